@@ -12,13 +12,32 @@ struct TexelRows {
     int height;
 };
 
+/// The border colour as the bits that a texel of this layout would store.
+TEXSCOPE_SHARED Words border_texel(TexelLayout layout, const Sampler& sampler) {
+    Words stored{};
+    for (int c = 0; c < layout.channels; ++c) {
+        const float value = sampler.border[c];
+        const u32 mask = ~0U >> (32 - 8 * layout.channel_bytes);
+        if (layout.numeric == Numeric::floating) {
+            stored.word[c] = layout.channel_bytes == 2 ? float_to_half(value) : bits_as<u32>(value);
+        } else if (sampler.read_mode == ReadMode::element) {
+            stored.word[c] = bits_as<u32>(value) & mask;
+        } else {
+            const double low = layout.is_signed_integer() ? -1 : 0;
+            const double limited = value > low ? (value < 1 ? value : 1.0) : low;
+            const u32 one = layout.is_signed_integer() ? mask >> 1 : mask;
+            stored.word[c] = static_cast<u32>(floor_to_integer(limited * one + 0.5)) & mask;
+        }
+    }
+    return stored;
+}
+
 /// The stored bits of tap `tap`; for a border tap, the border colour as the unit stores it.
 TEXSCOPE_SHARED Words load_tap(TexelLayout layout, const Sampler& sampler, const TexelRows& rows,
                                const Footprint& taps, int tap) {
     const int x = taps.x.index[tap & 1];
     const int y = taps.y.index[tap >> 1];
-    (void)sampler;
-    if (x == border_tap || y == border_tap) return {};
+    if (x == border_tap || y == border_tap) return border_texel(layout, sampler);
     return load_texel(layout, rows.texels + (i64{y} * rows.width + x) * layout.bytes());
 }
 
@@ -35,9 +54,25 @@ TEXSCOPE_SHARED Words point_result(TexelLayout layout, ReadMode read_mode, const
             if (as.numeric == Numeric::sint) as.numeric = Numeric::snorm;
             result.word[c] = bits_as<u32>(static_cast<float>(channel_value(as, bits)));
         } else {
-            result.word[c] = layout.is_signed_integer() ? sign_extend(bits, layout.channel_bytes) : bits;
+            result.word[c] =
+                layout.is_signed_integer() ? sign_extend(bits, layout.channel_bytes) : bits;
         }
     }
+    return result;
+}
+
+/// What a fetch returns, given the stored bits of its taps. A point fetch uses only the first.
+TEXSCOPE_SHARED Words blend(TexelLayout layout, const Sampler& sampler, const Footprint& taps,
+                            const Words (&stored)[4]) {
+    if (sampler.filter == Filter::point) return point_result(layout, sampler.read_mode, stored[0]);
+    double sum[4] = {};
+    for (int tap = 0; tap < 4; ++tap) {
+        const Words value = point_result(layout, sampler.read_mode, stored[tap]);
+        for (int c = 0; c < 4; ++c)
+            sum[c] += double{bits_as<float>(value.word[c])} * taps.weight[tap];
+    }
+    Words result{};
+    for (int c = 0; c < 4; ++c) result.word[c] = bits_as<u32>(static_cast<float>(sum[c] / 256));
     return result;
 }
 
@@ -48,14 +83,9 @@ TEXSCOPE_SHARED Words fetch(TexelLayout layout, const Sampler& sampler, const Te
     if (sampler.filter == Filter::point) {
         return point_result(layout, sampler.read_mode, load_tap(layout, sampler, rows, taps, 0));
     }
-    double sum[4] = {};
-    for (int tap = 0; tap < 4; ++tap) {
-        const Words value = point_result(layout, sampler.read_mode, load_tap(layout, sampler, rows, taps, tap));
-        for (int c = 0; c < 4; ++c) sum[c] += double{bits_as<float>(value.word[c])} * taps.weight[tap];
-    }
-    Words result{};
-    for (int c = 0; c < 4; ++c) result.word[c] = bits_as<u32>(static_cast<float>(sum[c] / 256));
-    return result;
+    Words stored[4];
+    for (int tap = 0; tap < 4; ++tap) stored[tap] = load_tap(layout, sampler, rows, taps, tap);
+    return blend(layout, sampler, taps, stored);
 }
 
 /// The four words that tex2Dgather returns for one channel.
