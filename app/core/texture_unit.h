@@ -1,7 +1,11 @@
-// A model of the GPU's texture unit, described in docs/texture-unit.md.
+// A model of the GPU's texture unit, described in docs/texture-unit.md. Host only.
+// It is inline so that a caller with a constant layout and filter gets code for just those.
 #pragma once
 
 #include "core/texture_address.h"
+#include "core/texture_blend.h"
+#include "core/texture_border.h"
+#include "core/texture_vector.h"
 
 namespace texscope {
 
@@ -12,26 +16,6 @@ struct TexelRows {
     int height;
 };
 
-/// The border colour as the bits that a texel of this layout would store.
-TEXSCOPE_SHARED Words border_texel(TexelLayout layout, const Sampler& sampler) {
-    Words stored{};
-    for (int c = 0; c < layout.channels; ++c) {
-        const float value = sampler.border[c];
-        const u32 mask = ~0U >> (32 - 8 * layout.channel_bytes);
-        if (layout.numeric == Numeric::floating) {
-            stored.word[c] = layout.channel_bytes == 2 ? float_to_half(value) : bits_as<u32>(value);
-        } else if (sampler.read_mode == ReadMode::element) {
-            stored.word[c] = bits_as<u32>(value) & mask;
-        } else {
-            const double low = layout.is_signed_integer() ? -1 : 0;
-            const double limited = value > low ? (value < 1 ? value : 1.0) : low;
-            const u32 one = layout.is_signed_integer() ? mask >> 1 : mask;
-            stored.word[c] = static_cast<u32>(floor_to_integer(limited * one + 0.5)) & mask;
-        }
-    }
-    return stored;
-}
-
 /// The stored bits of tap `tap`; for a border tap, the border colour as the unit stores it.
 TEXSCOPE_SHARED Words load_tap(TexelLayout layout, const Sampler& sampler, const TexelRows& rows,
                                const Footprint& taps, int tap) {
@@ -41,38 +25,59 @@ TEXSCOPE_SHARED Words load_tap(TexelLayout layout, const Sampler& sampler, const
     return load_texel(layout, rows.texels + (i64{y} * rows.width + x) * layout.bytes());
 }
 
+/// One channel of a point fetch. Floats pass unchanged, denormals and NaN payloads included.
+TEXSCOPE_SHARED u32 point_channel(TexelLayout layout, ReadMode read_mode, u32 bits, int channel) {
+    const bool narrow = layout.channel_bytes == 1;
+    if (layout.channel_bytes == 4) return bits;
+    if (layout.numeric == Numeric::floating) {
+        return bits_as<u32>(half_to_float(static_cast<u16>(bits)));
+    }
+    if (decodes_srgb(layout, read_mode, channel)) return bits_as<u32>(srgb_to_linear(bits));
+    if (!layout.is_signed_integer()) {
+        if (read_mode == ReadMode::element) return bits;
+        return bits_as<u32>(narrow ? exact_ratio(bits, 255) : exact_ratio(bits, 65535));
+    }
+    const i32 value = sign_extend(bits, layout.channel_bytes);
+    if (read_mode == ReadMode::element) return value;
+    const float ratio = narrow ? exact_ratio(value, 127) : exact_ratio(value, 32767);
+    return bits_as<u32>(ratio < -1 ? -1.0F : ratio);
+}
+
 /// What a point fetch returns for a texel with these stored bits.
 TEXSCOPE_SHARED Words point_result(TexelLayout layout, ReadMode read_mode, const Words& stored) {
     Words result{};
-    for (int c = 0; c < layout.channels; ++c) {
-        const u32 bits = stored.word[c];
-        if (layout.numeric == Numeric::floating && layout.channel_bytes == 4) {
-            result.word[c] = bits;
-        } else if (fetches_floats(layout, read_mode)) {
-            TexelLayout as = layout;
-            if (as.numeric == Numeric::uint) as.numeric = Numeric::unorm;
-            if (as.numeric == Numeric::sint) as.numeric = Numeric::snorm;
-            result.word[c] = bits_as<u32>(static_cast<float>(channel_value(as, bits)));
-        } else {
-            result.word[c] =
-                layout.is_signed_integer() ? sign_extend(bits, layout.channel_bytes) : bits;
-        }
+#pragma GCC unroll 4
+    for (int c = 0; c < 4; ++c) {
+        if (c < layout.channels)
+            result.word[c] = point_channel(layout, read_mode, stored.word[c], c);
     }
     return result;
+}
+
+/// One channel of a linear fetch, which always returns floats.
+TEXSCOPE_SHARED u32 linear_channel(TexelLayout layout, const Footprint& taps, const TapBits& bits,
+                                   int channel) {
+    if (layout.numeric == Numeric::floating) return blend_floats(layout, taps, bits);
+    return bits_as<u32>(decodes_srgb(layout, ReadMode::normalized, channel)
+                            ? blend_srgb(taps, bits)
+                            : blend_normalized(layout, taps, bits));
 }
 
 /// What a fetch returns, given the stored bits of its taps. A point fetch uses only the first.
 TEXSCOPE_SHARED Words blend(TexelLayout layout, const Sampler& sampler, const Footprint& taps,
                             const Words (&stored)[4]) {
     if (sampler.filter == Filter::point) return point_result(layout, sampler.read_mode, stored[0]);
-    double sum[4] = {};
-    for (int tap = 0; tap < 4; ++tap) {
-        const Words value = point_result(layout, sampler.read_mode, stored[tap]);
-        for (int c = 0; c < 4; ++c)
-            sum[c] += double{bits_as<float>(value.word[c])} * taps.weight[tap];
-    }
     Words result{};
-    for (int c = 0; c < 4; ++c) result.word[c] = bits_as<u32>(static_cast<float>(sum[c] / 256));
+    if (layout.numeric == Numeric::floating &&
+        blend_ordinary_floats(layout, taps, stored, result)) {
+        return result;
+    }
+#pragma GCC unroll 4
+    for (int c = 0; c < 4; ++c) {
+        const TapBits bits{stored[0].word[c], stored[1].word[c], stored[2].word[c],
+                           stored[3].word[c]};
+        result.word[c] = c < layout.channels ? linear_channel(layout, taps, bits, c) : 0;
+    }
     return result;
 }
 
@@ -80,23 +85,28 @@ TEXSCOPE_SHARED Words blend(TexelLayout layout, const Sampler& sampler, const Fo
 TEXSCOPE_SHARED Words fetch(TexelLayout layout, const Sampler& sampler, const TexelRows& rows,
                             float x, float y) {
     const Footprint taps = footprint(sampler, rows.width, rows.height, x, y);
-    if (sampler.filter == Filter::point) {
-        return point_result(layout, sampler.read_mode, load_tap(layout, sampler, rows, taps, 0));
-    }
-    Words stored[4];
-    for (int tap = 0; tap < 4; ++tap) stored[tap] = load_tap(layout, sampler, rows, taps, tap);
+    const Words first = load_tap(layout, sampler, rows, taps, 0);
+    if (sampler.filter == Filter::point) return point_result(layout, sampler.read_mode, first);
+    const Words stored[4] = {first, load_tap(layout, sampler, rows, taps, 1),
+                             load_tap(layout, sampler, rows, taps, 2),
+                             load_tap(layout, sampler, rows, taps, 3)};
     return blend(layout, sampler, taps, stored);
 }
 
-/// The four words that tex2Dgather returns for one channel.
+/// The four words that tex2Dgather returns for one channel; zeros if the layout lacks it.
 TEXSCOPE_SHARED Words gather(TexelLayout layout, const Sampler& sampler, const TexelRows& rows,
                              float x, float y, int channel) {
+    Words result{};
+    if (channel < 0 || channel >= layout.channels) return result;
     const Footprint taps = gather_footprint(sampler, rows.width, rows.height, x, y);
     const int order[4] = {2, 3, 1, 0};
-    Words result{};
+    // Each texel goes through the blender alone, so it can differ from a point fetch of itself.
+    const Footprint alone{{}, {}, {256, 0, 0, 0}};
     for (int i = 0; i < 4; ++i) {
-        const Words stored = load_tap(layout, sampler, rows, taps, order[i]);
-        result.word[i] = point_result(layout, sampler.read_mode, stored).word[channel];
+        const u32 bits = load_tap(layout, sampler, rows, taps, order[i]).word[channel];
+        result.word[i] = fetches_floats(layout, sampler.read_mode)
+                             ? linear_channel(layout, alone, {bits, 0, 0, 0}, channel)
+                             : point_channel(layout, sampler.read_mode, bits, channel);
     }
     return result;
 }
