@@ -106,14 +106,17 @@ TEXSCOPE_SHARED AxisTaps axis_taps(const Sampler& sampler, Address requested, in
     return taps;
 }
 
-TEXSCOPE_SHARED Footprint footprint(const Sampler& sampler, int width, int height, float x,
-                                    float y) {
-    const AxisTaps across = axis_taps(sampler, sampler.address_x, width, x, height);
-    const AxisTaps down = axis_taps(sampler, sampler.address_y, height, y, width);
+TEXSCOPE_SHARED Footprint weigh_taps(const AxisTaps& across, const AxisTaps& down) {
     const int a = across.fraction;
     const int b = down.fraction;
     const int both = (a * b + 128) >> 8;
     return {across, down, {256 - a - b + both, a - both, b - both, both}};
+}
+
+TEXSCOPE_SHARED Footprint footprint(const Sampler& sampler, int width, int height, float x,
+                                    float y) {
+    return weigh_taps(axis_taps(sampler, sampler.address_x, width, x, height),
+                      axis_taps(sampler, sampler.address_y, height, y, width));
 }
 
 /// The four texels of tex2Dgather: those of a linear fetch, whatever the filter. The weights mean

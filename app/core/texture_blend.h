@@ -95,13 +95,14 @@ TEXSCOPE_SHARED AlignedTaps align_taps(TexelLayout layout, const Footprint& taps
     return aligned;
 }
 
-/// Rounds to a half's or a float's precision, ties away from zero. A float that would be denormal
+/// Rounds to a half's or a float's precision, ties away from zero. A float that is then denormal
 /// becomes a zero of its sign.
 TEXSCOPE_SHARED float round_sum(Scaled sum, bool half) {
     if (sum.count == 0) return 0;
     const i64 magnitude = sum.count < 0 ? -sum.count : sum.count;
     int dropped = 64 - __builtin_clzll(magnitude) - (half ? 11 : 24);
-    if (half && sum.exponent + dropped < -24) dropped = -24 - sum.exponent;
+    const int finest = half ? -24 : -149;  // the spacing of denormals
+    if (sum.exponent + dropped < finest) dropped = finest - sum.exponent;
     if (dropped < 0) dropped = 0;
     const i64 kept = (2 * magnitude + (i64{1} << dropped)) >> (dropped + 1);
     const double rounded = Scaled{kept, sum.exponent + dropped}.value();

@@ -63,34 +63,139 @@ TEXSCOPE_SHARED u32 linear_channel(TexelLayout layout, const Footprint& taps, co
                             : blend_normalized(layout, taps, bits));
 }
 
-/// What a fetch returns, given the stored bits of its taps. A point fetch uses only the first.
-TEXSCOPE_SHARED Words blend(TexelLayout layout, const Sampler& sampler, const Footprint& taps,
-                            const Words (&stored)[4]) {
-    if (sampler.filter == Filter::point) return point_result(layout, sampler.read_mode, stored[0]);
+namespace detail {
+
+TEXSCOPE_SHARED Words blend_channels(TexelLayout layout, const Footprint& taps,
+                                     const lanes::TapLanes& stored) {
     Words result{};
-    if (layout.numeric == Numeric::floating &&
-        blend_ordinary_floats(layout, taps, stored, result)) {
-        return result;
-    }
 #pragma GCC unroll 4
     for (int c = 0; c < 4; ++c) {
-        const TapBits bits{stored[0].word[c], stored[1].word[c], stored[2].word[c],
-                           stored[3].word[c]};
-        result.word[c] = c < layout.channels ? linear_channel(layout, taps, bits, c) : 0;
+        const TapBits bits{stored[0][c], stored[1][c], stored[2][c], stored[3][c]};
+        if (c < layout.channels) result.word[c] = linear_channel(layout, taps, bits, c);
     }
     return result;
 }
 
-/// The four words that tex2D returns. The sampler must be one that CUDA accepts for the layout.
+// The two rare paths are out of line and take values, so that the common one stays in registers.
+
+[[gnu::noinline]] inline lanes::Unsigneds blend_unusual_floats(TexelLayout layout, int a, int b,
+                                                               lanes::Unsigneds t0,
+                                                               lanes::Unsigneds t1,
+                                                               lanes::Unsigneds t2,
+                                                               lanes::Unsigneds t3) {
+    const Footprint taps = weigh_taps({0, {}, a}, {0, {}, b});
+    return bits_as<lanes::Unsigneds>(blend_channels(layout, taps, {t0, t1, t2, t3}));
+}
+
+/// Where the taps of a fetch lie in memory, and its two fractions.
+struct TapPlaces {
+    const u8* texel[4];
+    int a, b;
+};
+
+/// Border taps point into `border`.
+[[gnu::noinline]] inline TapPlaces place_anywhere(TexelLayout layout, Sampler sampler,
+                                                  TexelRows rows, float x, float y,
+                                                  u8 (&border)[16]) {
+    const Footprint taps = footprint(sampler, rows.width, rows.height, x, y);
+    TapPlaces places{{}, taps.x.fraction, taps.y.fraction};
+    bool outside = false;
+#pragma GCC unroll 4
+    for (int tap = 0; tap < 4; ++tap) {
+        const int column = taps.x.index[tap & 1];
+        const int row = taps.y.index[tap >> 1];
+        const bool inside = column != border_tap && row != border_tap;
+        places.texel[tap] =
+            inside ? rows.texels + (i64{row} * rows.width + column) * layout.bytes() : border;
+        outside |= !inside;
+    }
+    if (!outside) return places;
+    const Words stored = border_texel(layout, sampler);
+    for (int c = 0; c < 4; ++c) {
+        // Each word's unused high bytes are overwritten by the next channel.
+        __builtin_memcpy(border + i64{c} * layout.channel_bytes, &stored.word[c], 4);
+    }
+    return places;
+}
+
+/// A coordinate in 512ths of a texel, as in locate_taps; negative or too large if it is outside.
+TEXSCOPE_SHARED i64 inner_position(bool normalized, int size, int longer_side, float at) {
+    // As an integer, a float that is negative or NaN is larger than any positive one.
+    if (bits_as<u32>(at) >= bits_as<u32>(0x1p20F)) return -512;
+    if (!normalized) return static_cast<i64>(at * 512);
+    const i64 dropped = (1 << (23 - normalized_fraction_bits(longer_side))) - 1;
+    return ((static_cast<i64>(at * 0x1p23F) & ~dropped) * size) >> (23 - 9);
+}
+
+TEXSCOPE_SHARED Words blend_lanes(TexelLayout layout, const Footprint& taps,
+                                  const lanes::TapLanes& stored) {
+    if (layout.numeric == Numeric::unorm || layout.numeric == Numeric::uint) {
+        return bits_as<Words>(lanes::blend_unsigned(layout, taps, stored));
+    }
+    if (layout.numeric != Numeric::floating) return blend_channels(layout, taps, stored);
+    lanes::Unsigneds result{};
+    if (!lanes::blend_ordinary_floats(layout, taps, stored, result)) {
+        result = blend_unusual_floats(layout, taps.x.fraction, taps.y.fraction, stored[0],
+                                      stored[1], stored[2], stored[3]);
+    }
+    return bits_as<Words>(result);
+}
+
+}  // namespace detail
+
+/// What a fetch returns, given the stored bits of its taps. A point fetch uses only the first.
+TEXSCOPE_SHARED Words blend(TexelLayout layout, const Sampler& sampler, const Footprint& taps,
+                            const Words (&stored)[4]) {
+    if (sampler.filter == Filter::point) return point_result(layout, sampler.read_mode, stored[0]);
+    lanes::TapLanes bits;
+    __builtin_memcpy(bits, stored, sizeof bits);
+    return detail::blend_channels(layout, taps, bits);
+}
+
+/// The four words that tex2D returns: blend() of load_tap() over footprint(), but faster.
+/// The sampler must be one that CUDA accepts for the layout.
 TEXSCOPE_SHARED Words fetch(TexelLayout layout, const Sampler& sampler, const TexelRows& rows,
                             float x, float y) {
-    const Footprint taps = footprint(sampler, rows.width, rows.height, x, y);
-    const Words first = load_tap(layout, sampler, rows, taps, 0);
-    if (sampler.filter == Filter::point) return point_result(layout, sampler.read_mode, first);
-    const Words stored[4] = {first, load_tap(layout, sampler, rows, taps, 1),
-                             load_tap(layout, sampler, rows, taps, 2),
-                             load_tap(layout, sampler, rows, taps, 3)};
-    return blend(layout, sampler, taps, stored);
+    const bool linear = sampler.filter == Filter::linear;
+    const ReadMode read_mode = sampler.read_mode;
+    const int longer_side = rows.width > rows.height ? rows.width : rows.height;
+    const int centre = linear ? 255 : 0;
+    const i64 across =
+        detail::inner_position(sampler.normalized, rows.width, longer_side, x) - centre;
+    const i64 down =
+        detail::inner_position(sampler.normalized, rows.height, longer_side, y) - centre;
+    const int reach = linear ? 1 : 0;
+    u8 border[16];
+    const u8* texel[4];
+    int a = static_cast<int>(across >> 1 & 255);
+    int b = static_cast<int>(down >> 1 & 255);
+    if (static_cast<u64>(across >> 9) < static_cast<u64>(rows.width - reach) &&
+        static_cast<u64>(down >> 9) < static_cast<u64>(rows.height - reach)) {
+        const i64 right = i64{reach} * layout.bytes();
+        texel[0] = rows.texels + ((down >> 9) * rows.width + (across >> 9)) * layout.bytes();
+        texel[1] = texel[0] + right;
+        texel[2] = texel[0] + right * rows.width;
+        texel[3] = texel[2] + right;
+    } else {
+        const detail::TapPlaces places =
+            detail::place_anywhere(layout, sampler, rows, x, y, border);
+#pragma GCC unroll 4
+        for (int tap = 0; tap < 4; ++tap) texel[tap] = places.texel[tap];
+        a = places.a;
+        b = places.b;
+    }
+    const lanes::Unsigneds first = lanes::load_lanes(layout, texel[0]);
+    if (!linear) {
+        if (layout.numeric == Numeric::unorm && read_mode == ReadMode::normalized) {
+            const int one = layout.channel_bytes == 1 ? 255 : 65535;
+            return bits_as<Words>(lanes::exact_ratios(bits_as<lanes::Ints>(first), one));
+        }
+        return point_result(layout, read_mode, bits_as<Words>(first));
+    }
+    return detail::blend_lanes(
+        layout, weigh_taps({0, {}, a}, {0, {}, b}),
+        {first, lanes::load_lanes(layout, texel[1]), lanes::load_lanes(layout, texel[2]),
+         lanes::load_lanes(layout, texel[3])});
 }
 
 /// The four words that tex2Dgather returns for one channel; zeros if the layout lacks it.

@@ -1,40 +1,94 @@
-// The common case of a float blend, with the four channels in one vector register. Host only.
+// The common cases of a fetch, with the four channels in one vector register. Host only.
+// texture_blend.h has the same arithmetic one channel at a time, and is the one to read first.
 #pragma once
 
 #include "core/texture_address.h"
 
-namespace texscope {
+namespace texscope::lanes {
 
-/// The same as blend_floats on each channel. Declines, by returning false, if it
-/// meets NaN, infinity, -0 or a very small number.
+using Ints = i32 __attribute__((vector_size(16)));
+using Unsigneds = u32 __attribute__((vector_size(16)));
+using Floats = float __attribute__((vector_size(16)));
+
+/// The stored bits of the four taps, a channel to a lane.
+using TapLanes = Unsigneds[4];
+
+/// load_texel in one load.
+TEXSCOPE_SHARED Unsigneds load_lanes(TexelLayout layout, const u8* texel) {
+    using Bytes = u8 __attribute__((vector_size(16)));
+    using Shorts = u16 __attribute__((vector_size(16)));
+    using Longs = u64 __attribute__((vector_size(16)));
+    Unsigneds lanes{};
+    if (layout.bytes() == 16) {
+        __builtin_memcpy(&lanes, texel, 16);
+        return lanes;
+    }
+    u64 packed = 0;
+    __builtin_memcpy(&packed, texel, layout.bytes());
+    auto bytes = bits_as<Bytes>(Longs{packed, 0});
+    if (layout.channel_bytes == 4) return bits_as<Unsigneds>(bytes);
+    if (layout.channel_bytes == 1) {
+        bytes = __builtin_shufflevector(bytes, Bytes{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6,
+                                        22, 7, 23);
+    }
+    return bits_as<Unsigneds>(
+        __builtin_shufflevector(bits_as<Shorts>(bytes), Shorts{}, 0, 8, 1, 9, 2, 10, 3, 11));
+}
+
+TEXSCOPE_SHARED bool any_lane(Ints mask) {
+    using Longs = u64 __attribute__((vector_size(16)));
+    return (bits_as<Longs>(mask)[0] | bits_as<Longs>(mask)[1]) != 0;
+}
+
+/// exact_ratio on each lane.
+TEXSCOPE_SHARED Floats exact_ratios(Ints numerators, i32 denominator) {
+    using Doubles = double __attribute__((vector_size(32)));
+    return __builtin_convertvector(
+        __builtin_convertvector(numerators, Doubles) * (1.0 / denominator), Floats);
+}
+
+/// The same as blend_normalized on each channel of an unsigned format.
+TEXSCOPE_SHARED Floats blend_unsigned(TexelLayout layout, const Footprint& taps,
+                                      const TapLanes& stored) {
+    Floats sum{};  // exact in 24 bits, and not every x86-64 can multiply vectors of integers
+#pragma GCC unroll 4
+    for (int tap = 0; tap < 4; ++tap) {
+        sum += __builtin_convertvector(bits_as<Ints>(stored[tap]), Floats) *
+               static_cast<float>(taps.weight[tap]);
+    }
+    const Ints whole = __builtin_convertvector(sum, Ints);
+    return exact_ratios(((layout.channel_bytes == 1 ? (whole << 8) + whole : whole) + 128) >> 8,
+                        65535);
+}
+
+/// The same as blend_floats on each channel. Returns false, having done nothing useful,
+/// where NaN, infinity, -0 or very small numbers could matter.
 TEXSCOPE_SHARED bool blend_ordinary_floats(TexelLayout layout, const Footprint& taps,
-                                           const Words (&stored)[4], Words& result) {
-    using Ints = i32 __attribute__((vector_size(16)));
-    using Unsigneds = u32 __attribute__((vector_size(16)));
-    using Floats = float __attribute__((vector_size(16)));
+                                           const TapLanes& stored, Unsigneds& result) {
     using Doubles = double __attribute__((vector_size(32)));
     const bool half = layout.channel_bytes == 2;
     const i32 lowest = half ? 0x38800000 : 0x20000000;  // so that the scales below stay normal
 
+    const Ints weights{taps.weight[0], taps.weight[1], taps.weight[2], taps.weight[3]};
+    const Ints weighted = weights > 0;
     Floats value[4];
-    Floats top = bits_as<Floats>(Ints{} + lowest);
+    Floats top = bits_as<Floats>(Ints{} + lowest);  // the largest power of two that has a weight
     Ints declined{};
 #pragma GCC unroll 4
     for (int tap = 0; tap < 4; ++tap) {
-        const u32(&word)[4] = stored[tap].word;
-        Unsigneds bits{word[0], word[1], word[2], word[3]};
-        const auto nonzero = bits_as<Unsigneds>(bits != 0);
-        if (half)
-            bits = ((bits & 0x8000U) << 16 | (((bits & 0x7fffU) << 13) + 0x38000000U)) & nonzero;
-        const auto power = bits_as<Ints>(bits & 0x7f800000U);
-        declined |= (power == (half ? 0x47800000 : 0x7f800000)) |
-                    ((power < lowest) & bits_as<Ints>(nonzero));
-        const i32 weighted = taps.weight[tap] != 0 ? -1 : 0;
-        value[tap] = bits_as<Floats>(bits_as<Ints>(bits) & weighted);
-        const auto candidate = bits_as<Floats>(power & weighted);
-        top = candidate > top ? candidate : top;
+        auto bits = bits_as<Ints>(stored[tap]);
+        if (half) {
+            const Ints zero = bits == 0;
+            declined |= ((bits & 0x7c00) == 0) & ~zero;
+            bits = ((bits & 0x8000) << 16 | (((bits & 0x7fff) << 13) + 0x38000000)) & ~zero;
+        }
+        declined |= (bits & 0x7f800000) == (half ? 0x47800000 : 0x7f800000);
+        value[tap] = bits_as<Floats>(bits & weighted[tap]);
+        const auto power = bits_as<Floats>(bits & weighted[tap] & 0x7f800000);
+        top = power > top ? power : top;
     }
-    if ((declined[0] | declined[1] | declined[2] | declined[3]) != 0) return false;
+    const Ints all_zero = (stored[0] | stored[1] | stored[2] | stored[3]) == 0;
+    if (any_lane(declined | ((bits_as<Ints>(top) == lowest) & ~all_zero))) return false;
 
     // Multiplying by a power of two aligns the taps, and the conversion cuts them towards zero.
     const u32 kept_bits = (half ? 10 : 23) + 4;
@@ -50,13 +104,14 @@ TEXSCOPE_SHARED bool blend_ordinary_floats(TexelLayout layout, const Footprint& 
     }
     if (!half) {
         // The nudge is less than one step: all it does is to send ties away from zero.
-        result = bits_as<Words>(__builtin_convertvector(wide_sum * (1 + 0x1p-45), Floats) * step);
+        result =
+            bits_as<Unsigneds>(__builtin_convertvector(wide_sum * (1 + 0x1p-45), Floats) * step);
         return true;
     }
     const auto exact = bits_as<Ints>(narrow_sum * step);
     const Ints denormal = ((exact & 0x7fffffff) < lowest) & (exact != 0);
-    result = bits_as<Words>((exact + 0x1000) & ~0x1fff);
-    return (denormal[0] | denormal[1] | denormal[2] | denormal[3]) == 0;
+    result = bits_as<Unsigneds>((exact + 0x1000) & ~0x1fff);
+    return !any_lane(denormal);
 }
 
-}  // namespace texscope
+}  // namespace texscope::lanes
