@@ -1,0 +1,136 @@
+#include "core/finding.h"
+
+#include <fmt/format.h>
+
+#include <tuple>
+
+namespace texscope {
+namespace {
+
+constexpr RuleInfo rules[] = {
+    {Rule::texture_reference_removed, "texture-reference-removed", Severity::error,
+     "the kernel uses a texture or surface reference, which CUDA 12 removed"},
+    {Rule::compile_error, "compile-error", Severity::error,
+     "the kernel does not compile, or uses something that the device cannot run"},
+    {Rule::sampler_invalid, "sampler-invalid", Severity::error,
+     "CUDA refuses this sampler for this format"},
+    {Rule::launch_invalid, "launch-invalid", Severity::error,
+     "the kernel cannot be launched with these arguments, block or shared memory"},
+    {Rule::kernel_crashed, "kernel-crashed", Severity::error, "a fault that no check intercepts"},
+    {Rule::kernel_timeout, "kernel-timeout", Severity::error, "a launch runs past its time limit"},
+    {Rule::assertion_failed, "assertion-failed", Severity::error, "an assert in the kernel fails"},
+    {Rule::surface_dimension_mismatch, "surface-dimension-mismatch", Severity::error,
+     "a 1D, 3D or layered access goes to a 2D array"},
+    {Rule::surface_x_not_in_bytes, "surface-x-not-in-bytes", Severity::error,
+     "x is no multiple of the access size"},
+    {Rule::surface_type_mismatch, "surface-type-mismatch", Severity::error,
+     "the access type is not the texel's; unsigned words that cover whole texels are deliberate"},
+    {Rule::surface_out_of_bounds, "surface-out-of-bounds", Severity::error,
+     "an access leaves the array in trap mode; the explicit modes are deliberate"},
+    {Rule::buffer_out_of_bounds, "buffer-out-of-bounds", Severity::error,
+     "a write lands in the guard band around plain memory"},
+    {Rule::fetch_type_mismatch, "fetch-type-mismatch", Severity::error,
+     "a fetch does not match the format, read mode or dimensions"},
+    {Rule::write_conflict, "write-conflict", Severity::error,
+     "two threads write one texel; the same value is a note"},
+    {Rule::read_write_hazard, "read-write-hazard", Severity::error,
+     "a thread reads a texel that another writes in that launch, with no barrier between"},
+    {Rule::fetch_coordinate_scale, "fetch-coordinate-scale", Severity::warning,
+     "a line's coordinates are in texels where 0 to 1 is wanted, or the reverse"},
+    {Rule::fetch_missing_half_texel, "fetch-missing-half-texel", Severity::warning,
+     "all of a line's linear fetches land on texel corners; in a downsample it is a note"},
+    {Rule::address_mode_ignored, "address-mode-ignored", Severity::warning,
+     "wrap or mirror is chosen without normalized coordinates"},
+    {Rule::non_finite_value, "non-finite-value", Severity::warning,
+     "NaN or infinity is made and written; one passed on from the input is a note"},
+    {Rule::texels_unwritten, "texels-unwritten", Severity::warning,
+     "a launch leaves output texels unwritten; an even untouched border is a note"},
+    {Rule::cpu_cast_out_of_range, "cpu-cast-out-of-range", Severity::warning,
+     "on the CPU, an implicit conversion to an integer is out of range, where a GPU saturates"},
+    {Rule::devices_differ, "devices-differ", Severity::warning,
+     "a comparison with the CPU finds texels that differ"},
+    {Rule::parameter_unset, "parameter-unset", Severity::note,
+     "a parameter or constant has no value and no default"},
+    {Rule::binding_guessed, "binding-guessed", Severity::note,
+     "texscope guessed a binding, the kernel, its launch or an include folder"},
+};
+
+/// Whether a finding of `cause` commonly brings about findings of `effect`.
+bool leads_to(Rule cause, Rule effect) {
+    const bool misplaces_writes = cause >= Rule::surface_dimension_mismatch && cause <= Rule::buffer_out_of_bounds;
+    if (effect == Rule::texels_unwritten) return misplaces_writes || cause == Rule::write_conflict;
+    if (effect == Rule::non_finite_value) {
+        return cause == Rule::surface_type_mismatch || cause == Rule::fetch_type_mismatch;
+    }
+    if (effect == Rule::surface_out_of_bounds || effect == Rule::write_conflict) {
+        return cause == Rule::surface_x_not_in_bytes || cause == Rule::surface_type_mismatch;
+    }
+    return effect == Rule::fetch_missing_half_texel && cause == Rule::fetch_coordinate_scale;
+}
+
+}  // namespace
+
+std::span<const RuleInfo> all_rules() { return rules; }
+
+const RuleInfo& rule_info(Rule rule) { return rules[static_cast<std::size_t>(rule)]; }
+
+Rule rule_with_id(std::string_view id) {
+    std::vector<std::string_view> ids;
+    for (const RuleInfo& info : rules) ids.push_back(info.id);
+    return rules[index_of_name(ids, id, "finding id")].rule;
+}
+
+bool has_error(const std::vector<Finding>& findings) {
+    return std::any_of(findings.begin(), findings.end(),
+                       [](const Finding& finding) { return finding.severity == Severity::error; });
+}
+
+void fold_consequences(std::vector<Finding>& findings) {
+    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+        return std::tie(b.severity, a.rule) < std::tie(a.severity, b.rule);
+    });
+    std::vector<Finding> folded;
+    std::vector<bool> placed(findings.size());
+    for (std::size_t i = 0; i < findings.size(); ++i) {
+        if (placed[i]) continue;
+        folded.push_back(findings[i]);
+        if (findings[i].severity == Severity::note) continue;
+        for (std::size_t j = i + 1; j < findings.size(); ++j) {
+            if (placed[j] || !leads_to(findings[i].rule, findings[j].rule)) continue;
+            placed[j] = true;
+            folded.push_back(findings[j]);
+            folded.back().caused_by = findings[i].rule;
+        }
+    }
+    findings = std::move(folded);
+}
+
+std::string to_string(const ThreadPlace& place) {
+    return fmt::format("thread ({}, {}) of block ({}, {})", place.thread.x, place.thread.y,
+                       place.block.x, place.block.y);
+}
+
+std::string describe_occurrence(const Finding& finding) {
+    std::vector<std::string> parts;
+    if (finding.first_thread) parts.push_back(to_string(*finding.first_thread));
+    if (finding.texel) parts.push_back(fmt::format("texel ({}, {})", finding.texel->x, finding.texel->y));
+    if (parts.empty()) return {};
+    if (finding.count <= 1) return fmt::format("at {}", fmt::join(parts, ", "));
+    return fmt::format("first at {}, then {} more", fmt::join(parts, ", "), with_commas(finding.count - 1));
+}
+
+std::string to_string(const Finding& finding) {
+    const std::string_view indent = finding.caused_by ? "    " : "  ";
+    std::string text = finding.caused_by ? "  as a result, " : "";
+    if (!finding.where.file.empty()) {
+        text += finding.where.file;
+        text += finding.where.line > 0 ? fmt::format(":{}: ", finding.where.line) : ": ";
+    }
+    text += fmt::format("{}: {} [{}]", name_of(finding.severity), finding.message, rule_info(finding.rule).id);
+    for (const std::string& line : {describe_occurrence(finding), finding.hint}) {
+        if (!line.empty()) text += fmt::format("\n{}{}", indent, line);
+    }
+    return printable(text);
+}
+
+}  // namespace texscope

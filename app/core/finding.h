@@ -1,0 +1,113 @@
+// Findings, and the table of rules that raise them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/geometry.h"
+#include "core/portable.h"
+#include "core/text.h"
+
+namespace texscope {
+
+enum class Severity { note, warning, error };
+
+template <>
+struct Names<Severity> {
+    static constexpr std::string_view what = "severity";
+    static constexpr std::array<std::string_view, 3> names{"note", "warning", "error"};
+};
+
+/// In the order of cause before consequence, which is the order that findings are shown in.
+enum class Rule {
+    texture_reference_removed,
+    compile_error,
+    sampler_invalid,
+    launch_invalid,
+    kernel_crashed,
+    kernel_timeout,
+    assertion_failed,
+    surface_dimension_mismatch,
+    surface_x_not_in_bytes,
+    surface_type_mismatch,
+    surface_out_of_bounds,
+    buffer_out_of_bounds,
+    fetch_type_mismatch,
+    write_conflict,
+    read_write_hazard,
+    fetch_coordinate_scale,
+    fetch_missing_half_texel,
+    address_mode_ignored,
+    non_finite_value,
+    texels_unwritten,
+    cpu_cast_out_of_range,
+    devices_differ,
+    parameter_unset,
+    binding_guessed,
+};
+
+struct RuleInfo {
+    Rule rule;
+    std::string_view id;
+    Severity severity;  // a finding may be milder
+    std::string_view fires_when;
+};
+
+std::span<const RuleInfo> all_rules();
+const RuleInfo& rule_info(Rule rule);
+/// Throws UsageError listing the valid ids.
+Rule rule_with_id(std::string_view id);
+
+/// A line of the user's source. Line 0 means the file as a whole; an empty file, no place at all.
+struct SourceLine {
+    std::string file;
+    int line = 0;
+    bool operator==(const SourceLine&) const = default;
+};
+
+struct ThreadPlace {
+    Point block;
+    Point thread;
+    bool operator==(const ThreadPlace&) const = default;
+};
+
+/// A change of settings that answers a finding.
+struct SettingFix {
+    std::string label;
+    std::string settings_json;
+};
+
+struct Finding {
+    Finding(Rule raised_by, std::string what, std::string advice = {}, SourceLine at = {})
+        : rule(raised_by),
+          severity(rule_info(raised_by).severity),
+          message(std::move(what)),
+          hint(std::move(advice)),
+          where(std::move(at)) {}
+
+    Rule rule;
+    Severity severity;
+    std::string message;
+    std::string hint;
+    SourceLine where;
+    std::optional<Point> texel;
+    std::string texture;  // the name of the texture that `texel` is in
+    std::optional<ThreadPlace> first_thread;
+    u64 count = 1;
+    std::optional<Rule> caused_by;
+    std::optional<SettingFix> fix;
+};
+
+bool has_error(const std::vector<Finding>& findings);
+/// Sorts causes first, and marks the findings that follow from another.
+void fold_consequences(std::vector<Finding>& findings);
+
+/// "thread (1, 0) of block (0, 0)".
+std::string to_string(const ThreadPlace& place);
+/// "first at thread ..., then 1,217 more"; empty if there is nothing of the kind to say.
+std::string describe_occurrence(const Finding& finding);
+/// In a compiler's style, on several lines.
+std::string to_string(const Finding& finding);
+
+}  // namespace texscope

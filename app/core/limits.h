@@ -1,0 +1,18 @@
+// What texscope refuses beyond, before it allocates anything.
+#pragma once
+
+#include <cstddef>
+
+namespace texscope::limits {
+
+constexpr int texture_side = 32768;
+constexpr std::size_t texture_bytes = std::size_t{4} << 30;
+constexpr std::size_t image_file_bytes = texture_bytes + (std::size_t{1} << 20);
+constexpr std::size_t text_file_bytes = std::size_t{16} << 20;
+constexpr int json_depth = 16;
+constexpr int steps_per_frame = 10000;
+constexpr std::size_t log_entries = 2000;
+constexpr int threads_per_block = 1024;
+constexpr int dynamic_shared_bytes = 227 * 1024;
+
+}  // namespace texscope::limits

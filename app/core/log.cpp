@@ -1,0 +1,37 @@
+#include "core/log.h"
+
+#include "core/limits.h"
+
+namespace texscope {
+
+void Log::add(LogEntry entry) {
+    {
+        const std::lock_guard lock(mutex_);
+        ++revision_;
+        if (!entries_.empty() && entries_.back().text == entry.text && entries_.back().source == entry.source) {
+            entries_.back().count += entry.count;
+            return;
+        }
+        if (entries_.size() == limits::log_entries) entries_.pop_front();
+        entries_.push_back(entry);
+    }
+    if (listener_) listener_(entry);
+}
+
+void Log::clear() {
+    const std::lock_guard lock(mutex_);
+    ++revision_;
+    entries_.clear();
+}
+
+std::vector<LogEntry> Log::entries() const {
+    const std::lock_guard lock(mutex_);
+    return {entries_.begin(), entries_.end()};
+}
+
+u64 Log::revision() const {
+    const std::lock_guard lock(mutex_);
+    return revision_;
+}
+
+}  // namespace texscope

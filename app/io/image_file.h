@@ -1,0 +1,23 @@
+// Image files of every kind. Reading goes by content, writing by the name's extension.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "core/convert.h"
+#include "io/raw.h"
+
+namespace texscope {
+
+/// `raw` says how to read the file if it is not of a known kind. Throws FileError.
+Picture read_picture(const std::filesystem::path& path, const std::optional<RawLayout>& raw = {});
+
+/// Whether the file starts like an image that read_picture takes without a raw layout.
+bool looks_like_picture(const std::filesystem::path& path);
+
+/// Throws UsageError unless the extension is one that save_image writes.
+void require_savable_name(const std::filesystem::path& path);
+/// Saves atomically, and returns what the file's kind could not hold, in words. Throws FileError.
+std::vector<std::string> save_image(const std::filesystem::path& path, const Image& image);
+
+}  // namespace texscope

@@ -1,0 +1,16 @@
+// NumPy's .npy files.
+#pragma once
+
+#include "core/convert.h"
+
+namespace texscope {
+
+/// Every real dtype, in either byte order and either axis order. Throws FileError or UsageError.
+Picture read_npy(std::string_view bytes);
+/// An array's numbers in row-major order, whatever its shape: for tables rather than pictures.
+std::vector<double> read_npy_numbers(std::string_view bytes);
+
+/// What precedes packed rows to make a file of (height, width, channels) in the storage type.
+std::string npy_header(const Shape& shape);
+
+}  // namespace texscope

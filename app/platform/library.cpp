@@ -1,0 +1,30 @@
+#include "platform/library.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "core/error.h"
+
+namespace texscope {
+
+Library::Library(const std::vector<std::string>& candidates) {
+    std::string first_reason;
+    for (const std::string& candidate : candidates) {
+        if (void* handle = dlopen(candidate.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+            name_ = candidate;
+            handle_.reset(handle, dlclose);
+            return;
+        }
+        if (first_reason.empty()) first_reason = dlerror();
+    }
+    throw SystemError(first_reason);
+}
+
+void* Library::find(const char* name) const { return dlsym(handle_.get(), name); }
+
+void* Library::required(const char* name) const {
+    if (void* symbol = find(name)) return symbol;
+    throw SystemError(fmt::format("{} lacks {}", name_, name));
+}
+
+}  // namespace texscope

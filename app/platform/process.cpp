@@ -1,0 +1,125 @@
+#include "platform/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "core/error.h"
+#include "platform/descriptor.h"
+
+namespace texscope {
+namespace {
+
+struct Pipe {
+    Pipe() {
+        std::array<int, 2> ends{};
+        if (pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("cannot make a pipe: " + errno_text());
+        reader = Descriptor(ends[0]);
+        writer = Descriptor(ends[1]);
+    }
+    Descriptor reader;
+    Descriptor writer;
+};
+
+std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
+    std::vector<char*> pointers;
+    pointers.reserve(strings.size());
+    for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+    return pointers;
+}
+
+// vfork, because fork would copy the page tables of gigabytes of texels, and posix_spawn cannot
+// ask for the death signal. Between vfork and exec there are only system calls.
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+[[gnu::noinline]] pid_t spawn(char* const* argv, char* const* envp, const Redirect* redirects,
+                              std::size_t redirect_count, volatile int& failure) {
+    const pid_t id = vfork();
+    if (id != 0) return id;
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (std::size_t i = 0; i < redirect_count; ++i) dup2(redirects[i].from, redirects[i].to);
+    execve(argv[0], argv, envp);
+    failure = errno;
+    _exit(127);
+}
+// NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+
+}  // namespace
+
+Child::Child(const std::vector<std::string>& arguments, const std::vector<Redirect>& redirects,
+             const std::vector<std::string>& extra_environment) {
+    std::vector<char*> argv = pointers_to(arguments);
+    argv.push_back(nullptr);
+    std::vector<char*> envp = pointers_to(extra_environment);
+    for (char** variable = environ; *variable != nullptr; ++variable) envp.push_back(*variable);
+    envp.push_back(nullptr);
+
+    // Copies above every target, so that one redirect cannot overwrite another's source.
+    std::vector<Descriptor> copies;
+    std::vector<Redirect> moves;
+    for (const Redirect& redirect : redirects) {
+        copies.emplace_back(fcntl(redirect.from, F_DUPFD_CLOEXEC, 32));
+        moves.push_back({copies.back().get(), redirect.to});
+    }
+    volatile int failure = 0;
+    id_ = spawn(argv.data(), envp.data(), moves.data(), moves.size(), failure);
+    if (id_ < 0) failure = errno;
+    if (failure != 0) {
+        if (id_ > 0) wait();
+        throw SystemError(fmt::format("cannot start {}: {}", arguments[0], errno_text(failure)));
+    }
+}
+
+Child::~Child() {
+    if (id_ <= 0) return;
+    kill(-id_, SIGKILL);
+    wait();
+}
+
+int Child::wait() {
+    int status = 0;
+    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
+    id_ = 0;
+    return status;
+}
+
+ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono::seconds limit) {
+    std::array<Pipe, 2> pipes;
+    const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    Child child(arguments, {{nothing.get(), 0}, {pipes[0].writer.get(), 1}, {pipes[1].writer.get(), 2}}, {"LC_ALL=C"});
+    std::array<pollfd, 2> waiting{};
+    for (int i = 0; i < 2; ++i) {
+        pipes[i].writer = Descriptor();
+        waiting[i] = {pipes[i].reader.get(), POLLIN, 0};
+    }
+    ProgramResult result;
+    const auto deadline = std::chrono::steady_clock::now() + limit;
+    std::vector<char> chunk(65536);
+    while (waiting[0].fd >= 0 || waiting[1].fd >= 0) {
+        if (std::chrono::steady_clock::now() > deadline) {
+            throw SystemError(fmt::format("{} did not finish within {} s", arguments[0], limit.count()));
+        }
+        if (poll(waiting.data(), waiting.size(), 200) <= 0) continue;
+        for (int i = 0; i < 2; ++i) {
+            if (waiting[i].revents == 0) continue;
+            const ssize_t got = read(waiting[i].fd, chunk.data(), chunk.size());
+            if (got > 0) (i == 0 ? result.output : result.errors).append(chunk.data(), got);
+            if (got == 0) waiting[i].fd = -1;
+        }
+    }
+    result.succeeded = child.wait() == 0;
+    return result;
+}
+
+std::string describe_wait_status(int status) {
+    if (!WIFSIGNALED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
+    return fmt::format("signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+}
+
+}  // namespace texscope

@@ -1,0 +1,53 @@
+# Gives a target of ours its warnings, its include path and the shared precompiled header.
+function(texscope_defaults target)
+    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/app)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion
+        -Wno-sign-conversion -Wno-missing-field-initializers -fopenmp
+        $<$<BOOL:${TEXSCOPE_WERROR}>:-Werror>)
+    target_link_libraries(${target} PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads)
+    if(target STREQUAL texscope_core)
+        target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem>
+            <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <thread> <vector>
+            <fmt/format.h>)
+    else()
+        target_precompile_headers(${target} REUSE_FROM texscope_core)
+    endif()
+endfunction()
+
+# A static library of the .cpp files in FOLDERS, which may use only the layers that it LINKS.
+function(texscope_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;LINKS;PRIVATE_LINKS")
+    list(TRANSFORM layer_FOLDERS APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
+    add_library(texscope_${name} STATIC ${sources})
+    texscope_defaults(texscope_${name})
+    target_link_libraries(texscope_${name} PUBLIC ${layer_LINKS} PRIVATE ${layer_PRIVATE_LINKS})
+endfunction()
+
+# Defines embedded_<group>() of platform/embedded.h in `target`. A file's name there is its path
+# below the first of ROOTS that holds it, or else its bare name.
+function(texscope_embed target group)
+    cmake_parse_arguments(PARSE_ARGV 2 embed "" "" "ROOTS;FILES")
+    set(code "#include \"platform/embedded.h\"\n")
+    foreach(file IN LISTS embed_FILES)
+        cmake_path(GET file FILENAME name)
+        foreach(root IN LISTS embed_ROOTS)
+            cmake_path(IS_PREFIX root ${file} below)
+            if(below)
+                cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${root} OUTPUT_VARIABLE name)
+                break()
+            endif()
+        endforeach()
+        string(MAKE_C_IDENTIFIER "texscope_${group}_${name}" symbol)
+        string(APPEND code "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${file}\"\n"
+            "${symbol}_end: .byte 0\n.popsection)\");\n"
+            "extern \"C\" const char ${symbol}[], ${symbol}_end[];\n")
+        string(APPEND rows "{\"${name}\", {${symbol}, ${symbol}_end}},\n")
+    endforeach()
+    string(APPEND code "std::span<const texscope::EmbeddedFile> texscope::embedded_${group}() {\n"
+        "static const EmbeddedFile files[] = {\n${rows}};\nreturn files;\n}\n")
+    set(source ${PROJECT_BINARY_DIR}/embedded/${group}.cpp)
+    file(CONFIGURE OUTPUT ${source} CONTENT "${code}" @ONLY)
+    set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${embed_FILES}")
+    target_sources(${target} PRIVATE ${source})
+endfunction()
