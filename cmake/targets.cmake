@@ -3,6 +3,8 @@ function(texscope_defaults target)
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/app)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion
         -Wno-sign-conversion -Wno-missing-field-initializers -fopenmp
+        # g++ 12 raises these inside std::string for correct code.
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>
         $<$<BOOL:${TEXSCOPE_WERROR}>:-Werror>)
     target_link_libraries(${target} PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads)
     if(target STREQUAL texscope_core)

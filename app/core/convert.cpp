@@ -17,7 +17,8 @@ constexpr int from_white = -2;
 /// For each channel of the result, the source channel, from_zero or from_white.
 std::array<int, 4> channel_sources(int from, int to, bool grey) {
     if (to == 4 && from == 1) return {0, 0, 0, from_white};
-    if (to == 4 && from == 2) return grey ? std::array{0, 0, 0, 1} : std::array{0, 1, from_zero, from_white};
+    if (to == 4 && from == 2)
+        return grey ? std::array{0, 0, 0, 1} : std::array{0, 1, from_zero, from_white};
     return {0, from > 1 ? 1 : from_zero, 2, from > 3 ? 3 : from_white};
 }
 
@@ -31,7 +32,8 @@ Image resize(const Image& image, Size size) {
     for (int y = 0; y < size.height; ++y) {
         const int row = nearest(y, image.size().height, size.height);
         for (int x = 0; x < size.width; ++x) {
-            std::memcpy(resized.texel({x, y}), image.texel({nearest(x, image.size().width, size.width), row}),
+            std::memcpy(resized.texel({x, y}),
+                        image.texel({nearest(x, image.size().width, size.width), row}),
                         image.format().texel_bytes());
         }
     }
@@ -72,7 +74,8 @@ u64 recode(const Image& from, Image& to, const Recoding& how) {
                 const bool same = kept == value || (std::isnan(kept) && std::isnan(value));
                 changed += !same && channel_bits(how.read_as, kept) != stored.word[source];
             }
-            for (int b = 0; b < layout.channel_bytes; ++b) *out++ = static_cast<u8>(bits >> (8 * b));
+            for (int b = 0; b < layout.channel_bytes; ++b)
+                *out++ = static_cast<u8>(bits >> (8 * b));
         }
     }
     return changed;
@@ -91,7 +94,8 @@ Image convert(const Picture& picture, const Shape& shape, std::vector<std::strin
     Image source = resize(picture.image, shape.size);
     if (&from == &to) return source;
 
-    Recoding how{from.layout, to.layout, channel_sources(picture.channels, to.channels(), picture.grey)};
+    Recoding how{from.layout, to.layout,
+                 channel_sources(picture.channels, to.channels(), picture.grey)};
     how.share_bits = same_storage(from.layout, to.layout);
     if ((to.is_integer() || from.is_integer()) && !from.is_float() && !to.is_float()) {
         for (TexelLayout* layout : {&how.read_as, &how.write_as}) {
@@ -100,8 +104,8 @@ Image convert(const Picture& picture, const Shape& shape, std::vector<std::strin
     }
     Image result(shape);
     if (const u64 changed = recode(source, result, how); changed > 0) {
-        losses.push_back(fmt::format("converting {} to {} rounded or clamped {}", from.name, to.name,
-                                     count_of(changed, "value")));
+        losses.push_back(fmt::format("converting {} to {} rounded or clamped {}", from.name,
+                                     to.name, count_of(changed, "value")));
     }
     if (picture.channels > to.channels()) {
         losses.push_back(fmt::format("{} keeps only the first {} of the {} channels", to.name,
@@ -117,7 +121,8 @@ Image reshape(const Image& image, const Shape& shape) {
     if (&from == shape.format) return source;
     Image result(shape);
     recode(source, result,
-           {from.layout, shape.format->layout, channel_sources(from.channels(), shape.format->channels(), false),
+           {from.layout, shape.format->layout,
+            channel_sources(from.channels(), shape.format->channels(), false),
             shape.format->white() / from.white()});
     return result;
 }

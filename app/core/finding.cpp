@@ -57,7 +57,8 @@ constexpr RuleInfo rules[] = {
 
 /// Whether a finding of `cause` commonly brings about findings of `effect`.
 bool leads_to(Rule cause, Rule effect) {
-    const bool misplaces_writes = cause >= Rule::surface_dimension_mismatch && cause <= Rule::buffer_out_of_bounds;
+    const bool misplaces_writes =
+        cause >= Rule::surface_dimension_mismatch && cause <= Rule::buffer_out_of_bounds;
     if (effect == Rule::texels_unwritten) return misplaces_writes || cause == Rule::write_conflict;
     if (effect == Rule::non_finite_value) {
         return cause == Rule::surface_type_mismatch || cause == Rule::fetch_type_mismatch;
@@ -113,10 +114,12 @@ std::string to_string(const ThreadPlace& place) {
 std::string describe_occurrence(const Finding& finding) {
     std::vector<std::string> parts;
     if (finding.first_thread) parts.push_back(to_string(*finding.first_thread));
-    if (finding.texel) parts.push_back(fmt::format("texel ({}, {})", finding.texel->x, finding.texel->y));
+    if (finding.texel)
+        parts.push_back(fmt::format("texel ({}, {})", finding.texel->x, finding.texel->y));
     if (parts.empty()) return {};
     if (finding.count <= 1) return fmt::format("at {}", fmt::join(parts, ", "));
-    return fmt::format("first at {}, then {} more", fmt::join(parts, ", "), with_commas(finding.count - 1));
+    return fmt::format("first at {}, then {} more", fmt::join(parts, ", "),
+                       with_commas(finding.count - 1));
 }
 
 std::string to_string(const Finding& finding) {
@@ -126,7 +129,8 @@ std::string to_string(const Finding& finding) {
         text += finding.where.file;
         text += finding.where.line > 0 ? fmt::format(":{}: ", finding.where.line) : ": ";
     }
-    text += fmt::format("{}: {} [{}]", name_of(finding.severity), finding.message, rule_info(finding.rule).id);
+    text += fmt::format("{}: {} [{}]", name_of(finding.severity), finding.message,
+                        rule_info(finding.rule).id);
     for (const std::string& line : {describe_occurrence(finding), finding.hint}) {
         if (!line.empty()) text += fmt::format("\n{}{}", indent, line);
     }

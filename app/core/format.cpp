@@ -77,7 +77,10 @@ const Format& format_named(std::string_view name) {
     throw UsageError(fmt::format(
         "unknown format '{}'; a format is r, rg or rgba followed by 8, 16, 8_snorm, 16_snorm, 16f, "
         "32f, 8ui, 16ui, 32ui, 8i, 16i or 32i, or it is srgb8_alpha8{}",
-        name, lower_case(name).find("rgb") != std::string::npos ? " (CUDA arrays never have three channels)" : ""));
+        name,
+        lower_case(name).find("rgb") != std::string::npos
+            ? " (CUDA arrays never have three channels)"
+            : ""));
 }
 
 const Format& format_with(Numeric numeric, int channels, int channel_bytes) {

@@ -21,12 +21,13 @@ void require_within_limits(const Shape& shape) {
         throw UsageError(fmt::format("a texture of {} has no texels", to_string(size)));
     }
     if (size.width > limits::texture_side || size.height > limits::texture_side) {
-        throw UsageError(fmt::format("{} is too large: a side is at most {} texels", to_string(size),
-                                     limits::texture_side));
+        throw UsageError(fmt::format("{} is too large: a side is at most {} texels",
+                                     to_string(size), limits::texture_side));
     }
     if (shape.bytes() > limits::texture_bytes) {
         throw UsageError(fmt::format("{} is too large: it takes {} MiB, and the limit is {} MiB",
-                                     to_string(shape), shape.bytes() >> 20, limits::texture_bytes >> 20));
+                                     to_string(shape), shape.bytes() >> 20,
+                                     limits::texture_bytes >> 20));
     }
 }
 
@@ -66,7 +67,8 @@ void copy_region(const u8* rows, const Shape& shape, const Region& region, u8* o
     const std::size_t texel = shape.format->texel_bytes();
     const Size taken = region.taken();
     for (int y = 0; y < taken.height; ++y) {
-        const u8* row = rows + (region.origin.y + y * region.stride) * shape.row_bytes() + region.origin.x * texel;
+        const u8* row = rows + (region.origin.y + y * region.stride) * shape.row_bytes() +
+                        region.origin.x * texel;
         if (region.stride == 1) {
             std::memcpy(out, row, taken.width * texel);
         } else {

@@ -8,7 +8,8 @@ void Log::add(LogEntry entry) {
     {
         const std::lock_guard lock(mutex_);
         ++revision_;
-        if (!entries_.empty() && entries_.back().text == entry.text && entries_.back().source == entry.source) {
+        if (!entries_.empty() && entries_.back().text == entry.text &&
+            entries_.back().source == entry.source) {
             entries_.back().count += entry.count;
             return;
         }
@@ -18,10 +19,10 @@ void Log::add(LogEntry entry) {
     if (listener_) listener_(entry);
 }
 
-void Log::clear() {
+void Log::restore(const std::vector<LogEntry>& entries) {
     const std::lock_guard lock(mutex_);
     ++revision_;
-    entries_.clear();
+    entries_.assign(entries.begin(), entries.end());
 }
 
 std::vector<LogEntry> Log::entries() const {

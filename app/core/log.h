@@ -27,10 +27,18 @@ class Log {
     explicit Log(Listener listener = {}) : listener_(std::move(listener)) {}
 
     void add(LogEntry entry);
-    void note(std::string source, std::string text) { add({Severity::note, std::move(source), std::move(text)}); }
-    void warning(std::string source, std::string text) { add({Severity::warning, std::move(source), std::move(text)}); }
-    void error(std::string source, std::string text) { add({Severity::error, std::move(source), std::move(text)}); }
-    void clear();
+    void note(std::string source, std::string text) {
+        add({Severity::note, std::move(source), std::move(text)});
+    }
+    void warning(std::string source, std::string text) {
+        add({Severity::warning, std::move(source), std::move(text)});
+    }
+    void error(std::string source, std::string text) {
+        add({Severity::error, std::move(source), std::move(text)});
+    }
+    void clear() { restore({}); }
+    /// Replaces all entries, without telling the listener.
+    void restore(const std::vector<LogEntry>& entries);
 
     std::vector<LogEntry> entries() const;
     /// Changes whenever entries() would.

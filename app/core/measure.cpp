@@ -24,7 +24,8 @@ Statistics measure_rows(const u8* rows, const Shape& shape, const HistogramRange
 #pragma omp critical
         for (int c = 0; c < layout.channels; ++c) {
             total.channel[c].merge(mine.channel[c]);
-            for (int bin = 0; bin < histogram_bins; ++bin) total.histogram[c][bin] += mine.histogram[c][bin];
+            for (int bin = 0; bin < histogram_bins; ++bin)
+                total.histogram[c][bin] += mine.histogram[c][bin];
         }
     }
     return total;

@@ -50,7 +50,8 @@ TEXSCOPE_SHARED u16 float_to_half(float value) {
         // A float near 0.5 has the spacing of denormal halves, so this addition does the rounding.
         return static_cast<u16>(sign | (bits_as<u32>(bits_as<float>(magnitude) + 0.5F) & 0x7ffU));
     }
-    return static_cast<u16>(sign | (magnitude - 0x38000000U + 0xfffU + (magnitude >> 13 & 1)) >> 13);
+    return static_cast<u16>(sign |
+                            (magnitude - 0x38000000U + 0xfffU + (magnitude >> 13 & 1)) >> 13);
 }
 
 }  // namespace texscope

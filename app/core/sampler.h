@@ -18,9 +18,15 @@ struct Sampler {
     bool normalized = false;
     float border[4] = {0, 0, 0, 0};
 
-#if !defined(__CUDACC__) && __cplusplus >= 202002L
-    bool operator==(const Sampler&) const = default;
-#endif
+    /// Borders compare by their bits, so that a sampler with a NaN equals itself.
+    TEXSCOPE_SHARED bool operator==(const Sampler& other) const {
+        for (int c = 0; c < 4; ++c) {
+            if (bits_as<u32>(border[c]) != bits_as<u32>(other.border[c])) return false;
+        }
+        return filter == other.filter && address_x == other.address_x &&
+               address_y == other.address_y && read_mode == other.read_mode &&
+               normalized == other.normalized;
+    }
 };
 
 /// Whether a fetch returns floats; otherwise it returns integers.

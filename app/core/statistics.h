@@ -58,18 +58,21 @@ TEXSCOPE_SHARED int histogram_bin(double value, const HistogramRange& range, dou
 
 /// How two textures of one size differ in value, over the channels that both have.
 struct Difference {
-    u64 texels = 0;          // that differ in any channel; NaN equals NaN
-    u64 first = ~u64{0};     // the lowest row-major index among them
-    u64 finite_values = 0;   // pairs that went into the sum
-    double largest = 0;      // of the finite differences
+    u64 texels = 0;         // that differ in any channel; NaN equals NaN
+    u64 first = ~u64{0};    // the lowest row-major index among them
+    u64 finite_values = 0;  // pairs that went into the sum
+    double largest = 0;     // of the finite differences
     double sum_of_squares = 0;
 
-    TEXSCOPE_SHARED void add(u64 index, TexelLayout layout_a, const Words& a, TexelLayout layout_b, const Words& b) {
+    TEXSCOPE_SHARED void add(u64 index, TexelLayout layout_a, const Words& a, TexelLayout layout_b,
+                             const Words& b) {
         bool differs = false;
         for (int c = 0; c < 4; ++c) {
             if (c >= layout_a.channels || c >= layout_b.channels) break;
-            // A normalized value has no exact float, so against floats it counts as its nearest one.
-            const bool as_floats = layout_a.numeric == Numeric::floating || layout_b.numeric == Numeric::floating;
+            // A normalized value has no exact float, so against floats it counts as its nearest
+            // one.
+            const bool as_floats =
+                layout_a.numeric == Numeric::floating || layout_b.numeric == Numeric::floating;
             double p = channel_value(layout_a, a.word[c]);
             double q = channel_value(layout_b, b.word[c]);
             if (as_floats) p = static_cast<float>(p);

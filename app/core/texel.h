@@ -47,7 +47,8 @@ TEXSCOPE_SHARED double channel_value(TexelLayout layout, u32 bits) {
         case Numeric::unorm:
         case Numeric::srgb: return bits / (narrow ? 255.0 : 65535.0);
         case Numeric::snorm: {
-            const double value = sign_extend(bits, layout.channel_bytes) / (narrow ? 127.0 : 32767.0);
+            const double value =
+                sign_extend(bits, layout.channel_bytes) / (narrow ? 127.0 : 32767.0);
             return value < -1 ? -1 : value;
         }
         case Numeric::floating:

@@ -65,7 +65,8 @@ Size parse_size(std::string_view text, std::string_view what, std::optional<int>
     std::vector<int> sides;
     for (const std::string_view piece : split(lower, 'x')) {
         const double side = parse_number(piece).value_or(0);
-        sides.push_back(side >= 1 && side <= 1e9 && side == std::floor(side) ? static_cast<int>(side) : 0);
+        sides.push_back(
+            side >= 1 && side <= 1e9 && side == std::floor(side) ? static_cast<int>(side) : 0);
     }
     if (sides.size() == 1 && lone_height) sides.push_back(*lone_height);
     if (sides.size() != 2 || sides[0] == 0 || sides[1] == 0) {

@@ -9,12 +9,18 @@ namespace {
 constexpr int cells = 8;
 
 // Glyphs are polylines on a grid 4 wide and 8 high: two digits a point, a space between lines.
-constexpr std::string_view letters[cells] = {
-    "082048 1636",        "3404003041433445473808 0408", "4130100107183847", "00204246280800",
-    "40000848 0434",      "400008 0434",                 "41301001071838474424", "0008 4048 0444"};
-constexpr std::string_view digits[cells] = {
-    "122028 1848",  "01103041430848",   "011030414334 24344547381807",       "38300646",
-    "400004334447381807", "4130100107183847453404", "004018", "14030110304143341405071838474534"};
+constexpr std::string_view letters[cells] = {"082048 1636",          "3404003041433445473808 0408",
+                                             "4130100107183847",     "00204246280800",
+                                             "40000848 0434",        "400008 0434",
+                                             "41301001071838474424", "0008 4048 0444"};
+constexpr std::string_view digits[cells] = {"122028 1848",
+                                            "01103041430848",
+                                            "011030414334 24344547381807",
+                                            "38300646",
+                                            "400004334447381807",
+                                            "4130100107183847453404",
+                                            "004018",
+                                            "14030110304143341405071838474534"};
 constexpr std::string_view arrow = "0484 518457";
 
 float segment_distance(float x, float y, std::string_view ends) {
@@ -42,7 +48,8 @@ float glyph_distance(std::string_view glyph, float x, float y) {
 
 Color mix(const Color& a, const Color& b, float share) {
     share = std::clamp(share, 0.0F, 1.0F);
-    return {a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share, 1};
+    return {a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share,
+            a[2] + (b[2] - a[2]) * share, 1};
 }
 
 /// Each corner has a colour of its own, so that any flip or turn shows.
@@ -64,10 +71,12 @@ Color uv_grid_color(Point at, Size size) {
     const Color ground = mix(corner_blend(u, v), {0.04F, 0.05F, 0.12F, 1}, dark ? 0.5F : 0.04F);
 
     // Glyph units stay square whatever the cell's proportions; a cell is 24 of them across.
-    const float texels_per_unit = static_cast<float>(std::min(size.width, size.height)) / cells / 24;
+    const float texels_per_unit =
+        static_cast<float>(std::min(size.width, size.height)) / cells / 24;
     if (texels_per_unit < 0.5F) return ground;
     const auto from_centre = [&](float unit, int cell, int side) {
-        return (unit - (static_cast<float>(cell) + 0.5F) / cells) * static_cast<float>(side) / texels_per_unit;
+        return (unit - (static_cast<float>(cell) + 0.5F) / cells) * static_cast<float>(side) /
+               texels_per_unit;
     };
     const float x = from_centre(u, column, size.width);
     const float y = from_centre(v, row, size.height);

@@ -33,7 +33,8 @@ std::string texel_bits_text(TexelLayout layout, const Words& words) {
 
 std::string texel_value_text(TexelLayout layout, const Words& words, int digits) {
     std::string text = value_text(layout, words.word[0], digits);
-    for (int c = 1; c < layout.channels; ++c) text += " " + value_text(layout, words.word[c], digits);
+    for (int c = 1; c < layout.channels; ++c)
+        text += " " + value_text(layout, words.word[c], digits);
     return text;
 }
 

@@ -1,0 +1,127 @@
+#include "compile/cache.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "compile/tokens.h"
+#include "core/error.h"
+#include "platform/embedded.h"
+#include "platform/files.h"
+
+namespace texscope {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::uintmax_t cache_budget_bytes = 256 << 20;
+constexpr std::size_t digest_length = 32;
+
+// These are found ahead of the user's folders, so that -I of the toolkit or of /usr/include cannot
+// bring in the real ones. Any other header that is not found gets a stub when it is met.
+constexpr std::string_view standard_headers =
+    "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_gl_interop.h cooperative_groups.h "
+    "cooperative_groups/reduce.h cooperative_groups/scan.h device_launch_parameters.h "
+    "device_functions.h driver_types.h vector_types.h vector_functions.h math_constants.h "
+    "texture_types.h surface_types.h assert.h float.h limits.h math.h stddef.h stdint.h stdio.h "
+    "stdlib.h string.h";
+
+std::string digest(std::string_view bytes) {
+    std::uint64_t fnv = 0xcbf29ce484222325;
+    for (const char c : bytes) fnv = (fnv ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+    return fmt::format("{:016x}{:016x}", fnv, std::hash<std::string_view>{}(bytes));
+}
+
+const std::string& headers_digest() {
+    static const std::string all = [] {
+        std::string digests = digest(standard_headers);
+        for (const EmbeddedFile& file : embedded_headers()) digests += digest(file.contents);
+        return digest(digests);
+    }();
+    return all;
+}
+
+std::optional<std::string> read_if_there(const fs::path& path) {
+    try {
+        return read_file(path, cache_budget_bytes);
+    } catch (const FileError&) {
+        return std::nullopt;
+    }
+}
+
+void ensure_contents(const fs::path& path, std::string_view contents) {
+    if (read_if_there(path) == contents) return;
+    std::error_code ignored;
+    fs::create_directories(path.parent_path(), ignored);
+    write_file_atomically(path, {contents});
+}
+
+/// Removes the least recently used kernels beyond the budget, and what killed compiles left.
+void prune(const fs::path& folder) {
+    std::error_code ignored;
+    const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
+    std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        const fs::file_time_type used = entry.last_write_time(ignored);
+        if (entry.path().extension() == ".kernel") newest_first.emplace(used, entry.path());
+        if (entry.path().filename().string().starts_with("work-") && used < yesterday)
+            fs::remove_all(entry.path(), ignored);
+    }
+    std::uintmax_t total = 0;
+    for (const auto& entry : newest_first) {
+        const std::uintmax_t size = fs::file_size(entry.second, ignored);
+        total += ignored ? 0 : size;
+        if (total > cache_budget_bytes) fs::remove(entry.second, ignored);
+    }
+}
+
+}  // namespace
+
+std::string stand_in_header(std::string_view name) {
+    return fmt::format("{}\"{}\"\n", skipped_header_pragma, name);
+}
+
+const fs::path& header_folder() {
+    static const fs::path folder = [] {
+        fs::path root = cache_folder() / ("include-" + headers_digest().substr(0, 16));
+        for (const EmbeddedFile& file : embedded_headers()) {
+            ensure_contents(root / file.name, file.contents);
+            // The helper is the one header of ours that users include.
+            if (file.name == "texscope.cuh")
+                ensure_contents(root / "stand-ins" / file.name, file.contents);
+        }
+        for (const std::string_view name : split(standard_headers, ' ')) {
+            ensure_contents(root / "stand-ins" / name, stand_in_header(name));
+        }
+        return root;
+    }();
+    return folder;
+}
+
+std::string cache_key(std::initializer_list<std::string_view> inputs) {
+    std::string digests = headers_digest();
+    for (const std::string_view input : inputs) digests += digest(input);
+    return digest(digests);
+}
+
+std::optional<std::string> cache_find(const std::string& key) {
+    const fs::path path = cache_folder() / (key + ".kernel");
+    const std::optional<std::string> stored = read_if_there(path);
+    if (!stored || stored->size() < digest_length) return std::nullopt;
+    std::string value = stored->substr(digest_length);
+    if (!stored->starts_with(digest(value))) return std::nullopt;
+    std::error_code ignored;
+    fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+    return value;
+}
+
+void cache_store(const std::string& key, std::string_view value) {
+    try {
+        write_file_atomically(cache_folder() / (key + ".kernel"), {digest(value), value});
+        // Listing the folder is slow next to a small compile, so one store in sixteen does it.
+        if (key.starts_with('0')) prune(cache_folder());
+    } catch (const FileError&) {
+        return;
+    }
+}
+
+}  // namespace texscope

@@ -1,0 +1,25 @@
+// The disk cache: compiled kernels, and the embedded headers as files for the compilers to read.
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace texscope {
+
+/// Holds texscope.cuh, texscope/, core/, and in stand-ins/ a stub for each standard header.
+const std::filesystem::path& header_folder();
+
+/// Names a result by all that it depends on. The embedded headers are always part of it.
+std::string cache_key(std::initializer_list<std::string_view> inputs);
+/// Nothing if the entry is missing or damaged.
+std::optional<std::string> cache_find(const std::string& key);
+/// A cache that cannot be written only costs time, so this does not fail.
+void cache_store(const std::string& key, std::string_view value);
+
+/// The contents of a header that stands in for `name`.
+std::string stand_in_header(std::string_view name);
+
+}  // namespace texscope

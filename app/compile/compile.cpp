@@ -1,0 +1,197 @@
+#include "compile/compile.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "compile/builtins.h"
+#include "compile/diagnostics.h"
+#include "compile/entry.h"
+#include "compile/preprocess.h"
+#include "compile/read_signature.h"
+#include "compile/refusals.h"
+#include "compile/toolchain.h"
+#include "core/error.h"
+#include "platform/files.h"
+
+namespace texscope {
+namespace {
+
+void append(std::vector<Finding>& findings, const std::vector<Finding>& more) {
+    findings.insert(findings.end(), more.begin(), more.end());
+}
+
+LineReader line_reader(const std::string& main_file, const std::string& main_text) {
+    return [texts = std::map<std::string, std::string>{{main_file, main_text}}](
+               const SourceLine& place) mutable {
+        std::error_code ignored;
+        if (!texts.contains(place.file))
+            texts[place.file] =
+                std::filesystem::exists(place.file, ignored) ? read_text_file(place.file) : "";
+        const std::vector<std::string_view> lines = split(texts[place.file], '\n');
+        return std::string(
+            place.line >= 1 && place.line <= std::ssize(lines) ? lines[place.line - 1] : "");
+    };
+}
+
+/// Fills in what only the compiled module knows: the variables' sizes and initial contents.
+void measure_variables(Program& program) {
+    Signature& signature = program.signature;
+    for (StorageSlot& slot : signature.slots) {
+        const Symbol* symbol = slot.variable.empty() ? nullptr : program.variable(slot.variable);
+        if (symbol == nullptr) continue;
+        slot.initial.assign(symbol->contents.begin(), symbol->contents.end());
+        slot.initial.resize(symbol->size);
+    }
+    for (Parameter& parameter : signature.parameters) {
+        const std::size_t room = signature.slots[parameter.slot].initial.size();
+        const bool is_value = parameter.kind == Parameter::Kind::value;
+        if (is_value && parameter.count == 0) parameter.count = room / parameter.element->bytes();
+        if (parameter.offset + (is_value ? parameter.count * parameter.element->bytes() : 8) >
+            room) {
+            parameter.kind = Parameter::Kind::unsupported;
+        }
+    }
+}
+
+/// Says where to look when an error may come from a header that was not read.
+void add_hints(std::vector<Finding>& errors, const TokenizedSource& source, bool on_cpu) {
+    std::set<std::string> missing;
+    for (const std::string& header : source.skipped_headers) {
+        const bool standard =
+            header.find('.') == std::string::npos || header.starts_with("cu") ||
+            header.starts_with("std") || header.starts_with("coop") ||
+            std::filesystem::exists("/usr/include/" + header) ||
+            is_one_of(header, "float.h device_launch_parameters.h vector_types.h math_constants.h");
+        if (!standard) missing.insert(header);
+    }
+    for (Finding& error : errors) {
+        const bool undeclared = error.message.find("declared") != std::string::npos ||
+                                error.message.find("undefined") != std::string::npos;
+        if (on_cpu && undeclared && error.message.find("'__") != std::string::npos) {
+            error.hint =
+                "if that is a CUDA intrinsic, the CPU device does not have it: choose a CUDA "
+                "device";
+        } else if (!missing.empty()) {
+            error.hint = fmt::format(
+                "these headers were not found, and were left out: {}; add their folder with -I",
+                fmt::join(missing, ", "));
+        } else {
+            error.hint = undeclared ? "check the spelling; a kernel can call only __device__ and "
+                                      "constexpr functions"
+                                    : "fix the line and save";
+        }
+    }
+}
+
+CompilerOutput build(const EmitInput& input, Program& program) {
+    const auto attempt = [&](Compiler compiler) {
+        Unit unit = emit_unit(input, compiler);
+        program.compiler = compiler;
+        program.sites = std::move(unit.sites);
+        program.files = std::move(unit.files);
+        if (compiler == Compiler::host) return compile_for_cpu(unit.text);
+        if (compiler == Compiler::nvcc) return compile_with_nvcc(unit.text, program.request.target);
+        return compile_with_nvrtc(unit.text, input.signature.entry, program.request.target);
+    };
+    if (program.request.target.is_cpu()) return attempt(Compiler::host);
+    // NVRTC is ten times quicker than nvcc, but it has no standard library.
+    return attempt(needed_system_headers(input.source, input.code).empty() ? Compiler::nvrtc
+                                                                           : Compiler::nvcc);
+}
+
+void compile_preprocessed(const Preprocessed& preprocessed, Compilation& result) {
+    const CompileRequest& request = result.request;
+    const std::string file = kernel_file_name(request.kernel);
+    const TokenizedSource source = tokenize(preprocessed.text);
+    const Tokens all = source.tokens;
+    const Tokens tokens =
+        all.first(std::find(all.begin(), all.end(), template_arguments_marker) - all.begin());
+    if (const Token* bracket = unbalanced_bracket(tokens)) {
+        result.findings.emplace_back(
+            Rule::compile_error, fmt::format("this '{}' has no partner", bracket->text),
+            "look for a missing or extra bracket near here", source.place(*bracket));
+        return;
+    }
+    const std::vector<Declaration> declarations = parse_declarations(tokens);
+    for (const Declaration* kernel : kernels_of(declarations)) {
+        std::string name = kernel->qualified(kernel->name());
+        if (name.find("texscope_unnamed") != std::string::npos) name = kernel->name();
+        result.kernels.push_back({name, spelled(kernel->template_parameters)});
+    }
+    const ChosenEntry entry =
+        choose_entry(source, declarations, request.kernel.entry,
+                     all.subspan(std::min(tokens.size() + 1, all.size())), file, result.findings);
+    if (entry.kernel == nullptr) return;
+
+    const DeviceCode code =
+        select_device_code(declarations, *entry.kernel, entry.template_arguments);
+    const TypeResolver types =
+        TypeResolver(declarations)
+            .instantiated(entry.kernel->template_parameters, entry.template_arguments);
+    const auto program = std::make_shared<Program>();
+    program->request = request;
+    program->signature =
+        read_signature(source, *entry.kernel, code, types, line_reader(file, result.source_text));
+    program->signature.entry = entry.expression;
+    program->signature.usage.follows_format = preprocessed.uses_helper;
+    append(result.findings, find_refusals(source, code, program->signature.usage, request));
+    if (has_error(result.findings)) return;
+
+    CompilerOutput output =
+        build({source, declarations, code, program->signature, request.checked}, *program);
+    if (output.binary.empty()) {
+        std::vector<Finding> errors =
+            read_diagnostics(output.messages, program->files, program->signature.where);
+        add_hints(errors, source, request.target.is_cpu());
+        append(result.findings, errors);
+        return;
+    }
+    program->binary = std::move(output.binary);
+    program->symbols = read_symbols(program->binary);
+    measure_variables(*program);
+    result.program = program;
+}
+
+}  // namespace
+
+const Symbol* Program::variable(std::string_view qualified_name) const {
+    for (const Symbol& symbol : symbols) {
+        if (!symbol.is_kernel && symbol.readable == qualified_name) return &symbol;
+    }
+    return nullptr;
+}
+
+bool Program::can_run_for(const CompileRequest& other) const {
+    return request.kernel.source == other.kernel.source && request.target == other.target &&
+           (!signature.usage.follows_format || request.format_defines == other.format_defines);
+}
+
+Compilation compile_kernel(const CompileRequest& request) {
+    const auto start = std::chrono::steady_clock::now();
+    Compilation result{request};
+    const KernelChoice& kernel = request.kernel;
+    // Stamped before it is read, so that a save during the compile is noticed afterwards.
+    if (find_builtin(kernel.source) == nullptr)
+        result.watched_files[kernel.source] = file_stamp(kernel.source);
+    result.source_text = kernel_text(kernel);
+    const Preprocessed preprocessed = preprocess(request, result.source_text);
+    for (const std::string& path : preprocessed.watched_files)
+        result.watched_files[path] = file_stamp(path);
+    for (const std::string& folder : preprocessed.guessed_folders) {
+        result.findings.emplace_back(
+            Rule::binding_guessed, fmt::format("taking headers from {}", folder),
+            "name the include folders with -I", SourceLine{kernel_file_name(kernel), 0});
+    }
+    if (preprocessed.text.empty()) {
+        append(result.findings,
+               read_diagnostics(preprocessed.messages, {}, {kernel_file_name(kernel), 0}));
+    } else {
+        compile_preprocessed(preprocessed, result);
+    }
+    result.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return result;
+}
+
+}  // namespace texscope

@@ -1,0 +1,50 @@
+// The one route from source to loadable code, for built-in kernels and the user's alike.
+#pragma once
+
+#include <memory>
+
+#include "compile/elf.h"
+#include "compile/emit.h"
+#include "compile/request.h"
+#include "compile/signature.h"
+
+namespace texscope {
+
+/// A compiled kernel. Never changed once made, so threads share it.
+struct Program {
+    CompileRequest request;
+    Compiler compiler = Compiler::host;
+    Signature signature;
+    std::vector<CallSite> sites;
+    std::vector<std::string> files;  // see Unit::files
+    std::string binary;
+    std::vector<Symbol> symbols;  // point into `binary`
+
+    /// Null if the compiler left the variable out.
+    const Symbol* variable(std::string_view qualified_name) const;
+    /// Whether it can stand in for `other`: the same file, if not the same text, for the same
+    /// set-up.
+    bool can_run_for(const CompileRequest& other) const;
+};
+
+struct KernelEntry {
+    std::string name;
+    std::string template_parameters;  // empty if it is no template
+};
+
+struct Compilation {
+    CompileRequest request;
+    std::shared_ptr<const Program> program;  // null if it failed
+    std::vector<Finding> findings;
+    std::vector<KernelEntry> kernels;  // all that the file has
+    std::string source_text;
+    /// The files that it depends on, each with its file_stamp at the time.
+    std::map<std::string, u64> watched_files;
+    double seconds = 0;
+};
+
+/// A mistake in the source is a finding. Throws Error if a file or a compiler cannot be had.
+/// Safe to call from any thread.
+Compilation compile_kernel(const CompileRequest& request);
+
+}  // namespace texscope

@@ -1,0 +1,17 @@
+// A compiler's messages as findings at the user's lines.
+#pragma once
+
+#include "core/finding.h"
+
+namespace texscope {
+
+/// Reads GCC's, Clang's and NVIDIA's styles. `files[i]` is the file that messages call
+/// `source<i>`. Always gives at least one finding; one with no line of its own gets `fallback`.
+std::vector<Finding> read_diagnostics(std::string_view messages,
+                                      const std::vector<std::string>& files,
+                                      const SourceLine& fallback);
+
+/// The file that a unit calls `name`; null if that is not one of the user's.
+const std::string* file_behind(std::string_view name, const std::vector<std::string>& files);
+
+}  // namespace texscope

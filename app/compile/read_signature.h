@@ -1,0 +1,23 @@
+// From a kernel's code to its Signature.
+#pragma once
+
+#include <functional>
+
+#include "compile/device_code.h"
+#include "compile/signature.h"
+#include "compile/types.h"
+
+namespace texscope {
+
+/// The text of a line as the user wrote it, comments included.
+using LineReader = std::function<std::string(const SourceLine&)>;
+
+/// A variable's slot stays empty, and the count of an array of unknown length 0, until the
+/// compiled module tells its size.
+Signature read_signature(const TokenizedSource& source, const Declaration& kernel,
+                         const DeviceCode& code, const TypeResolver& types,
+                         const LineReader& read_line);
+
+Usage read_usage(const Declaration& kernel, const DeviceCode& code, const TypeResolver& types);
+
+}  // namespace texscope

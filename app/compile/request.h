@@ -1,0 +1,38 @@
+// What to compile, and for which device.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace texscope {
+
+/// Which kernel, and how its file is to be read.
+struct KernelChoice {
+    std::string source = "warp";  // a built-in's name or a path
+    std::string entry;            // `name` or `name<arguments>`; empty for the file's first kernel
+    std::vector<std::string> include_folders;
+    std::vector<std::string> defines;
+    /// Stands for the file's contents while edits are unsaved.
+    std::optional<std::string> edited_text;
+    bool operator==(const KernelChoice&) const = default;
+};
+
+struct Target {
+    /// 90 for sm_90; 0 for the CPU device.
+    int architecture = 0;
+    bool operator==(const Target&) const = default;
+
+    bool is_cpu() const { return architecture == 0; }
+};
+
+struct CompileRequest {
+    KernelChoice kernel;
+    Target target;
+    bool checked = true;
+    /// The macros of texscope.cuh. They matter only to a kernel that includes it.
+    std::vector<std::string> format_defines;
+    bool operator==(const CompileRequest&) const = default;
+};
+
+}  // namespace texscope

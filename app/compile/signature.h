@@ -1,0 +1,76 @@
+// What a kernel takes: its arguments and the __constant__ variables that it uses.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "compile/annotation.h"
+#include "core/finding.h"
+#include "core/texel.h"
+
+namespace texscope {
+
+/// The bytes of one argument, or of one variable in the module.
+struct StorageSlot {
+    std::string variable;  // its qualified name; empty for an argument
+    std::vector<u8> initial;
+};
+
+/// One thing to bind or set. A struct gives one for each member, named `outer.inner`.
+struct Parameter {
+    enum class Kind { texture, surface, pointer, value, unsupported };
+
+    std::string name;
+    std::string type_name;
+    Kind kind = Kind::unsupported;
+    /// A value's type, or what a pointer points to if that is a scalar or vector.
+    std::optional<TexelLayout> element;
+    std::size_t count = 1;  // elements in a value that is an array
+    bool is_bool = false;
+    bool is_const = false;
+    bool is_constant_variable = false;
+    bool has_initializer = false;
+    std::size_t slot = 0;
+    std::size_t offset = 0;
+    Annotation annotation;
+    SourceLine where;
+
+    /// Without any `outer.`.
+    std::string_view own_name() const { return std::string_view(name).substr(name.rfind('.') + 1); }
+    std::size_t numbers() const { return element ? count * element->channels : 0; }
+};
+
+/// How a kernel that never reads a y index spreads its threads over the picture.
+enum class Spread { grid_2d, thread_per_element, thread_per_row, thread_per_column, block_per_row };
+
+/// What the kernel's code does, as far as its tokens tell.
+struct Usage {
+    bool follows_format = false;  // it includes texscope.cuh, and is built for one format
+    bool barriers = false;
+    bool warp_operations = false;
+    bool dynamic_shared = false;
+    bool casts_to_bytes = false;  // as code with a pitch in bytes must
+    Spread spread = Spread::grid_2d;
+    /// The type of each fetch and surface write that states one, by the name that its handle has
+    /// there.
+    std::map<std::string, TexelLayout> fetch_types;
+    std::map<std::string, TexelLayout> write_types;
+    /// Names that are given to surface writes, and to surface reads and fetches.
+    std::set<std::string> written_handles;
+    std::set<std::string> read_handles;
+    /// Names that are assigned through, as in `name[i] = ...`.
+    std::set<std::string> assigned_pointers;
+};
+
+struct Signature {
+    std::string entry;  // qualified, with any template arguments
+    SourceLine where;
+    std::size_t argument_count = 0;
+    std::vector<StorageSlot> slots;  // the arguments in order, then the variables
+    std::vector<Parameter> parameters;
+    /// __device__ variables, which a launch can change.
+    std::vector<std::string> mutable_variables;
+    Usage usage;
+};
+
+}  // namespace texscope

@@ -1,0 +1,57 @@
+// Preprocessed source as tokens that remember where the user wrote them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/finding.h"
+
+namespace texscope {
+
+struct Token {
+    enum class Kind : u8 { word, number, quoted, symbol, pragma };
+
+    std::string_view text;  // `>` is always alone, so that `>>` can close two templates
+    Kind kind = Kind::symbol;
+    bool spaced = true;  // whether white space precedes it
+    int file = 0;
+    int line = 0;
+
+    bool is_word() const { return kind == Kind::word; }
+    bool operator==(std::string_view other) const { return text == other; }
+};
+
+using Tokens = std::span<const Token>;
+
+struct TokenizedSource {
+    std::vector<Token> tokens;  // point into the text that was tokenized
+    std::vector<std::string> files;
+    /// Headers that were replaced by a stand-in or by nothing.
+    std::vector<std::string> skipped_headers;
+
+    SourceLine place(const Token& token) const { return {files[token.file], token.line}; }
+};
+
+/// What a stand-in header holds, followed by its name.
+constexpr std::string_view skipped_header_pragma = "#pragma texscope_skipped ";
+
+TokenizedSource tokenize(std::string_view preprocessed);
+
+/// The text at `index`; empty beyond either end.
+std::string_view text_at(Tokens tokens, std::size_t index);
+/// The index after the partner of the bracket at `open`, which may be `<`; the end if it has none.
+std::size_t skip_group(Tokens tokens, std::size_t open);
+/// What is between the bracket at `open` and its partner.
+Tokens inside_group(Tokens tokens, std::size_t open);
+/// Splits at commas outside brackets. With `angles`, `<` after a word counts as a bracket.
+std::vector<Tokens> split_at_commas(Tokens tokens, bool angles);
+/// The first `text` outside round, square and curly brackets; the size if there is none.
+std::size_t find_outside_groups(Tokens tokens, std::string_view text);
+bool mentions(Tokens tokens, std::string_view text);
+std::string spelled(Tokens tokens);
+/// A bracket with no partner, if there is one.
+const Token* unbalanced_bracket(Tokens tokens);
+
+}  // namespace texscope

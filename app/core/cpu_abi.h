@@ -1,0 +1,54 @@
+// Between the CPU device's worker and a kernel that the host compiler built.
+// Shared with kernels: see portable.h.
+#pragma once
+
+#include "core/sampler.h"
+
+namespace texscope::cpu {
+
+/// What a texture or surface handle points to.
+struct TextureObject {
+    u8* texels;
+    int width, height;
+    int row_bytes;
+    int fetcher;  // index into Services::fetchers
+    TexelLayout layout;
+    Sampler sampler;
+};
+
+using Fetcher = Words (*)(const TextureObject*, float x, float y);
+
+struct Votes {
+    int in_favour;
+    int threads;
+};
+
+struct Services {
+    /// Compiled ahead, one for each format and filter, so that a kernel's own compile stays short.
+    const Fetcher* fetchers;
+    Words (*gather)(const TextureObject*, float x, float y, int channel);
+    /// Runs `thread(i)` for each thread of a block, each on a fiber.
+    void (*run_fibers)(int threads, void (*thread)(int));
+    /// Waits for all of the block's threads that have not returned.
+    Votes (*barrier)(int vote);
+    /// Waits for the warp's `lanes`, and gives all their values. Returns the lanes that took part.
+    u32 (*exchange)(u32 lanes, u64 value, u64* values);
+    /// The lanes of this warp that wait at the same `place` once no other can run.
+    u32 (*active_lanes)(u64 place);
+    /// This thread's block of dynamic shared memory. Its address never changes.
+    void* (*dynamic_shared)();
+    /// Ends the launch as a GPU fault would.
+    void (*fault)(const char* what, int x, int y);
+    void (*cast_out_of_range)(const char* file, u32 line, double value, const char* type);
+};
+
+struct Launch {
+    u32 grid_x, grid_y, block_x, block_y;
+    void* const* arguments;
+    const Services* services;
+};
+
+/// A module's one export, named texscope_run: runs `count` blocks from number `first`.
+using RunBlocks = void(const Launch* launch, u64 first, u64 count);
+
+}  // namespace texscope::cpu

@@ -1,0 +1,179 @@
+// What an instrumented kernel is told about its launch, and what it records in return.
+// Shared with kernels: see portable.h. All records start as zeros. Addresses are the device's.
+#pragma once
+
+#include "core/sampler.h"
+
+namespace texscope {
+
+/// What a site, which is one intercepted call in the source, can be caught doing.
+enum class Check : u8 {
+    misaligned,         // detail: access type, x, y
+    out_of_bounds,      // detail: access type, x, y
+    surface_type,       // detail: access type, x, y
+    surface_dimension,  // detail: access type, x, y
+    conflict,           // detail: the other thread, its site
+    same_value,         // detail: the other thread, its site
+    hazard,             // detail: the writing thread, its site
+    fetch_type,         // detail: access type
+    fetch_dimension,    // detail: access type
+    corner,             // detail: -, x, y as float bits
+    far_coordinate,     // detail: -, x, y as float bits
+    unit_coordinate,    // detail: -, x, y as float bits
+    made_non_finite,    // detail: channel, its bits
+    kept_non_finite,    // detail: channel, its bits
+    assertion,
+    count,
+};
+
+/// What a site's coordinates have been like, over all launches since the records were cleared.
+enum Seen : u32 {
+    seen_off_corner = 1,
+    seen_beyond_unit = 2,
+    seen_off_half_grid = 4,
+    seen_far_at_start = 8,
+};
+
+/// Bits of a texel's mark, for the overlays.
+enum Mark : u8 { mark_unwritten = 1, mark_conflict = 2, mark_hazard = 4 };
+
+/// Threads are numbered block by block, row by row.
+struct Occurrence {
+    u32 thread;
+    int texture;
+    int x, y;
+    u32 detail[3];
+};
+
+struct Hits {
+    u64 count;
+    u32 best_rank;  // ~thread of the lowest thread so far
+    u32 lock;
+    Occurrence first;
+};
+
+struct SiteRecord {
+    u32 seen;
+    Hits hits[static_cast<int>(Check::count)];
+};
+
+constexpr int printf_capacity = 200;
+constexpr int printf_arguments = 16;
+constexpr int printf_text_bytes = 400;
+
+struct PrintfCall {
+    u32 site, thread, launch, argument_count;
+    char kinds[printf_arguments];  // i: 32 bits, l: 64 bits, f: double, s: an offset into text
+    u64 arguments[printf_arguments];
+    char text[printf_text_bytes];  // the format, then each string argument
+};
+
+struct PrintfRecord {
+    u64 count;  // may exceed the capacity
+    PrintfCall calls[printf_capacity];
+};
+
+enum class AccessKind : u32 { fetch, gather, read, write };
+
+struct TracedAccess {
+    AccessKind kind;
+    u32 site;
+    int texture;
+    u32 type;  // see pack_type
+    u32 x, y;  // float bits for fetches; bytes and rows for surfaces
+    u8 value[16];
+};
+
+constexpr int history_writers = 8;
+constexpr int history_accesses = 512;
+
+struct HistoryRecord {
+    u32 writer_count;  // both counts may exceed their capacity
+    u32 access_count;
+    u32 writer_threads[history_writers];
+    u32 writer_sites[history_writers];
+    TracedAccess accesses[history_accesses];
+};
+
+struct WatchedTexture {
+    u64 texture_handle;
+    u64 surface_handle;
+    int width, height;
+    TexelLayout layout;
+    Sampler sampler;
+    u32 fetch_type;  // packed; see fetch_type_of
+    u64 writers;     // u64 a texel; 0 if the kernel cannot write this texture
+    u64 readers;     // u64 a texel; 0 unless it can both read and write it
+    u64 marks;       // u8 a texel; with writers
+};
+
+constexpr int max_watched_textures = 16;
+constexpr u32 no_thread = ~0U;
+
+struct LaunchState {
+    u64 sites;         // a SiteRecord for each site
+    u64 printed;       // PrintfRecord
+    u64 history;       // HistoryRecord
+    u64 block_epochs;  // u32 a block: counts its barriers
+    u64 tainted;       // a bit a thread: it has read NaN or infinity
+    u32 launch;        // counts from 0 since the records were cleared
+    u32 rehearsal;     // 1: record only history, and change no texture
+    u32 traced_thread;
+    int watched_texture, watched_x, watched_y;  // the texel whose writers are wanted; -1 for none
+    int texture_count;
+    WatchedTexture textures[max_watched_textures];
+};
+
+/// The texels that a launch left unwritten, and the box around those that it wrote.
+struct Coverage {
+    u64 unwritten = 0;
+    u64 first_unwritten = ~u64{0};                                     // row-major index
+    int left = 0x7fffffff, top = 0x7fffffff, right = -1, bottom = -1;  // inclusive
+
+    TEXSCOPE_SHARED void add(int x, int y, int width, bool written) {
+        if (written) {
+            merge({0, ~u64{0}, x, y, x, y});
+        } else {
+            merge({1, static_cast<u64>(y) * width + x});
+        }
+    }
+
+    TEXSCOPE_SHARED void merge(const Coverage& other) {
+        unwritten += other.unwritten;
+        first_unwritten =
+            other.first_unwritten < first_unwritten ? other.first_unwritten : first_unwritten;
+        left = other.left < left ? other.left : left;
+        top = other.top < top ? other.top : top;
+        right = other.right > right ? other.right : right;
+        bottom = other.bottom > bottom ? other.bottom : bottom;
+    }
+};
+
+/// The C++ type of an access, as one word. Its numeric is floating, uint or sint.
+TEXSCOPE_SHARED constexpr u32 pack_type(TexelLayout type) {
+    return static_cast<u32>(type.numeric) << 16 | u32{type.channels} << 8 | type.channel_bytes;
+}
+
+TEXSCOPE_SHARED constexpr TexelLayout unpack_type(u32 word) {
+    return {static_cast<Numeric>(word >> 16), static_cast<u8>(word >> 8), static_cast<u8>(word)};
+}
+
+/// Whether `type` is the texel's own type, or unsigned words that cover whole texels.
+TEXSCOPE_SHARED bool suits_storage(TexelLayout type, TexelLayout texel) {
+    if (type.numeric == Numeric::uint) {
+        return type.bytes() % texel.bytes() == 0 && type.channel_bytes >= texel.channel_bytes;
+    }
+    const bool same_kind = type.numeric == Numeric::floating ? texel.numeric == Numeric::floating
+                                                             : texel.is_signed_integer();
+    return same_kind && type.channels == texel.channels &&
+           type.channel_bytes == texel.channel_bytes;
+}
+
+/// The one type that is right for fetching from this texture.
+TEXSCOPE_SHARED TexelLayout fetch_type_of(TexelLayout texel, ReadMode read_mode) {
+    if (fetches_floats(texel, read_mode)) return {Numeric::floating, texel.channels, 4};
+    return {texel.is_signed_integer() ? Numeric::sint : Numeric::uint, texel.channels,
+            texel.channel_bytes};
+}
+
+}  // namespace texscope

@@ -1,0 +1,9 @@
+// All of the CUDA that the CPU device runs.
+#pragma once
+
+#include "texscope/cpu/conversions.h"
+#include "texscope/cpu/intrinsics.h"
+#include "texscope/cpu/math.h"
+#include "texscope/cpu/runtime.h"
+#include "texscope/cpu/synchronization.h"
+#include "texscope/cpu/textures.h"

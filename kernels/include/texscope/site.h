@@ -1,0 +1,109 @@
+// printf and assert for kernels on either device. A Site is one call in the user's source: the
+// compile step turns `printf(...)` into `::texscope::Site(7).printf(...)`.
+#pragma once
+
+#include "core/launch_state.h"
+
+#ifdef TEXSCOPE_CPU
+#define TEXSCOPE_RARE inline __attribute__((noinline, cold))
+#else
+#define TEXSCOPE_RARE __device__ __noinline__
+#endif
+#define TEXSCOPE_INLINE __device__ __forceinline__
+
+// Raw words, because a __constant__ variable may not have a constructor.
+__constant__ unsigned long long texscope_launch_state[sizeof(texscope::LaunchState) / 8];
+
+namespace texscope {
+
+TEXSCOPE_INLINE const LaunchState& launch_state() {
+    return *reinterpret_cast<const LaunchState*>(texscope_launch_state);
+}
+
+template <class T>
+TEXSCOPE_INLINE T* pointer_to(u64 address) {
+    return reinterpret_cast<T*>(address);
+}
+
+TEXSCOPE_INLINE u32 block_threads() { return blockDim.x * blockDim.y; }
+TEXSCOPE_INLINE u32 block_number() { return blockIdx.y * gridDim.x + blockIdx.x; }
+TEXSCOPE_INLINE u32 thread_number() {
+    return block_number() * block_threads() + threadIdx.y * blockDim.x + threadIdx.x;
+}
+
+/// Counts an occurrence, and keeps that of the lowest thread so that reports can be repeated.
+TEXSCOPE_RARE void record_hit(u32 site, Check check, Occurrence occurrence) {
+    if (launch_state().rehearsal != 0) return;
+    Hits& hits = pointer_to<SiteRecord>(launch_state().sites)[site].hits[static_cast<int>(check)];
+    atomicAdd(&hits.count, u64{1});
+    const u32 rank = ~occurrence.thread;
+    const volatile u32& best_rank = hits.best_rank;
+    if (best_rank >= rank || atomicMax(&hits.best_rank, rank) >= rank) return;
+    // The lock is released inside the loop: lanes of a warp must not wait for each other outside
+    // it.
+    for (bool done = false; !done && best_rank == rank;) {
+        if (atomicCAS(&hits.lock, 0U, 1U) != 0) continue;
+        __threadfence();
+        if (best_rank == rank) hits.first = occurrence;
+        __threadfence();
+        atomicExch(&hits.lock, 0U);
+        done = true;
+    }
+}
+
+struct PrintfWriter {
+    PrintfCall& call;
+    int text_used;
+
+    __device__ u64 add_text(const char* text) {
+        const int start = text_used;
+        while (text != nullptr && *text != 0 && text_used < printf_text_bytes - 1)
+            call.text[text_used++] = *text++;
+        call.text[text_used] = 0;
+        if (text_used < printf_text_bytes - 1) ++text_used;
+        return start;
+    }
+    __device__ void put(char kind, u64 bits) {
+        if (call.argument_count == printf_arguments) return;
+        call.kinds[call.argument_count] = kind;
+        call.arguments[call.argument_count++] = bits;
+    }
+    __device__ void add(double value) { put('f', bits_as<u64>(value)); }
+    __device__ void add(int value) { put('i', static_cast<u32>(value)); }
+    __device__ void add(unsigned value) { put('i', value); }
+    __device__ void add(long value) { put('l', value); }
+    __device__ void add(unsigned long value) { put('l', value); }
+    __device__ void add(long long value) { put('l', value); }
+    __device__ void add(unsigned long long value) { put('l', value); }
+    __device__ void add(const char* text) { put('s', add_text(text)); }
+    __device__ void add(const volatile void* pointer) { put('l', reinterpret_cast<u64>(pointer)); }
+};
+
+struct Site {
+    u32 site;
+    TEXSCOPE_INLINE explicit Site(u32 number) : site(number) {}
+
+    template <class... Arguments>
+    TEXSCOPE_RARE int printf(const char* format, Arguments... arguments) const {
+        if (launch_state().rehearsal != 0) return sizeof...(arguments);
+        PrintfRecord& record = *pointer_to<PrintfRecord>(launch_state().printed);
+        const u64 slot = atomicAdd(&record.count, u64{1});
+        if (slot >= printf_capacity) return sizeof...(arguments);
+        PrintfWriter writer{record.calls[slot], 0};
+        writer.call.site = site;
+        writer.call.thread = thread_number();
+        writer.call.launch = launch_state().launch;
+        writer.call.argument_count = 0;
+        writer.add_text(format);
+        (writer.add(arguments), ...);
+        return sizeof...(arguments);
+    }
+
+    /// Reports and carries on, where a real assert would end CUDA for the process.
+    template <class Condition>
+    TEXSCOPE_INLINE void require(const Condition& holds) const {
+        if (!holds) record_hit(site, Check::assertion, {thread_number(), -1, 0, 0, {}});
+    }
+};
+
+}  // namespace texscope
