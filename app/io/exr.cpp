@@ -22,7 +22,8 @@ class MemoryStream : public Imf::IStream {
     explicit MemoryStream(std::string_view bytes) : Imf::IStream("image"), bytes_(bytes) {}
 
     bool read(char* out, int count) override {
-        if (position_ > bytes_.size() || bytes_.size() - position_ < static_cast<std::size_t>(count)) {
+        if (position_ > bytes_.size() ||
+            bytes_.size() - position_ < static_cast<std::size_t>(count)) {
             throw Iex::InputExc("The file is truncated.");
         }
         position_ += bytes_.copy(out, count, position_);
@@ -39,13 +40,17 @@ class MemoryStream : public Imf::IStream {
 /// The channel for each of the texture's; an empty name leaves that one at its default.
 std::vector<std::string> choose_channels(const std::vector<std::string>& names) {
     if (names.size() == 1) return names;
-    const auto has = [&](const std::string& name) { return std::find(names.begin(), names.end(), name) != names.end(); };
+    const auto has = [&](const std::string& name) {
+        return std::find(names.begin(), names.end(), name) != names.end();
+    };
     std::vector<std::string> layers{""};
     for (const std::string& name : names) layers.push_back(name.substr(0, name.rfind('.') + 1));
     for (const std::string& layer : layers) {
-        for (const std::string_view letters : {"RGBA", "XYZW", "YA", "rgba", "xyzw", "UVW", "uvw"}) {
+        for (const std::string_view letters :
+             {"RGBA", "XYZW", "YA", "rgba", "xyzw", "UVW", "uvw"}) {
             std::vector<std::string> chosen;
-            for (const char letter : letters) chosen.push_back(has(layer + letter) ? layer + letter : "");
+            for (const char letter : letters)
+                chosen.push_back(has(layer + letter) ? layer + letter : "");
             const bool colour = letters == "RGBA" && (has(layer + 'G') || has(layer + 'B'));
             if (chosen[0].empty() && !colour) continue;
             while (chosen.back().empty()) chosen.pop_back();
@@ -56,12 +61,15 @@ std::vector<std::string> choose_channels(const std::vector<std::string>& names) 
 }
 
 Shape window_shape(const Format& format, const Imath::Box2i& window) {
-    return checked_shape(format, i64{window.max.x} - window.min.x + 1, i64{window.max.y} - window.min.y + 1);
+    return checked_shape(format, i64{window.max.x} - window.min.x + 1,
+                         i64{window.max.y} - window.min.y + 1);
 }
 
-Imf::Slice slice_of(const Image& image, int channel, Imf::PixelType type, const Imath::Box2i& window) {
-    return Imf::Slice::Make(type, image.bytes().data() + i64{channel} * image.format().layout.channel_bytes, window,
-                            image.format().texel_bytes(), image.shape().row_bytes());
+Imf::Slice slice_of(const Image& image, int channel, Imf::PixelType type,
+                    const Imath::Box2i& window) {
+    return Imf::Slice::Make(
+        type, image.bytes().data() + i64{channel} * image.format().layout.channel_bytes, window,
+        image.format().texel_bytes(), image.shape().row_bytes());
 }
 
 Picture read_luminance_and_chroma(std::string_view bytes) {
@@ -80,9 +88,11 @@ Picture read_channels(std::string_view bytes) {
     MemoryStream stream(bytes);
     Imf::InputFile file(stream);
     const Imf::ChannelList& list = file.header().channels();
-    if (list.findChannel("RY") != nullptr && list.findChannel("R") == nullptr) return read_luminance_and_chroma(bytes);
+    if (list.findChannel("RY") != nullptr && list.findChannel("R") == nullptr)
+        return read_luminance_and_chroma(bytes);
     std::vector<std::string> names;
-    for (auto channel = list.begin(); channel != list.end(); ++channel) names.emplace_back(channel.name());
+    for (auto channel = list.begin(); channel != list.end(); ++channel)
+        names.emplace_back(channel.name());
     if (names.empty()) throw FileError("it has no channels");
     const std::vector<std::string> chosen = choose_channels(names);
 
@@ -92,7 +102,8 @@ Picture read_channels(std::string_view bytes) {
         std::erase(names, name);
     }
     const auto count = static_cast<int>(chosen.size());
-    const Format& format = format_with(type == Imf::UINT ? Numeric::uint : Numeric::floating, count, type == Imf::HALF ? 2 : 4);
+    const Format& format = format_with(type == Imf::UINT ? Numeric::uint : Numeric::floating, count,
+                                       type == Imf::HALF ? 2 : 4);
     const Imath::Box2i window = file.header().dataWindow();
     Picture picture = blank_picture(window_shape(format, window), count, chosen[0].ends_with('Y'));
     Imf::FrameBuffer frame;
@@ -102,10 +113,12 @@ Picture read_channels(std::string_view bytes) {
     file.setFrameBuffer(frame);
     file.readPixels(window.min.y, window.max.y);
     if (!names.empty()) {
-        picture.notes.push_back(fmt::format("read the channels {} and left out {}", fmt::join(chosen, " "), fmt::join(names, " ")));
+        picture.notes.push_back(fmt::format("read the channels {} and left out {}",
+                                            fmt::join(chosen, " "), fmt::join(names, " ")));
     }
     if (window != file.header().displayWindow()) {
-        picture.notes.push_back(fmt::format("texel (0, 0) is the data window's corner, ({}, {})", window.min.x, window.min.y));
+        picture.notes.push_back(fmt::format("texel (0, 0) is the data window's corner, ({}, {})",
+                                            window.min.x, window.min.y));
     }
     return picture;
 }
@@ -118,15 +131,20 @@ Picture read_exr(std::string_view bytes) {
     try {
         return read_channels(bytes);
     } catch (const Iex::BaseExc& error) {
-        throw FileError(fmt::format("the OpenEXR file is damaged, truncated or too large: {}", printable(error.what())));
+        throw FileError(fmt::format("the OpenEXR file is damaged, truncated or too large: {}",
+                                    printable(error.what())));
     }
 }
 
 std::string encode_exr(const Image& image, std::vector<std::string>& losses) {
     const Format& format = image.format();
     const bool is_unsigned = format.layout.numeric == Numeric::uint;
-    const Format& written = format.is_float() ? format : format_with(is_unsigned ? Numeric::uint : Numeric::floating, format.channels(), 4);
-    const Image rows = convert({image, format.channels(), false, {}}, {&written, image.size()}, losses);
+    const Format& written =
+        format.is_float()
+            ? format
+            : format_with(is_unsigned ? Numeric::uint : Numeric::floating, format.channels(), 4);
+    const Image rows =
+        convert({image, format.channels(), false, {}}, {&written, image.size()}, losses);
     const Imf::PixelType float_type = written.layout.channel_bytes == 2 ? Imf::HALF : Imf::FLOAT;
     const Imf::PixelType type = is_unsigned ? Imf::UINT : float_type;
 

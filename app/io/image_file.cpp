@@ -29,7 +29,8 @@ Kind kind_of(std::string_view bytes) {
     if (bytes.starts_with("GIF8")) return Kind::gif;
     if (bytes.starts_with("\x76\x2f\x31\x01")) return Kind::exr;
     if (bytes.starts_with("\x93NUMPY")) return Kind::npy;
-    if (bytes.starts_with("BM") && bytes.size() > 17 && bytes.substr(15, 3) == "\0\0\0"sv) return Kind::bmp;
+    if (bytes.starts_with("BM") && bytes.size() > 17 && bytes.substr(15, 3) == "\0\0\0"sv)
+        return Kind::bmp;
     if (looks_like_netpbm(bytes)) return Kind::netpbm;
     return looks_like_tga(bytes) ? Kind::tga : Kind::unknown;
 }
@@ -39,18 +40,23 @@ bool has_weak_signature(Kind kind) { return kind >= Kind::bmp || kind == Kind::j
 
 [[noreturn]] void refuse_unknown(std::string_view bytes) {
     const std::pair<std::string_view, std::string_view> others[] = {
-        {"II*\0"sv, "a TIFF image"}, {"MM\0*"sv, "a TIFF image"}, {"RIFF", "a WebP or other RIFF file"},
-        {"DDS ", "a DDS texture"},   {"\xabKTX", "a KTX texture"}, {"\x1f\x8b", "gzip-compressed"},
+        {"II*\0"sv, "a TIFF image"},
+        {"MM\0*"sv, "a TIFF image"},
+        {"RIFF", "a WebP or other RIFF file"},
+        {"DDS ", "a DDS texture"},
+        {"\xabKTX", "a KTX texture"},
+        {"\x1f\x8b", "gzip-compressed"},
         {"PK\3\4", "a zip archive, such as .npz or a PyTorch checkpoint"}};
     for (const auto& [signature, name] : others) {
         if (bytes.starts_with(signature)) {
             throw FileError(fmt::format("it is {}; save it as PNG, OpenEXR or .npy", name));
         }
     }
-    throw FileError(fmt::format(
-        "its {} are not PNG, JPEG, BMP, TGA, PGM, PPM, PFM, Radiance HDR, OpenEXR or .npy; for a raw "
-        "dump give --size and --format, and --pitch or --offset if it has them",
-        count_of(bytes.size(), "byte")));
+    throw FileError(
+        fmt::format("its {} are not PNG, JPEG, BMP, TGA, PGM, PPM, PFM, Radiance HDR, OpenEXR or "
+                    ".npy; for a raw "
+                    "dump give --size and --format, and --pitch or --offset if it has them",
+                    count_of(bytes.size(), "byte")));
 }
 
 Picture decode(std::string_view bytes, const std::optional<RawLayout>& raw) {
@@ -68,11 +74,14 @@ Picture decode(std::string_view bytes, const std::optional<RawLayout>& raw) {
         default: break;
     }
     Picture picture = read_with_stb(bytes);
-    if (kind == Kind::jpeg) picture.image = turn_upright(std::move(picture.image), exif_orientation(bytes));
+    if (kind == Kind::jpeg)
+        picture.image = turn_upright(std::move(picture.image), exif_orientation(bytes));
     return picture;
 }
 
-std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
+std::string extension_of(const std::filesystem::path& path) {
+    return lower_case(path.extension().string());
+}
 
 }  // namespace
 
@@ -89,20 +98,23 @@ bool looks_like_picture(const std::filesystem::path& path) {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) return false;
     std::array<char, 32> start{};
-    const auto got = std::ifstream(path, std::ios::binary).read(start.data(), start.size()).gcount();
+    const auto got =
+        std::ifstream(path, std::ios::binary).read(start.data(), start.size()).gcount();
     return kind_of({start.data(), static_cast<std::size_t>(got)}) != Kind::unknown;
 }
 
 void require_savable_name(const std::filesystem::path& path) {
     if (!is_one_of(extension_of(path), ".png .exr .npy .raw .bin")) {
-        throw UsageError(fmt::format("cannot save {}: the name must end in .png, .exr, .npy, .raw or .bin", path.string()));
+        throw UsageError(fmt::format(
+            "cannot save {}: the name must end in .png, .exr, .npy, .raw or .bin", path.string()));
     }
 }
 
 std::vector<std::string> save_image(const std::filesystem::path& path, const Image& image) {
     require_savable_name(path);
     const std::string extension = extension_of(path);
-    const std::string_view texels(reinterpret_cast<const char*>(image.bytes().data()), image.bytes().size());
+    const std::string_view texels(reinterpret_cast<const char*>(image.bytes().data()),
+                                  image.bytes().size());
     std::vector<std::string> losses;
     if (extension == ".png") {
         write_file_atomically(path, {encode_png(image, losses)});

@@ -21,7 +21,8 @@ double take_number(std::string_view& rest, std::string_view what) {
     const std::string_view word = rest.substr(0, rest.find_first_of(" \t\r\n#"));
     const std::optional<double> number = parse_number(word);
     if (!number || !(std::abs(*number) < 1e18)) {
-        throw FileError(fmt::format("its {} is '{}', not a number", what, printable(word.substr(0, 20))));
+        throw FileError(
+            fmt::format("its {} is '{}', not a number", what, printable(word.substr(0, 20))));
     }
     rest.remove_prefix(word.size());
     return *number;
@@ -29,7 +30,8 @@ double take_number(std::string_view& rest, std::string_view what) {
 
 /// One blank ends the header. A header written in text mode on Windows ends with two.
 std::string_view samples_after_header(std::string_view rest, std::size_t needed) {
-    rest.remove_prefix(std::min<std::size_t>(rest.starts_with("\r\n") && rest.size() >= needed + 2 ? 2 : 1, rest.size()));
+    rest.remove_prefix(std::min<std::size_t>(
+        rest.starts_with("\r\n") && rest.size() >= needed + 2 ? 2 : 1, rest.size()));
     require_bytes(rest.size(), needed);
     return rest;
 }
@@ -53,16 +55,19 @@ Picture read_floats(std::string_view rest, int channels, i64 width, i64 height) 
 
 Picture read_integers(std::string_view rest, int channels, i64 width, i64 height, bool plain) {
     const double maximum = take_number(rest, "maximum value");
-    if (maximum < 1 || maximum > 65535) throw FileError(fmt::format("its maximum value is {}, not 1 to 65535", maximum));
+    if (maximum < 1 || maximum > 65535)
+        throw FileError(fmt::format("its maximum value is {}, not 1 to 65535", maximum));
     const int sample_bytes = maximum > 255 ? 2 : 1;
-    const Shape shape = checked_shape(format_with(Numeric::unorm, channels, sample_bytes), width, height);
+    const Shape shape =
+        checked_shape(format_with(Numeric::unorm, channels, sample_bytes), width, height);
     rest = samples_after_header(rest, shape.size.area() * channels * (plain ? 1 : sample_bytes));
     Picture picture = blank_picture(shape, channels, true);
     // As in PNG, samples of 1 to 4 bits are scaled; deeper ones, such as a camera's 12, are kept.
     const double full = sample_bytes == 1 ? 255 : 65535;
     const bool scaled = maximum <= 15;
     if (maximum != full) {
-        picture.notes.push_back(fmt::format("its maximum value is {}; samples are {}", maximum, scaled ? "scaled to 255" : "kept as stored"));
+        picture.notes.push_back(fmt::format("its maximum value is {}; samples are {}", maximum,
+                                            scaled ? "scaled to 255" : "kept as stored"));
     }
     for (int y = 0; y < shape.size.height; ++y) {
         for (int x = 0; x < shape.size.width; ++x) {

@@ -32,11 +32,14 @@ struct Array {
     double number(std::size_t offset) const {
         const std::array<u8, 16> bytes = item(offset);
         const u64 low = bits_as<std::array<u64, 2>>(bytes)[0];
-        if (kind == 'i') return item_bytes == 8 ? static_cast<double>(static_cast<i64>(low)) : sign_extend(static_cast<u32>(low), item_bytes);
+        if (kind == 'i')
+            return item_bytes == 8 ? static_cast<double>(static_cast<i64>(low))
+                                   : sign_extend(static_cast<u32>(low), item_bytes);
         if (kind != 'f') return static_cast<double>(low);
         if (item_bytes == 16) return static_cast<double>(bits_as<long double>(bytes));
         if (item_bytes == 8) return bits_as<double>(low);
-        return channel_value({Numeric::floating, 1, static_cast<u8>(item_bytes)}, static_cast<u32>(low));
+        return channel_value({Numeric::floating, 1, static_cast<u8>(item_bytes)},
+                             static_cast<u32>(low));
     }
 };
 
@@ -44,17 +47,21 @@ struct Array {
 std::string_view field(std::string_view header, std::string_view key) {
     const std::size_t at = header.find(key);
     const std::size_t colon = at == std::string_view::npos ? at : header.find(':', at);
-    if (colon == std::string_view::npos) throw FileError(fmt::format("its .npy header has no '{}'", key));
+    if (colon == std::string_view::npos)
+        throw FileError(fmt::format("its .npy header has no '{}'", key));
     return trim(header.substr(colon + 1));
 }
 
 void read_type(std::string_view text, Array& array) {
-    if (!text.starts_with('\'') && !text.starts_with('"')) throw FileError("it holds records, not plain numbers");
+    if (!text.starts_with('\'') && !text.starts_with('"'))
+        throw FileError("it holds records, not plain numbers");
     const std::string_view name = text.substr(1, text.find(text[0], 1) - 1);
-    const std::string_view type = name.substr(std::min(name.find_first_not_of("<>|="), name.size()));
+    const std::string_view type =
+        name.substr(std::min(name.find_first_not_of("<>|="), name.size()));
     if (!is_one_of(type, "b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 f16")) {
-        throw FileError(fmt::format("its dtype '{}' is not a real number type{}", name.substr(0, 20),
-                                    type.starts_with('c') ? "; save the real and imaginary parts as two channels" : ""));
+        throw FileError(fmt::format(
+            "its dtype '{}' is not a real number type{}", name.substr(0, 20),
+            type.starts_with('c') ? "; save the real and imaginary parts as two channels" : ""));
     }
     array.kind = type[0];
     array.item_bytes = std::stoi(std::string(type.substr(1)));
@@ -63,7 +70,8 @@ void read_type(std::string_view text, Array& array) {
 
 void read_axes(std::string_view header, Array& array) {
     const std::string_view shape = field(header, "shape");
-    if (!shape.starts_with('(') || shape.find(')') == std::string_view::npos) throw FileError("its .npy header has no valid shape");
+    if (!shape.starts_with('(') || shape.find(')') == std::string_view::npos)
+        throw FileError("its .npy header has no valid shape");
     for (std::string_view piece : split(shape.substr(1, shape.find(')') - 1), ',')) {
         piece = trim(piece);
         if (piece.ends_with('L')) piece.remove_suffix(1);  // written by Python 2
@@ -78,7 +86,8 @@ void read_axes(std::string_view header, Array& array) {
     for (std::size_t i = 0; i < array.axes.size(); ++i) {
         Axis& axis = array.axes[fortran_order ? i : array.axes.size() - 1 - i];
         if (static_cast<std::size_t>(axis.length) > limits::image_file_bytes / stride) {
-            throw FileError(fmt::format("the array is too large: the limit is {} MiB", limits::texture_bytes >> 20));
+            throw FileError(fmt::format("the array is too large: the limit is {} MiB",
+                                        limits::texture_bytes >> 20));
         }
         axis.stride = stride;
         stride *= axis.length;
@@ -88,7 +97,8 @@ void read_axes(std::string_view header, Array& array) {
 
 Array parse(std::string_view bytes) {
     if (bytes.size() < 12) throw FileError("the file is truncated inside its .npy header");
-    if (bytes[6] < 1 || bytes[6] > 3) throw FileError(fmt::format("it is .npy version {}, and 1 to 3 are known", int{bytes[6]}));
+    if (bytes[6] < 1 || bytes[6] > 3)
+        throw FileError(fmt::format("it is .npy version {}, and 1 to 3 are known", int{bytes[6]}));
     const std::size_t length_bytes = bytes[6] == 1 ? 2 : 4;
     u32 length = 0;
     std::memcpy(&length, &bytes[8], length_bytes);
@@ -114,8 +124,10 @@ std::array<Axis, 3> picture_axes(const Array& array, std::vector<std::string>& n
     }
     std::vector<i64> lengths;
     for (const Axis& axis : array.axes) lengths.push_back(axis.length);
-    throw FileError(fmt::format("its shape ({}) is ambiguous: one picture is (height, width), or has up to "
-                                "4 channels first or last; save one slice of it", fmt::join(lengths, ", ")));
+    throw FileError(
+        fmt::format("its shape ({}) is ambiguous: one picture is (height, width), or has up to "
+                    "4 channels first or last; save one slice of it",
+                    fmt::join(lengths, ", ")));
 }
 
 Numeric numeric_for(const Array& array) {
@@ -131,12 +143,15 @@ Picture read_npy(std::string_view bytes) {
     std::vector<std::string> notes;
     const auto [rows, columns, channels] = picture_axes(array, notes);
     const int channel_count = static_cast<int>(channels.length);
-    const Format& format = format_with(numeric_for(array), channel_count, std::min(array.item_bytes, 4));
-    Picture picture = blank_picture(checked_shape(format, columns.length, rows.length), channel_count, false);
+    const Format& format =
+        format_with(numeric_for(array), channel_count, std::min(array.item_bytes, 4));
+    Picture picture =
+        blank_picture(checked_shape(format, columns.length, rows.length), channel_count, false);
     Image& image = picture.image;
 
     const bool bit_for_bit = array.item_bytes <= 4 && array.kind != 'b';
-    if (bit_for_bit && !array.big_endian && channel_count != 3 && rows.stride == image.shape().row_bytes() &&
+    if (bit_for_bit && !array.big_endian && channel_count != 3 &&
+        rows.stride == image.shape().row_bytes() &&
         columns.stride == static_cast<std::size_t>(format.texel_bytes())) {
         std::memcpy(image.bytes().data(), array.data.data(), image.bytes().size());
         picture.notes = notes;
@@ -146,9 +161,11 @@ Picture read_npy(std::string_view bytes) {
     for (int y = 0; y < rows.length; ++y) {
         for (int x = 0; x < columns.length; ++x) {
             for (int c = 0; c < channel_count; ++c) {
-                const std::size_t offset = y * rows.stride + x * columns.stride + c * channels.stride;
+                const std::size_t offset =
+                    y * rows.stride + x * columns.stride + c * channels.stride;
                 if (bit_for_bit) {
-                    std::memcpy(image.texel({x, y}) + i64{c} * array.item_bytes, array.item(offset).data(), array.item_bytes);
+                    std::memcpy(image.texel({x, y}) + i64{c} * array.item_bytes,
+                                array.item(offset).data(), array.item_bytes);
                     continue;
                 }
                 const double value = array.number(offset);
@@ -158,8 +175,9 @@ Picture read_npy(std::string_view bytes) {
         }
     }
     if (changed > 0) {
-        notes.push_back(fmt::format("textures hold at most 32 bits a channel, so {} of {} bits {} rounded or clamped",
-                                    count_of(changed, "value"), 8 * array.item_bytes, changed == 1 ? "was" : "were"));
+        notes.push_back(fmt::format(
+            "textures hold at most 32 bits a channel, so {} of {} bits {} rounded or clamped",
+            count_of(changed, "value"), 8 * array.item_bytes, changed == 1 ? "was" : "were"));
     }
     picture.notes = notes;
     return picture;
@@ -186,8 +204,9 @@ std::string npy_header(const Shape& shape) {
     const TexelLayout layout = shape.format->layout;
     const char integer_kind = layout.is_signed_integer() ? 'i' : 'u';
     const std::string dictionary = fmt::format(
-        "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}, {}), }}", layout.channel_bytes == 1 ? '|' : '<',
-        shape.format->is_float() ? 'f' : integer_kind, layout.channel_bytes, shape.size.height, shape.size.width, layout.channels);
+        "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}, {}), }}",
+        layout.channel_bytes == 1 ? '|' : '<', shape.format->is_float() ? 'f' : integer_kind,
+        layout.channel_bytes, shape.size.height, shape.size.width, layout.channels);
     // 118 bytes of dictionary bring the header to 128, a multiple of 64 as the format asks.
     return std::string("\x93NUMPY\1\0\x76\0", 10) + fmt::format("{:117}\n", dictionary);
 }

@@ -17,13 +17,16 @@ Picture read_raw(std::string_view bytes, const RawLayout& layout) {
                                     count_of(pitch, "byte"), to_string(shape), shape.row_bytes()));
     }
     if (pitch > limits::image_file_bytes || offset > bytes.size()) {
-        throw FileError(fmt::format("the pitch or offset is beyond the file's {}", count_of(bytes.size(), "byte")));
+        throw FileError(fmt::format("the pitch or offset is beyond the file's {}",
+                                    count_of(bytes.size(), "byte")));
     }
     require_bytes(bytes.size() - offset, pitch * (shape.size.height - 1) + shape.row_bytes());
     if (!layout.offset && bytes.size() > pitch * shape.size.height) {
-        throw FileError(fmt::format("it is ambiguous as a raw dump: it has {}, but {} takes {}; check "
-                                    "--size and --format, or give --pitch or --offset (0 reads from the start)",
-                                    count_of(bytes.size(), "byte"), to_string(shape), with_commas(pitch * shape.size.height)));
+        throw FileError(
+            fmt::format("it is ambiguous as a raw dump: it has {}, but {} takes {}; check "
+                        "--size and --format, or give --pitch or --offset (0 reads from the start)",
+                        count_of(bytes.size(), "byte"), to_string(shape),
+                        with_commas(pitch * shape.size.height)));
     }
     Picture picture = blank_picture(shape, shape.format->channels(), false);
     for (int y = 0; y < shape.size.height; ++y) {

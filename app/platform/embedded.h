@@ -18,7 +18,8 @@ std::span<const EmbeddedFile> embedded_shaders();
 std::span<const EmbeddedFile> embedded_fonts();
 
 /// Empty if there is no such file.
-inline std::string_view embedded_contents(std::span<const EmbeddedFile> files, std::string_view name) {
+inline std::string_view embedded_contents(std::span<const EmbeddedFile> files,
+                                          std::string_view name) {
     for (const EmbeddedFile& file : files) {
         if (file.name == name) return file.contents;
     }

@@ -29,7 +29,8 @@ bool write_all(int file, std::string_view bytes) {
 }
 
 fs::path xdg_folder(const char* variable, const char* under_home) {
-    if (const char* set = std::getenv(variable); set != nullptr && *set == '/') return fs::path(set) / "texscope";
+    if (const char* set = std::getenv(variable); set != nullptr && *set == '/')
+        return fs::path(set) / "texscope";
     const char* home = std::getenv("HOME");
     return fs::path(home != nullptr ? home : "/nonexistent") / under_home / "texscope";
 }
@@ -40,8 +41,9 @@ bool make_private_folder(const fs::path& folder) {
     fs::create_directories(folder.parent_path(), ignored);
     mkdir(folder.c_str(), 0700);
     struct stat status {};
-    return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-           (status.st_mode & 022) == 0 && access(folder.c_str(), W_OK) == 0;
+    return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+           status.st_uid == geteuid() && (status.st_mode & 022) == 0 &&
+           access(folder.c_str(), W_OK) == 0;
 }
 
 }  // namespace
@@ -51,10 +53,13 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     struct stat status {};
     if (!file || fstat(file.get(), &status) != 0) fail("read", path, errno_text());
-    if (!S_ISREG(status.st_mode)) fail("read", path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    if (!S_ISREG(status.st_mode))
+        fail("read", path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
     const auto size = static_cast<std::size_t>(status.st_size);
     if (size > limit) {
-        fail("read", path, fmt::format("it is too large: {} MiB, and the limit is {} MiB", size >> 20, limit >> 20));
+        fail("read", path,
+             fmt::format("it is too large: {} MiB, and the limit is {} MiB", size >> 20,
+                         limit >> 20));
     }
     std::string bytes(size, '\0');
     for (std::size_t done = 0; done < bytes.size();) {
@@ -78,7 +83,8 @@ std::string read_text_file(const fs::path& path) {
     return text;
 }
 
-void write_file_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
+void write_file_atomically(const fs::path& path, std::initializer_list<std::string_view> parts,
+                           Durability durability) {
     // A link is followed, so that saving replaces the file and not the link.
     std::error_code ignored;
     const fs::path resolved = fs::weakly_canonical(path, ignored);
@@ -89,13 +95,15 @@ void write_file_atomically(const fs::path& path, std::initializer_list<std::stri
     if (existed && access(target.c_str(), W_OK) != 0) fail("write", path, errno_text());
 
     static std::atomic<int> serial;
-    const fs::path draft = target.parent_path() / fmt::format(".texscope-{}-{}.tmp", getpid(), serial++);
+    const fs::path draft =
+        target.parent_path() / fmt::format(".texscope-{}-{}.tmp", getpid(), serial++);
     const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (!file) fail("write", path, errno_text());
     bool whole = !existed || fchmod(file.get(), before.st_mode & 0777) == 0;
     for (const std::string_view part : parts) whole = whole && write_all(file.get(), part);
     // Only a file that is being replaced has anything to lose in a power cut.
-    if (!whole || (existed && fdatasync(file.get()) != 0) || rename(draft.c_str(), target.c_str()) != 0) {
+    if (!whole || (existed && durability == Durability::lasting && fdatasync(file.get()) != 0) ||
+        rename(draft.c_str(), target.c_str()) != 0) {
         const std::string why = errno_text();
         unlink(draft.c_str());
         fail("write", path, why);
@@ -127,7 +135,8 @@ std::optional<fs::path> find_program(const std::string& name) {
         std::error_code ignored;
         return access(path.c_str(), X_OK) == 0 && !fs::is_directory(path, ignored);
     };
-    if (name.find('/') != std::string::npos) return runs(name) ? std::optional<fs::path>(name) : std::nullopt;
+    if (name.find('/') != std::string::npos)
+        return runs(name) ? std::optional<fs::path>(name) : std::nullopt;
     const char* search = std::getenv("PATH");
     for (const std::string_view folder : split(search != nullptr ? search : "/usr/bin:/bin", ':')) {
         if (!folder.empty() && runs(fs::path(folder) / name)) return fs::path(folder) / name;

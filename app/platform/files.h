@@ -14,8 +14,14 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit);
 /// As read_file, without a UTF-8 byte-order mark and with CRLF turned into LF.
 std::string read_text_file(const std::filesystem::path& path);
 
-/// Writes the parts one after another. The file is whole afterwards, or as it was; throws FileError.
-void write_file_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
+/// `lasting` waits for the disk before it replaces a file; `quick` is for what can be made again.
+enum class Durability { lasting, quick };
+
+/// Writes the parts one after another. The file is whole afterwards, or as it was; throws
+/// FileError.
+void write_file_atomically(const std::filesystem::path& path,
+                           std::initializer_list<std::string_view> parts,
+                           Durability durability = Durability::lasting);
 
 /// Changes when the file is written or replaced, also within one clock tick; 0 if it is missing.
 std::uint64_t file_stamp(const std::filesystem::path& path);

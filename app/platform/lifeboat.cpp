@@ -55,12 +55,14 @@ bool Lifeboat::store(Slot slot, std::span<const std::string_view> parts) {
     auto& contents = header_->contents[static_cast<int>(slot)];
     const std::uint64_t bay = 1 - contents % 2;
     const auto release = [&](std::uint64_t which) {
-        fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, bay_offset(slot, which), bay_bytes);
+        fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, bay_offset(slot, which),
+                  bay_bytes);
     };
     off_t length = 0;
     for (std::string_view part : parts) {
         while (!part.empty()) {
-            const ssize_t written = pwrite(descriptor_, part.data(), part.size(), bay_offset(slot, bay) + length);
+            const ssize_t written =
+                pwrite(descriptor_, part.data(), part.size(), bay_offset(slot, bay) + length);
             if (written <= 0) {
                 release(bay);
                 return false;
@@ -87,7 +89,8 @@ std::string Lifeboat::load(Slot slot) const {
 }
 
 void Lifeboat::arm(std::chrono::duration<double> limit) {
-    header_->deadline = now() + std::chrono::duration_cast<std::chrono::steady_clock::duration>(limit).count();
+    header_->deadline =
+        now() + std::chrono::duration_cast<std::chrono::steady_clock::duration>(limit).count();
 }
 
 void Lifeboat::disarm() { header_->deadline = 0; }
@@ -107,7 +110,8 @@ std::optional<Incident> Lifeboat::take_incident() {
     const std::string stored = load(Slot::incident);
     if (stored.empty()) return std::nullopt;
     store(Slot::incident, "");
-    return Incident{stored[0] == 'T' ? Incident::Kind::timeout : Incident::Kind::crash, stored.substr(1)};
+    return Incident{stored[0] == 'T' ? Incident::Kind::timeout : Incident::Kind::crash,
+                    stored.substr(1)};
 }
 
 void Lifeboat::abandon_process(const std::string& detail) {

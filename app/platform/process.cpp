@@ -19,7 +19,8 @@ namespace {
 struct Pipe {
     Pipe() {
         std::array<int, 2> ends{};
-        if (pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("cannot make a pipe: " + errno_text());
+        if (pipe2(ends.data(), O_CLOEXEC) != 0)
+            throw SystemError("cannot make a pipe: " + errno_text());
         reader = Descriptor(ends[0]);
         writer = Descriptor(ends[1]);
     }
@@ -92,7 +93,9 @@ int Child::wait() {
 ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono::seconds limit) {
     std::array<Pipe, 2> pipes;
     const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
-    Child child(arguments, {{nothing.get(), 0}, {pipes[0].writer.get(), 1}, {pipes[1].writer.get(), 2}}, {"LC_ALL=C"});
+    Child child(arguments,
+                {{nothing.get(), 0}, {pipes[0].writer.get(), 1}, {pipes[1].writer.get(), 2}},
+                {"LC_ALL=C"});
     std::array<pollfd, 2> waiting{};
     for (int i = 0; i < 2; ++i) {
         pipes[i].writer = Descriptor();
@@ -103,7 +106,8 @@ ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono
     std::vector<char> chunk(65536);
     while (waiting[0].fd >= 0 || waiting[1].fd >= 0) {
         if (std::chrono::steady_clock::now() > deadline) {
-            throw SystemError(fmt::format("{} did not finish within {} s", arguments[0], limit.count()));
+            throw SystemError(
+                fmt::format("{} did not finish within {} s", arguments[0], limit.count()));
         }
         if (poll(waiting.data(), waiting.size(), 200) <= 0) continue;
         for (int i = 0; i < 2; ++i) {

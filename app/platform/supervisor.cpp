@@ -81,11 +81,14 @@ int supervise(const std::function<int()>& work) {
         if (ending.timed_out) {
             lifeboat.record({Incident::Kind::timeout, {}});
         } else if (WIFSIGNALED(ending.status) && in_launch) {
-            lifeboat.record({Incident::Kind::crash, "the process ended with " + describe_wait_status(ending.status)});
+            lifeboat.record({Incident::Kind::crash,
+                             "the process ended with " + describe_wait_status(ending.status)});
         } else if (WIFSIGNALED(ending.status)) {
             // No kernel was running, so a new process would likely meet the same end.
             if (WTERMSIG(ending.status) != SIGPIPE) {
-                std::fputs(("texscope: ended with " + describe_wait_status(ending.status) + "\n").c_str(), stderr);
+                std::fputs(
+                    ("texscope: ended with " + describe_wait_status(ending.status) + "\n").c_str(),
+                    stderr);
             }
             return 128 + WTERMSIG(ending.status);
         } else if (WEXITSTATUS(ending.status) != Lifeboat::abandoned_status) {

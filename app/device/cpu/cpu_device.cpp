@@ -1,0 +1,178 @@
+#include "device/cpu/cpu_device.h"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include "core/measure.h"
+#include "device/cpu/fetchers.h"
+#include "device/cpu/worker_client.h"
+#include "device/devices.h"
+
+namespace texscope {
+namespace {
+
+template <class T>
+T* pointer_to(u64 address) {
+    return reinterpret_cast<T*>(address);
+}
+
+class CpuBuffer final : public Buffer {
+  public:
+    CpuBuffer(Arena& arena, std::size_t size)
+        : arena_(arena), memory_(arena.allocate(size)), size_(size) {}
+    CpuBuffer(const CpuBuffer&) = delete;
+    CpuBuffer& operator=(const CpuBuffer&) = delete;
+    ~CpuBuffer() override { arena_.release(memory_); }
+
+    u64 address() const override { return reinterpret_cast<u64>(memory_); }
+    std::size_t size() const override { return size_; }
+    u8* data() const { return memory_; }
+
+  private:
+    Arena& arena_;
+    u8* memory_;
+    std::size_t size_;
+};
+
+class CpuTexture final : public Texture {
+  public:
+    CpuTexture(Arena& arena, const Shape& shape)
+        : Texture(shape),
+          texels_(arena, shape.bytes()),
+          objects_(arena, 2 * sizeof(cpu::TextureObject)) {}
+
+    void upload(const Image& image) override {
+        std::memcpy(texels_.data(), image.bytes().data(), texels_.size());
+    }
+    void read(const Region& region, u8* out) override {
+        copy_region(texels_.data(), shape(), region, out);
+    }
+    void copy_to(u64 address, const Region& region) override {
+        read(region, pointer_to<u8>(address));
+    }
+    void copy_from(u64 address) override {
+        std::memcpy(texels_.data(), pointer_to<u8>(address), texels_.size());
+    }
+
+    u64 texture_handle(const Sampler& sampler) override { return publish(0, sampler); }
+    u64 surface_handle() override { return publish(1, {}); }
+
+    std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
+        const cpu::TextureObject object = describe(sampler);
+        std::vector<Words> results;
+        for (const Coordinates& place : at)
+            results.push_back(cpu::fetcher_table()[object.fetcher](&object, place.x, place.y));
+        return results;
+    }
+
+    Statistics measure(const HistogramRange& range) override {
+        return measure_rows(texels_.data(), shape(), range);
+    }
+
+    Difference compare(Texture& other) override {
+        return compare_rows(texels_.data(), shape(), static_cast<CpuTexture&>(other).texels_.data(),
+                            other.shape());
+    }
+
+  private:
+    cpu::TextureObject describe(const Sampler& sampler) const {
+        const TexelLayout layout = shape().format->layout;
+        return {texels_.data(),
+                shape().size.width,
+                shape().size.height,
+                static_cast<int>(shape().row_bytes()),
+                cpu::fetcher_index(layout, sampler.filter),
+                layout,
+                sampler};
+    }
+
+    u64 publish(int index, const Sampler& sampler) {
+        cpu::TextureObject* object = pointer_to<cpu::TextureObject>(objects_.address()) + index;
+        *object = describe(sampler);
+        return reinterpret_cast<u64>(object);
+    }
+
+    CpuBuffer texels_;
+    CpuBuffer objects_;
+};
+
+class CpuDevice final : public Device {
+  public:
+    const DeviceInfo& info() const override { return info_; }
+    const DeviceCounters& counters() const override { return counters_; }
+
+    std::unique_ptr<Texture> make_texture(const Shape& shape) override {
+        ++counters_.allocations;
+        return std::make_unique<CpuTexture>(arena_, shape);
+    }
+    std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
+        ++counters_.allocations;
+        return std::make_unique<CpuBuffer>(arena_, bytes);
+    }
+    std::unique_ptr<Module> load(std::shared_ptr<const Program> program) override {
+        return worker_.load(std::move(program));
+    }
+
+    void write(u64 address, std::span<const u8> bytes) override {
+        std::copy(bytes.begin(), bytes.end(), pointer_to<u8>(address));
+    }
+    void read(u64 address, std::span<u8> bytes) override {
+        std::copy_n(pointer_to<u8>(address), bytes.size(), bytes.begin());
+    }
+    void fill(u64 address, u8 value, std::size_t bytes) override {
+        std::memset(pointer_to<u8>(address), value, bytes);
+    }
+
+    void scan_coverage(const WatchedTexture& watched, u64 coverage) override {
+        const int width = watched.width;
+#pragma omp parallel if (i64{width} * watched.height > 1 << 20)
+        {
+            Coverage mine;
+#pragma omp for nowait
+            for (int y = 0; y < watched.height; ++y) {
+                u64* const writers = pointer_to<u64>(watched.writers) + i64{y} * width;
+                const bool whole_row = std::find(writers, writers + width, 0) == writers + width;
+                if (whole_row) mine.merge({0, ~u64{0}, 0, y, width - 1, y});
+                for (int x = 0; x < width && !whole_row; ++x) {
+                    mine.add(x, y, width, writers[x] != 0);
+                    if (writers[x] == 0)
+                        pointer_to<u8>(watched.marks)[i64{y} * width + x] |= mark_unwritten;
+                }
+                std::fill_n(writers, width, 0);
+            }
+#pragma omp critical
+            pointer_to<Coverage>(coverage)->merge(mine);
+        }
+    }
+
+    void read_marks(u64 marks, Size size, const Region& region, u8* out) override {
+        const Size taken = region.taken();
+        std::fill_n(out, taken.area(), 0);
+        for (int y = 0; y < region.size.height; ++y) {
+            const u8* const row =
+                pointer_to<u8>(marks) + i64{region.origin.y + y} * size.width + region.origin.x;
+            u8* const merged = out + i64{y / region.stride} * taken.width;
+            for (int x = 0; x < region.size.width; ++x) {
+                if (row[x] != 0) merged[x / region.stride] |= row[x];
+            }
+        }
+    }
+
+    LaunchSummary wait() override { return worker_.take_summary(); }
+
+  private:
+    DeviceInfo info_ = cpu_device_info();
+    DeviceCounters counters_;
+    Arena arena_;
+    cpu::WorkerClient worker_{arena_};
+};
+
+}  // namespace
+
+DeviceInfo cpu_device_info() {
+    return {"cpu", fmt::format("CPU, {}", count_of(omp_get_max_threads(), "thread")), {}};
+}
+
+std::unique_ptr<Device> make_cpu_device() { return std::make_unique<CpuDevice>(); }
+
+}  // namespace texscope

@@ -1,0 +1,16 @@
+// In the worker: turns what a kernel does wrong into a Report that outlives the process.
+#pragma once
+
+#include "device/cpu/protocol.h"
+
+namespace texscope::cpu {
+
+void report_faults_to(Report& report);
+/// Lets a signal be handled on this thread even when its stack is used up.
+void prepare_thread_for_faults();
+
+// The functions of these names in cpu::Services.
+[[noreturn]] void fault(const char* what, int x, int y);
+void cast_out_of_range(const char* file, u32 line, double value, const char* type);
+
+}  // namespace texscope::cpu

@@ -1,0 +1,64 @@
+// Checking CUDA calls, and the few driver functions that the runtime of CUDA 11.8 lacks.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+#include "core/log.h"
+#include "platform/library.h"
+
+namespace texscope::cuda {
+
+class CallError : public SystemError {
+  public:
+    CallError(cudaError_t error, std::string_view call);
+    cudaError_t code;
+};
+
+/// Whether the error comes from a kernel, and ends CUDA for the process.
+bool is_kernel_fault(cudaError_t error);
+
+/// Throws CallError. A kernel's fault instead ends the process, for the supervisor to start
+/// another; without a supervisor it throws KernelFault.
+void check(cudaError_t result, std::string_view call);
+/// The driver's codes are the runtime's.
+inline void check(CUresult result, std::string_view call) {
+    check(static_cast<cudaError_t>(result), call);
+}
+/// For destructors: logs a failure.
+void check_quietly(cudaError_t result, std::string_view call, Log& log) noexcept;
+
+/// libcuda, which is loaded at run time so that the program starts without it.
+struct Driver {
+    static const Driver& get();
+
+    Library library{{"libcuda.so.1"}};
+    decltype(cuModuleLoadData)* module_load = nullptr;
+    decltype(cuModuleUnload)* module_unload = nullptr;
+    decltype(cuModuleGetFunction)* module_function = nullptr;
+    decltype(cuModuleGetGlobal)* module_global = nullptr;
+    decltype(cuFuncGetAttribute)* function_attribute = nullptr;
+    decltype(cuFuncSetAttribute)* set_function_attribute = nullptr;
+    decltype(cuLaunchKernel)* launch = nullptr;
+};
+
+/// While it lives, the driver's own log, which it has since CUDA 12.9, goes to `log`.
+class DriverLog {
+  public:
+    explicit DriverLog(Log& log);
+    DriverLog(const DriverLog&) = delete;
+    DriverLog& operator=(const DriverLog&) = delete;
+    ~DriverLog();
+
+  private:
+    void* registration_ = nullptr;
+};
+
+}  // namespace texscope::cuda
+
+/// Checks a call, and names it by its function.
+#define TEXSCOPE_CUDA(function, ...) ::texscope::cuda::check(function(__VA_ARGS__), #function)

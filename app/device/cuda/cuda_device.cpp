@@ -1,0 +1,167 @@
+#include "device/cuda/cuda_device.h"
+
+#include <fmt/format.h>
+
+#include "compile/toolchain.h"
+
+namespace texscope::cuda {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int tool_threads = 256;  // as in tools.cu
+
+double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+class CudaBuffer final : public Buffer {
+  public:
+    CudaBuffer(std::size_t size, Log& log) : size_(size), log_(log) {
+        TEXSCOPE_CUDA(cudaMalloc, &memory_, std::max<std::size_t>(size, 1));
+        check_quietly(cudaMemsetAsync(memory_, 0, size), "cudaMemsetAsync", log);
+    }
+    CudaBuffer(const CudaBuffer&) = delete;
+    CudaBuffer& operator=(const CudaBuffer&) = delete;
+    ~CudaBuffer() override { check_quietly(cudaFree(memory_), "cudaFree", log_); }
+
+    u64 address() const override { return reinterpret_cast<u64>(memory_); }
+    std::size_t size() const override { return size_; }
+
+  private:
+    void* memory_ = nullptr;
+    std::size_t size_;
+    Log& log_;
+};
+
+/// Makes the device current, and returns how many blocks fill it.
+int start_device(int index) {
+    TEXSCOPE_CUDA(cudaSetDevice, index);
+    TEXSCOPE_CUDA(cudaFree, nullptr);  // makes the context, which CUDA 11 puts off
+    int multiprocessors = 0;
+    TEXSCOPE_CUDA(cudaDeviceGetAttribute, &multiprocessors, cudaDevAttrMultiProcessorCount, index);
+    return 6 * multiprocessors;
+}
+
+std::string compile_tools(Target target) {
+    CompilerOutput output = compile_with_nvrtc("#include \"texscope/cuda/tools.cu\"\n", "", target);
+    if (output.binary.empty()) {
+        throw SystemError(fmt::format(
+            "NVRTC cannot compile for this GPU (sm_{}); use a CUDA Toolkit that supports it: {}",
+            target.architecture, trim(output.messages)));
+    }
+    return std::move(output.binary);
+}
+
+}  // namespace
+
+CudaDevice::CudaDevice(int index, DeviceInfo info, const GlFacts* gl, Log& log)
+    : info_(std::move(info)),
+      log_(log),
+      tool_blocks_(start_device(index)),
+      driver_log_(log),
+      queue_(log),
+      tools_(compile_tools(info_.target), log) {
+    if (gl != nullptr) gl_ = *gl;
+}
+
+std::unique_ptr<Texture> CudaDevice::make_texture(const Shape& shape) {
+    ++counters_.allocations;
+    std::string why;
+    if (gl_ && shape.format->layout.numeric == Numeric::snorm) {
+        why = "CUDA does not register GL's signed normalized formats";
+    } else if (gl_ && std::max(shape.size.width, shape.size.height) > gl_->max_texture_side) {
+        why = fmt::format("GL holds at most {} texels a side", gl_->max_texture_side);
+    } else if (gl_) {
+        try {
+            return make_cuda_texture(*this, shape, true);
+        } catch (const SystemError& error) {
+            why = error.what();
+        }
+    }
+    if (gl_)
+        log_.warning("CUDA",
+                     fmt::format("using the staged transport for {}: {}", to_string(shape), why));
+    return make_cuda_texture(*this, shape, false);
+}
+
+std::unique_ptr<Buffer> CudaDevice::make_buffer(std::size_t bytes) {
+    ++counters_.allocations;
+    return std::make_unique<CudaBuffer>(bytes, log_);
+}
+
+std::unique_ptr<Module> CudaDevice::load(std::shared_ptr<const Program> program) {
+    return load_module(*program, queue_, log_);
+}
+
+void CudaDevice::write(u64 address, std::span<const u8> bytes) {
+    queue_.drain();
+    TEXSCOPE_CUDA(cudaMemcpy, reinterpret_cast<void*>(address), bytes.data(), bytes.size(),
+                  cudaMemcpyHostToDevice);
+}
+
+void CudaDevice::read(u64 address, std::span<u8> bytes) {
+    queue_.drain();
+    counters_.bytes_to_host += bytes.size();
+    TEXSCOPE_CUDA(cudaMemcpy, bytes.data(), reinterpret_cast<void*>(address), bytes.size(),
+                  cudaMemcpyDeviceToHost);
+}
+
+void CudaDevice::fill(u64 address, u8 value, std::size_t bytes) {
+    TEXSCOPE_CUDA(cudaMemsetAsync, reinterpret_cast<void*>(address), value, bytes);
+}
+
+void CudaDevice::scan_coverage(const WatchedTexture& watched, u64 coverage) {
+    run_tool("scan_coverage", watched, coverage);
+}
+
+void CudaDevice::read_marks(u64 marks, Size size, const Region& region, u8* out) {
+    const u64 taken = workspace(region.taken().area());
+    run_tool("take_marks", marks, size.width, RegionView(region), taken);
+    read(taken, {out, region.taken().area()});
+}
+
+LaunchSummary CudaDevice::wait() {
+    queue_.drain();
+    return {queue_.take_kernel_seconds(), {}};
+}
+
+u64 CudaDevice::workspace(std::size_t bytes) {
+    if (!workspace_ || workspace_->size() < bytes) {
+        queue_.drain();
+        workspace_ = make_buffer(std::max<std::size_t>(bytes, 1 << 20));
+    }
+    return workspace_->address();
+}
+
+void CudaDevice::launch_tool(const char* name, void** arguments) {
+    check(Driver::get().launch(tools_.function(name), tool_blocks_, 1, 1, tool_threads, 1, 1, 0,
+                               nullptr, arguments, nullptr),
+          "cuLaunchKernel");
+}
+
+void CudaDevice::acquire_textures() {
+    if (registered_.empty()) return;
+    const auto start = Clock::now();
+    TEXSCOPE_CUDA(cudaGraphicsMapResources, static_cast<int>(registered_.size()),
+                  registered_.data());
+    map_seconds_ = seconds_since(start);
+    ++counters_.maps;
+}
+
+void CudaDevice::release_textures() noexcept {
+    try {
+        queue_.drain();
+    } catch (const Error& error) {
+        log_.error("CUDA", error.what());
+    }
+    if (registered_.empty()) return;
+    const auto start = Clock::now();
+    check_quietly(
+        cudaGraphicsUnmapResources(static_cast<int>(registered_.size()), registered_.data()),
+        "cudaGraphicsUnmapResources", log_);
+    counters_.map_seconds = map_seconds_ + seconds_since(start);
+    ++counters_.unmaps;
+}
+
+}  // namespace texscope::cuda

@@ -1,0 +1,78 @@
+// A GPU as a Device. Only the files of this folder include this.
+#pragma once
+
+#include "device/cuda/module.h"
+#include "gl/context.h"
+
+namespace texscope::cuda {
+
+/// The same as in tools.cu.
+struct RegionView {
+    explicit RegionView(const Region& region)
+        : left(region.origin.x),
+          top(region.origin.y),
+          width(region.size.width),
+          height(region.size.height),
+          stride(region.stride),
+          taken_width(region.taken().width),
+          taken_height(region.taken().height) {}
+    int left, top, width, height, stride, taken_width, taken_height;
+};
+
+class CudaDevice final : public Device {
+  public:
+    /// `gl` is null unless GL runs on this GPU and interop is wanted.
+    CudaDevice(int index, DeviceInfo info, const GlFacts* gl, Log& log);
+
+    const DeviceInfo& info() const override { return info_; }
+    const DeviceCounters& counters() const override { return counters_; }
+
+    std::unique_ptr<Texture> make_texture(const Shape& shape) override;
+    std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override;
+    std::unique_ptr<Module> load(std::shared_ptr<const Program> program) override;
+    void write(u64 address, std::span<const u8> bytes) override;
+    void read(u64 address, std::span<u8> bytes) override;
+    void fill(u64 address, u8 value, std::size_t bytes) override;
+    void scan_coverage(const WatchedTexture& watched, u64 coverage) override;
+    void read_marks(u64 marks, Size size, const Region& region, u8* out) override;
+    LaunchSummary wait() override;
+
+    /// Launches a kernel of tools.cu on tool_blocks() blocks.
+    template <class... Arguments>
+    void run_tool(const char* name, Arguments... arguments) {
+        void* pointers[] = {&arguments...};
+        launch_tool(name, pointers);
+    }
+    int tool_blocks() const { return tool_blocks_; }
+    /// Room for a tool's results, until the next call.
+    u64 workspace(std::size_t bytes);
+
+    Log& log() const { return log_; }
+    LaunchQueue& queue() { return queue_; }
+    DeviceCounters& tally() { return counters_; }
+    /// All are mapped together by the outermost Access.
+    std::vector<cudaGraphicsResource_t>& registered() { return registered_; }
+
+  private:
+    void acquire_textures() override;
+    void release_textures() noexcept override;
+    void launch_tool(const char* name, void** arguments);
+
+    DeviceInfo info_;
+    Log& log_;
+    int tool_blocks_;
+    std::optional<GlFacts> gl_;
+    DriverLog driver_log_;
+    LaunchQueue queue_;
+    Cubin tools_;
+    std::unique_ptr<Buffer> workspace_;
+    std::vector<cudaGraphicsResource_t> registered_;
+    DeviceCounters counters_;
+    double map_seconds_ = 0;
+};
+
+/// With `interop`, a GL texture that is registered with CUDA; otherwise a plain CUDA array.
+/// Throws SystemError.
+std::unique_ptr<Texture> make_cuda_texture(CudaDevice& device, const Shape& shape, bool interop);
+
+}  // namespace texscope::cuda

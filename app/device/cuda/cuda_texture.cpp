@@ -1,0 +1,229 @@
+#include <glad/gl.h>
+
+// After GLAD, which stands in for GL/gl.h.
+#include <cuda_gl_interop.h>
+
+#include <utility>
+
+#include "device/cuda/cuda_device.h"
+#include "gl/objects.h"
+
+namespace texscope::cuda {
+namespace {
+
+/// The same as in tools.cu.
+struct SurfaceView {
+    cudaSurfaceObject_t surface;
+    int width, height;
+    TexelLayout layout;
+};
+
+cudaChannelFormatDesc channel_description(const Format& format) {
+    const int bits = 8 * format.layout.channel_bytes;
+    const cudaChannelFormatKind integer = format.layout.is_signed_integer()
+                                              ? cudaChannelFormatKindSigned
+                                              : cudaChannelFormatKindUnsigned;
+    return {bits, format.channels() > 1 ? bits : 0, format.channels() > 2 ? bits : 0,
+            format.channels() > 2 ? bits : 0,
+            format.is_float() ? cudaChannelFormatKindFloat : integer};
+}
+
+cudaTextureDesc texture_description(const Format& format, const Sampler& sampler) {
+    cudaTextureDesc description{};
+    description.addressMode[0] = static_cast<cudaTextureAddressMode>(sampler.address_x);
+    description.addressMode[1] = static_cast<cudaTextureAddressMode>(sampler.address_y);
+    description.filterMode = static_cast<cudaTextureFilterMode>(sampler.filter);
+    description.readMode = static_cast<cudaTextureReadMode>(sampler.read_mode);
+    description.normalizedCoords = sampler.normalized ? 1 : 0;
+    description.sRGB =
+        format.layout.numeric == Numeric::srgb && sampler.read_mode == ReadMode::normalized ? 1 : 0;
+    std::copy_n(sampler.border, 4, description.borderColor);
+    return description;
+}
+
+class CudaTexture final : public Texture {
+  public:
+    CudaTexture(CudaDevice& device, const Shape& shape) : Texture(shape), device_(device) {}
+
+    ~CudaTexture() override {
+        destroy_objects();
+        if (resource_ != nullptr) {
+            // Unregistered before GL's texture is deleted, which happens after this body.
+            std::erase(device_.registered(), resource_);
+            check_quietly(cudaGraphicsUnregisterResource(resource_),
+                          "cudaGraphicsUnregisterResource", device_.log());
+        } else if (array_ != nullptr) {
+            check_quietly(cudaFreeArray(array_), "cudaFreeArray", device_.log());
+        }
+    }
+
+    void allocate(bool interop) {
+        if (interop) {
+            gl_ = GlTexture(shape());
+            cudaGraphicsResource_t resource = nullptr;
+            TEXSCOPE_CUDA(
+                cudaGraphicsGLRegisterImage, &resource, gl_.name(), GL_TEXTURE_2D,
+                cudaGraphicsRegisterFlagsSurfaceLoadStore | cudaGraphicsRegisterFlagsTextureGather);
+            device_.registered().push_back(resource_ = resource);
+            ++device_.tally().registrations;
+        } else {
+            const cudaChannelFormatDesc channels = channel_description(*shape().format);
+            TEXSCOPE_CUDA(cudaMallocArray, &array_, &channels, shape().size.width,
+                          shape().size.height, cudaArraySurfaceLoadStore | cudaArrayTextureGather);
+        }
+        const Device::Access access(device_);
+        device_.run_tool("clear", view());
+    }
+
+    unsigned gl_name() const override { return gl_.name(); }
+
+    void upload(const Image& image) override {
+        const Device::Access access(device_);
+        device_.queue().drain();
+        const std::size_t row = shape().row_bytes();
+        TEXSCOPE_CUDA(cudaMemcpy2DToArray, array(), 0, 0, image.bytes().data(), row, row,
+                      shape().size.height, cudaMemcpyHostToDevice);
+    }
+
+    void read(const Region& region, u8* out) override {
+        const Device::Access access(device_);
+        const std::size_t texel = shape().format->texel_bytes();
+        const std::size_t bytes = region.taken().area() * texel;
+        if (region.stride > 1) {
+            const u64 taken = device_.workspace(bytes);
+            device_.run_tool("take_region", view(), RegionView(region), taken);
+            device_.read(taken, {out, bytes});
+            return;
+        }
+        device_.queue().drain();
+        device_.tally().bytes_to_host += bytes;
+        const std::size_t row = region.size.width * texel;
+        TEXSCOPE_CUDA(cudaMemcpy2DFromArray, out, row, array(), region.origin.x * texel,
+                      region.origin.y, row, region.size.height, cudaMemcpyDeviceToHost);
+    }
+
+    void copy_to(u64 address, const Region& region) override {
+        const Device::Access access(device_);
+        const std::size_t texel = shape().format->texel_bytes();
+        const std::size_t row = region.size.width * texel;
+        TEXSCOPE_CUDA(cudaMemcpy2DFromArrayAsync, reinterpret_cast<void*>(address), row, array(),
+                      region.origin.x * texel, region.origin.y, row, region.size.height,
+                      cudaMemcpyDeviceToDevice);
+    }
+
+    void copy_from(u64 address) override {
+        const Device::Access access(device_);
+        const std::size_t row = shape().row_bytes();
+        TEXSCOPE_CUDA(cudaMemcpy2DToArrayAsync, array(), 0, 0, reinterpret_cast<void*>(address),
+                      row, row, shape().size.height, cudaMemcpyDeviceToDevice);
+    }
+
+    u64 texture_handle(const Sampler& sampler) override {
+        const cudaResourceDesc resource = resource_description();
+        if (texture_ != 0 && sampler == sampler_) return texture_;
+        device_.queue().drain();
+        if (texture_ != 0) TEXSCOPE_CUDA(cudaDestroyTextureObject, std::exchange(texture_, 0));
+        const cudaTextureDesc description = texture_description(*shape().format, sampler);
+        TEXSCOPE_CUDA(cudaCreateTextureObject, &texture_, &resource, &description, nullptr);
+        sampler_ = sampler;
+        ++device_.tally().objects_created;
+        return texture_;
+    }
+
+    u64 surface_handle() override {
+        const cudaResourceDesc resource = resource_description();
+        if (surface_ != 0) return surface_;
+        TEXSCOPE_CUDA(cudaCreateSurfaceObject, &surface_, &resource);
+        ++device_.tally().objects_created;
+        return surface_;
+    }
+
+    std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
+        const Device::Access access(device_);
+        std::vector<Words> results(at.size());
+        const u64 out = device_.workspace(at.size() * (sizeof(Words) + sizeof(Coordinates)));
+        const u64 places = out + at.size() * sizeof(Words);
+        device_.write(places, {reinterpret_cast<const u8*>(at.data()), at.size_bytes()});
+        device_.run_tool("sample", texture_handle(sampler),
+                         fetches_floats(shape().format->layout, sampler.read_mode), places,
+                         static_cast<int>(at.size()), out);
+        device_.read(out, bytes_of(results));
+        return results;
+    }
+
+    Statistics measure(const HistogramRange& range) override {
+        const Device::Access access(device_);
+        Statistics total;
+        std::vector<ChannelStatistics> partials(std::size_t{4} * device_.tool_blocks());
+        const u64 histogram = device_.workspace(sizeof total.histogram + bytes_of(partials).size());
+        device_.fill(histogram, 0, sizeof total.histogram);
+        device_.run_tool("measure", view(), range, histogram + sizeof total.histogram, histogram);
+        device_.read(histogram, bytes_of(total.histogram));
+        device_.read(histogram + sizeof total.histogram, bytes_of(partials));
+        for (std::size_t i = 0; i < partials.size(); ++i) total.channel[i % 4].merge(partials[i]);
+        return total;
+    }
+
+    Difference compare(Texture& other) override {
+        const Device::Access access(device_);
+        std::vector<Difference> partials(device_.tool_blocks());
+        const u64 out = device_.workspace(bytes_of(partials).size());
+        device_.run_tool("compare", view(), static_cast<CudaTexture&>(other).view(), out);
+        device_.read(out, bytes_of(partials));
+        Difference total;
+        for (const Difference& partial : partials) total.merge(partial);
+        return total;
+    }
+
+  private:
+    /// A mapped array may change from map to map. It rarely does, so objects are rebuilt only then.
+    cudaArray_t array() {
+        if (resource_ == nullptr ||
+            std::exchange(array_of_map_, device_.counters().maps) == device_.counters().maps)
+            return array_;
+        cudaArray_t mapped = nullptr;
+        TEXSCOPE_CUDA(cudaGraphicsSubResourceGetMappedArray, &mapped, resource_, 0, 0);
+        if (mapped != array_) destroy_objects();
+        return array_ = mapped;
+    }
+
+    cudaResourceDesc resource_description() {
+        cudaResourceDesc description{};
+        description.resType = cudaResourceTypeArray;
+        description.res.array.array = array();
+        return description;
+    }
+
+    SurfaceView view() {
+        return {surface_handle(), shape().size.width, shape().size.height, shape().format->layout};
+    }
+
+    void destroy_objects() noexcept {
+        if (texture_ != 0)
+            check_quietly(cudaDestroyTextureObject(std::exchange(texture_, 0)),
+                          "cudaDestroyTextureObject", device_.log());
+        if (surface_ != 0)
+            check_quietly(cudaDestroySurfaceObject(std::exchange(surface_, 0)),
+                          "cudaDestroySurfaceObject", device_.log());
+    }
+
+    CudaDevice& device_;
+    GlTexture gl_;
+    cudaGraphicsResource_t resource_ = nullptr;
+    cudaArray_t array_ = nullptr;
+    u64 array_of_map_ = 0;
+    cudaTextureObject_t texture_ = 0;
+    Sampler sampler_;
+    cudaSurfaceObject_t surface_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Texture> make_cuda_texture(CudaDevice& device, const Shape& shape, bool interop) {
+    // Two stages, so that the destructor undoes a first half that succeeded.
+    auto texture = std::make_unique<CudaTexture>(device, shape);
+    texture->allocate(interop);
+    return texture;
+}
+
+}  // namespace texscope::cuda

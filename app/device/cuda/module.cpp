@@ -1,0 +1,104 @@
+#include "device/cuda/module.h"
+
+#include <fmt/format.h>
+
+namespace texscope::cuda {
+namespace {
+
+class CudaModule final : public Module {
+  public:
+    CudaModule(const Program& program, LaunchQueue& queue, Log& log)
+        : queue_(queue), cubin_(program.binary, log) {
+        // The unit was cut down to one kernel.
+        const auto kernel = std::find_if(program.symbols.begin(), program.symbols.end(),
+                                         [](const Symbol& symbol) { return symbol.is_kernel; });
+        if (kernel == program.symbols.end())
+            throw SystemError("the compiled module holds no kernel");
+        function_ = cubin_.function(kernel->name.c_str());
+        check(Driver::get().function_attribute(&most_threads_,
+                                               CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function_),
+              "cuFuncGetAttribute");
+    }
+
+    void write_variable(const Symbol& variable, std::span<const u8> bytes) override {
+        TEXSCOPE_CUDA(cudaMemcpyAsync, cubin_.variable(variable), bytes.data(), bytes.size(),
+                      cudaMemcpyHostToDevice);
+    }
+
+    std::vector<u8> read_variable(const Symbol& variable) override {
+        std::vector<u8> bytes(variable.size);
+        queue_.drain();
+        TEXSCOPE_CUDA(cudaMemcpy, bytes.data(), cubin_.variable(variable), bytes.size(),
+                      cudaMemcpyDeviceToHost);
+        return bytes;
+    }
+
+    void launch(const LaunchShape& shape, std::span<const std::vector<u8>> arguments,
+                double limit_seconds) override {
+        if (shape.block.area() > static_cast<std::size_t>(most_threads_)) {
+            throw KernelFault(KernelFault::Kind::refused,
+                              fmt::format("a block of {} is too large: this kernel's registers or "
+                                          "launch bounds allow {} threads",
+                                          to_string(shape.block), most_threads_));
+        }
+        pointers_.clear();
+        for (const std::vector<u8>& argument : arguments)
+            pointers_.push_back(const_cast<u8*>(argument.data()));
+        try {
+            if (shape.shared_bytes > shared_allowed_) {
+                check(Driver::get().set_function_attribute(
+                          function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                          shape.shared_bytes),
+                      "cuFuncSetAttribute, for this much shared memory,");
+                shared_allowed_ = shape.shared_bytes;
+            }
+            queue_.before_launch(limit_seconds);
+            check(Driver::get().launch(function_, shape.grid.width, shape.grid.height, 1,
+                                       shape.block.width, shape.block.height, 1, shape.shared_bytes,
+                                       nullptr, pointers_.data(), nullptr),
+                  "cuLaunchKernel");
+        } catch (const CallError& error) {
+            queue_.drain();
+            throw KernelFault(KernelFault::Kind::refused, error.what());
+        }
+        queue_.after_launch();
+    }
+
+  private:
+    LaunchQueue& queue_;
+    Cubin cubin_;
+    CUfunction function_ = nullptr;
+    int most_threads_ = 0;
+    int shared_allowed_ = 0;
+    std::vector<void*> pointers_;
+};
+
+}  // namespace
+
+Cubin::Cubin(const std::string& binary, Log& log) : log_(log) {
+    check(Driver::get().module_load(&module_, binary.data()), "cuModuleLoadData");
+}
+
+Cubin::~Cubin() {
+    check_quietly(static_cast<cudaError_t>(Driver::get().module_unload(module_)), "cuModuleUnload",
+                  log_);
+}
+
+CUfunction Cubin::function(const char* name) const {
+    CUfunction found = nullptr;
+    check(Driver::get().module_function(&found, module_, name), "cuModuleGetFunction");
+    return found;
+}
+
+void* Cubin::variable(const Symbol& symbol) const {
+    CUdeviceptr address = 0;
+    check(Driver::get().module_global(&address, nullptr, module_, symbol.name.c_str()),
+          "cuModuleGetGlobal");
+    return reinterpret_cast<void*>(address);
+}
+
+std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Log& log) {
+    return std::make_unique<CudaModule>(program, queue, log);
+}
+
+}  // namespace texscope::cuda

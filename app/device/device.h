@@ -1,0 +1,199 @@
+// What the pipeline needs from a place where kernels run. Used from one thread.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "compile/compile.h"
+#include "core/error.h"
+#include "core/image.h"
+#include "core/launch_state.h"
+#include "core/statistics.h"
+
+namespace texscope {
+
+/// How texels reach the screen.
+enum class Transport { automatic, interop, staged, host };
+
+template <>
+struct Names<Transport> {
+    static constexpr std::string_view what = "transport";
+    static constexpr std::array<std::string_view, 4> names{"auto", "interop", "staged", "host"};
+};
+
+struct DeviceInfo {
+    std::string id;  // "cpu" or "cuda:0"
+    std::string name;
+    Target target;
+};
+
+/// A launch that ended badly.
+class KernelFault : public Error {
+  public:
+    enum class Kind { crashed, timed_out, refused };
+    KernelFault(Kind fault_kind, const std::string& detail) : Error(detail), kind(fault_kind) {}
+
+    Kind kind;
+};
+
+/// Plain memory, zeros at first. It must not outlive its device; nor must a Texture or a Module.
+class Buffer {
+  public:
+    virtual ~Buffer() = default;
+    virtual u64 address() const = 0;
+    virtual std::size_t size() const = 0;
+};
+
+struct Coordinates {
+    float x, y;
+};
+
+/// A 2D array, zeros at first.
+class Texture {
+  public:
+    explicit Texture(const Shape& shape) : shape_(shape) {}
+    Texture(const Texture&) = delete;
+    Texture& operator=(const Texture&) = delete;
+    virtual ~Texture() = default;
+
+    const Shape& shape() const { return shape_; }
+    /// The GL texture that holds these very texels; 0 unless the transport is interop.
+    virtual unsigned gl_name() const { return 0; }
+
+    virtual void upload(const Image& image) = 0;
+    /// `out` has room for `region.taken()` texels. The region lies inside the texture.
+    virtual void read(const Region& region, u8* out) = 0;
+    /// To and from packed rows in the device's plain memory, in order with launches.
+    virtual void copy_to(u64 address, const Region& region) = 0;
+    virtual void copy_from(u64 address) = 0;
+
+    /// Valid for launches within the current Access, and until another sampler is asked for.
+    virtual u64 texture_handle(const Sampler& sampler) = 0;
+    virtual u64 surface_handle() = 0;
+
+    /// What this device's texture unit returns.
+    virtual std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) = 0;
+    virtual Statistics measure(const HistogramRange& range) = 0;
+    /// `other` is on the same device and has the same size.
+    virtual Difference compare(Texture& other) = 0;
+
+    Image download(const Region& region) {
+        Image image({shape_.format, region.taken()});
+        read(region, image.bytes().data());
+        return image;
+    }
+    Image download() { return download(Region::whole(shape_.size)); }
+
+  private:
+    Shape shape_;
+};
+
+struct LaunchShape {
+    Size grid;
+    Size block;
+    int shared_bytes = 0;
+    bool operator==(const LaunchShape&) const = default;
+};
+
+/// A Program, loaded, with variables of its own.
+class Module {
+  public:
+    virtual ~Module() = default;
+    virtual void write_variable(const Symbol& variable, std::span<const u8> bytes) = 0;
+    virtual std::vector<u8> read_variable(const Symbol& variable) = 0;
+    /// May return before the kernel ends. Throws KernelFault, as may Device::wait.
+    virtual void launch(const LaunchShape& shape, std::span<const std::vector<u8>> arguments,
+                        double limit_seconds) = 0;
+};
+
+/// An implicit conversion that the CPU device could not make as a GPU would.
+struct BadCast {
+    std::string file;  // as the unit names it
+    int line = 0;
+    double value = 0;
+    std::string type;
+    u64 count = 0;
+};
+
+struct LaunchSummary {
+    double kernel_seconds = 0;  // of the first launch since the last wait
+    std::vector<BadCast> bad_casts;
+};
+
+/// Totals since the device was opened, which show what a frame costs.
+struct DeviceCounters {
+    u64 maps = 0;
+    u64 unmaps = 0;
+    u64 registrations = 0;
+    u64 allocations = 0;
+    u64 objects_created = 0;
+    u64 bytes_to_host = 0;
+    double map_seconds = 0;  // the last map and unmap together
+};
+
+class Device {
+  public:
+    Device() = default;
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+    virtual ~Device() = default;
+
+    virtual const DeviceInfo& info() const = 0;
+    virtual const DeviceCounters& counters() const = 0;
+
+    /// Textures are made and destroyed outside any Access. These throw SystemError.
+    virtual std::unique_ptr<Texture> make_texture(const Shape& shape) = 0;
+    virtual std::unique_ptr<Buffer> make_buffer(std::size_t bytes) = 0;
+    virtual std::unique_ptr<Module> load(std::shared_ptr<const Program> program) = 0;
+
+    virtual void write(u64 address, std::span<const u8> bytes) = 0;
+    virtual void read(u64 address, std::span<u8> bytes) = 0;
+    virtual void fill(u64 address, u8 value, std::size_t bytes) = 0;
+
+    /// Adds what `watched.writers` shows to the Coverage at `coverage`, marks the unwritten texels,
+    /// and clears the writers for the next launch.
+    virtual void scan_coverage(const WatchedTexture& watched, u64 coverage) = 0;
+    /// Marks of `region`, one byte for each square of `region.stride` texels: all of theirs
+    /// together.
+    virtual void read_marks(u64 marks, Size size, const Region& region, u8* out) = 0;
+
+    /// Waits for all launches.
+    virtual LaunchSummary wait() = 0;
+
+    /// While one lives, all textures belong to the device and GL must leave them alone. They nest;
+    /// the outermost one maps and unmaps.
+    class Access {
+      public:
+        explicit Access(Device& device) : device_(device) {
+            if (device_.access_depth_ == 0) device_.acquire_textures();
+            ++device_.access_depth_;
+        }
+        Access(const Access&) = delete;
+        Access& operator=(const Access&) = delete;
+        ~Access() {
+            if (--device_.access_depth_ == 0) device_.release_textures();
+        }
+
+      private:
+        Device& device_;
+    };
+
+  protected:
+    virtual void acquire_textures() {}
+    virtual void release_textures() noexcept {}
+
+  private:
+    int access_depth_ = 0;
+};
+
+template <class T>
+std::span<u8> bytes_of(T& object) {
+    return {reinterpret_cast<u8*>(&object), sizeof object};
+}
+
+template <class T>
+std::span<u8> bytes_of(std::vector<T>& objects) {
+    return {reinterpret_cast<u8*>(objects.data()), objects.size() * sizeof(T)};
+}
+
+}  // namespace texscope

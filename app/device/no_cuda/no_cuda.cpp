@@ -1,0 +1,15 @@
+// The CUDA device of a build without a CUDA Toolkit: there is none.
+#include "device/devices.h"
+
+namespace texscope {
+
+DeviceList find_cuda_devices() {
+    return {{}, "this build has no CUDA support (install the CUDA Toolkit and build again)"};
+}
+
+std::unique_ptr<Device> open_cuda_device(std::optional<int> /*index*/, Transport /*transport*/,
+                                         const GlFacts* /*gl*/, Log& /*log*/) {
+    throw SystemError(find_cuda_devices().why_no_cuda);
+}
+
+}  // namespace texscope
