@@ -1,0 +1,45 @@
+#include "cli/commands.h"
+
+#include <fmt/format.h>
+
+#include "platform/descriptor.h"
+#include "platform/files.h"
+
+namespace texscope {
+
+int with_options(int argc, char** argv, const std::function<int(const Options&, Log&)>& command) {
+    const bool json = std::count(argv, argv + argc, std::string_view("--json")) > 0;
+    try {
+        Log log(print_log_entry);
+        const std::optional<Options> options = parse_options(argc, argv, log);
+        return options ? command(*options, log) : exit_done;
+    } catch (const std::bad_alloc&) {
+        return print_failure("there is not enough memory; choose a smaller size or format", json);
+    } catch (const std::exception& error) {
+        return print_failure(error.what(), json);
+    }
+}
+
+void require_accepted_parameters(const Options& options, const Plan& plan,
+                                 const Signature& signature) {
+    if (!plan.usage_error.empty()) throw UsageError(plan.usage_error);
+    for (const std::string& name : plan.unused_names) {
+        if (std::count(options.named_parameters.begin(), options.named_parameters.end(), name) == 0)
+            continue;
+        std::vector<std::string_view> names;
+        for (const Parameter& parameter : signature.parameters) names.push_back(parameter.name);
+        throw UsageError(
+            fmt::format("{} uses no parameter or __constant__ variable named '{}'; it has {}",
+                        signature.entry, name, fmt::join(names, ", ")));
+    }
+}
+
+void become_window(char** argv) {
+    const std::filesystem::path program = own_executable().parent_path() / "texscope-window";
+    // Spinning threads would take the cores from software GL. OpenMP reads this when it is loaded.
+    setenv("OMP_WAIT_POLICY", "passive", 0);
+    execv(program.c_str(), argv);
+    throw SystemError(fmt::format("cannot start {}: {}", program.string(), errno_text()));
+}
+
+}  // namespace texscope

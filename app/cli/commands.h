@@ -1,0 +1,23 @@
+// The commands. Each returns the exit status, and throws Error if it cannot start.
+#pragma once
+
+#include "cli/options.h"
+#include "cli/report.h"
+
+namespace texscope {
+
+int run_command(const Options& options, Log& log);
+int sample_command(const Options& options, Log& log);
+
+/// Throws UsageError for a value or binding on the command line that the kernel does not take.
+void require_accepted_parameters(const Options& options, const Plan& plan,
+                                 const Signature& signature);
+
+/// Parses the command line and gives the options to `command`; turns errors into messages.
+int with_options(int argc, char** argv, const std::function<int(const Options&, Log&)>& command);
+
+/// Replaces this process by the window's program, which lies beside this one. The window is apart
+/// so that the other commands need neither X11 nor GL to start.
+[[noreturn]] void become_window(char** argv);
+
+}  // namespace texscope

@@ -1,0 +1,251 @@
+#include "cli/options.h"
+
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "cli/scene.h"
+#include "compile/builtins.h"
+#include "core/patterns.h"
+#include "io/image_file.h"
+
+namespace texscope {
+namespace {
+
+constexpr double most_steps = 1e12;
+
+/// Options that are not settings, as they were typed.
+struct Typed {
+    std::optional<std::string> steps, history, compare, window_size, scale;
+    std::vector<std::string> at, saves;
+};
+
+CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& value_name,
+                      const std::string& help,
+                      const std::function<void(const std::string&)>& take) {
+    return app
+        .add_option(
+            name,
+            [take](const CLI::results_t& values) {
+                for (const std::string& value : values) take(value);
+                return true;
+            },
+            help)
+        ->type_name(value_name)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+template <class Text>
+CLI::Option* add_into(CLI::App& app, const std::string& name, const std::string& value_name,
+                      const std::string& help, Text& into) {
+    return add_text(app, name, value_name, help, [&into](const std::string& value) {
+        if constexpr (std::is_same_v<Text, std::vector<std::string>>) {
+            into.push_back(value);
+        } else {
+            into = value;
+        }
+    });
+}
+
+void add_setting(CLI::App& app, SceneOptions& scene, const std::string& group,
+                 const std::string& name, const std::string& value_name, const std::string& help) {
+    add_text(app, "--" + name, value_name, help, [&scene, name](const std::string& value) {
+        scene.settings[name] = value;
+    })->group(group);
+}
+
+void add_switch(CLI::App& app, SceneOptions& scene, const std::string& group,
+                const std::string& flag, const std::string& key, bool value,
+                const std::string& help) {
+    app.add_flag_callback(
+           flag, [&scene, key, value] { scene.settings[key] = value ? "true" : "false"; }, help)
+        ->group(group);
+}
+
+void add_texture_options(CLI::App& app, SceneOptions& scene, Options& options) {
+    add_into(app, "FILE", "", "An image, a kernel or a workspace", scene.file);
+    app.add_flag("--json", options.json, "Print one JSON object, and all else on standard error");
+    add_setting(app, scene, "Device", "device", "auto|cpu|cuda:N",
+                "auto prefers the GPU that GL runs on");
+    add_setting(app, scene, "Device", "transport", "auto|interop|staged",
+                "How a GPU's texels reach GL");
+    add_setting(app, scene, "Texture", "input", "FILE|PATTERN",
+                fmt::format("An image, or {}", fmt::join(Names<Pattern>::names, ", ")));
+    add_setting(app, scene, "Texture", "size", "WxH", "A file keeps its own size without this");
+    add_setting(app, scene, "Texture", "format", "F",
+                "r, rg or rgba + 8, 16, 8_snorm, 16_snorm, 16f, 32f, 8ui, 16ui, 32ui, 8i, 16i, "
+                "32i; srgb8_alpha8");
+    add_into(app, "--pitch", "BYTES", "From row to row in a raw dump", scene.pitch)
+        ->group("Texture");
+    add_into(app, "--offset", "BYTES", "Before the first row of a raw dump", scene.offset)
+        ->group("Texture");
+    add_setting(app, scene, "Sampler", "read-mode", "element|normalized",
+                "By default from the format and the kernel's fetch type");
+    add_setting(app, scene, "Sampler", "filter", "point|linear", "Default point");
+    add_setting(app, scene, "Sampler", "address", "M[,M]",
+                "wrap, clamp, mirror or border, for x and y; default clamp");
+    add_switch(app, scene, "Sampler", "--normalized", "normalized", true,
+               "Coordinates run from 0 to 1");
+    add_switch(app, scene, "Sampler", "--no-normalized", "normalized", false,
+               "Coordinates count texels, whatever a built-in prefers");
+    add_setting(app, scene, "Sampler", "border", "R,G,B,A",
+                "The colour outside in border mode; default 0");
+    add_into(app, "--allow", "ID", "Silence one rule", scene.allowed)->group("Checks");
+}
+
+void add_kernel_options(CLI::App& app, SceneOptions& scene, Typed& typed, Options& options) {
+    std::vector<std::string_view> builtins;
+    for (const Builtin& builtin : all_builtins()) builtins.push_back(builtin.name);
+    add_into(app, "--kernel", "NAME|FILE[:ENTRY]",
+             fmt::format("A .cu file, or {}", fmt::join(builtins, ", ")), scene.kernel)
+        ->group("Kernel");
+    add_into(app, "-I", "FOLDER", "Look for headers there", scene.include_folders)->group("Kernel");
+    add_into(app, "-D", "NAME[=VALUE]", "Define a macro", scene.defines)->group("Kernel");
+    add_into(app, "--set", "NAME=VALUE[,...]|@FILE", "A parameter or __constant__ variable",
+             scene.values)
+        ->group("Kernel");
+    add_into(app, "--bind", "NAME=ROLE|FILE",
+             "input, output, inout, scratch or a file; for a number width, pitch-bytes, time, ...",
+             scene.bindings)
+        ->group("Kernel");
+    add_setting(app, scene, "Kernel", "block", "XxY", "Default 16x16");
+    add_setting(app, scene, "Kernel", "grid", "XxY",
+                "By default enough blocks to cover the output");
+    add_setting(app, scene, "Kernel", "shared", "BYTES", "Dynamic shared memory");
+    add_setting(app, scene, "Texture", "output-format", "F", "By default as the input");
+    add_setting(app, scene, "Texture", "output-size", "WxH", "By default as the input");
+    add_switch(app, scene, "Checks", "--no-check", "checks", false, "Run the kernel as it is");
+    add_setting(app, scene, "Checks", "timeout", "SECONDS",
+                "The limit for one launch; 5 in the window, 30 in run");
+    add_into(app, "--steps", "N", "Steps to run; 0 leaves the input as loaded", typed.steps)
+        ->group("Results");
+    add_setting(app, scene, "Results", "reference", "FILE", "A picture to compare the output with");
+    add_into(app, "--screenshot", "FILE",
+             "Draw the whole window after the steps, with or without a display", options.screenshot)
+        ->group("Window");
+    add_into(app, "--window-size", "WxH", "In pixels", typed.window_size)->group("Window");
+    add_into(app, "--scale", "FACTOR", "Of text and controls; by default the display's",
+             typed.scale)
+        ->group("Window");
+    add_into(app, "--view", "JSON", "Display settings, as under \"view\" in a workspace",
+             scene.view)
+        ->group("Window");
+    add_into(app, "--state-file", "FILE",
+             "Keep the window's state there as JSON, for scripts that drive it", options.state_file)
+        ->group("Window");
+}
+
+std::array<double, 2> parse_pair(const std::string& text, std::string_view option) {
+    const std::vector<std::string_view> parts = split(text, ',');
+    if (parts.size() != 2 || !parse_number(parts[0]) || !parse_number(parts[1])) {
+        throw UsageError(fmt::format("{} takes two numbers X,Y, not '{}'", option, text));
+    }
+    return {*parse_number(parts[0]), *parse_number(parts[1])};
+}
+
+bool is_whole_between(double number, double low, double high) {
+    return number >= low && number <= high && number == std::floor(number);
+}
+
+void interpret(const Typed& typed, Options& options) {
+    if (typed.steps) {
+        const double steps = parse_number(*typed.steps).value_or(-1);
+        if (!is_whole_between(steps, 0, most_steps))
+            throw UsageError(fmt::format("--steps takes a whole number from 0 to {}, not '{}'",
+                                         most_steps, *typed.steps));
+        options.steps = static_cast<u64>(steps);
+    }
+    if (typed.history) {
+        const auto [x, y] = parse_pair(*typed.history, "--history");
+        if (!is_whole_between(x, 0, 1e9) || !is_whole_between(y, 0, 1e9))
+            throw UsageError(
+                fmt::format("--history takes a texel's column and row, not '{}'", *typed.history));
+        options.history = Point{static_cast<int>(x), static_cast<int>(y)};
+    }
+    if (typed.compare && lower_case(*typed.compare) != "cpu")
+        throw UsageError(fmt::format("--compare takes 'cpu', not '{}'; for a file, use --reference",
+                                     *typed.compare));
+    options.compare_with_cpu = typed.compare.has_value();
+    if (!options.screenshot.empty() && (options.compare_with_cpu || !typed.saves.empty()))
+        throw UsageError("--screenshot cannot be combined with --compare or --save");
+    if (options.steps == 0U && (options.history || options.compare_with_cpu))
+        throw UsageError("--history and --compare need at least one step");
+    for (const std::string& text : typed.at) {
+        const auto [x, y] = parse_pair(text, "--at");
+        options.at.push_back({static_cast<float>(x), static_cast<float>(y)});
+    }
+    for (const std::string& text : typed.saves) {
+        const auto [name, path] = split_assignment(text, "--save");
+        require_savable_name(options.saves[name] = path);
+    }
+    for (const std::string* path : {&options.output, &options.screenshot}) {
+        if (!path->empty()) require_savable_name(*path);
+    }
+    if (typed.window_size) options.window_size = parse_size(*typed.window_size, "--window-size");
+    if (const Size size = options.window_size.value_or(Size{1280, 720});
+        size.width < 640 || size.height < 400 || std::max(size.width, size.height) > 8192) {
+        throw UsageError("--window-size must be from 640x400 to 8192x8192");
+    }
+    if (typed.scale) options.scale = parse_number(*typed.scale).value_or(0);
+    if (options.scale && !(*options.scale >= 0.5 && *options.scale <= 4))
+        throw UsageError(
+            fmt::format("--scale takes a number from 0.5 to 4, not '{}'", *typed.scale));
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, char** argv, Log& log) {
+    Options options;
+    SceneOptions scene;
+    Typed typed;
+    CLI::App window(
+        "A visual debugger for CUDA textures, surfaces and OpenGL interop. Without a command it "
+        "opens the window.",
+        "texscope");
+    window.get_formatter()->column_width(36);
+    window.set_version_flag("--version", "texscope " TEXSCOPE_VERSION);
+    CLI::App& run = *window.add_subcommand(
+        "run", "Run a kernel without a window, and report what it did wrong");
+    CLI::App& sample =
+        *window.add_subcommand("sample", "Say what tex2D returns at some coordinates, and why");
+    window.require_subcommand(0, 1);
+    for (CLI::App* app : {&window, &run, &sample}) add_texture_options(*app, scene, options);
+    for (CLI::App* app : {&window, &run}) add_kernel_options(*app, scene, typed, options);
+    add_into(run, "--output", "FILE", "Save the last texture written, as .png, .exr, .npy or .raw",
+             options.output)
+        ->group("Results");
+    add_into(run, "--save", "NAME=FILE", "Save a further output", typed.saves)->group("Results");
+    add_into(run, "--history", "X,Y",
+             "Which thread wrote this texel in the last step, and what it read", typed.history)
+        ->group("Results");
+    add_into(run, "--compare", "cpu", "Run the last step on the CPU too, and say where they differ",
+             typed.compare)
+        ->group("Results");
+    add_into(sample, "--at", "X,Y", "Coordinates, as tex2D gets them; may be repeated", typed.at)
+        ->required();
+    window.footer(
+        "Examples:\n  texscope photo.jpg\n  texscope blur.cu --input photo.jpg --set radius=3\n  "
+        "texscope run --help");
+    run.footer(
+        "Examples:\n  texscope run --kernel blur.cu --input photo.png --output blurred.png\n"
+        "  texscope run --kernel life --steps 100 --output life.npy --json\n\n"
+        "Exit status: 0 done, 1 a finding of severity error, 2 could not start.");
+    sample.footer("Example:\n  texscope sample --input photo.png --filter linear --at=10.25,4.5");
+    try {
+        window.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() != 0)
+            throw UsageError(fmt::format("{}; see texscope --help", error.what()));
+        window.exit(error);
+        return std::nullopt;
+    }
+    if (run) options.verb = Options::Verb::run;
+    if (sample) options.verb = Options::Verb::sample;
+    interpret(typed, options);
+    build_scene(scene, options, log);
+    return options;
+}
+
+}  // namespace texscope

@@ -1,0 +1,40 @@
+// The command line, parsed.
+#pragma once
+
+#include "pipeline/workspace.h"
+
+namespace texscope {
+
+struct Options {
+    enum class Verb { window, run, sample };
+
+    Verb verb = Verb::window;
+    std::string file;  // the one given without an option
+    /// A workspace, or a built-in's presets, with the options applied over them.
+    Workspace workspace;
+    /// Whether a file or an option says what to show; otherwise the window shows what it last did.
+    bool chooses_scene = false;
+    /// The names given to --set and --bind, which must all exist.
+    std::vector<std::string> named_parameters;
+
+    std::optional<u64> steps;
+    std::string output;
+    /// Further textures to save, by the name of their parameter.
+    std::map<std::string, std::string> saves;
+    std::optional<Point> history;
+    bool compare_with_cpu = false;
+    std::vector<Coordinates> at;
+    bool json = false;
+
+    std::string screenshot;
+    std::optional<Size> window_size;
+    std::optional<double> scale;
+    std::string state_file;
+
+    bool needs_window() const { return verb == Verb::window || !screenshot.empty(); }
+};
+
+/// Nothing if it has printed help or the version. Throws UsageError or FileError.
+std::optional<Options> parse_options(int argc, char** argv, Log& log);
+
+}  // namespace texscope

@@ -1,0 +1,121 @@
+#include "cli/report.h"
+
+#include <fmt/format.h>
+
+#include "core/value_text.h"
+#include "pipeline/compare.h"
+
+namespace texscope {
+namespace {
+
+std::string indented(std::string_view text, std::string_view indent) {
+    return fmt::format("{}", fmt::join(split(text, '\n'), "\n" + std::string(indent)));
+}
+
+std::string tap_text(const Tap& tap, TexelLayout layout) {
+    return fmt::format("{:<14} weight {:>3}/256   bits {}   value {}", tap_place_text(tap),
+                       tap.weight, texel_bits_text(layout, tap.stored),
+                       texel_value_text(layout, tap.stored));
+}
+
+void print_probe(const Probe& probe) {
+    const TexelLayout layout = probe.shape.format->layout;
+    const TexelLayout fetched = fetched_layout(layout, probe.sampler.read_mode);
+    fmt::print("tex2D<{}>({}, {}) = {}\n", fetch_type(*probe.shape.format, probe.sampler.read_mode),
+               probe.at.x, probe.at.y, texel_value_text(fetched, probe.result()));
+    fmt::print("  x: {}\n  y: {}\n", probe.axis_steps[0], probe.axis_steps[1]);
+    for (const Tap& tap : probe.taps) fmt::print("  {}\n", tap_text(tap, layout));
+    for (int c = 0; c < layout.channels; ++c)
+        fmt::print("  {}: {}\n", "RGBA"[c], indented(probe.channel_steps[c], "     "));
+    fmt::print("  model     {}\n", texel_bits_text(fetched, probe.model));
+    if (!probe.hardware) return;
+    const bool same =
+        texel_bits_text(fetched, *probe.hardware) == texel_bits_text(fetched, probe.model);
+    fmt::print("  hardware  {}  ({})\n", texel_bits_text(fetched, *probe.hardware),
+               same ? "the same" : "DIFFERENT");
+}
+
+void print_history(const TexelHistory& history) {
+    fmt::print("history of texel ({}, {}):\n", history.texel.x, history.texel.y);
+    if (!history.unavailable.empty() || history.writers.empty()) {
+        fmt::print("  {}\n", history.unavailable.empty() ? "no thread wrote it"
+                                                         : "not available: " + history.unavailable);
+        return;
+    }
+    for (const TexelWriter& writer : history.writers) {
+        fmt::print("  written by {} at {}:{}\n", to_string(writer.thread),
+                   printable(writer.where.file), writer.where.line);
+    }
+    if (history.write_count > history.writers.size())
+        fmt::print("  and {}\n",
+                   count_of(history.write_count - history.writers.size(), "more time"));
+    for (const HistoryAccess& access : history.accesses) {
+        fmt::print("  line {}: {} {} {}\n", access.site.where.line, call_text(access),
+                   access.kind == AccessKind::write ? "<-" : "->",
+                   texel_value_text(access.type, access.value));
+        if (access.kind == AccessKind::write) continue;
+        for (const Tap& tap : access.taps)
+            fmt::print("      {}\n", tap_text(tap, access.format->layout));
+    }
+    if (history.access_count > history.accesses.size())
+        fmt::print("  and {} more\n", with_commas(history.access_count - history.accesses.size()));
+    if (history.taps_are_newer)
+        fmt::print(
+            "  the kernel works in place, so the taps show texels as they are after the step\n");
+}
+
+}  // namespace
+
+Report report_of(const Pipeline& pipeline) {
+    const DeviceInfo& device = pipeline.device().info();
+    return {device.id,
+            device.name,
+            pipeline.transport(),
+            pipeline.program() ? pipeline.program()->signature.entry : "",
+            pipeline.plan(),
+            pipeline.progress().step,
+            pipeline.kernel_seconds(),
+            pipeline.findings()};
+}
+
+Report report_of(const Snapshot& snapshot) {
+    return {snapshot.device.id,
+            snapshot.device.name,
+            snapshot.transport,
+            snapshot.program ? snapshot.program->signature.entry : "",
+            snapshot.plan,
+            snapshot.progress.step,
+            snapshot.kernel_seconds,
+            snapshot.findings,
+            snapshot.inspection.history};
+}
+
+int print_report(const Report& report, bool json) {
+    for (const Finding& finding : report.findings) fmt::print(stderr, "{}\n", to_string(finding));
+    if (json) {
+        fmt::print("{}\n", report_json(report));
+    } else {
+        for (const Probe& probe : report.samples.value_or(std::vector<Probe>())) print_probe(probe);
+        if (report.history) print_history(*report.history);
+        for (const Comparison& comparison : report.comparisons) {
+            fmt::print("against the {}: {}\n",
+                       comparison.against == "cpu" ? "CPU" : comparison.against,
+                       describe(comparison.difference, comparison.size));
+        }
+        if (report.steps > 0 && report.plan) {
+            fmt::print("{} of {} on {} ({}), {}, {:.3g} ms a launch\n",
+                       count_of(report.steps, "step"), printable(report.kernel), report.device,
+                       name_of(report.transport), to_string(report.plan->output),
+                       report.kernel_seconds * 1000);
+        }
+    }
+    return has_error(report.findings) ? exit_finding : exit_done;
+}
+
+void print_log_entry(const LogEntry& entry) {
+    const std::string severity =
+        entry.severity == Severity::note ? "" : fmt::format("{}: ", name_of(entry.severity));
+    fmt::print(stderr, "{}: {}{}\n", entry.source, severity, printable(entry.text));
+}
+
+}  // namespace texscope

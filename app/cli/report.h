@@ -1,0 +1,46 @@
+// A command's results, as text for people or as one JSON object.
+#pragma once
+
+#include "pipeline/history.h"
+#include "pipeline/snapshot.h"
+
+namespace texscope {
+
+constexpr int exit_done = 0;
+constexpr int exit_finding = 1;
+constexpr int exit_cannot_start = 2;
+
+struct Comparison {
+    std::string against;  // "cpu" or "reference"
+    Size size;
+    Difference difference;
+};
+
+struct Report {
+    std::string device;
+    std::string device_name;
+    Transport transport = Transport::host;
+    std::string kernel;
+    std::optional<Plan> plan;
+    u64 steps = 0;
+    double kernel_seconds = 0;
+    std::vector<Finding> findings;
+    std::optional<TexelHistory> history;
+    std::vector<Comparison> comparisons;
+    std::optional<std::vector<Probe>> samples;
+    std::vector<LogEntry> log;
+};
+
+Report report_of(const Pipeline& pipeline);
+Report report_of(const Snapshot& snapshot);
+
+/// Findings go to standard error, results to standard output. Returns the exit status.
+int print_report(const Report& report, bool json);
+std::string report_json(const Report& report);
+
+/// Says why the command could not start, in JSON too if that was asked for.
+int print_failure(std::string_view message, bool json);
+/// A listener for a command's Log.
+void print_log_entry(const LogEntry& entry);
+
+}  // namespace texscope

@@ -1,0 +1,23 @@
+// From the options that say what to run, to a Workspace.
+#pragma once
+
+#include "cli/options.h"
+
+namespace texscope {
+
+/// As they were typed.
+struct SceneOptions {
+    std::optional<std::string> file, kernel, pitch, offset, view;
+    /// By their key in a workspace.
+    std::map<std::string, std::string> settings;
+    std::vector<std::string> include_folders, defines, values, bindings, allowed;
+};
+
+/// Fills in `options.workspace` and what goes with it. Throws UsageError or FileError.
+void build_scene(const SceneOptions& scene, Options& options, Log& log);
+
+/// NAME=VALUE. Throws UsageError naming `option`.
+std::pair<std::string, std::string> split_assignment(const std::string& text,
+                                                     std::string_view option);
+
+}  // namespace texscope

@@ -1,0 +1,87 @@
+// What the window wants to know about the two textures that it shows, and the answers. They are
+// gathered inside a frame's one map, and only small results cross to the host.
+#pragma once
+
+#include "pipeline/pipeline.h"
+
+namespace texscope {
+
+enum Side : std::size_t { left, right };
+
+struct InspectionRequest {
+    std::array<std::string, 2> textures{input_key, output_key};
+    /// The texels in view, with a stride that leaves about one for each pixel.
+    Region visible;
+    /// Whether the view is close enough to print values in the cells.
+    bool wants_cells = false;
+    std::optional<Point> hover;
+    std::optional<Point> pin;
+    /// On the input, in the sampler's coordinates: floats as bits, so that a NaN equals itself.
+    std::optional<std::array<u32, 2>> probe_bits;
+    bool wants_statistics = false;
+    std::array<std::array<double, 2>, 2> histogram_ranges{{{0, 1}, {0, 1}}};
+    bool wants_difference = false;
+    bool wants_history = false;
+    bool wants_marks = true;
+    bool operator==(const InspectionRequest&) const = default;
+};
+
+struct Readout {
+    Point texel;
+    Words stored;
+    /// What tex2D returns at the texel's centre, if the sampler is valid for this texture.
+    std::optional<Words> fetched;
+    ReadMode read_mode;
+};
+
+struct SideInspection {
+    std::string texture;  // a key that exists
+    Shape shape;
+    Region cells_region;
+    Image cells;
+    std::optional<Readout> hover;
+    std::optional<Readout> pin;
+    std::optional<Statistics> statistics;
+    Region marks_region;
+    Image marks;
+};
+
+struct TrailPoint {
+    u64 step;
+    Words stored;
+};
+
+struct Inspection {
+    InspectionRequest request;
+    std::array<SideInspection, 2> sides;
+    std::optional<Difference> difference;  // nothing if the sizes differ
+    std::optional<Probe> probe;
+    std::optional<TexelHistory> history;
+    /// The pinned texel on the right, after each of the latest steps.
+    std::vector<TrailPoint> trail;
+};
+
+class Inspector {
+  public:
+    static constexpr std::size_t trail_length = 512;
+
+    /// Steps the pipeline `steps` times, which may be 0, and answers. Returns false after a fault.
+    bool step_and_inspect(Pipeline& pipeline, int steps, const Mouse& mouse,
+                          const InspectionRequest& request);
+    const Inspection& inspection() const { return inspection_; }
+    /// Call before the pipeline's device changes.
+    void release_device() { trail_buffer_.reset(); }
+
+  private:
+    bool step_with_trail(Pipeline& pipeline, int steps, const Mouse& mouse, const std::string& key,
+                         Point pin);
+    void inspect_side(Pipeline& pipeline, Side side, const InspectionRequest& request);
+
+    Inspection inspection_;
+    std::unique_ptr<Buffer> trail_buffer_;
+    /// What the statistics and the difference were worked out from, to skip repeating them.
+    std::array<std::pair<u64, std::array<double, 2>>, 2> measured_{};
+    std::array<u64, 2> compared_{};
+};
+
+}  // namespace texscope

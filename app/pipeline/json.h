@@ -1,0 +1,17 @@
+// Reading and writing JSON the same way everywhere.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+namespace texscope {
+
+using Json = nlohmann::ordered_json;
+
+/// Takes comments. Throws UsageError with the place of a syntax error, or if it nests too deeply.
+Json parse_json(std::string_view text);
+/// Bytes that are not UTF-8 are replaced rather than refused.
+std::string dump_json(const Json& json, int indent = -1);
+/// A whole number without a fraction; NaN and the infinities as strings.
+Json json_number(double value);
+
+}  // namespace texscope

@@ -1,0 +1,28 @@
+// Where the input's texels come from: a test pattern or a file.
+#pragma once
+
+#include "core/convert.h"
+#include "core/log.h"
+#include "core/patterns.h"
+#include "pipeline/settings.h"
+
+namespace texscope {
+
+class Source {
+  public:
+    /// Reads the file, if it is one. Throws FileError.
+    Source(const InputSource& choice, Log& log);
+
+    const InputSource& choice() const { return choice_; }
+    /// A file's own size, and the format that holds it without loss.
+    std::optional<Shape> file_shape() const;
+    /// Logs what a conversion loses.
+    Image image(const Shape& shape, Log& log) const;
+
+  private:
+    InputSource choice_;
+    std::optional<Pattern> pattern_;
+    Picture picture_;
+};
+
+}  // namespace texscope

@@ -1,0 +1,111 @@
+#include "pipeline/workspace.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "compile/builtins.h"
+#include "core/patterns.h"
+#include "io/image_file.h"
+#include "pipeline/json.h"
+#include "pipeline/roles.h"
+#include "platform/files.h"
+
+namespace texscope {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* version_key = "texscope_workspace";
+
+bool is_role(std::string_view text) {
+    const auto& names = Names<Role>::names;
+    return std::find(names.begin(), names.end(), lower_case(text)) != names.end();
+}
+
+void change_paths(Settings& settings, const std::function<std::string(const fs::path&)>& change) {
+    const auto apply = [&](std::string& path) {
+        if (path.empty()) return;
+        path = change(path);
+        // A bare name could be taken for a built-in, a pattern or a role.
+        if (find_builtin(path) != nullptr || find_pattern(path) || is_role(path))
+            path.insert(0, "./");
+    };
+    if (find_builtin(settings.kernel.source) == nullptr) apply(settings.kernel.source);
+    for (std::string* picture : {&settings.input.name, &settings.reference}) {
+        if (!find_pattern(*picture)) apply(*picture);
+    }
+    for (std::string& folder : settings.kernel.include_folders) apply(folder);
+    for (auto& entry : settings.bindings) {
+        if (!is_role(entry.second) && !find_pattern(entry.second)) apply(entry.second);
+    }
+    for (auto& entry : settings.values) {
+        if (entry.second.starts_with('@')) entry.second = "@" + change(entry.second.substr(1));
+    }
+}
+
+/// With links resolved, because `..` in a path climbs out of the real folder.
+fs::path folder_of(const fs::path& file) {
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(file).parent_path(), ignored);
+}
+
+Workspace parse_workspace(const std::string& text, const fs::path& path, Log& log) {
+    const Json parsed = parse_json(text);
+    Json object = Json::object();
+    for (const auto& item : parsed.items()) object[lower_case(item.key())] = item.value();
+    if (!object.value(version_key, Json()).is_number_integer())
+        throw UsageError(
+            fmt::format("it is not a workspace: it has no \"{}\" version", version_key));
+    if (object[version_key] > workspace_version) {
+        throw UsageError(
+            fmt::format("it is version {}, and this texscope reads up to {}; use a newer one",
+                        dump_json(object[version_key]), workspace_version));
+    }
+    Workspace workspace{{}, dump_json(object.value("view", Json::object()))};
+    object.erase(version_key);
+    object.erase("view");
+    for (const std::string& key : apply_settings_json(workspace.settings, dump_json(object))) {
+        log.warning("workspace",
+                    fmt::format("{}: ignored the unknown key \"{}\"", path.string(), key));
+    }
+    change_paths(workspace.settings, [&](const fs::path& relative) {
+        return (folder_of(path) / relative).lexically_normal();
+    });
+    return workspace;
+}
+
+}  // namespace
+
+void save_workspace(const fs::path& path, const Workspace& workspace) {
+    Settings settings = workspace.settings;
+    change_paths(settings, [&](const fs::path& used) {
+        return (folder_of(used) / used.filename()).lexically_proximate(folder_of(path));
+    });
+    Json object{{version_key, workspace_version}};
+    object.update(parse_json(settings_json(settings)));
+    object["view"] = parse_json(workspace.view_json);
+    write_file_atomically(path, {dump_json(object, 2), "\n"});
+}
+
+Workspace load_workspace(const fs::path& path, Log& log) {
+    const std::string text = read_text_file(path);
+    try {
+        return parse_workspace(text, path, log);
+    } catch (const UsageError& error) {
+        throw FileError(fmt::format("cannot open {}: {}", path.string(), error.what()));
+    }
+}
+
+FileKind kind_of_file(const fs::path& path) {
+    if (looks_like_picture(path)) return FileKind::picture;
+    const std::string extension = lower_case(path.extension().string());
+    if (extension == workspace_extension || extension == ".json") return FileKind::workspace;
+    if (is_one_of(extension, ".cu .cuh .h .hpp .cpp .cc .inl")) return FileKind::kernel;
+    std::error_code ignored;
+    std::string start(fs::is_regular_file(path, ignored) ? 65536 : 0, '\0');
+    if (!start.empty()) std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    if (start.find(version_key) != std::string::npos) return FileKind::workspace;
+    return start.find("__global__") != std::string::npos ? FileKind::kernel : FileKind::picture;
+}
+
+}  // namespace texscope
