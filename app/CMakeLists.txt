@@ -2,3 +2,57 @@ texscope_layer(core FOLDERS core)
 texscope_layer(platform FOLDERS platform LINKS texscope_core ${CMAKE_DL_LIBS})
 texscope_layer(io FOLDERS io LINKS texscope_platform
     PRIVATE_LINKS PkgConfig::stb PkgConfig::openexr PNG::PNG)
+
+texscope_layer(compile FOLDERS compile LINKS texscope_platform)
+if(TEXSCOPE_HAS_CUDA AND CUDAToolkit_VERSION_MAJOR GREATER 11)
+    set(nvrtc_library libnvrtc.so.${CUDAToolkit_VERSION_MAJOR})
+else()
+    set(nvrtc_library libnvrtc.so.11.2)
+endif()
+set_source_files_properties(compile/nvrtc.cpp PROPERTIES
+    COMPILE_DEFINITIONS TEXSCOPE_NVRTC_LIBRARY="${nvrtc_library}")
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
+texscope_embed(texscope_compile kernels FILES ${kernels})
+file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/include/*)
+foreach(shared portable texel sampler texture_address surface_address launch_state statistics cpu_abi)
+    list(APPEND kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}/core/${shared}.h)
+endforeach()
+texscope_embed(texscope_compile headers FILES ${kernel_headers}
+    ROOTS ${PROJECT_SOURCE_DIR}/kernels/include ${CMAKE_CURRENT_SOURCE_DIR})
+
+texscope_layer(gl FOLDERS gl LINKS texscope_core glad)
+
+if(TEXSCOPE_HAS_CUDA)
+    texscope_layer(device FOLDERS device device/cpu device/cuda LINKS texscope_compile texscope_gl
+        PRIVATE_LINKS Boost::context CUDA::cudart_static)
+else()
+    texscope_layer(device FOLDERS device device/cpu device/no_cuda
+        LINKS texscope_compile texscope_gl PRIVATE_LINKS Boost::context)
+endif()
+
+texscope_layer(pipeline FOLDERS pipeline
+    LINKS texscope_device texscope_io nlohmann_json::nlohmann_json)
+texscope_layer(cli FOLDERS cli LINKS texscope_pipeline PRIVATE_LINKS CLI11::CLI11)
+set_source_files_properties(cli/options.cpp PROPERTIES
+    COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}")
+# These files are all templates from a library, and none of their work takes any time to run.
+set_source_files_properties(cli/options.cpp cli/scene.cpp cli/report_json.cpp pipeline/settings.cpp
+    pipeline/workspace.cpp PROPERTIES COMPILE_OPTIONS -Og)
+
+add_executable(texscope main.cpp)
+texscope_defaults(texscope)
+target_link_libraries(texscope PRIVATE texscope_cli)
+
+texscope_layer(ui FOLDERS ui LINKS texscope_cli PRIVATE_LINKS PkgConfig::imgui glfw Freetype::Freetype)
+set_source_files_properties(ui/dialogs.cpp PROPERTIES
+    COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(ui/keys.cpp PROPERTIES COMPILE_DEFINITIONS GLFW_INCLUDE_NONE)
+set_source_files_properties(ui/model.cpp ui/preferences.cpp ui/state_file.cpp ui/view_settings.cpp
+    PROPERTIES COMPILE_OPTIONS -Og)
+file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
+texscope_embed(texscope_ui shaders FILES ${shaders})
+texscope_embed(texscope_ui fonts FILES ${TEXSCOPE_FONTS})
+
+add_executable(texscope-window window_main.cpp)
+texscope_defaults(texscope-window)
+target_link_libraries(texscope-window PRIVATE texscope_ui)

@@ -1,0 +1,176 @@
+#include "ui/file_dialog.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "ui/dialogs.h"
+#include "ui/panels.h"
+
+namespace texscope::ui {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path home_folder() {
+    const char* home = std::getenv("HOME");
+    return home != nullptr ? home : "/";
+}
+
+std::optional<std::size_t> byte_count(const std::string& typed, std::string_view what) {
+    if (trim(typed).empty()) return std::nullopt;
+    const double number = parse_number(typed).value_or(-1);
+    if (!(number >= 0 && number < 1e15))
+        throw UsageError(fmt::format("the {} must be a number of bytes", what));
+    return static_cast<std::size_t>(number);
+}
+
+}  // namespace
+
+void FileDialog::enter(const fs::path& folder) {
+    std::error_code failure;
+    std::vector<Entry> entries;
+    for (fs::directory_iterator entry(folder, failure);
+         !failure && entry != fs::directory_iterator(); entry.increment(failure)) {
+        std::error_code ignored;
+        const std::string name = entry->path().filename();
+        if (!name.starts_with('.')) entries.push_back({name, entry->is_directory(ignored)});
+    }
+    problem_ = failure ? fmt::format("cannot list {}: {}", folder.string(), failure.message()) : "";
+    if (failure) return;
+    std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+        return std::pair(!a.is_folder, lower_case(a.name)) <
+               std::pair(!b.is_folder, lower_case(b.name));
+    });
+    entries_ = std::move(entries);
+    folder_ = fs::canonical(folder, failure);
+}
+
+bool FileDialog::accept() {
+    wants_focus_ = true;
+    if (name_.empty()) return true;
+    const fs::path path =
+        (name_.starts_with("~/") ? home_folder() / name_.substr(2) : folder_ / name_)
+            .lexically_normal();
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
+        enter(path);
+        name_.clear();
+        return true;
+    }
+    const bool exists = fs::exists(path, ignored);
+    if (request_->saves ? exists && std::exchange(confirmed_, path) != path : !exists) {
+        problem_ =
+            exists ? "That file exists. Save again to replace it." : "There is no such file.";
+        return true;
+    }
+    std::optional<RawLayout> raw;
+    try {
+        if (request_->offers_raw && is_raw_)
+            raw = RawLayout{{raw_format_, parse_size(raw_size_, "the size")},
+                            byte_count(raw_pitch_, "pitch"),
+                            byte_count(raw_offset_, "offset")};
+    } catch (const UsageError& error) {
+        problem_ = error.what();
+        return true;
+    }
+    if (fs::is_directory(path.parent_path(), ignored)) folder_ = path.parent_path();
+    request_->on_choice(path, raw);
+    return false;
+}
+
+bool FileDialog::draw_entries() {
+    ImGuiListClipper clipper;
+    clipper.Begin(static_cast<int>(entries_.size()));
+    std::optional<Entry> activated;
+    while (clipper.Step()) {
+        for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
+            const Entry& entry = entries_[i];
+            const ImVec2 at = ImGui::GetCursorScreenPos();
+            ImGui::PushID(i);
+            if (ImGui::Selectable("", entry.name == name_, ImGuiSelectableFlags_AllowDoubleClick)) {
+                if (!entry.is_folder) name_ = entry.name;
+                if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) activated = entry;
+            }
+            ImGui::PopID();
+            describe("dialog.entry." + entry.name);
+            draw_text(at, entry.is_folder ? icon::folder : icon::file,
+                      entry.is_folder ? color::accent : color::muted);
+            draw_text(at + ImVec2(px(22), 0), entry.name, color::text);
+        }
+    }
+    if (entries_.empty()) empty_state(icon::folder, "This folder is empty", "");
+    if (activated && activated->is_folder) enter(folder_ / activated->name);
+    return !activated || activated->is_folder || accept();
+}
+
+void FileDialog::draw_raw_layout() {
+    ImGui::Checkbox("Raw dump", &is_raw_);
+    describe("dialog.raw", "A file of texels with no header");
+    if (!is_raw_) return;
+    const auto field = [](const char* name, const char* hint, std::string& value) {
+        ImGui::SameLine();
+        ImGui::SetNextItemWidth(px(110));
+        ImGui::InputTextWithHint(fmt::format("##{}", name).c_str(), hint, &value);
+        describe(fmt::format("dialog.{}", name));
+    };
+    field("size", "width x height", raw_size_);
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(px(120));
+    format_picker("dialog.format", raw_format_, raw_format_, {},
+                  [this](const Format* format) { raw_format_ = format; });
+    field("pitch", "pitch in bytes", raw_pitch_);
+    field("offset", "offset in bytes", raw_offset_);
+}
+
+bool FileDialog::draw_contents() {
+    if (ImGui::Button(icon::up)) enter(folder_.parent_path());
+    describe("dialog.up", "The folder above");
+    ImGui::SameLine();
+    if (ImGui::Button(icon::home)) enter(home_folder());
+    describe("dialog.home", "Your home folder");
+    ImGui::SameLine();
+    text(fitted(folder_.string(), ImGui::GetContentRegionAvail().x), color::muted);
+
+    bool stays = true;
+    ImGui::PushStyleColor(ImGuiCol_ChildBg, color::panel);
+    if (begin_padded_child("entries",
+                           {0, std::min(px(300), ImGui::GetIO().DisplaySize.y - px(200))}))
+        stays = draw_entries();
+    ImGui::EndChild();
+    ImGui::PopStyleColor();
+    if (request_->offers_raw) draw_raw_layout();
+
+    if (std::exchange(wants_focus_, false) || ImGui::IsWindowAppearing())
+        ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(172));
+    bool accepted = ImGui::InputTextWithHint(
+        "##name", "A name, or a whole path", &name_,
+        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    describe("dialog.name");
+    ImGui::SameLine();
+    accepted = toggle_button(request_->saves ? "Save" : "Open", true, color::accent_fill, px(80)) ||
+               accepted;
+    describe("dialog.accept");
+    ImGui::SameLine();
+    if (ImGui::Button("Cancel", {px(80), 0})) stays = false;
+    describe("dialog.cancel");
+    if (!problem_.empty()) wrapped(problem_, color::warning);
+    return stays && (!accepted || accept());
+}
+
+void FileDialog::draw(Model& model) {
+    if (model.file_request) {
+        request_ = std::exchange(model.file_request, std::nullopt);
+        const fs::path suggested = request_->suggested;
+        std::error_code ignored;
+        enter(suggested.has_parent_path()
+                  ? suggested.parent_path()
+                  : (folder_.empty() ? fs::current_path(ignored) : fs::path(folder_)));
+        name_ = suggested.filename();
+        confirmed_.clear();
+    }
+    if (request_ && !modal("file", request_->title, 640, [this] { return draw_contents(); }))
+        request_.reset();
+}
+
+}  // namespace texscope::ui

@@ -1,0 +1,38 @@
+// Choosing a file to open or to save. It is our own, as the desktop's would need a toolkit.
+#pragma once
+
+#include "ui/model.h"
+
+namespace texscope::ui {
+
+class FileDialog {
+  public:
+    /// Takes up the model's request, if it has one.
+    void draw(Model& model);
+
+  private:
+    struct Entry {
+        std::string name;
+        bool is_folder;
+    };
+
+    void enter(const std::filesystem::path& folder);
+    /// Each returns whether the dialog stays open.
+    bool draw_contents();
+    bool draw_entries();
+    bool accept();
+    void draw_raw_layout();
+
+    std::optional<FileRequest> request_;
+    std::filesystem::path folder_;
+    std::vector<Entry> entries_;
+    std::string name_;
+    std::string problem_;
+    std::filesystem::path confirmed_;  // the user has been told that it exists
+    bool wants_focus_ = false;
+    bool is_raw_ = false;
+    const Format* raw_format_ = &format_named("rgba8");
+    std::string raw_size_, raw_pitch_, raw_offset_;
+};
+
+}  // namespace texscope::ui

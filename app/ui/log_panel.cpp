@@ -1,0 +1,168 @@
+#include "ui/log_panel.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "ui/widgets.h"
+
+namespace texscope::ui {
+namespace {
+
+// Wrapped text cannot be skipped without measuring it; Copy has them all.
+constexpr std::size_t most_messages_shown = 300;
+
+void show(Model& model, const Finding& finding) {
+    if (finding.texel) {
+        model.go_to(*finding.texel);
+        const std::array<std::string, 2>& shown = model.view.textures;
+        if (shown[left] != finding.texture && shown[right] != finding.texture)
+            model.view.textures[finding.texture == input_key ? left : right] = finding.texture;
+    }
+    if (finding.where.line == 0) return;
+    model.line_to_show = finding.where;
+    model.view.tab = Tab::source;
+}
+
+void draw_actions(Model& model, const Finding& finding, const std::string& name) {
+    if (finding.rule > Rule::kernel_timeout) {
+        align_right(text_width("Allow") + px(14) +
+                    (finding.fix ? text_width(finding.fix->label) + px(20) : 0));
+    } else if (finding.fix) {
+        align_right(text_width(finding.fix->label) + px(14));
+    }
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(7), 0});
+    if (finding.fix) {
+        if (toggle_button(finding.fix->label, true))
+            model.attempt([&] { apply_settings_json(model.settings, finding.fix->settings_json); });
+        describe(name + ".fix", "Change the setting");
+        if (finding.rule > Rule::kernel_timeout) ImGui::SameLine();
+    }
+    if (finding.rule > Rule::kernel_timeout) {
+        if (flat_button("Allow", color::faint)) model.settings.allowed.insert(finding.rule);
+        describe(name + ".allow", "Silence this rule. The Checks section brings it back.");
+    }
+    ImGui::PopStyleVar();
+}
+
+void draw_finding(Model& model, const Finding& finding) {
+    const std::string id(rule_info(finding.rule).id);
+    const float indent = px(finding.caused_by ? 20 : 0);
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + indent);
+    text(icon_of(finding.severity), color_of(finding.severity));
+    ImGui::SameLine(0, 0);
+    ImGui::SetCursorPosX(indent + px(20));
+    ImGui::BeginGroup();
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(1)});
+    strong(id, color_of(finding.severity));
+    ImGui::SameLine();
+    const std::string file = std::filesystem::path(finding.where.file).filename();
+    text(finding.caused_by
+             ? "as a result"
+             : (finding.where.line > 0 ? fmt::format("{}:{}", file, finding.where.line) : file),
+         color::muted);
+    draw_actions(model, finding, "finding." + id);
+    wrapped(finding.message);
+    if (!finding.caused_by) {
+        if (const std::string occurrence = describe_occurrence(finding); !occurrence.empty())
+            wrapped(occurrence, color::muted);
+        if (!finding.hint.empty() && finding.severity != Severity::note)
+            wrapped("→ " + finding.hint, color::good);
+    }
+    ImGui::PopStyleVar();
+    ImGui::EndGroup();
+    describe("finding." + id, finding.severity == Severity::note ? finding.hint : "");
+    if (ImGui::IsItemHovered() && !ImGui::IsAnyItemHovered() &&
+        (finding.texel || finding.where.line > 0)) {
+        ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+        ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin() - ImVec2(px(4), 1),
+                                                  ImGui::GetItemRectMax() + ImVec2(0, 1),
+                                                  with_alpha(color::accent, 20), px(4));
+        if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) show(model, finding);
+    }
+    ImGui::Dummy({0, px(1)});
+}
+
+void draw_findings(Model& model) {
+    const Snapshot& snapshot = *model.snapshot;
+    const bool clean =
+        std::all_of(snapshot.findings.begin(), snapshot.findings.end(),
+                    [](const Finding& one) { return one.severity == Severity::note; });
+    if (clean && snapshot.program) {
+        const bool checked = snapshot.program->request.checked;
+        text(checked ? icon::good : icon::note, checked ? color::good : color::muted);
+        ImGui::SameLine(px(20));
+        text(!checked
+                 ? "Checks are off."
+                 : (snapshot.progress.step > 0 ? "No mistakes found: every access is being checked."
+                                               : "Every access will be checked."),
+             color::muted);
+    }
+    for (int index = 0; const Finding& finding : snapshot.findings) {
+        ImGui::PushID(index++);
+        draw_finding(model, finding);
+        ImGui::PopID();
+    }
+}
+
+}  // namespace
+
+void LogPanel::draw_header(Model& model) {
+    const std::vector<Finding>& findings = model.snapshot->findings;
+    ImGui::AlignTextToFramePadding();
+    strong("Log");
+    for (const Severity severity : {Severity::error, Severity::warning}) {
+        const auto count = std::count_if(findings.begin(), findings.end(), [&](const Finding& one) {
+            return one.severity == severity;
+        });
+        if (count == 0) continue;
+        ImGui::SameLine();
+        badge(count_of(count, name_of(severity)), color_of(severity));
+    }
+    align_right(text_width("CopyClear") + px(30));
+    if (flat_button("Copy")) {
+        std::string all;
+        for (const Finding& finding : findings) all += to_string(finding) + "\n";
+        for (const LogEntry& entry : entries_)
+            all += fmt::format("{}: {}\n", entry.source, entry.text);
+        ImGui::SetClipboardText(all.c_str());
+    }
+    describe("copy_log", "Copy the findings and all messages as text");
+    ImGui::SameLine(0, 0);
+    if (flat_button("Clear")) model.log.clear();
+    describe("clear_log", "Clear the messages. Findings stay for as long as they hold.");
+}
+
+void LogPanel::draw_messages(const Log& log) {
+    const bool follows = ImGui::GetScrollY() >= ImGui::GetScrollMaxY() - px(4);
+    if (std::exchange(revision_, log.revision()) != log.revision()) entries_ = log.entries();
+    const FontScope font(fonts().small);
+    for (const LogEntry& entry :
+         std::span(entries_).last(std::min(entries_.size(), most_messages_shown))) {
+        text(entry.source, color::faint);
+        ImGui::SameLine(px(62));
+        const ImU32 shade = entry.source == "printf" ? color::text : color::muted;
+        wrapped(entry.count > 1
+                    ? fmt::format("{}  ({} times)", entry.text, with_commas(entry.count))
+                    : entry.text,
+                entry.severity == Severity::note ? shade : color_of(entry.severity));
+    }
+    if (follows) ImGui::SetScrollHereY(1);
+}
+
+void LogPanel::draw(Model& model) {
+    draw_header(model);
+    // Findings come first, but the latest message always stays in sight.
+    const float most =
+        std::max(px(20), ImGui::GetContentRegionAvail().y - px(entries_.empty() ? 0 : 40));
+    if (begin_plain_child("findings", {0, std::clamp(findings_height_, 1.0F, most)})) {
+        draw_findings(model);
+        findings_height_ = ImGui::GetCursorPosY();
+    }
+    ImGui::EndChild();
+    ImGui::Separator();
+    if (begin_plain_child("messages", {0, 0})) draw_messages(model.log);
+    ImGui::EndChild();
+}
+
+}  // namespace texscope::ui

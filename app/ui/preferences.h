@@ -1,0 +1,37 @@
+// What the window remembers from one start to the next, apart from the last workspace.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "core/log.h"
+
+namespace texscope::ui {
+
+/// Where the splitters are.
+struct Layout {
+    float sidebar_width = 284;  // before scaling
+    float views_share = 0.63F;  // of the height
+    float input_share = 0.5F;   // of the views' width
+    float log_share = 0.42F;    // of the width below the views
+    float tall_share = 0.42F;   // of the width, for the inspector while it is tall
+    bool tall_inspector = false;
+};
+
+struct Preferences {
+    Layout layout;
+    std::optional<Size> window_size;
+    std::vector<std::string> recent_files;
+    /// Unsaved edits of kernels that are not open, by their source.
+    std::map<std::string, std::string> drafts;
+
+    void remember(const std::string& file);
+};
+
+/// Defaults, with a warning, if the file is damaged.
+Preferences load_preferences(Log& log);
+/// Throws FileError.
+void save_preferences(const Preferences& preferences);
+std::filesystem::path last_workspace_path();
+
+}  // namespace texscope::ui

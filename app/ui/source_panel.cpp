@@ -1,0 +1,210 @@
+#include "ui/source_panel.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "compile/builtins.h"
+#include "platform/files.h"
+#include "ui/highlight.h"
+#include "ui/widgets.h"
+
+namespace texscope::ui {
+namespace {
+
+/// The gravest finding on each line of the file.
+std::map<int, const Finding*> findings_by_line(const Snapshot& snapshot, const std::string& file) {
+    std::map<int, const Finding*> found;
+    for (const Finding& finding : snapshot.findings) {
+        if (finding.where.file != file || finding.rule == Rule::binding_guessed) continue;
+        const Finding*& kept = found[finding.where.line];
+        if (kept == nullptr || finding.severity > kept->severity) kept = &finding;
+    }
+    return found;
+}
+
+}  // namespace
+
+void SourcePanel::index_lines() {
+    const FontScope font(fonts().mono);
+    lines_ = split(text_, '\n');
+    starts_in_comment_.clear();
+    widest_line_ = 0;
+    bool in_comment = false;
+    for (const std::string_view line : lines_) {
+        starts_in_comment_.push_back(in_comment);
+        highlight(line, in_comment);
+        widest_line_ = std::max(widest_line_, text_width(line));
+    }
+}
+
+void SourcePanel::follow_source(Model& model) {
+    const KernelChoice& kernel = model.settings.kernel;
+    const std::string main_file = kernel_file_name(kernel);
+    const Compilation* compilation = model.snapshot->compilation.get();
+    const bool compiled = compilation != nullptr && compilation->request.kernel == kernel;
+    if (compiled && source_shown_ != kernel.source) {
+        source_shown_ = kernel.source;
+        is_header_ = false;
+        marked_line_ = 0;
+        line_to_reveal_ =
+            compilation->program && compilation->program->signature.where.file == main_file
+                ? compilation->program->signature.where.line
+                : 1;
+        reveal_frames_ = 2;
+    }
+    std::optional<std::string> replacement;
+    if (const std::optional<SourceLine> wanted = std::exchange(model.line_to_show, std::nullopt)) {
+        is_header_ = wanted->file != main_file &&
+                     model.attempt([&] { replacement = read_text_file(wanted->file); });
+        file_ = wanted->file;
+        marked_line_ = wanted->line;
+        line_to_reveal_ = std::max(1, wanted->line - 3);
+        reveal_frames_ = 2;
+    }
+    if (!is_header_) file_ = main_file;
+    if (!is_header_ && (kernel.edited_text || compiled))
+        replacement = kernel.edited_text ? *kernel.edited_text : compilation->source_text;
+    if (!replacement || (*replacement == text_ && !lines_.empty())) return;
+    text_ = std::move(*replacement);
+    ++editor_generation_;
+    index_lines();
+}
+
+void SourcePanel::draw_header(Model& model) {
+    KernelChoice& kernel = model.settings.kernel;
+    const bool builtin = find_builtin(kernel.source) != nullptr;
+    const bool edited = kernel.edited_text.has_value();
+    const std::string_view state =
+        is_header_ ? "a header; edit it elsewhere"
+                   : (edited ? "edited, not saved"
+                             : (builtin ? "built in; type to try a change" : "reloads when saved"));
+    ImGui::AlignTextToFramePadding();
+    text(fitted(std::filesystem::path(file_).filename().string(), px(170)));
+    describe("source_file", file_);
+    ImGui::SameLine();
+    text(state, edited && !is_header_ ? color::warning : color::faint);
+    if (is_header_) {
+        align_right(text_width("Back to the kernel") + px(14));
+        if (flat_button("Back to the kernel", color::accent)) is_header_ = false;
+        return;
+    }
+    const char* const save_label = builtin || !edited ? "Save a copy" : "Save";
+    align_right(text_width(save_label) + px(14) + (edited ? text_width("Revert") + px(14) : 0));
+    if (edited) {
+        if (flat_button("Revert")) kernel.edited_text.reset();
+        describe("revert_source", "Discard the edits");
+        ImGui::SameLine(0, 0);
+    }
+    if (flat_button(save_label, color::accent)) model.save_source(!edited);
+    describe("save_source", builtin || !edited
+                                ? "Save this text as a file of your own, and open that"
+                                : "Write the edits to the file (Ctrl+S)");
+}
+
+void SourcePanel::draw_lines(const Model& model, float gutter) {
+    const float height = ImGui::GetTextLineHeight();
+    const ImVec2 origin = ImGui::GetCursorScreenPos();
+    const std::map<int, const Finding*> findings = findings_by_line(*model.snapshot, file_);
+    const auto first = static_cast<int>(ImGui::GetScrollY() / height);
+    const int last = std::min(static_cast<int>(lines_.size()),
+                              first + static_cast<int>(ImGui::GetWindowHeight() / height) + 2);
+    for (int i = first; i < last; ++i) {
+        ImVec2 at = origin + ImVec2(0, height * static_cast<float>(i));
+        const auto finding = findings.find(i + 1);
+        const ImU32 tint =
+            finding != findings.end() ? color_of(finding->second->severity) : color::accent;
+        if (finding != findings.end() || i + 1 == marked_line_) {
+            ImGui::GetWindowDrawList()->AddRectFilled(
+                at, at + ImVec2(ImGui::GetScrollX() + ImGui::GetWindowWidth(), height),
+                with_alpha(tint, 38));
+        }
+        if (finding != findings.end()) {
+            ImGui::SetCursorScreenPos(at);
+            ImGui::Dummy({gutter, height});
+            describe(fmt::format("margin.{}", i + 1),
+                     finding->second->message + "\n→ " + finding->second->hint);
+            draw_text(at + ImVec2(px(2), 0), icon_of(finding->second->severity), tint);
+        }
+        const std::string number = std::to_string(i + 1);
+        draw_text(at + ImVec2(gutter - px(10) - text_width(number), 0), number, color::faint);
+        bool in_comment = starts_in_comment_[i];
+        for (const ColoredText& piece : highlight(lines_[i], in_comment)) {
+            draw_text(at + ImVec2(gutter + text_width({lines_[i].data(), piece.text.data()}), 0),
+                      piece.text, piece.color);
+        }
+    }
+    ImGui::SetCursorScreenPos(origin);
+}
+
+void SourcePanel::draw_cursor(float gutter) {
+    const std::string_view before = std::string_view(text_).substr(0, cursor_);
+    const float height = ImGui::GetTextLineHeight();
+    const ImVec2 offset{
+        gutter + text_width(before.substr(before.rfind('\n') + 1)),
+        height * static_cast<float>(std::count(before.begin(), before.end(), '\n'))};
+    const ImVec2 at =
+        ImGui::GetWindowPos() + offset - ImVec2(ImGui::GetScrollX(), ImGui::GetScrollY());
+    ImGui::GetWindowDrawList()->AddRectFilled(at, at + ImVec2(px(1.5F), height), color::accent);
+    if (std::exchange(cursor_before_, cursor_) == cursor_) return;
+    const ImVec2 room = ImGui::GetWindowSize() - ImVec2(px(30), px(12) + height);
+    ImGui::SetScrollX(
+        std::max(offset.x - room.x, std::min(ImGui::GetScrollX(), offset.x - gutter)));
+    ImGui::SetScrollY(std::max(offset.y - room.y, std::min(ImGui::GetScrollY(), offset.y)));
+}
+
+/// ImGui's own editor does the editing with invisible text, over our highlighted copy. It is as
+/// large as its contents, so that only the window around both scrolls.
+void SourcePanel::draw_editor(Model& model) {
+    const FontScope font(fonts().mono);
+    const float height = ImGui::GetTextLineHeight();
+    const float gutter =
+        text_width(std::to_string(std::max<std::size_t>(lines_.size(), 10))) + px(28);
+    // The scroll range is known only a frame after the text changes.
+    if (reveal_frames_ > 0 && reveal_frames_-- > 0)
+        ImGui::SetScrollY(height * static_cast<float>(line_to_reveal_ - 1));
+    draw_lines(model, gutter);
+
+    const ImVec2 room = ImGui::GetWindowSize() - ImVec2(gutter + px(12), px(12));
+    const ImVec2 size{std::max(widest_line_ + px(12), room.x),
+                      std::max(height * static_cast<float>(lines_.size() + 2), room.y)};
+    ImGui::SetCursorPosX(gutter);
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
+    ImGui::PushStyleColor(ImGuiCol_Text, ImU32{0});
+    ImGui::PushStyleColor(ImGuiCol_FrameBg, ImU32{0});
+    ImGui::PushID(editor_generation_);
+    const auto track_cursor = [](ImGuiInputTextCallbackData* data) {
+        *static_cast<int*>(data->UserData) = data->CursorPos;
+        return 0;
+    };
+    const ImGuiInputTextFlags flags =
+        ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways |
+        ImGuiInputTextFlags_NoHorizontalScroll | (is_header_ ? ImGuiInputTextFlags_ReadOnly : 0);
+    const std::string before = text_;
+    const bool changed =
+        ImGui::InputTextMultiline("##source", &text_, size, flags, track_cursor, &cursor_);
+    const bool active = ImGui::IsItemActive();
+    ImGui::PopID();
+    ImGui::PopStyleColor(2);
+    ImGui::PopStyleVar();
+    // ImGui takes Escape to undo all since the click, which would throw work away.
+    if (changed && !active) text_ = before;
+    if (changed) index_lines();
+    if (changed && active) {
+        model.settings.kernel.edited_text = text_;
+        model.last_keystroke = ImGui::GetTime();
+        marked_line_ = 0;
+    }
+    if (active) draw_cursor(gutter);
+}
+
+void SourcePanel::draw(Model& model) {
+    follow_source(model);
+    draw_header(model);
+    if (begin_plain_child("editor", {0, 0}, ImGuiWindowFlags_HorizontalScrollbar))
+        draw_editor(model);
+    ImGui::EndChild();
+    describe("source");
+}
+
+}  // namespace texscope::ui

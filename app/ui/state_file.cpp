@@ -1,0 +1,87 @@
+#include "ui/state_file.h"
+
+#include <unistd.h>
+
+#include "cli/report.h"
+#include "core/measure.h"
+#include "core/value_text.h"
+#include "pipeline/json.h"
+
+namespace texscope::ui {
+namespace {
+
+Json readout_json(const SideInspection& shown, const std::optional<Readout>& readout) {
+    if (!readout) return {};
+    const TexelLayout layout = shown.shape.format->layout;
+    return {{"texel", {readout->texel.x, readout->texel.y}},
+            {"bits", texel_bits_text(layout, readout->stored)},
+            {"stored", texel_value_text(layout, readout->stored)},
+            {"fetched",
+             readout->fetched
+                 ? texel_value_text(fetched_layout(layout, readout->read_mode), *readout->fetched)
+                 : ""}};
+}
+
+Json pane_json(const Snapshot& snapshot, const SideInspection& shown) {
+    const TextureSummary* texture = snapshot.texture(shown.texture);
+    if (texture == nullptr) return {};
+    Json json{{"texture", shown.texture},
+              {"label", texture->label},
+              {"hover", readout_json(shown, shown.hover)},
+              {"pin", readout_json(shown, shown.pin)},
+              {"cells", shown.cells.size().area()}};
+    for (int c = 0; shown.statistics && c < shown.shape.format->channels(); ++c) {
+        const ChannelStatistics& channel = shown.statistics->channel[c];
+        json["statistics"].push_back({{"min", channel.minimum},
+                                      {"max", channel.maximum},
+                                      {"mean", json_number(mean(channel, shown.shape.size))},
+                                      {"nan", channel.nans},
+                                      {"inf", channel.infinities}});
+    }
+    return json;
+}
+
+}  // namespace
+
+std::string state_json(const Model& model, const MainWindow& window, bool settled) {
+    const Snapshot& snapshot = *model.snapshot;
+    const Inspection& inspection = snapshot.inspection;
+    Json json = Json::object();
+    if (snapshot.ready) {
+        Report report = report_of(snapshot);
+        report.log = model.log.entries();
+        if (inspection.probe) report.samples = {*inspection.probe};
+        if (inspection.difference)
+            report.comparisons = {
+                {"panes", inspection.sides[right].shape.size, *inspection.difference}};
+        json = parse_json(report_json(report));
+    }
+    const Camera& camera = model.view.camera;
+    json.update({{"process", getpid()},
+                 {"frame", ImGui::GetFrameCount()},
+                 {"settled", settled},
+                 {"running", snapshot.running},
+                 {"typing", ImGui::GetIO().WantTextInput},
+                 {"engine_frames", snapshot.frames},
+                 {"settings", parse_json(settings_json(model.settings))},
+                 {"view", parse_json(view_json(model.view))},
+                 {"camera", {camera.x, camera.y, camera.zoom}},
+                 {"source_line", window.source().marked_line()},
+                 {"panes",
+                  {pane_json(snapshot, inspection.sides[left]),
+                   pane_json(snapshot, inspection.sides[right])}},
+                 {"counters",
+                  {{"maps", snapshot.counters.maps},
+                   {"unmaps", snapshot.counters.unmaps},
+                   {"allocations", snapshot.counters.allocations},
+                   {"objects_created", snapshot.counters.objects_created}}}});
+    json["trail"] = Json::array();
+    for (const TrailPoint& point : inspection.trail)
+        json["trail"].push_back(
+            texel_value_text(inspection.sides[right].shape.format->layout, point.stored));
+    for (const auto& [name, rect] : named_items())
+        json["items"][name] = {rect.min.x, rect.min.y, rect.max.x, rect.max.y};
+    return dump_json(json);
+}
+
+}  // namespace texscope::ui
