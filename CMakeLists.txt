@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(texscope VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TEXSCOPE_CUDA "Build the CUDA device if a CUDA Toolkit is found" ON)
-option(TEXSCOPE_TESTS "Build the tests" ON)
+option(TEXSCOPE_TESTS "Build the tests and the benchmark" OFF)
 option(TEXSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

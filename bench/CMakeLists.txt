@@ -1,0 +1,5 @@
+if(TEXSCOPE_HAS_CUDA)
+    add_executable(texscope-bench gpu_copy.cpp)
+    texscope_defaults(texscope-bench)
+    target_link_libraries(texscope-bench PRIVATE texscope_pipeline CUDA::cudart_static)
+endif()

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(texscope-tests ${test_sources})
+texscope_defaults(texscope-tests)
+target_include_directories(texscope-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(texscope-tests PRIVATE texscope_pipeline GTest::gtest)
+target_compile_options(texscope-tests PRIVATE -Og)
+set_source_files_properties(${test_sources} PROPERTIES
+    COMPILE_DEFINITIONS TEXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Compiled kernels are kept from run to run, apart from the user's own cache.
+set(cache XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
+
+# The scripted tests drive the real programs. NumPy works out what they should give.
+find_program(TEXSCOPE_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB scripts CONFIGURE_DEPENDS scripted/test_*.py)
+foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    foreach(device cpu cuda)
+        add_test(NAME scripted.${name}/${device}
+            COMMAND ${TEXSCOPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripted/main.py
+                $<TARGET_FILE:texscope> ${device} ${name})
+        set_tests_properties(scripted.${name}/${device} PROPERTIES
+            ENVIRONMENT ${cache} SKIP_RETURN_CODE 77 TIMEOUT 900)
+    endforeach()
+endforeach()

@@ -88,9 +88,11 @@ CompilerOutput compile_for_cpu(const std::string& unit) {
         compiler, "-std=c++17", "-O2", "-march=native", "-w", "-shared", "-fPIC", "-pipe",
         "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
         "-fno-math-errno", "-Wl,-z,defs", "-Wl,--as-needed",
-        // As on a GPU: multiplies and adds fuse, integers wrap, casts between pointers work, char
+        // Which multiplies and adds fuse would depend on the checks around them, so none do.
+        "-ffp-contract=off",
+        // As on a GPU: integers wrap, casts between pointers work, char
         // is signed, endless loops stay, and a large frame cannot jump the stack's guard page.
-        "-ffp-contract=fast", "-fwrapv", "-fno-strict-aliasing", "-fsigned-char",
+         "-fwrapv", "-fno-strict-aliasing", "-fsigned-char",
         "-fno-finite-loops", "-fno-delete-null-pointer-checks", "-fstack-clash-protection",
         "-Wno-narrowing",
         // conversions.h handles what this check catches; naming the libraries keeps out its

@@ -125,7 +125,7 @@ void Launcher::run(const Moment& moment, bool rehearsal) {
     fill_slots(moment);
     LaunchState state = records_.before_launch(*resources_, watch_, rehearsal);
     const Symbol* const variable = program_->variable("texscope_launch_state");
-    if (variable != nullptr && !program_->sites.empty()) {
+    if (variable != nullptr && (program_->request.checked || !program_->sites.empty())) {
         module_->write_variable(
             *variable, bytes_of(state).first(offsetof(LaunchState, textures) +
                                              state.texture_count * sizeof(WatchedTexture)));

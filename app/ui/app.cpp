@@ -210,27 +210,28 @@ void App::draw_frame() {
 int App::run_interactively() {
     std::signal(SIGTERM, [](int) { asked_to_end = 1; });
     std::signal(SIGINT, [](int) { asked_to_end = 1; });
+    const bool scripted = !options_.state_file.empty();
     int frames_owed = frames_after_change;
+    int frames_since_input = 0;
     bool ticking = false;
     while (!model_.wants_quit && asked_to_end == 0) {
         // While running, the engine's frames set the pace; otherwise an idle window draws nothing.
         const bool follows_engine = model_.snapshot->running && model_.snapshot->can_step;
-        const bool had_input =
-            screen_.wait(frames_owed > 0 ? (follows_engine ? 0.03 : 0) : (ticking ? 0.05 : 0.25));
+        const double busy_wait = follows_engine ? 0.03 : 0;
+        const auto input_time = std::chrono::steady_clock::now();
+        const bool had_input = screen_.wait(frames_owed > 0 ? busy_wait : (scripted ? 0.01 : (ticking ? 0.05 : 0.25)));
+        if (had_input) frames_since_input = 0;
         if (had_input || engine_.snapshot() != model_.snapshot) frames_owed = frames_after_change;
-        if (frames_owed == 0 && !ticking) continue;
-        frames_owed = std::max(frames_owed - 1, 0);
-        draw_frame();
-        screen_.present();
-        ticking = take_tooltip_pending() || sent_settings_ != model_.settings ||
-                  !window_.views().is_current() || ImGui::IsAnyMouseDown() ||
-                  ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
-        if (!options_.state_file.empty())
-            model_.attempt([&] {
-                write_file_atomically(options_.state_file,
-                                      {state_json(model_, window_, is_settled())},
-                                      Durability::quick);
-            });
+        if (frames_owed > 0 || ticking) {
+            frames_owed = std::max(frames_owed - 1, 0);
+            ++frames_since_input;
+            draw_frame();
+            screen_.present();
+            ticking = take_tooltip_pending() || sent_settings_ != model_.settings || !window_.views().is_current();
+        }
+        if (!scripted) continue;
+        const bool settled = is_settled() && frames_since_input >= frames_after_change;
+        model_.attempt([&] { write_file_atomically(options_.state_file, {state_json(model_, window_, settled, input_time)}, Durability::quick); });
     }
     model_.preferences.window_size = screen_.size();
     model_.attempt([&] {

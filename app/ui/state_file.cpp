@@ -43,7 +43,7 @@ Json pane_json(const Snapshot& snapshot, const SideInspection& shown) {
 
 }  // namespace
 
-std::string state_json(const Model& model, const MainWindow& window, bool settled) {
+std::string state_json(const Model& model, const MainWindow& window, bool settled, std::chrono::steady_clock::time_point input_time) {
     const Snapshot& snapshot = *model.snapshot;
     const Inspection& inspection = snapshot.inspection;
     Json json = Json::object();
@@ -61,7 +61,8 @@ std::string state_json(const Model& model, const MainWindow& window, bool settle
                  {"frame", ImGui::GetFrameCount()},
                  {"settled", settled},
                  {"running", snapshot.running},
-                 {"typing", ImGui::GetIO().WantTextInput},
+                 {"input_time", std::chrono::duration<double>(input_time.time_since_epoch()).count()},
+{"pointer", {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y}},
                  {"engine_frames", snapshot.frames},
                  {"settings", parse_json(settings_json(model.settings))},
                  {"view", parse_json(view_json(model.view))},

@@ -52,8 +52,8 @@ void apply_colors(ImGuiStyle& style) {
     set(color::control_hot,
         {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
          ImGuiCol_HeaderHovered, ImGuiCol_ScrollbarGrab, ImGuiCol_Border});
-    set(color::accent_fill, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive,
-                             ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
+    set(color::accent_fill, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_SliderGrabActive});
+ set(with_alpha(color::accent_fill, 200), {ImGuiCol_SliderGrab});
     set(color::accent, {ImGuiCol_CheckMark});
     set(with_alpha(color::accent, 80), {ImGuiCol_TextSelectedBg});
     set(rgb(0x05060a, 150), {ImGuiCol_ModalWindowDimBg});
@@ -65,6 +65,7 @@ void apply_theme(float scale) {
     display_scale = scale;
     ImGuiIO& io = ImGui::GetIO();
     io.IniFilename = nullptr;
+    io.ConfigInputTextCursorBlink = false;  // an idle window draws no frames to blink in
 #ifdef TEXSCOPE_FREETYPE
     io.Fonts->FontBuilderIO = ImGuiFreeType::GetBuilderForFreeType();
     io.Fonts->FontBuilderFlags = ImGuiFreeTypeBuilderFlags_LightHinting;
@@ -82,7 +83,8 @@ void apply_theme(float scale) {
     style.CellPadding = {6, 1};
     style.FrameRounding = style.GrabRounding = 4;
     style.PopupRounding = style.WindowRounding = style.ScrollbarRounding = 6;
-    style.ScrollbarSize = 10;
+    style.WindowBorderSize = 0;
+ style.ScrollbarSize = 10;
     style.GrabMinSize = 8;
     style.DisabledAlpha = 0.4F;
     style.ScaleAllSizes(scale);

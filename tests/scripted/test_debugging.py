@@ -1,0 +1,94 @@
+"""Editing a kernel, finding its mistakes and surviving them, in the real window."""
+import json
+import time
+
+import harness
+from driver import WindowCase
+
+COUNT = "surf2Dwrite(tex2D<int>(in, x + 0.5f, y + 0.5f) + STEP, out, x * 4, y);"
+COUNTING = ["--input", "zero", "--format", "r32i", "--size", "8x8", "--view", '{"pin": [1, 1]}']
+
+
+def pinned(state):
+    return [int(pane["pin"]["stored"]) for pane in state["panes"]]
+
+
+def alarms(state):
+    return [(finding["id"], finding.get("line")) for finding in state["findings"] if finding["severity"] != "note"]
+
+
+class Debugging(WindowCase):
+    def test_saving_a_file_or_its_header_reloads_and_keeps_the_texels(self):
+        header = self.write("step.h", "#define STEP 1\n")
+        kernel = self.kernel(COUNT, preamble='#include "step.h"\n')
+        self.open(kernel, *COUNTING, "--steps", 1)
+        self.assertEqual(pinned(self.click("swap_each_step", "step", "step")), [2, 3])
+        self.write("step.h.new", "#define STEP 10\n").replace(header)
+        self.until(lambda state: pinned(state) == [2, 12])
+        kernel.write_text(kernel.read_text().replace("+ STEP", "+ STOP"))
+        self.until(lambda state: alarms(state) == [("compile-error", 5)] and "margin.5" in state["items"])
+        self.assertEqual(pinned(self.click("step")), [12, 22])
+
+    def test_a_builtin_is_edited_and_saved_as_a_copy(self):
+        self.open("--kernel", "copy", *COUNTING, "--steps", 1)
+        self.click("source")
+        self.key("ctrl+a")
+        self.type("__global__ void k(int* out) { out[threadIdx.x] = 77; }")
+        self.assertEqual(pinned(self.key("Escape")), [0, 77])
+        state = self.click("save_source", "dialog.accept")
+        self.assertEqual((self.folder / "my-copy.cu").read_text(), "__global__ void k(int* out) { out[threadIdx.x] = 77; }")
+        self.assertNotIn("edited_text", state["settings"])
+
+    def test_a_finding_leads_to_its_texel_its_line_and_its_history(self):
+        self.open(self.kernel("surf2Dwrite(float(x), out, (x == 40 && y == 9 ? 3 : x) * 4, y);"), "--format", "r32f", "--size", "64x64", "--steps", 1)
+        self.assertEqual(alarms(self.state), [("write-conflict", 4), ("texels-unwritten", 4)])
+        marked, plain = self.colours("right", [(3.4, 9.4), (4.4, 9.4)])
+        self.assertEqual(plain, [255] * 3)
+        self.assertGreater(marked[0], marked[1] + 50)
+        state = self.click("finding.write-conflict")
+        self.assertEqual((state["camera"][:2], state["source_line"]), ([3.5, 9.5], 4))
+        writers = self.click("tab.history")["history"]["writers"]
+        self.assertEqual([(writer["block"], writer["thread"]) for writer in writers], [([0, 0], [3, 9]), ([2, 0], [8, 9])])
+
+    def test_it_pauses_on_the_first_error_when_asked(self):
+        self.open(self.kernel("int v = tex2D<int>(in, x, y); surf2Dwrite(v + 1, out, x * 4 + (v == 6), y);"), *COUNTING, "--steps", 0)
+        self.click("section.texture", "section.checks", "pause_on_error", "swap_each_step", "run")
+        self.assertEqual(self.until(lambda state: not state["running"] and state["steps"] > 0)["steps"], 7)
+
+    def comes_back_from(self, fault, rule, limit):
+        body = f'int v = tex2D<int>(in, x, y); if (v == 2 && x + y == 0) printf("two\\n"); if (v == 4) {{ {fault} }} surf2Dwrite(v + 1, out, x * 4, y);'
+        self.open(self.kernel(body), *COUNTING, "--steps", 1, "--timeout", 1)
+        self.click("source")
+        self.key("ctrl+End")
+        self.type("// unsaved")
+        self.click("swap_each_step", "step", "step", "step")
+        time.sleep(1.1)  # checkpoints are a second apart
+        self.move(*self.centre("run"))
+        start = time.monotonic()
+        self.xdotool("click", 1)
+        state = self.until(lambda state: alarms(state) == [(rule, 1)])
+        print(f"\nback {time.monotonic() - start - limit:.2f} s after {rule} on {harness.DEVICE}")
+        self.assertEqual((state["running"], state["steps"], max(pinned(state))), (False, 4, 4))
+        self.assertTrue(state["settings"]["edited_text"].endswith("// unsaved") and state["settings"]["swap_each_step"])
+        self.assertIn("two", [entry["text"] for entry in state["log"]])
+        self.assertEqual(pinned(self.click("reset", "step")), [0, 1])
+        self.close()
+        self.assertEqual(self.processes_left(), [])
+
+    def test_it_comes_back_from_a_wild_pointer(self):
+        self.comes_back_from("*(volatile int*)(size_t)(w * 64) = 1;", "kernel-crashed", 0)
+
+    def test_it_comes_back_from_a_very_long_loop(self):
+        self.comes_back_from("volatile float f = 0; for (long long i = 0; i < 20000000000LL; ++i) f = f + 1;", "kernel-timeout", 1)
+
+    def test_a_workspace_is_saved_with_relative_paths_and_the_last_comes_back(self):
+        self.open(self.kernel(COUNT, "src/k.cu"), "-DSTEP=5", *COUNTING, "--steps", 1)
+        self.key("ctrl+shift+s")
+        self.click("dialog.accept")
+        saved = json.loads((self.folder / "k.texscope").read_text())
+        self.assertEqual((saved["texscope_workspace"], saved["kernel"]), (1, "src/k.cu"))
+        self.close()
+        self.open()
+        self.assertEqual(pinned(self.click("step")), [0, 5])
+        self.click("kernel", "kernel.life", "menu.File", "menu.Recent", f"menu.{self.folder}/k.texscope")
+        self.assertEqual(pinned(self.click("step")), [0, 5])

@@ -1,0 +1,89 @@
+"""The main job, in the real window."""
+import numpy as np
+
+import harness
+from driver import WindowCase
+
+
+class Window(WindowCase):
+    def test_it_opens_moving_and_the_controls_drive_the_steps(self):
+        self.open()
+        state = self.until(lambda state: state["steps"] > 3)
+        self.assertEqual((state["kernel"], state["transport"]), ("warp", "host" if harness.DEVICE == "cpu" else "interop"))
+        steps = self.key("space")["steps"]
+        self.assertEqual(self.click("step")["steps"], steps + 1)
+        self.assertEqual(self.key("period")["steps"], steps + 2)
+        self.assertEqual(self.click("reset")["steps"], 0)
+        self.assertTrue(self.click("run")["running"])
+        self.assertEqual([entry for entry in self.state["log"] if entry["severity"] != "note"], [])
+
+    def test_swap_exchanges_what_the_panes_show(self):
+        self.open("--kernel", "invert", "--input", self.write("red.npy", np.full((4, 4, 4), [255, 0, 0, 255], "u1")), "--steps", 1)
+        red, cyan = [[255, 0, 0]], [[0, 255, 255]]
+        self.assertEqual([self.colours(pane, [(1, 1)]) for pane in ("left", "right")], [red, cyan])
+        self.assertEqual([pane["label"] for pane in self.click("swap")["panes"]], ["B", "A"])
+        self.assertEqual([self.colours(pane, [(1, 1)]) for pane in ("left", "right")], [cyan, red])
+        self.assertEqual([pane["label"] for pane in self.key("s")["panes"]], ["A", "B"])
+        self.click("swap_each_step", "step", "step")
+        self.assertEqual(self.colours("right", [(1, 1)]), red)
+
+    def test_settings_change_while_it_runs(self):
+        self.open("--size", "64x64")
+        for name in ["rgba16f", "r8_snorm", "rg32ui"]:
+            state = self.click("format", "format." + name)
+            self.until(lambda later: later["output"]["format"] == name and later["steps"] > state["steps"])
+        self.assertEqual(self.click("filter.linear")["sampler"]["filter"], "point")  # disabled for integers
+        self.assertEqual(self.enter("size", "100x30")["input"]["size"], [100, 30])
+        self.assertEqual(self.click("address_y", "address_y.border")["sampler"]["address"], ["mirror", "border"])
+        self.assertEqual([finding["id"] for finding in self.click("coordinates.texels")["findings"]], ["address-mode-ignored"])
+        self.assertEqual(self.click("finding.address-mode-ignored.fix")["findings"], [])
+        self.assertGreater(float(self.click("parameter.zoom")["settings"]["set"]["zoom"]), 7)
+        state = self.click("kernel", "kernel.life")
+        self.assertEqual((state["kernel"], state["input"], state["running"]), ("life", dict(format="r8ui", size=[128, 128]), True))
+
+    def test_a_running_frame_has_one_map_and_makes_nothing(self):
+        self.open("--kernel", "heat", "--size", "64x64")
+        first = self.until(lambda state: state["steps"] > 5)
+        last = self.until(lambda state: state["steps"] > first["steps"] + 30)
+        maps = 0 if harness.DEVICE == "cpu" else last["engine_frames"] - first["engine_frames"]
+        self.assertEqual({key: last["counters"][key] - count for key, count in first["counters"].items()},
+                         dict(maps=maps, unmaps=maps, allocations=0, objects_created=0))
+
+    def test_changing_device_keeps_the_texels(self):
+        self.open("--kernel", "heat", "--input", "noise", "--size", "8x8", "--steps", 3, "--view", '{"pin": [3, 4]}')
+        before = [pane["pin"] for pane in self.state["panes"]]
+        state = self.click("device", "device.CPU")
+        self.assertEqual((state["device"], state["steps"], [pane["pin"] for pane in state["panes"]]), ("cpu", 3, before))
+
+    def test_with_gl_on_mesa_it_says_where_things_run(self):
+        self.environment["__GLX_VENDOR_LIBRARY_NAME"] = "mesa"
+        self.open("--kernel", "invert", "--input", "zero", "--format", "r8", "--size", "4x4", "--steps", 1)
+        self.assertEqual(self.state["transport"], "host" if harness.DEVICE == "cpu" else "staged")
+        self.assertIn("llvmpipe", self.state["log"][0]["text"])
+        self.assertEqual(self.colours("right", [(2, 2)]), [[255, 255, 255]])
+
+    def test_the_pointer_disturbs_the_wave(self):
+        self.open("--kernel", "wave", "--size", "48x48", "--set", "rain=0", "--view", '{"pin": [20, 20]}')
+        self.assertEqual(self.until(lambda state: state["steps"] > 9)["panes"][1]["pin"]["stored"], "0 0")
+        self.move(*self.place_of("right", 20, 20))
+        self.until(lambda state: state["panes"][1]["pin"]["stored"] != "0 0")
+
+    def test_files_open_and_save_through_the_dialog_and_a_bad_one_costs_nothing(self):
+        self.write("good.pgm", "P2 3 1 255 10 20 30")
+        self.write("bad.png", b"\x89PNG\r\n")
+        self.open("--kernel", "invert", "--steps", 1)
+        state = self.click("open", "dialog.entry.good.pgm", "dialog.accept", "step")
+        self.assertEqual((state["input"], state["steps"]), (dict(format="r8", size=[3, 1]), 1))
+        state = self.click("open", "dialog.entry.bad.png", "dialog.accept")
+        self.assertIn("bad.png", state["log"][-1]["text"])
+        self.assertEqual((state["input"]["size"], state["steps"]), ([3, 1], 1))
+        self.key("ctrl+e")
+        self.enter("dialog.name", "saved.npy")
+        self.assertEqual(np.load(self.folder / "saved.npy").ravel().tolist(), [245, 235, 225])
+
+    def test_a_texture_too_large_to_copy_whole_is_shown_in_parts(self):
+        self.open("--input", "checker", "--format", "r8", "--size", "20000x16", "--steps", 0)
+        self.key("ctrl+g")
+        self.type("19990, 5")
+        self.key("Return")
+        self.assertEqual(self.colours("left", [(19991, 4), (19992, 4)]), [[0, 0, 0], [255, 255, 255]])
