@@ -3,7 +3,7 @@
 //   SAMPLER, OTHER_SAMPLER   sampler2D, isampler2D or usampler2D
 //   SRGB, OTHER_SRGB         the texture is sRGB, which texelFetch decodes
 //   DIFFERENCE, EXACT        show how it differs from the other; both hold the same kind of integer
-//   ONE_CHANNEL, ALPHA, ENCODE, FLAGS, MARKS, SURROUND, SMOOTH
+//   ONE_CHANNEL, ALPHA, ENCODE, FLAGS, MARKS, SURROUND, SMOOTH, ENLARGE
 
 struct Window {  // the part of a texture that a GL texture holds
     ivec2 origin;
@@ -124,5 +124,18 @@ void main() {
     vec3 color = !SMOOTH ? color_at(centre)
                          : 0.25 * (color_at(centre + vec2(-0.125, -0.375)) + color_at(centre + vec2(0.375, -0.125)) +
                                    color_at(centre + vec2(0.125, 0.375)) + color_at(centre + vec2(-0.375, 0.125)));
+    // Each texel within two pixels counts, up to a limit that keeps software GL usable.
+    int reach = ENLARGE ? min(int(ceil(2.0 * texels_per_pixel.x * texel_window.per_texel)), 6) : -1;
+    ivec2 middle = corner_texel + ivec2(floor(corner_fraction + centre * texels_per_pixel));
+    for (int y = -reach; y <= reach; ++y) {
+        for (int x = -reach; x <= reach; ++x) {
+            ivec2 at = middle + ivec2(vec2(x, y) / texel_window.per_texel);
+            if (!holds(texel_window, at)) continue;
+            vec4 value = vec4(texelFetch(texels, place_in(texel_window, at), 0));
+            value = mix(vec4(0.0), value, greaterThan(channel_mask, vec4(0.5)));
+            if (any(isinf(value))) color = flag_colors[1];
+            if (any(isnan(value))) color = flag_colors[0];
+        }
+    }
     pixel = vec4(color, 1.0);
 }

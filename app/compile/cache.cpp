@@ -19,17 +19,12 @@ constexpr std::size_t digest_length = 32;
 // These are found ahead of the user's folders, so that -I of the toolkit or of /usr/include cannot
 // bring in the real ones. Any other header that is not found gets a stub when it is met.
 constexpr std::string_view standard_headers =
-    "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_gl_interop.h cooperative_groups.h "
+    "cuComplex.h cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_gl_interop.h "
+    "cooperative_groups.h "
     "cooperative_groups/reduce.h cooperative_groups/scan.h device_launch_parameters.h "
     "device_functions.h driver_types.h vector_types.h vector_functions.h math_constants.h "
     "texture_types.h surface_types.h assert.h float.h limits.h math.h stddef.h stdint.h stdio.h "
     "stdlib.h string.h";
-
-std::string digest(std::string_view bytes) {
-    std::uint64_t fnv = 0xcbf29ce484222325;
-    for (const char c : bytes) fnv = (fnv ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-    return fmt::format("{:016x}{:016x}", fnv, std::hash<std::string_view>{}(bytes));
-}
 
 const std::string& headers_digest() {
     static const std::string all = [] {
@@ -75,6 +70,12 @@ void prune(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::string digest(std::string_view bytes) {
+    std::uint64_t fnv = 0xcbf29ce484222325;
+    for (const char c : bytes) fnv = (fnv ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+    return fmt::format("{:016x}{:016x}", fnv, std::hash<std::string_view>{}(bytes));
+}
 
 std::string stand_in_header(std::string_view name) {
     return fmt::format("{}\"{}\"\n", skipped_header_pragma, name);

@@ -95,9 +95,16 @@ CompilerOutput build(const EmitInput& input, Program& program) {
         return compile_with_nvrtc(unit.text, input.signature.entry, program.request.target);
     };
     if (program.request.target.is_cpu()) return attempt(Compiler::host);
-    // NVRTC is ten times quicker than nvcc, but it has no standard library.
-    return attempt(needed_system_headers(input.source, input.code).empty() ? Compiler::nvrtc
-                                                                           : Compiler::nvcc);
+    if (!needed_system_headers(input.source, input.code).empty()) return attempt(Compiler::nvcc);
+    // NVRTC is ten times quicker than nvcc, but it lacks some names and overloads, such as pow(2,
+    // 3).
+    CompilerOutput quick = attempt(Compiler::nvrtc);
+    const bool is_syntax_error = quick.messages.find("error: expected") != std::string::npos;
+    if (!quick.binary.empty() || is_syntax_error || !find_nvcc()) return quick;
+    CompilerOutput thorough = attempt(Compiler::nvcc);
+    const bool reached_the_source =
+        !thorough.binary.empty() || thorough.messages.find("source0") != std::string::npos;
+    return reached_the_source ? thorough : quick;
 }
 
 void compile_preprocessed(const Preprocessed& preprocessed, Compilation& result) {
@@ -115,9 +122,7 @@ void compile_preprocessed(const Preprocessed& preprocessed, Compilation& result)
     }
     const std::vector<Declaration> declarations = parse_declarations(tokens);
     for (const Declaration* kernel : kernels_of(declarations)) {
-        std::string name = kernel->qualified(kernel->name());
-        if (name.find("texscope_unnamed") != std::string::npos) name = kernel->name();
-        result.kernels.push_back({name, spelled(kernel->template_parameters)});
+        result.kernels.push_back({visible_name(*kernel), spelled(kernel->template_parameters)});
     }
     const ChosenEntry entry =
         choose_entry(source, declarations, request.kernel.entry,
@@ -134,6 +139,9 @@ void compile_preprocessed(const Preprocessed& preprocessed, Compilation& result)
     program->signature =
         read_signature(source, *entry.kernel, code, types, line_reader(file, result.source_text));
     program->signature.entry = entry.expression;
+    if (code.mentions("__shared__"))
+        program->signature.usage.launched_block =
+            read_launched_block(declarations, *entry.kernel, types);
     program->signature.usage.follows_format = preprocessed.uses_helper;
     append(result.findings, find_refusals(source, code, program->signature.usage, request));
     if (has_error(result.findings)) return;
@@ -143,6 +151,12 @@ void compile_preprocessed(const Preprocessed& preprocessed, Compilation& result)
     if (output.binary.empty()) {
         std::vector<Finding> errors =
             read_diagnostics(output.messages, program->files, program->signature.where);
+        // GCC takes a kernel with an unknown first type for a variable, and does not name the type.
+        if (errors[0].message.find("declared void") != std::string::npos &&
+            !program->signature.parameters.empty()) {
+            errors[0].message = fmt::format("the type '{}' is not declared",
+                                            program->signature.parameters[0].type_name);
+        }
         add_hints(errors, source, request.target.is_cpu());
         append(result.findings, errors);
         return;

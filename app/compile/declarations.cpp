@@ -40,6 +40,8 @@ Outline outline(Tokens tokens) {
             text == "(" || text == "[" || text == "{" ? skip_group(tokens, i) : i + 1;
         if (text == "__global__" && (at.body != none || at.initializer != none))
             break;  // a lost `;`
+        // A stray word before an #include is no part of what the header declares.
+        if (in_head && at.body == none && i == 1 && tokens[1].file != tokens[0].file) break;
         if (text == "operator" && in_head) {
             at.is_operator = true;
             next = i + 2;  // past the `(` of operator()

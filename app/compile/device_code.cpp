@@ -181,8 +181,10 @@ const Token* DeviceCode::find_any(std::string_view words) const {
 }
 
 bool DeviceCode::declares(std::string_view name) const {
-    return std::any_of(pieces.begin(), pieces.end(),
-                       [&](const Piece& piece) { return piece.declaration->name() == name; });
+    return std::any_of(pieces.begin(), pieces.end(), [&](const Piece& piece) {
+        const std::vector<std::string_view>& names = piece.declaration->names;
+        return std::find(names.begin(), names.end(), name) != names.end();
+    });
 }
 
 bool is_texture_reference(const Declaration& declaration) {

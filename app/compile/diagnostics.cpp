@@ -99,9 +99,13 @@ std::vector<Finding> read_diagnostics(std::string_view messages,
         awaits_place = in_our_code && !used_before;
         if (!findings.empty() && findings.back().where == place && !awaits_place)
             continue;  // follows from the first
-        if (findings.size() == most_errors) break;
+        // The generated entry point fails only as a result of what came before.
+        if (findings.size() == most_errors || (!findings.empty() && line.starts_with("entry")))
+            break;
         findings.emplace_back(Rule::compile_error, message, "", place);
     }
+    const auto same_place = [](const Finding& a, const Finding& b) { return a.where == b.where; };
+    findings.erase(std::unique(findings.begin(), findings.end(), same_place), findings.end());
     if (findings.empty()) {
         findings.emplace_back(Rule::compile_error,
                               "the compiler failed: " + std::string(trim(messages).substr(0, 600)),

@@ -95,6 +95,14 @@ class UnitWriter {
     int line_ = -1;
 };
 
+// From the headers of OpenCV, OpenGL and BSD, which are not read.
+constexpr std::pair<std::string_view, std::string_view> borrowed_types[] = {
+    {"uchar", "unsigned char"},    {"u_char", "unsigned char"},
+    {"u_short", "unsigned short"}, {"u_int", "unsigned"},
+    {"GLubyte", "unsigned char"},  {"GLushort", "unsigned short"},
+    {"GLuint", "unsigned"},        {"GLint", "int"},
+    {"GLfloat", "float"}};
+
 bool uses_halves(const DeviceCode& code) {
     return std::any_of(code.pieces.begin(), code.pieces.end(), [](const DeviceCode::Piece& piece) {
         return std::any_of(piece.tokens.begin(), piece.tokens.end(), [](const Token& token) {
@@ -124,6 +132,10 @@ std::string prelude(const EmitInput& input, Compiler compiler) {
                    : "#include \"texscope/standard_names.h\"\n";
     if (uses_halves(input.code) && (included("cuda_fp16") || !input.code.declares("half"))) {
         text += on_cpu ? "#include \"texscope/cpu/half.h\"\n" : "#include <cuda_fp16.h>\n";
+    }
+    for (const auto& [name, meaning] : borrowed_types) {
+        if (input.code.mentions(name) && !input.code.declares(name))
+            text += fmt::format("using {} = {};\n", name, meaning);
     }
     if (input.signature.usage.barriers) text += "#define TEXSCOPE_BARRIERS\n";
     if (input.signature.usage.warp_operations) text += "#define TEXSCOPE_WARP_SYNC\n";

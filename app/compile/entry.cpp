@@ -27,6 +27,13 @@ bool has_all_defaults(const Declaration& kernel) {
 
 }  // namespace
 
+std::string visible_name(const Declaration& kernel) {
+    Declaration named = kernel;
+    std::erase_if(named.scope,
+                  [](const std::string& level) { return level.starts_with("inline"); });
+    return named.qualified(kernel.name());
+}
+
 std::vector<const Declaration*> kernels_of(const std::vector<Declaration>& declarations) {
     std::vector<const Declaration*> kernels;
     for (const Declaration& declaration : declarations) {
@@ -49,8 +56,7 @@ ChosenEntry choose_entry(const TokenizedSource& source,
     for (const Declaration* kernel : kernels) {
         names.push_back(kernel->name());
         const bool matches =
-            name.empty() ||
-            ("::" + kernel->qualified(kernel->name())).ends_with(fmt::format("::{}", name));
+            name.empty() || ("::" + visible_name(*kernel)).ends_with(fmt::format("::{}", name));
         if (matches && chosen.kernel == nullptr) chosen.kernel = kernel;
     }
     if (chosen.kernel == nullptr) {
@@ -71,7 +77,7 @@ ChosenEntry choose_entry(const TokenizedSource& source,
                                           fmt::join(names, ", ")),
                               "choose another with FILE:ENTRY", place);
     }
-    chosen.expression = kernel.qualified(kernel.name());
+    chosen.expression = visible_name(kernel);
     if (!kernel.is_template && given_arguments.empty()) return chosen;
 
     const std::optional<Tokens> used = arguments_used_in_file(declarations, kernel);

@@ -11,6 +11,8 @@ struct ChosenEntry {
     std::string expression;  // qualified, with the template arguments
 };
 
+/// With its namespaces, as the user would write it.
+std::string visible_name(const Declaration& kernel);
 std::vector<const Declaration*> kernels_of(const std::vector<Declaration>& declarations);
 
 /// `given_arguments` are the tokens of `wanted`'s template arguments, with their angle brackets.

@@ -27,6 +27,24 @@ std::string type_name_of(const Field& field) {
     return spelled(words);
 }
 
+void refine_by_usage(Parameter& parameter, const Usage& usage) {
+    if (!parameter.element || parameter.element->channels != 1) return;
+    if (const auto factor = usage.interleaving.find(std::string(parameter.own_name()));
+        factor != usage.interleaving.end() && parameter.kind == Parameter::Kind::pointer) {
+        parameter.element->channels = static_cast<u8>(factor->second);
+        parameter.is_interleaved = true;
+    }
+    // Handles are 64-bit integers, and some code declares them as that.
+    if (parameter.kind != Parameter::Kind::value || parameter.element->channel_bytes != 8 ||
+        parameter.count != 1)
+        return;
+    if (usage.read_handles.contains(parameter.name) ||
+        usage.written_handles.contains(parameter.name)) {
+        parameter.kind = usage.fetched_handles.contains(parameter.name) ? Parameter::Kind::texture
+                                                                        : Parameter::Kind::surface;
+    }
+}
+
 struct SignatureReader {
     const TokenizedSource& source;
     const TypeResolver& types;
@@ -110,8 +128,11 @@ struct SignatureReader {
                 (field.type.is_const && field.type.kind != Type::Kind::pointer))
                 continue;
             const std::string name = declaration.qualified(field.name->text);
-            if (!is_constant && is_mutable) signature.mutable_variables.push_back(name);
-            if (!is_constant) continue;
+            const bool is_handle =
+                field.type.kind == Type::Kind::texture || field.type.kind == Type::Kind::surface;
+            if (!is_constant && is_mutable && !is_handle)
+                signature.mutable_variables.push_back(name);
+            if (!is_constant && !(is_mutable && is_handle)) continue;
             Parameter parameter;
             parameter.name = field.name->text;
             parameter.slot = signature.slots.size();
@@ -140,6 +161,7 @@ Signature read_signature(const TokenizedSource& source, const Declaration& kerne
             reader.add_variables(*piece.declaration);
     }
     signature.usage = read_usage(kernel, code, types);
+    for (Parameter& parameter : signature.parameters) refine_by_usage(parameter, signature.usage);
     return signature;
 }
 

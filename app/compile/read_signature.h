@@ -18,6 +18,10 @@ Signature read_signature(const TokenizedSource& source, const Declaration& kerne
                          const DeviceCode& code, const TypeResolver& types,
                          const LineReader& read_line);
 
+/// The block in the first `kernel<<<grid, block>>>` whose numbers the source gives away.
+std::optional<Size> read_launched_block(const std::vector<Declaration>& declarations,
+                                        const Declaration& kernel, const TypeResolver& types);
+
 Usage read_usage(const Declaration& kernel, const DeviceCode& code, const TypeResolver& types);
 
 }  // namespace texscope

@@ -18,7 +18,11 @@ constexpr Unsupported not_on_cpu[] = {
     {"curand*", "cuRAND"},
     {"cub thrust", "CUB and Thrust"},
     {"__nv_bfloat* nv_bfloat* __nv_fp8* __float2bfloat*", "bfloat16 and 8-bit floats"},
-    {"cuComplex cuFloatComplex cuDoubleComplex cufftComplex", "cuComplex"},
+    {"cuComplex cuFloatComplex cuDoubleComplex cufftComplex make_cuComplex make_cuFloatComplex "
+     "make_cuDoubleComplex",
+     "cuComplex"},
+    {"erfinv erfinvf erfcinv erfcinvf erfcx erfcxf normcdfinv normcdfinvf cyl_bessel_i*",
+     "this special function"},
     {"clock clock64 __nanosleep", "the GPU's clock"},
     {"this_cluster this_multi_grid coalesced_threads labeled_partition binary_partition "
      "memcpy_async __pipeline_*",
@@ -82,10 +86,15 @@ std::vector<Finding> find_refusals(const TokenizedSource& source, const DeviceCo
     }
     if (!findings.empty() || !request.target.is_cpu()) return findings;
 
+    // Fractal code often has a struct of its own by that name.
+    const bool uses_cu_complex = std::count(source.skipped_headers.begin(),
+                                            source.skipped_headers.end(), "cuComplex.h") > 0 ||
+                                 !code.declares("cuComplex");
     for (const DeviceCode::Piece& piece : code.pieces) {
         for (std::size_t i = 0; i < piece.tokens.size(); ++i) {
             const std::string_view what = why_not_on_cpu(piece.tokens, i, request.checked);
-            if (!what.empty() && !code.declares(piece.tokens[i].text))
+            if (!what.empty() &&
+                (what == "cuComplex" ? uses_cu_complex : !code.declares(piece.tokens[i].text)))
                 return {cpu_refusal(source, piece.tokens[i], what)};
         }
     }

@@ -27,6 +27,9 @@ struct Parameter {
     std::optional<TexelLayout> element;
     std::size_t count = 1;  // elements in a value that is an array
     bool is_bool = false;
+    /// A pointer to scalars that the kernel steps through 3 or 4 at a time; `element` has that
+    /// many.
+    bool is_interleaved = false;
     bool is_const = false;
     bool is_constant_variable = false;
     bool has_initializer = false;
@@ -49,17 +52,22 @@ struct Usage {
     bool barriers = false;
     bool warp_operations = false;
     bool dynamic_shared = false;
-    bool casts_to_bytes = false;  // as code with a pitch in bytes must
+    bool counts_bytes = false;  // it casts to char* or divides by sizeof, as a pitch in bytes needs
     Spread spread = Spread::grid_2d;
-    /// The type of each fetch and surface write that states one, by the name that its handle has
+    /// The type of each fetch and surface access that states one, by the name that its handle has
     /// there.
     std::map<std::string, TexelLayout> fetch_types;
-    std::map<std::string, TexelLayout> write_types;
+    std::map<std::string, TexelLayout> surface_types;
     /// Names that are given to surface writes, and to surface reads and fetches.
     std::set<std::string> written_handles;
     std::set<std::string> read_handles;
+    std::set<std::string> fetched_handles;  // those of fetches alone
     /// Names that are assigned through, as in `name[i] = ...`.
     std::set<std::string> assigned_pointers;
+    /// 3 or 4 for a name whose index is multiplied by that, as in `name[3 * i + 1]`.
+    std::map<std::string, int> interleaving;
+    /// The block of the file's own launch, if the kernel's shared arrays make it matter.
+    std::optional<Size> launched_block;
 };
 
 struct Signature {

@@ -92,9 +92,8 @@ CompilerOutput compile_for_cpu(const std::string& unit) {
         "-ffp-contract=off",
         // As on a GPU: integers wrap, casts between pointers work, char
         // is signed, endless loops stay, and a large frame cannot jump the stack's guard page.
-         "-fwrapv", "-fno-strict-aliasing", "-fsigned-char",
-        "-fno-finite-loops", "-fno-delete-null-pointer-checks", "-fstack-clash-protection",
-        "-Wno-narrowing",
+        "-fwrapv", "-fno-strict-aliasing", "-fsigned-char", "-fno-finite-loops",
+        "-fno-delete-null-pointer-checks", "-fstack-clash-protection", "-Wno-narrowing",
         // conversions.h handles what this check catches; naming the libraries keeps out its
         // runtime.
         "-fsanitize=float-cast-overflow", "-nodefaultlibs", "-lm", "-lc", "-lgcc"};

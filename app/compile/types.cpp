@@ -33,10 +33,12 @@ Type library_type(std::string_view name) {
     if (is_one_of(name, "cudaSurfaceObject_t CUsurfObject"))
         return handle_type(Type::Kind::surface);
     const std::pair<std::string_view, std::string_view> synonyms[] = {
-        {"dim3", "uint3"},  {"size_t", "ulong"},  {"ptrdiff_t", "long"}, {"ssize_t", "long"},
-        {"int8_t", "char"}, {"uint8_t", "uchar"}, {"int16_t", "short"},  {"uint16_t", "ushort"},
-        {"int32_t", "int"}, {"uint32_t", "uint"}, {"int64_t", "long"},   {"uint64_t", "ulong"},
-        {"__half", "half"}, {"__half2", "half2"}};
+        {"dim3", "uint3"},    {"u_char", "uchar"},    {"u_short", "ushort"}, {"u_int", "uint"},
+        {"GLubyte", "uchar"}, {"GLushort", "ushort"}, {"GLuint", "uint"},    {"GLint", "int"},
+        {"GLfloat", "float"}, {"size_t", "ulong"},    {"ptrdiff_t", "long"}, {"ssize_t", "long"},
+        {"int8_t", "char"},   {"uint8_t", "uchar"},   {"int16_t", "short"},  {"uint16_t", "ushort"},
+        {"int32_t", "int"},   {"uint32_t", "uint"},   {"int64_t", "long"},   {"uint64_t", "ulong"},
+        {"__half", "half"},   {"__half2", "half2"}};
     for (const auto& [synonym, meaning] : synonyms) {
         if (name == synonym) name = meaning;
     }
@@ -154,6 +156,11 @@ Type TypeResolver::type_of(Tokens tokens) const {
 }
 
 Type TypeResolver::named_type(std::string_view name, Tokens arguments) const {
+    if (name == "cudaPitchedPtr") {
+        static const TokenizedSource text =
+            tokenize("struct P { void* ptr; size_t pitch, xsize, ysize; };");
+        return record_type(parse_declarations(text.tokens)[0]);
+    }
     if (const auto bound = type_arguments_.find(name); bound != type_arguments_.end())
         return bound->second;
     for (const Declaration& declaration : *declarations_) {

@@ -118,8 +118,9 @@ std::string describe_occurrence(const Finding& finding) {
         parts.push_back(fmt::format("texel ({}, {})", finding.texel->x, finding.texel->y));
     if (parts.empty()) return {};
     if (finding.count <= 1) return fmt::format("at {}", fmt::join(parts, ", "));
-    return fmt::format("first at {}, then {} more", fmt::join(parts, ", "),
-                       with_commas(finding.count - 1));
+    return fmt::format("first at {}, then {} more{}", fmt::join(parts, ", "),
+                       with_commas(finding.count - 1),
+                       finding.launches > 1 ? " in " + count_of(finding.launches, "step") : "");
 }
 
 std::string to_string(const Finding& finding) {

@@ -95,6 +95,7 @@ struct Finding {
     std::string texture;  // the name of the texture that `texel` is in
     std::optional<ThreadPlace> first_thread;
     u64 count = 1;
+    u64 launches = 1;  // that the count is summed over
     std::optional<Rule> caused_by;
     std::optional<SettingFix> fix;
 };

@@ -15,8 +15,10 @@ double pitch(const Plan& plan, const Signature& signature, bool of_input, bool i
     const Parameter* pointer = pointer_to(plan, signature, of_input ? input_key : output_key);
     const Shape& shape = of_input ? plan.input : plan.output;
     const auto texel = static_cast<double>(pointer_texel_bytes(pointer, *shape.format));
-    const double element =
-        pointer != nullptr && pointer->element ? pointer->element->bytes() : texel;
+    double element = texel;
+    if (pointer != nullptr && pointer->element)
+        element =
+            pointer->is_interleaved ? pointer->element->channel_bytes : pointer->element->bytes();
     return shape.size.width * texel / (in_bytes ? 1 : element);
 }
 

@@ -125,11 +125,13 @@ void Engine::Worker::tend_compiler() {
         changed_ = true;
         const std::shared_ptr<const Compilation>& last = pipeline_.compilation();
         const bool reloaded = last && last->request.kernel == done->request.kernel &&
-                              last->watched_files != done->watched_files;
+                              last->watched_files != done->watched_files &&
+                              !done->request.kernel.edited_text;
         if (reloaded && done->program)
             log_.note("kernel", fmt::format("reloaded {} in {:.2f} s",
                                             kernel_file_name(done->request.kernel), done->seconds));
-        wants_redo_ = wants_redo_ || (reloaded && done->program);
+        wants_redo_ =
+            wants_redo_ || (done->program && last && last->watched_files != done->watched_files);
         // New code is the likeliest to fault.
         next_checkpoint_ = {};
         take_textures();

@@ -49,7 +49,12 @@ TexelHistory read_history(const CheckContext& context, const HistoryRecord& reco
             type.channels > 4)
             continue;
         const WatchedResource& watched = context.watched[traced.texture];
-        HistoryAccess access{traced.kind, sites[traced.site], watched.key, watched.shape.format, {},
+        HistoryAccess access{traced.kind,
+                             sites[traced.site],
+                             watched.key,
+                             watched.parameter,
+                             watched.shape.format,
+                             {},
                              type};
         if (type.channel_bytes == 8)
             access.type = {Numeric::uint, static_cast<u8>(2 * type.channels), 4};
@@ -73,7 +78,7 @@ std::string call_text(const HistoryAccess& access) {
     return fmt::format(
         "{}<{}>({}, {}, {})", access.site.function,
         cuda_type_name(access.type.numeric, access.type.channels, access.type.channel_bytes),
-        access.texture.substr(access.texture.starts_with('@') ? 1 : 0), access.at.x, access.at.y);
+        access.parameter, access.at.x, access.at.y);
 }
 
 }  // namespace texscope

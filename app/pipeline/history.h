@@ -10,6 +10,7 @@ struct HistoryAccess {
     AccessKind kind;
     CallSite site;
     std::string texture;  // its key
+    std::string parameter;
     const Format* format;
     Coordinates at;  // as the call had them: for a surface, bytes and rows
     TexelLayout type;
@@ -40,7 +41,7 @@ u32 lowest_writer(const HistoryRecord& record);
 TexelHistory read_history(const CheckContext& context, const HistoryRecord& record, Point texel,
                           const Resources& resources);
 
-/// `tex2D<float>(input, 1.5, 2.5)`.
+/// `tex2D<float>(in, 1.5, 2.5)`.
 std::string call_text(const HistoryAccess& access);
 
 }  // namespace texscope

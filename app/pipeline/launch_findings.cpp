@@ -59,8 +59,10 @@ std::optional<Finding> coverage_finding(const CheckContext& context, const std::
             "an even border of {} is not written: {} at each side and {} at top and bottom",
             texture_phrase(key), count_of(coverage.left, "column"), count_of(coverage.top, "row"));
         finding.hint = "that is usual for a stencil; the border keeps what it held before";
-    } else if (written.width == i64{launch.grid.width} * launch.block.width ||
-               written.height == i64{launch.grid.height} * launch.block.height) {
+    } else if ((written.width < size.width &&
+                written.width == i64{launch.grid.width} * launch.block.width) ||
+               (written.height < size.height &&
+                written.height == i64{launch.grid.height} * launch.block.height)) {
         finding.hint = fmt::format(
             "a grid of {} blocks of {} reaches only {}; round up: (width + block.x - 1) / block.x",
             to_string(launch.grid), to_string(launch.block), to_string(written));
@@ -86,7 +88,10 @@ Finding overrun_finding(const CheckContext& context, const std::string& key,
         fmt::format("the kernel writes {} '{}', at texel index {} of {} ({}){}",
                     index < 0 ? "before the start of" : "past the end of", pointer.name, index,
                     with_commas(shape.size.area()), to_string(shape), pointer_caveat),
-        "return early with: if (x >= width || y >= height) return;", pointer.where);
+        index < 0 ? "check the index, which goes below zero"
+                  : "check the index, and that threads beyond the picture return: if (x >= width "
+                    "|| y >= height) return;",
+        pointer.where);
     finding.count = overrun.texels;
     finding.texture = key;
     finding.texel = Point{static_cast<int>(index % shape.size.width),
@@ -119,11 +124,18 @@ Finding fault_finding(const KernelFault& fault, const SourceLine& where, double 
     if (fault.kind == KernelFault::Kind::timed_out) {
         return {Rule::kernel_timeout,
                 fmt::format("the launch was stopped at its limit of {} s", limit_seconds),
-                "look for a loop that never ends, or raise the limit with --timeout", where};
+                "look for a loop that never ends, or raise the limit: --timeout, or Time limit "
+                "under Checks",
+                where};
     }
+    const std::string_view what = fault.what();
+    const bool bad_address = what.find("address") != std::string_view::npos ||
+                             what.find("GPU:") != std::string_view::npos;
     return {Rule::kernel_crashed, fault.what(),
-            "look for a bad pointer or index, or endless recursion; with checks on, surface "
-            "accesses cannot cause this",
+            bad_address ? "the line is the kernel's first, as a fault does not tell its own; look "
+                          "for a bad pointer or index, a block or shared size that the kernel does "
+                          "not expect, or endless recursion"
+                        : "the line is the kernel's first, as a fault does not tell its own",
             where};
 }
 

@@ -32,14 +32,20 @@ std::optional<TexelLayout> input_fetch_type(const Plan& plan, const Signature& s
     return texture != nullptr ? type_for(signature.usage.fetch_types, texture->name) : std::nullopt;
 }
 
+/// The type that the kernel reads or writes the texture with, through a pointer or a surface.
+std::optional<TexelLayout> access_type(const Plan& plan, const Signature& signature,
+                                       const std::string& texture) {
+    const Parameter* surface = parameter_for(plan, signature, texture, Kind::surface);
+    return surface != nullptr ? type_for(signature.usage.surface_types, surface->name)
+                              : pointer_element(plan, signature, texture);
+}
+
 /// A test pattern can take any format, so it takes the one that the kernel's types suggest.
 const Format* suggested_format(const Plan& plan, const Signature& signature) {
-    if (const Format* format = format_for_element(pointer_element(plan, signature, input_key)))
+    if (const Format* format = format_for_element(access_type(plan, signature, input_key)))
         return format;
     const std::optional<TexelLayout> fetched = input_fetch_type(plan, signature);
-    std::optional<TexelLayout> written = pointer_element(plan, signature, output_key);
-    if (const Parameter* surface = parameter_for(plan, signature, output_key, Kind::surface))
-        written = type_for(signature.usage.write_types, surface->name);
+    const std::optional<TexelLayout> written = access_type(plan, signature, output_key);
     const Format* output = format_for_element(written);
     if (!fetched) return output;
     if (fetched->numeric == Numeric::floating && output != nullptr &&
@@ -47,9 +53,25 @@ const Format* suggested_format(const Plan& plan, const Signature& signature) {
         return written->channel_bytes == 2 ? &format_with(Numeric::floating, fetched->channels, 2)
                                            : output;
     }
-    return fetched->channel_bytes == 4 && fetched->numeric == Numeric::uint
-               ? &format_with(Numeric::uint, fetched->channels, 4)
-               : format_for_element(fetched);
+    const bool plain_words = fetched->channel_bytes == 4 && fetched->numeric == Numeric::uint;
+    return plain_words ? &format_with(Numeric::uint, fetched->channels, 4)
+                       : format_for_element(fetched);
+}
+
+/// Whether the output has the wrong format for the kernel to write, if it has the input's.
+bool output_needs_own_format(const Plan& plan, const Signature& signature, bool from_file) {
+    const std::optional<TexelLayout> written = access_type(plan, signature, output_key);
+    const Format& format = *plan.input.format;
+    // Against a file's format, a surface of another type is a mistake that must be reported.
+    if (parameter_for(plan, signature, output_key, Kind::surface) != nullptr)
+        return !from_file && written && !suits_storage(*written, format.layout);
+    const std::optional<TexelLayout> read =
+        parameter_for(plan, signature, input_key, Kind::texture) != nullptr
+            ? input_fetch_type(plan, signature)
+            : pointer_element(plan, signature, input_key);
+    const bool colour_to_grey = read && written && read->channels > 1 && written->channels == 1 &&
+                                written->bytes() < format.texel_bytes() && format.channels() > 1;
+    return colour_to_grey || !element_fits(written, format);
 }
 
 /// Only formats that the user has left open are guessed.
@@ -72,10 +94,8 @@ void guess_formats(const Settings& settings, bool from_file, const Signature& si
     }
     if (settings.output_format != nullptr) return;
     plan.output.format = plan.input.format;
-    if (const auto written = pointer_element(plan, signature, output_key);
-        !element_fits(written, *plan.output.format)) {
-        adopt(plan.output, format_for_element(written), "output");
-    }
+    if (output_needs_own_format(plan, signature, from_file))
+        adopt(plan.output, format_for_element(access_type(plan, signature, output_key)), "output");
 }
 
 void plan_sampler(const Settings& settings, const std::optional<TexelLayout>& fetched, Plan& plan) {

@@ -68,6 +68,13 @@ bool fill_default(const Signature& signature, const Parameter& parameter, Bindin
     return true;
 }
 
+/// Unsigned 64-bit words may be a deliberate way to move several texels at once.
+bool is_picture_of_wide_numbers(const Parameter& parameter, const Binding& binding) {
+    return (binding.texture == input_key || binding.texture == output_key) &&
+           parameter.kind == Kind::pointer && parameter.element &&
+           parameter.element->channel_bytes == 8 && parameter.element->numeric == Numeric::floating;
+}
+
 void note_guesses(const Signature& signature, Plan& plan) {
     std::vector<std::string> guesses;
     const Parameter* lone_output = nullptr;
@@ -77,8 +84,12 @@ void note_guesses(const Signature& signature, Plan& plan) {
         has_input = has_input || binding.role == Role::input || binding.role == Role::inout ||
                     binding.role == Role::file;
         if (!binding.guessed || binding.role == Role::value || binding.role == Role::none) continue;
+        const Parameter& parameter = signature.parameters[i];
         guesses.push_back(
-            fmt::format("{} = {}", signature.parameters[i].name, name_of(binding.role)));
+            fmt::format("{} to the {}{}", parameter.name, name_of(binding.role),
+                        parameter.is_interleaved
+                            ? fmt::format(" ({} values a texel)", parameter.element->channels)
+                            : ""));
         if (binding.role == Role::output) lone_output = &signature.parameters[i];
     }
     if (guesses.empty() || signature.usage.follows_format) return;
@@ -134,6 +145,22 @@ void plan_bindings(const Settings& settings, const Signature& signature, Plan& p
                 fmt::format("{} is {}, which texscope cannot fill in; it is all zeros",
                             parameter.name, parameter.type_name),
                 "use numbers, vectors, handles, pointers, or plain structs of those",
+                parameter.where);
+        } else if (binding.role == Role::table && binding.guessed) {
+            binding.numbers = {0};
+            plan.findings.emplace_back(
+                Rule::parameter_unset,
+                fmt::format("{} looks like a table, and is all zeros", parameter.name),
+                fmt::format("use --set {0}=1,2,1 or --set {0}=@FILE; or --bind {0}=input",
+                            parameter.name),
+                parameter.where);
+        } else if (is_picture_of_wide_numbers(parameter, binding)) {
+            plan.findings.emplace_back(
+                Rule::launch_invalid,
+                fmt::format("{} is {}, and no texture format has 64-bit channels", parameter.name,
+                            parameter.type_name),
+                "use float for the picture, through a macro or a template argument if the file has "
+                "one",
                 parameter.where);
         } else if (binding.role == Role::value && binding.numbers.empty() &&
                    !fill_default(signature, parameter, binding)) {

@@ -46,7 +46,17 @@ void plan_one_dimension(const Settings& settings, const Signature& signature, Pl
 
 }  // namespace
 
-void plan_launch(const Settings& settings, const Signature& signature, Plan& plan) {
+void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan) {
+    Settings settings = chosen;
+    if (const std::optional<Size>& own = signature.usage.launched_block;
+        own && !settings.block && !settings.grid && *own != default_block) {
+        settings.block = own;
+        plan.findings.emplace_back(Rule::binding_guessed,
+                                   fmt::format("the block is {}, as in the file's own launch, "
+                                               "because the kernel has shared memory",
+                                               to_string(*own)),
+                                   "choose another with --block", signature.where);
+    }
     LaunchShape& launch = plan.launch;
     launch.shared_bytes = settings.shared_bytes;
     if (signature.usage.spread != Spread::grid_2d && !settings.grid &&

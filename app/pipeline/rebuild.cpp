@@ -52,8 +52,8 @@ Resource for_parameter(const Rebuild& rebuild, const Parameter& parameter, const
         return from_file(rebuild, binding.texture, binding.file, suitable);
 
     Shape shape = rebuild.plan.output;
-    const auto written = rebuild.signature->usage.write_types.find(parameter.name);
-    if (written != rebuild.signature->usage.write_types.end() &&
+    const auto written = rebuild.signature->usage.surface_types.find(parameter.name);
+    if (written != rebuild.signature->usage.surface_types.end() &&
         !suits_storage(written->second, shape.format->layout) &&
         format_for_element(written->second) != nullptr) {
         shape.format = format_for_element(written->second);

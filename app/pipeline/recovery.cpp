@@ -21,6 +21,8 @@ void store_session(Lifeboat& lifeboat, const Session& session) {
     put_text(message, session.view_json);
     put_text(message, session.kernel_place.file);
     message.put(session.kernel_place.line);
+    message.put(session.target);
+    message.put(session.avoids_gpu_gl);
     message.put(session.log.size());
     for (const LogEntry& entry : session.log) {
         message.put(entry.severity);
@@ -39,6 +41,8 @@ std::optional<Session> load_session(const Lifeboat& lifeboat) {
     session.view_json = message.take_bytes();
     session.kernel_place.file = message.take_bytes();
     session.kernel_place.line = message.take<int>();
+    session.target = message.take<Target>();
+    session.avoids_gpu_gl = message.take<bool>();
     session.log.resize(message.take<std::size_t>());
     for (LogEntry& entry : session.log) {
         entry = {message.take<Severity>(), std::string(message.take_bytes()),
@@ -73,6 +77,12 @@ std::optional<Checkpoint> load_checkpoint(const Lifeboat& lifeboat) {
             texels.copy(reinterpret_cast<char*>(image->bytes().data()), image->bytes().size()));
     }
     return checkpoint;
+}
+
+bool must_avoid_gpu_gl(const Incident& incident, const Session& session) {
+    constexpr Target hopper{90};
+    return session.avoids_gpu_gl ||
+           (incident.kind == Incident::Kind::crash && session.target == hopper);
 }
 
 Finding incident_finding(const Incident& incident, const Session& session) {

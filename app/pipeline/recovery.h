@@ -12,6 +12,8 @@ struct Session {
     std::string view_json = "{}";  // the window's own
     std::vector<LogEntry> log;
     SourceLine kernel_place;
+    Target target;  // of the device in use
+    bool avoids_gpu_gl = false;
 };
 
 void store_session(Lifeboat& lifeboat, const Session& session);
@@ -19,6 +21,10 @@ std::optional<Session> load_session(const Lifeboat& lifeboat);
 
 void store_checkpoint(Lifeboat& lifeboat, const Checkpoint& checkpoint);
 std::optional<Checkpoint> load_checkpoint(const Lifeboat& lifeboat);
+
+/// Whether a new process must keep its GL off the GPU. After a kernel's memory fault, an H200 with
+/// driver 580 runs CUDA again at once, but stalls any process's GL drawing for 13 s or more.
+bool must_avoid_gpu_gl(const Incident& incident, const Session& session);
 
 Finding incident_finding(const Incident& incident, const Session& session);
 

@@ -8,11 +8,13 @@ namespace {
 using Kind = Parameter::Kind;
 
 constexpr std::string_view input_words =
-    "in input src source id idata isurf prev previous old read from orig original";
+    "in input src source id idata isurf prev previous old read from";
 constexpr std::string_view output_words =
     "out output dst dest destination od odata osurf result next new write to target";
+constexpr std::string_view table_words =
+    "filter kernel weights taps coeffs coefficients lut table palette";
 constexpr std::string_view picture_words =
-    "image img im tex texture surf surface frame screen buffer buf data pixel num n d g p";
+    "image img im tex texture surf surface frame screen buffer buf data pixel num n c d g m p";
 
 /// `d_srcImageW` gives d, src, image, w.
 std::vector<std::string> words_of(std::string_view name) {
@@ -40,8 +42,9 @@ bool named_like(const Parameter& parameter, std::string_view list) {
             return true;
         for (const std::string_view start : split(list, ' ')) {
             if (words[i].starts_with(start) &&
-                (start.size() > 4 || is_one_of(words[i].substr(start.size()),
-                                               "image img tex surf surface data buf buffer ptr")))
+                (is_one_of(start, "input output source result") ||
+                 is_one_of(words[i].substr(start.size()),
+                           "image img tex surf surface data buf buffer ptr")))
                 return true;
         }
     }
@@ -86,24 +89,30 @@ Role guess_number(const Parameter& parameter, const Usage& usage) {
     if (!whole) return Role::value;
 
     const bool of_input = named_like(parameter, input_words) || name.starts_with("src");
-    if (is_one_of(core, "width w cols columns ncols nx sizex dimx resx xsize xres"))
+    if (is_one_of(core, "width w cols columns ncols nx sizex dimx resx xsize xres maxx"))
         return of_input ? Role::input_width : Role::width;
-    if (is_one_of(core, "height h rows nrows ny sizey dimy resy ysize yres"))
+    if (is_one_of(core, "height h rows nrows ny sizey dimy resy ysize yres maxy"))
         return of_input ? Role::input_height : Role::height;
     if (is_one_of(core, "n count size length len pixels npixels elements total totalpixels numel"))
         return Role::count;
     if (is_one_of(core, "channels nchannels")) return Role::channels;
-    if (core.find("pitch") == std::string::npos && !is_one_of(core, "stride rowstride stridebytes"))
-        return Role::value;
-    const bool in_bytes = name.find("byte") != std::string::npos || usage.casts_to_bytes;
+    const bool is_step =
+        core.ends_with("widthstep") || (core == "step" && name != "step");  // OpenCV's word
+    const bool is_pitch = core.find("pitch") != std::string::npos ||
+                          is_one_of(core, "stride rowstride stridebytes") || is_step;
+    if (!is_pitch || named_like(parameter, "shared smem tile block")) return Role::value;
+    const bool in_bytes = name.find("byte") != std::string::npos || usage.counts_bytes;
     if (of_input) return in_bytes ? Role::input_pitch_bytes : Role::input_pitch_elements;
     return in_bytes ? Role::pitch_bytes : Role::pitch_elements;
 }
 
 /// What name and use say about a surface or pointer, before the other parameters are considered.
 std::optional<Role> evident_direction(const Parameter& parameter, const Usage& usage) {
-    if (parameter.kind == Kind::texture || (parameter.kind == Kind::pointer && parameter.is_const))
-        return Role::input;
+    const bool is_pointer = parameter.kind == Kind::pointer;
+    if (is_pointer && parameter.element && named_like(parameter, table_words) &&
+        !named_like(parameter, output_words) && !usage.assigned_pointers.contains(parameter.name))
+        return Role::table;
+    if (parameter.kind == Kind::texture || (is_pointer && parameter.is_const)) return Role::input;
     const bool written = usage.assigned_pointers.contains(std::string(parameter.own_name())) ||
                          usage.written_handles.contains(parameter.name);
     if (named_like(parameter, output_words)) return Role::output;
@@ -160,6 +169,15 @@ std::vector<Role> guess_roles(const Signature& signature,
         const bool other_output =
             anyone_is(Role::output) || anyone_is(Role::inout) || i != undecided.back();
         roles[i] = !anyone_is(Role::input) && other_output ? Role::input : Role::output;
+    }
+    // Whatever it is called, the last one that can be written is the output if nothing else is.
+    for (std::size_t i = parameters.size();
+         i-- > 0 && !anyone_is(Role::output) && !anyone_is(Role::inout);) {
+        const bool can_write = parameters[i].kind == Kind::surface ||
+                               (parameters[i].kind == Kind::pointer && !parameters[i].is_const);
+        if (can_write && !chosen[i] && roles[i] == Role::input &&
+            std::count(roles.begin(), roles.end(), Role::input) > 1)
+            roles[i] = Role::output;
     }
     // Further outputs go to scratch textures: the one that is named like an output keeps its place.
     std::optional<std::size_t> output;

@@ -176,6 +176,7 @@ const std::vector<Key>& keys() {
         TEXSCOPE_KEY("include_folders", kernel.include_folders),
         TEXSCOPE_KEY("defines", kernel.defines),
         TEXSCOPE_KEY("edited_text", kernel.edited_text),
+        TEXSCOPE_KEY("edited_from", edited_from),
         TEXSCOPE_KEY("device", device),
         TEXSCOPE_KEY("transport", transport),
         TEXSCOPE_KEY("input", input.name),
@@ -258,6 +259,9 @@ Settings with_kernel(const Settings& current, const std::string& source) {
     if (const Builtin* builtin = find_builtin(source)) {
         next.kernel.source = builtin->name;
         apply_settings_json(next, builtin->preset_json);
+    } else if (find_builtin(current.kernel.source) == nullptr) {
+        next.size = current.size;
+        next.format = current.format;
     }
     // A built-in that shows the default pattern is a filter, and works on any picture.
     if (!find_pattern(current.input.name) && next.input == InputSource())

@@ -48,6 +48,8 @@ struct Settings {
     std::array<u32, 4> border_bits{};  // floats; as bits, so that a NaN equals itself
 
     KernelChoice kernel;
+    /// With unsaved edits: a digest of the text that they started from, to notice others' changes.
+    std::string edited_from;
     std::optional<Size> block;
     std::optional<Size> grid;
     int shared_bytes = 0;

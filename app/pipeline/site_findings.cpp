@@ -46,7 +46,7 @@ Finding milder(Finding finding) {
 Finding misaligned(const Evidence& e) {
     const std::string what = e.type().bytes() == e.format().texel_bytes()
                                  ? fmt::format("an {} texel", e.format().name)
-                                 : "a " + type_name(e.type());
+                                 : "one " + type_name(e.type());
     return {Rule::surface_x_not_in_bytes,
             fmt::format("{} got x = {}, but x counts bytes and {} has {}", e.site.function, e.x(),
                         what, e.type().bytes()),
@@ -54,7 +54,22 @@ Finding misaligned(const Evidence& e) {
 }
 
 Finding out_of_bounds(const Evidence& e) {
-    const bool before = e.x() < 0 || e.y() < 0;
+    const Size block = e.context.plan.launch.block;
+    const Point texel{e.hits.first.x, e.hits.first.y};
+    const ThreadPlace by = thread_place(e.hits.first.thread, e.context.plan.launch);
+    const bool thread_is_outside = !e.size().contains(
+        {by.block.x * block.width + by.thread.x, by.block.y * block.height + by.thread.y});
+    const bool just_outside = texel.x >= -block.width && texel.y >= -block.height &&
+                              texel.x < e.size().width + block.width &&
+                              texel.y < e.size().height + block.height;
+    std::string hint = "check the coordinates: x counts bytes, and y counts rows";
+    if (thread_is_outside) {
+        hint = "return early with: if (x >= width || y >= height) return;";
+    } else if (just_outside) {
+        hint +=
+            "; to reach past the edge on purpose, pass cudaBoundaryModeClamp or "
+            "cudaBoundaryModeZero";
+    }
     return {
         Rule::surface_out_of_bounds,
         fmt::format("{} goes to byte {} of row {}, outside {}, which has {} of {} ({}); unchecked, "
@@ -62,16 +77,14 @@ Finding out_of_bounds(const Evidence& e) {
                     e.site.function, e.x(), e.y(), texture_phrase(e.texture.key),
                     count_of(e.size().height, "row"), count_of(e.texture.shape.row_bytes(), "byte"),
                     to_string(e.texture.shape)),
-        before || e.site.function != "surf2Dwrite"
-            ? "keep the coordinates inside, or pass cudaBoundaryModeClamp or cudaBoundaryModeZero"
-            : "return early with: if (x >= width || y >= height) return;"};
+        hint};
 }
 
 Finding surface_type(const Evidence& e) {
     const bool halves = e.format().is_float() && e.format().layout.channel_bytes == 2;
     Finding finding(
         Rule::surface_type_mismatch,
-        fmt::format("{} moves a {} ({}), but an {} texel is a {} ({}), and surfaces never convert",
+        fmt::format("{} moves {} ({}), but an {} texel is {} ({}), and surfaces never convert",
                     e.site.function, type_name(e.type()), count_of(e.type().bytes(), "byte"),
                     e.format().name, e.format().storage_type(),
                     count_of(e.format().texel_bytes(), "byte")),
@@ -139,7 +152,13 @@ std::optional<Finding> corner(const Evidence& e) {
                                      : "a texel's centre is at x + 0.5f, y + 0.5f");
     const bool downsample =
         plan.output.size.width < e.size().width || plan.output.size.height < e.size().height;
-    return downsample ? milder(finding) : finding;
+    if (!downsample) return finding;
+    return milder(
+        {Rule::fetch_missing_half_texel,
+         fmt::format("every linear fetch of this line lands on a texel corner, as at {}, and "
+                     "averages four texels",
+                     e.coordinates()),
+         "in a downsample that is usually meant; a single texel's centre is at x + 0.5f"});
 }
 
 std::optional<Finding> far_coordinate(const Evidence& e) {
@@ -273,6 +292,7 @@ std::vector<Finding> site_findings(const CheckContext& context,
             finding->where = context.program.sites[site].where;
             finding->first_thread = thread_place(hits.first.thread, context.plan.launch);
             finding->count = hits.count;
+            finding->launches = context.launches;
             findings.push_back(std::move(*finding));
         }
     }

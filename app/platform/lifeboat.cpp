@@ -107,9 +107,14 @@ void Lifeboat::record(const Incident& incident) {
 }
 
 std::optional<Incident> Lifeboat::take_incident() {
+    std::optional<Incident> taken = incident();
+    store(Slot::incident, "");
+    return taken;
+}
+
+std::optional<Incident> Lifeboat::incident() const {
     const std::string stored = load(Slot::incident);
     if (stored.empty()) return std::nullopt;
-    store(Slot::incident, "");
     return Incident{stored[0] == 'T' ? Incident::Kind::timeout : Incident::Kind::crash,
                     stored.substr(1)};
 }

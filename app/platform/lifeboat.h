@@ -41,6 +41,8 @@ class Lifeboat {
     void record(const Incident& incident);
     /// The incident that this process was started after, once.
     std::optional<Incident> take_incident();
+    /// As take_incident, but leaves it there.
+    std::optional<Incident> incident() const;
 
     /// Records a crash and ends the process, for the supervisor to start another.
     [[noreturn]] void abandon_process(const std::string& detail);

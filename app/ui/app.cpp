@@ -13,7 +13,6 @@
 #include "cli/commands.h"
 #include "io/image_file.h"
 #include "platform/files.h"
-#include "ui/dialogs.h"
 #include "ui/panels.h"
 #include "ui/state_file.h"
 
@@ -50,6 +49,13 @@ void App::start() {
         model_.log.restore(session->log);
         model_.commands.emplace_back(command::Recover{incident_finding(*incident, *session)});
         recovering_ = true;
+        avoids_gpu_gl_ = must_avoid_gpu_gl(*incident, *session);
+        if (avoids_gpu_gl_ && !session->avoids_gpu_gl) {
+            model_.log.warning(
+                "GL",
+                "the window is now drawn in software, because this kind of GPU stalls GL after a "
+                "kernel's fault; restart texscope to have interop again");
+        }
     } else if (!options_.chooses_scene && file_stamp(last_workspace_path()) != 0) {
         can_fall_back_ =
             model_.attempt([&] { workspace = load_workspace(last_workspace_path(), model_.log); });
@@ -63,6 +69,7 @@ void App::start() {
     }
     model_.settings = workspace.settings;
     model_.view = parse_view(workspace.view_json, model_.log);
+    if (options_.chooses_scene && !recovering_ && options_.screenshot.empty()) shelve_last_edits();
     if (!options_.file.empty()) model_.preferences.remember(options_.file);
     if (!options_.file.empty() && kind_of_file(options_.file) == FileKind::workspace)
         model_.workspace_path = options_.file;
@@ -74,6 +81,18 @@ void App::start() {
     } else {
         model_.set_running(model_.view.running);
     }
+}
+
+/// The last workspace is about to be replaced by this one, and may hold unsaved edits.
+void App::shelve_last_edits() {
+    if (file_stamp(last_workspace_path()) != 0) {
+        const Settings chosen = model_.settings;
+        model_.attempt(
+            [&] { model_.settings = load_workspace(last_workspace_path(), model_.log).settings; });
+        model_.shelve_edits();
+        model_.settings = chosen;
+    }
+    if (!model_.settings.kernel.edited_text) model_.take_up_draft();
 }
 
 void App::follow_engine() {
@@ -91,9 +110,11 @@ void App::follow_engine() {
     if (snapshot.settings != *sent_settings_) {
         // The engine refused them, and has logged why. What is being typed is not lost.
         std::optional<std::string> edits = model_.settings.kernel.edited_text;
+        const std::string edited_from = model_.settings.edited_from;
         const bool same_kernel = model_.settings.kernel.source == snapshot.settings.kernel.source;
         sent_settings_ = model_.settings = snapshot.settings;
         if (same_kernel) model_.settings.kernel.edited_text = std::move(edits);
+        if (same_kernel) model_.settings.edited_from = edited_from;
     }
     if (snapshot.commands_done == last_command_) model_.view.running = snapshot.running;
 
@@ -156,7 +177,8 @@ void App::update_engine() {
 void App::keep_session() {
     Lifeboat* const lifeboat = Lifeboat::inherited();
     if (lifeboat == nullptr || (kept_settings_ == model_.settings && kept_view_ == model_.view &&
-                                kept_log_revision_ == model_.log.revision()))
+                                kept_log_revision_ == model_.log.revision() &&
+                                kept_target_ == model_.snapshot->device.target))
         return;
     if (kept_settings_.kernel.source != model_.settings.kernel.source &&
         options_.screenshot.empty()) {
@@ -166,7 +188,13 @@ void App::keep_session() {
     kept_settings_ = model_.settings;
     kept_view_ = model_.view;
     kept_log_revision_ = model_.log.revision();
-    store_session(*lifeboat, {model_.settings, view_json(model_.view), model_.log.entries(), {}});
+    store_session(*lifeboat, {model_.settings,
+                              view_json(model_.view),
+                              model_.log.entries(),
+                              {},
+                              model_.snapshot->device.target,
+                              avoids_gpu_gl_});
+    kept_target_ = model_.snapshot->device.target;
 }
 
 bool App::is_settled() const {
@@ -184,10 +212,11 @@ void App::draw_frame() {
     const bool typing = ImGui::GetIO().WantTextInput;
     ImGui::NewFrame();
     named_items().clear();
-    const bool in_popup = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
-    set_escape_pressed(
+    const bool in_popup =
+        ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId | ImGuiPopupFlags_AnyPopupLevel);
+    escape_pressed() =
         std::any_of(events.keys.begin(), events.keys.end(),
-                    [](const KeyPress& press) { return press.key == GLFW_KEY_ESCAPE; }));
+                    [](const KeyPress& press) { return press.key == GLFW_KEY_ESCAPE; });
     if (model_.snapshot->ready && !in_popup) {
         for (const KeyPress& press : events.keys) handle_key(model_, press, typing);
     }
@@ -219,7 +248,8 @@ int App::run_interactively() {
         const bool follows_engine = model_.snapshot->running && model_.snapshot->can_step;
         const double busy_wait = follows_engine ? 0.03 : 0;
         const auto input_time = std::chrono::steady_clock::now();
-        const bool had_input = screen_.wait(frames_owed > 0 ? busy_wait : (scripted ? 0.01 : (ticking ? 0.05 : 0.25)));
+        const bool had_input =
+            screen_.wait(frames_owed > 0 ? busy_wait : (scripted ? 0.01 : (ticking ? 0.05 : 0.25)));
         if (had_input) frames_since_input = 0;
         if (had_input || engine_.snapshot() != model_.snapshot) frames_owed = frames_after_change;
         if (frames_owed > 0 || ticking) {
@@ -227,11 +257,16 @@ int App::run_interactively() {
             ++frames_since_input;
             draw_frame();
             screen_.present();
-            ticking = take_tooltip_pending() || sent_settings_ != model_.settings || !window_.views().is_current();
+            ticking = take_tooltip_pending() || sent_settings_ != model_.settings ||
+                      !window_.views().is_current();
         }
         if (!scripted) continue;
         const bool settled = is_settled() && frames_since_input >= frames_after_change;
-        model_.attempt([&] { write_file_atomically(options_.state_file, {state_json(model_, window_, settled, input_time)}, Durability::quick); });
+        model_.attempt([&] {
+            write_file_atomically(options_.state_file,
+                                  {state_json(model_, window_, settled, input_time)},
+                                  Durability::quick);
+        });
     }
     model_.preferences.window_size = screen_.size();
     model_.attempt([&] {

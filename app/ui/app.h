@@ -19,6 +19,7 @@ class App {
 
   private:
     void start();
+    void shelve_last_edits();
     void draw_frame();
     void follow_engine();
     void update_engine();
@@ -40,11 +41,13 @@ class App {
     /// Whether the last workspace is being tried, and may give way to the opening scene.
     bool can_fall_back_ = false;
     bool recovering_ = false;
+    bool avoids_gpu_gl_ = false;
     std::string title_;
     std::string shown_input_;
     bool checks_new_range_ = false;
     Settings kept_settings_;
     ViewSettings kept_view_;
+    Target kept_target_;
     u64 kept_log_revision_ = ~u64{0};
 };
 

@@ -8,8 +8,6 @@
 namespace texscope::ui {
 namespace {
 
-bool escape_pressed = false;
-
 bool close_button() {
     ImGui::Dummy({0, px(4)});
     const bool pressed = ImGui::Button("Close", {px(80), 0});
@@ -34,7 +32,7 @@ bool go_to_texel(Model& model) {
     const Size size = model.snapshot->inspection.sides[right].shape.size;
     const bool valid = numbers.size() == 2 && numbers[0] >= 0 && numbers[1] >= 0 &&
                        numbers[0] < size.width && numbers[1] < size.height;
-    text(fmt::format("x from 0 to {}, y from 0 to {}", size.width - 1, size.height - 1),
+    text(fmt::format("0 to {}, 0 to {}; then Enter", size.width - 1, size.height - 1),
          valid || numbers.size() < 2 ? color::faint : color::error);
     if (!entered || !valid) return true;
     model.go_to({static_cast<int>(numbers[0]), static_cast<int>(numbers[1])});
@@ -71,8 +69,6 @@ bool about() {
 
 }  // namespace
 
-void set_escape_pressed(bool pressed) { escape_pressed = pressed; }
-
 bool modal(const char* id, std::string_view title, float width,
            const std::function<bool()>& contents) {
     if (!ImGui::IsPopupOpen(id)) ImGui::OpenPopup(id);
@@ -87,7 +83,7 @@ bool modal(const char* id, std::string_view title, float width,
     if (!shown) return true;
     strong(title);
     ImGui::Dummy({0, px(2)});
-    const bool stays = contents() && !escape_pressed;
+    const bool stays = contents() && !escape_pressed();
     if (!stays) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
     return stays;

@@ -11,7 +11,4 @@ namespace texscope::ui {
 bool modal(const char* id, std::string_view title, float width,
            const std::function<bool()>& contents);
 
-/// Tells modal() that Escape was pressed in this frame.
-void set_escape_pressed(bool pressed);
-
 }  // namespace texscope::ui

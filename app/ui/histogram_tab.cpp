@@ -19,7 +19,7 @@ void draw_bars(const Statistics& statistics, const std::array<bool, 4>& channels
                 std::max(tallest, *std::max_element(statistics.histogram[c],
                                                     statistics.histogram[c] + histogram_bins));
     }
-    const float step = box.size().x / histogram_bins;
+    const float step = (box.size().x - px(10)) / histogram_bins;
     const float floor = box.max.y - px(16);
     for (int c = 0; c < 4; ++c) {
         for (int bin = 0; bin < histogram_bins && channels[c]; ++bin) {
@@ -27,9 +27,9 @@ void draw_bars(const Statistics& statistics, const std::array<bool, 4>& channels
             // The root keeps rare values visible beside a dominant one.
             const float share = std::sqrt(static_cast<float>(statistics.histogram[c][bin]) /
                                           static_cast<float>(tallest));
-            const float x = box.min.x + step * static_cast<float>(bin);
-            draw.AddRectFilled({x, floor - std::max(1.0F, share * (height - px(22)))},
-                               {x + std::max(step, 1.0F), floor},
+            const float x = box.min.x + px(4) + step * static_cast<float>(bin);
+            draw.AddRectFilled({x, floor - std::max(1.0F, share * (height - px(38)))},
+                               {x + std::max(step, px(2)), floor},
                                with_alpha(color::channels[c], 140));
         }
     }
@@ -37,9 +37,12 @@ void draw_bars(const Statistics& statistics, const std::array<bool, 4>& channels
     const std::string high = fmt::format("{:.5g}", range[1]);
     draw_text({box.min.x + px(4), floor + 1}, fmt::format("{:.5g}", range[0]), color::faint);
     draw_text({box.max.x - text_width(high) - px(4), floor + 1}, high, color::faint);
+    const std::string peak = "peak " + with_commas(tallest);
+    draw_text({box.max.x - text_width(peak) - px(4), box.min.y + px(3)}, peak, color::faint);
     ImGui::Dummy(box.size());
-    const int bin = std::clamp(static_cast<int>((ImGui::GetIO().MousePos.x - box.min.x) / step), 0,
-                               histogram_bins - 1);
+    const int bin =
+        std::clamp(static_cast<int>((ImGui::GetIO().MousePos.x - box.min.x - px(4)) / step), 0,
+                   histogram_bins - 1);
     const double width = (range[1] - range[0]) / histogram_bins;
     std::string tooltip =
         fmt::format("{:.5g} to {:.5g}", range[0] + bin * width, range[0] + (bin + 1) * width);

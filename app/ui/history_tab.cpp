@@ -52,7 +52,7 @@ void draw_history_tab(Model& model) {
         const FontScope font(fonts().mono);
         wrapped(fmt::format("{} {} {}", call_text(access),
                             access.kind == AccessKind::write ? "←" : "→",
-                            texel_value_text(access.type, access.value, 5)));
+                            texel_value_text(access.type, access.value, 3)));
         if (access.kind != AccessKind::write &&
             (access.taps.size() > 1 || history->accesses.size() <= 4)) {
             ImGui::Indent(px(60));

@@ -76,8 +76,8 @@ void draw_launch_section(Model& model) {
                                 const std::optional<Size>& chosen, Size in_effect,
                                 std::string_view tooltip) {
         form_row(label);
-        if (const auto typed =
-                text_field(key, chosen ? to_string(*chosen) : "", tooltip, to_string(in_effect)))
+        if (const auto typed = text_field(key, chosen ? to_string(*chosen) : "", tooltip,
+                                          to_string(in_effect) + " (automatic)"))
             model.set(key, *typed);
     };
     size_field("Block", "block", settings.block, launch.block,
@@ -106,9 +106,9 @@ void draw_checks_section(Model& model) {
     ImGui::Checkbox("Pause on the first error", &settings.pause_on_error);
     describe("pause_on_error", "Stop after the frame in which a check first finds an error");
     form_row("Time limit");
-    if (const auto typed = text_field("timeout", fmt::format("{}", settings.timeout_seconds),
+    if (const auto typed = text_field("timeout", fmt::format("{} s", settings.timeout_seconds),
                                       "Seconds after which one launch is stopped"))
-        model.set("timeout", *typed);
+        model.set("timeout", typed->substr(0, typed->rfind('s')));
     for (const Rule rule : std::set(settings.allowed)) {
         if (flat_button(fmt::format("{}  {}", icon::reset, rule_info(rule).id)))
             settings.allowed.erase(rule);

@@ -47,7 +47,8 @@ constexpr Shortcut shortcuts[] = {
      [](Model& m) { m.ask_to_open(); }},
     {GLFW_KEY_S, control, "Ctrl+S", "Save the source if it is edited, else the workspace",
      [](Model& m) {
-         m.settings.kernel.edited_text ? m.save_source(false) : m.save_workspace_as(false);
+         m.settings.kernel.edited_text ? m.save_source(SourceSave::in_place)
+                                       : m.save_workspace_as(false);
      }},
     {GLFW_KEY_S, control | GLFW_MOD_SHIFT, "Ctrl+Shift+S", "Save the workspace",
      [](Model& m) { m.save_workspace_as(false); }},

@@ -24,24 +24,25 @@ void show(Model& model, const Finding& finding) {
     model.view.tab = Tab::source;
 }
 
+/// At the end of the heading's line if there is room, else on a line of their own.
 void draw_actions(Model& model, const Finding& finding, const std::string& name) {
-    if (finding.rule > Rule::kernel_timeout) {
-        align_right(text_width("Allow") + px(14) +
-                    (finding.fix ? text_width(finding.fix->label) + px(20) : 0));
-    } else if (finding.fix) {
-        align_right(text_width(finding.fix->label) + px(14));
-    }
-    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(7), 0});
+    const bool can_allow = finding.rule > Rule::kernel_timeout;
+    const float width = (can_allow ? button_width("Allow") : 0) +
+                        (finding.fix ? button_width(finding.fix->label) + px(2) : 0);
+    if (width == 0) return;
+    if (ImGui::GetItemRectMax().x + width + px(8) <
+        ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x)
+        align_right(width);
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {ImGui::GetStyle().FramePadding.x, 0});
     if (finding.fix) {
         if (toggle_button(finding.fix->label, true))
             model.attempt([&] { apply_settings_json(model.settings, finding.fix->settings_json); });
-        describe(name + ".fix", "Change the setting");
-        if (finding.rule > Rule::kernel_timeout) ImGui::SameLine();
+        describe(name + ".fix", "Changes the settings: " + finding.fix->settings_json);
+        if (can_allow) ImGui::SameLine(0, px(2));
     }
-    if (finding.rule > Rule::kernel_timeout) {
-        if (flat_button("Allow", color::faint)) model.settings.allowed.insert(finding.rule);
+    if (can_allow && flat_button("Allow")) model.settings.allowed.insert(finding.rule);
+    if (can_allow)
         describe(name + ".allow", "Silence this rule. The Checks section brings it back.");
-    }
     ImGui::PopStyleVar();
 }
 
@@ -62,11 +63,13 @@ void draw_finding(Model& model, const Finding& finding) {
              : (finding.where.line > 0 ? fmt::format("{}:{}", file, finding.where.line) : file),
          color::muted);
     draw_actions(model, finding, "finding." + id);
-    wrapped(finding.message);
+    // A consequence is one line until its cause is mended.
+    wrapped(finding.caused_by ? fitted(finding.message, ImGui::GetContentRegionAvail().x)
+                              : finding.message);
     if (!finding.caused_by) {
         if (const std::string occurrence = describe_occurrence(finding); !occurrence.empty())
             wrapped(occurrence, color::muted);
-        if (!finding.hint.empty() && finding.severity != Severity::note)
+        if (!finding.hint.empty() && (finding.severity != Severity::note || finding.fix))
             wrapped("→ " + finding.hint, color::good);
     }
     ImGui::PopStyleVar();

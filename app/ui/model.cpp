@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "compile/builtins.h"
+#include "compile/cache.h"
 #include "core/limits.h"
 #include "pipeline/json.h"
 #include "platform/files.h"
@@ -53,12 +56,45 @@ void Model::step() { commands.emplace_back(command::Step{1}); }
 
 void Model::swap() { commands.emplace_back(command::Swap{}); }
 
-void Model::choose_kernel(const std::string& source) {
+void Model::shelve_edits() {
     if (settings.kernel.edited_text)
-        preferences.drafts[draft_key(settings.kernel.source)] = *settings.kernel.edited_text;
+        preferences.drafts[draft_key(settings.kernel.source)] = {*settings.kernel.edited_text,
+                                                                 settings.edited_from};
+}
+
+void Model::take_up_draft() {
+    auto draft = preferences.drafts.extract(draft_key(settings.kernel.source));
+    if (!draft) return;
+    settings.kernel.edited_text = draft.mapped()[0];
+    settings.edited_from = draft.mapped()[1];
+    log.warning("kernel",
+                fmt::format("{} is shown with your unsaved edits; Revert goes back to the file",
+                            kernel_file_name(settings.kernel)));
+}
+
+void Model::edit_source(const std::string& before, const std::string& after) {
+    if (!settings.kernel.edited_text) settings.edited_from = digest(before);
+    settings.kernel.edited_text = after;
+}
+
+void Model::discard_edits() {
+    settings.kernel.edited_text.reset();
+    settings.edited_from.clear();
+}
+
+bool Model::edits_conflict() {
+    const std::string& path = settings.kernel.source;
+    if (!settings.kernel.edited_text || find_builtin(path) != nullptr || file_stamp(path) == 0)
+        return false;
+    if (std::exchange(disk_stamp_, file_stamp(path)) != file_stamp(path))
+        attempt([&] { disk_digest_ = digest(read_text_file(path)); });
+    return disk_digest_ != settings.edited_from;
+}
+
+void Model::choose_kernel(const std::string& source) {
+    shelve_edits();
     settings = with_kernel(settings, source);
-    if (auto draft = preferences.drafts.extract(draft_key(source)))
-        settings.kernel.edited_text = draft.mapped();
+    take_up_draft();
     const Builtin* builtin = find_builtin(source);
     const Tab tab = view.tab;
     view = builtin != nullptr
@@ -72,8 +108,11 @@ void Model::choose_kernel(const std::string& source) {
 
 void Model::choose_input(InputSource input) {
     // A file comes in its own size and format.
-    if (!find_pattern(input.name)) settings.size.reset();
-    if (!find_pattern(input.name)) settings.format = nullptr;
+    if (!find_pattern(input.name)) {
+        settings.size.reset();
+        settings.format = nullptr;
+        view.shading = {};
+    }
     settings.input = std::move(input);
     view.fit = true;
     commands.emplace_back(command::Reset{true});
@@ -90,13 +129,13 @@ void Model::open(const std::string& path, const std::optional<RawLayout>& raw) {
         }
         open_workspace(load_workspace(path, log));
         workspace_path = absolute;
+        log.note("file", "opened " + absolute);
     });
     if (opened && !raw) preferences.remember(path);
 }
 
 void Model::open_workspace(const Workspace& workspace) {
-    if (settings.kernel.edited_text)
-        preferences.drafts[draft_key(settings.kernel.source)] = *settings.kernel.edited_text;
+    shelve_edits();
     settings = workspace.settings;
     view = parse_view(workspace.view_json, log);
     commands.emplace_back(command::Reset{true});
@@ -130,6 +169,10 @@ void Model::ask_to_save_texture(Side side) {
 
 void Model::save_workspace_as(bool ask) {
     const auto save = [this](std::string path, const std::optional<RawLayout>& /*raw*/) {
+        // Unless that would replace a file that the dialog did not ask about.
+        if (const std::string named = path + std::string(workspace_extension);
+            !fs::path(path).has_extension() && file_stamp(named) == 0)
+            path = named;
         if (!attempt([&] { save_workspace(path, workspace()); })) return;
         log.note("file", "saved " + path);
         preferences.remember(path);
@@ -142,7 +185,12 @@ void Model::save_workspace_as(bool ask) {
                     false, save};
 }
 
-void Model::save_source(bool as_copy) {
+void Model::save_source(SourceSave how) {
+    if (how == SourceSave::in_place && edits_conflict()) {
+        return log.error("file", fmt::format("not saved: {} has changed on disk since your edits "
+                                             "began; choose Overwrite or Reload above the source",
+                                             settings.kernel.source));
+    }
     const auto save = [this](const std::string& path, const std::optional<RawLayout>& /*raw*/) {
         attempt([&] {
             write_file_atomically(path, {in_style_of(path, kernel_text(settings.kernel))});
@@ -154,10 +202,10 @@ void Model::save_source(bool as_copy) {
                 folder != fs::absolute(path).parent_path())
                 settings.kernel.include_folders.push_back(folder);
             settings.kernel.source = path;
-            settings.kernel.edited_text.reset();
+            discard_edits();
         });
     };
-    if (!as_copy && find_builtin(settings.kernel.source) == nullptr)
+    if (how != SourceSave::as_copy && find_builtin(settings.kernel.source) == nullptr)
         return save(std::string(settings.kernel.source), {});
     file_request = {"Save a copy of the kernel, and open it", true,
                     "my-" + fs::path(kernel_file_name(settings.kernel)).filename().string(), false,

@@ -16,6 +16,7 @@ struct FileRequest {
     std::function<void(const std::string& path, const std::optional<RawLayout>& raw)> on_choice;
 };
 
+enum class SourceSave { in_place, overwriting, as_copy };
 enum class Dialog { none, go_to_texel, keys, about };
 
 struct Model {
@@ -61,13 +62,24 @@ struct Model {
     void ask_to_open();
     void ask_to_save_texture(Side side);
     void save_workspace_as(bool ask);
-    void save_source(bool as_copy);
+    void edit_source(const std::string& before, const std::string& after);
+    void discard_edits();
+    /// Whether the file has changed on disk since the unsaved edits began.
+    bool edits_conflict();
+    void save_source(SourceSave how);
     void compare_with_cpu();
 
     void zoom_to(double zoom);
     /// Pins the texel and brings it into view, close enough to read.
     void go_to(Point texel);
     Workspace workspace() const { return {settings, view_json(view)}; }
+    /// Keep unsaved edits in the preferences while another kernel is open, and bring them back.
+    void shelve_edits();
+    void take_up_draft();
+
+  private:
+    u64 disk_stamp_ = 0;
+    std::string disk_digest_;
 };
 
 }  // namespace texscope::ui

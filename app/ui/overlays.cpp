@@ -41,7 +41,7 @@ void draw_values(const Model& model, const SideInspection& shown, const Projecti
     const std::array<bool, 4> channels = model.view.shading.channels_for(format);
     const auto lines = static_cast<int>(std::count(channels.begin(), channels.end(), true));
     if (shown.cells.empty() || projection.camera.zoom < zoom_for_values(lines)) return;
-    const FontScope font(fonts().small);
+    const FontScope font(projection.camera.zoom > px(110) ? fonts().regular : fonts().small);
     const float height = ImGui::GetTextLineHeight();
     const auto room = static_cast<float>(projection.camera.zoom) - px(6);
     const int digits = std::clamp(static_cast<int>(room / px(7)) - 4, 2, 9);
@@ -57,7 +57,8 @@ void draw_values(const Model& model, const SideInspection& shown, const Projecti
             std::array<std::string, 4> texts;
             float widest = 0;
             for (int c = 0; c < 4; ++c) {
-                if (channels[c]) texts[c] = value_text(format.layout, stored.word[c], digits);
+                if (channels[c])
+                    texts[c] = value_text(format.layout, stored.word[c], digits == 9 ? 0 : digits);
                 widest = std::max(widest, text_width(texts[c]));
             }
             // An integer is shown whole or not at all.
@@ -65,7 +66,7 @@ void draw_values(const Model& model, const SideInspection& shown, const Projecti
             const ImVec2 plate{std::max(widest / 2 + px(3), format.is_integer() ? 0 : half.x),
                                half.y};
             ImGui::GetWindowDrawList()->AddRectFilled(centre - plate, centre + plate,
-                                                      rgb(0x0e1014, 175));
+                                                      rgb(0x0e1014, 225));
             float top = centre.y - half.y + 1;
             for (int c = 0; c < 4; ++c) {
                 if (!channels[c]) continue;
@@ -173,11 +174,7 @@ void draw_legend(const Model& model, Side side, const Rect& area) {
         if ((present >> i & 1) != 0) legend.add({&color::marks[i], 1}, {}, name);
         ++i;
     }
-    const std::vector<Finding>& findings = model.snapshot->findings;
-    if (shading.non_finite &&
-        std::any_of(findings.begin(), findings.end(), [&](const Finding& one) {
-            return one.rule == Rule::non_finite_value && one.texture == shown.texture;
-        })) {
+    if (shading.non_finite && holds_non_finite(*model.snapshot, side)) {
         legend.add({&color::flags[0], 1}, {}, "NaN");
         legend.add({&color::flags[1], 1}, {}, "infinity");
     }
@@ -207,6 +204,21 @@ Region Projection::visible() const {
         from,
         {lattice(camera.x + half_width, 1) - from.x, lattice(camera.y + half_height, 1) - from.y},
         stride};
+}
+
+bool holds_non_finite(const Snapshot& snapshot, Side side) {
+    const SideInspection& shown = snapshot.inspection.sides[side];
+    if (shown.shape.format == nullptr || !shown.shape.format->is_float()) return false;
+    for (int c = 0; c < 4 && shown.statistics; ++c) {
+        if (shown.statistics->channel[c].nans + shown.statistics->channel[c].infinities > 0)
+            return true;
+    }
+    return std::any_of(
+        snapshot.findings.begin(), snapshot.findings.end(), [&](const Finding& finding) {
+            const bool passed_on = finding.severity == Severity::note && shown.texture == input_key;
+            return finding.rule == Rule::non_finite_value &&
+                   (passed_on || finding.texture == shown.texture);
+        });
 }
 
 double zoom_for_values(int channels) {

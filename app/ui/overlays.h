@@ -28,6 +28,9 @@ struct Projection {
 /// The least zoom at which values fit in the cells.
 double zoom_for_values(int channels);
 
+/// As far as the findings or the statistics tell.
+bool holds_non_finite(const Snapshot& snapshot, Side side);
+
 void draw_overlays(const Model& model, Side side, const Projection& projection);
 
 }  // namespace texscope::ui

@@ -117,6 +117,7 @@ unsigned PaneRenderer::program_for(const PaneScene& scene) {
          format.is_float() || (scene.shading.negative && format.layout.is_signed_integer())},
         {"MARKS", scene.subject.marks.name != 0},
         {"SURROUND", scene.surround.has_value()},
+        {"ENLARGE", scene.enlarges_non_finite && !scene.other && scene.camera.zoom < 3},
         {"SMOOTH", scene.camera.zoom < 1}};
     std::string header = fmt::format(
         "#version 330 core\n#define SAMPLER {}\n#define OTHER_SAMPLER {}\n#define EXACT {:d}\n",

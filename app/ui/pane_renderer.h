@@ -20,6 +20,8 @@ struct PaneScene {
     Shading shading;
     Camera camera;  // its zoom is in the canvas's pixels
     Size pixels;
+    /// Keeps lone NaNs and infinities in sight when zoomed out, at the cost of many more fetches.
+    bool enlarges_non_finite = false;
     bool operator==(const PaneScene&) const = default;
 };
 

@@ -10,8 +10,8 @@ namespace texscope::ui {
 
 /// Where the splitters are.
 struct Layout {
-    float sidebar_width = 284;  // before scaling
-    float views_share = 0.63F;  // of the height
+    float sidebar_width = 290;  // before scaling
+    float views_share = 0.6F;   // of the height
     float input_share = 0.5F;   // of the views' width
     float log_share = 0.42F;    // of the width below the views
     float tall_share = 0.42F;   // of the width, for the inspector while it is tall
@@ -22,8 +22,9 @@ struct Preferences {
     Layout layout;
     std::optional<Size> window_size;
     std::vector<std::string> recent_files;
-    /// Unsaved edits of kernels that are not open, by their source.
-    std::map<std::string, std::string> drafts;
+    /// Unsaved edits of kernels that are not open, by their source: the text, and
+    /// Settings::edited_from.
+    std::map<std::string, std::array<std::string, 2>> drafts;
 
     void remember(const std::string& file);
 };

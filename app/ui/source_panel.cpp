@@ -72,34 +72,40 @@ void SourcePanel::follow_source(Model& model) {
 }
 
 void SourcePanel::draw_header(Model& model) {
-    KernelChoice& kernel = model.settings.kernel;
-    const bool builtin = find_builtin(kernel.source) != nullptr;
-    const bool edited = kernel.edited_text.has_value();
-    const std::string_view state =
-        is_header_ ? "a header; edit it elsewhere"
-                   : (edited ? "edited, not saved"
-                             : (builtin ? "built in; type to try a change" : "reloads when saved"));
+    const Snapshot& snapshot = *model.snapshot;
+    const bool builtin = find_builtin(model.settings.kernel.source) != nullptr;
+    const bool edited = model.settings.kernel.edited_text.has_value();
+    const bool conflict = model.edits_conflict();
+    std::pair<std::string_view, ImU32> state{
+        builtin ? "built in; type to try a change" : "reloads when saved", color::faint};
+    if (edited) state = {"edited, not saved", color::warning};
+    if (snapshot.program && snapshot.compilation && !snapshot.compilation->program)
+        state = {"the last good version runs", color::error};
+    if (conflict) state = {"also changed on disk", color::error};
+    if (is_header_) state = {"a header; edit it elsewhere", color::faint};
     ImGui::AlignTextToFramePadding();
     text(fitted(std::filesystem::path(file_).filename().string(), px(170)));
     describe("source_file", file_);
     ImGui::SameLine();
-    text(state, edited && !is_header_ ? color::warning : color::faint);
+    text(state.first, state.second);
     if (is_header_) {
-        align_right(text_width("Back to the kernel") + px(14));
+        align_right(button_width("Back to the kernel"));
         if (flat_button("Back to the kernel", color::accent)) is_header_ = false;
         return;
     }
-    const char* const save_label = builtin || !edited ? "Save a copy" : "Save";
-    align_right(text_width(save_label) + px(14) + (edited ? text_width("Revert") + px(14) : 0));
+    const bool copies = builtin || !edited;
+    const char* const save_label = copies ? "Save a copy" : (conflict ? "Overwrite" : "Save");
+    const char* const revert_label = conflict ? "Reload" : "Revert";
+    align_right(button_width(save_label) + (edited ? button_width(revert_label) : 0));
     if (edited) {
-        if (flat_button("Revert")) kernel.edited_text.reset();
-        describe("revert_source", "Discard the edits");
+        if (flat_button(revert_label)) model.discard_edits();
+        describe("revert_source", "Discard the edits that were made here");
         ImGui::SameLine(0, 0);
     }
-    if (flat_button(save_label, color::accent)) model.save_source(!edited);
-    describe("save_source", builtin || !edited
-                                ? "Save this text as a file of your own, and open that"
-                                : "Write the edits to the file (Ctrl+S)");
+    if (flat_button(save_label, color::accent))
+        model.save_source(copies ? SourceSave::as_copy : SourceSave::overwriting);
+    describe("save_source", copies ? "Save this text as a file of your own, and open that"
+                                   : "Write the edits to the file (Ctrl+S)");
 }
 
 void SourcePanel::draw_lines(const Model& model, float gutter) {
@@ -191,7 +197,7 @@ void SourcePanel::draw_editor(Model& model) {
     if (changed && !active) text_ = before;
     if (changed) index_lines();
     if (changed && active) {
-        model.settings.kernel.edited_text = text_;
+        model.edit_source(before, text_);
         model.last_keystroke = ImGui::GetTime();
         marked_line_ = 0;
     }
@@ -200,6 +206,7 @@ void SourcePanel::draw_editor(Model& model) {
 
 void SourcePanel::draw(Model& model) {
     follow_source(model);
+    if (lines_.empty()) return empty_state(icon::file, "Compiling…", "");
     draw_header(model);
     if (begin_plain_child("editor", {0, 0}, ImGuiWindowFlags_HorizontalScrollbar))
         draw_editor(model);

@@ -43,7 +43,8 @@ Json pane_json(const Snapshot& snapshot, const SideInspection& shown) {
 
 }  // namespace
 
-std::string state_json(const Model& model, const MainWindow& window, bool settled, std::chrono::steady_clock::time_point input_time) {
+std::string state_json(const Model& model, const MainWindow& window, bool settled,
+                       std::chrono::steady_clock::time_point input_time) {
     const Snapshot& snapshot = *model.snapshot;
     const Inspection& inspection = snapshot.inspection;
     Json json = Json::object();
@@ -57,25 +58,26 @@ std::string state_json(const Model& model, const MainWindow& window, bool settle
         json = parse_json(report_json(report));
     }
     const Camera& camera = model.view.camera;
-    json.update({{"process", getpid()},
-                 {"frame", ImGui::GetFrameCount()},
-                 {"settled", settled},
-                 {"running", snapshot.running},
-                 {"input_time", std::chrono::duration<double>(input_time.time_since_epoch()).count()},
-{"pointer", {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y}},
-                 {"engine_frames", snapshot.frames},
-                 {"settings", parse_json(settings_json(model.settings))},
-                 {"view", parse_json(view_json(model.view))},
-                 {"camera", {camera.x, camera.y, camera.zoom}},
-                 {"source_line", window.source().marked_line()},
-                 {"panes",
-                  {pane_json(snapshot, inspection.sides[left]),
-                   pane_json(snapshot, inspection.sides[right])}},
-                 {"counters",
-                  {{"maps", snapshot.counters.maps},
-                   {"unmaps", snapshot.counters.unmaps},
-                   {"allocations", snapshot.counters.allocations},
-                   {"objects_created", snapshot.counters.objects_created}}}});
+    json.update(
+        {{"process", getpid()},
+         {"frame", ImGui::GetFrameCount()},
+         {"settled", settled},
+         {"running", snapshot.running},
+         {"input_time", std::chrono::duration<double>(input_time.time_since_epoch()).count()},
+         {"pointer", {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y}},
+         {"engine_frames", snapshot.frames},
+         {"settings", parse_json(settings_json(model.settings))},
+         {"view", parse_json(view_json(model.view))},
+         {"camera", {camera.x, camera.y, camera.zoom}},
+         {"source_line", window.source().marked_line()},
+         {"panes",
+          {pane_json(snapshot, inspection.sides[left]),
+           pane_json(snapshot, inspection.sides[right])}},
+         {"counters",
+          {{"maps", snapshot.counters.maps},
+           {"unmaps", snapshot.counters.unmaps},
+           {"allocations", snapshot.counters.allocations},
+           {"objects_created", snapshot.counters.objects_created}}}});
     json["trail"] = Json::array();
     for (const TrailPoint& point : inspection.trail)
         json["trail"].push_back(

@@ -6,6 +6,7 @@
 namespace texscope::ui {
 
 /// `settled` says that all input up to `input_time` has had its whole effect.
-std::string state_json(const Model& model, const MainWindow& window, bool settled, std::chrono::steady_clock::time_point input_time);
+std::string state_json(const Model& model, const MainWindow& window, bool settled,
+                       std::chrono::steady_clock::time_point input_time);
 
 }  // namespace texscope::ui

@@ -17,7 +17,12 @@ void draw_readout(const SideInspection& shown, const Readout& readout) {
         ImGui::TableNextColumn();
         mono(bits_text(layout, readout.stored.word[c]), color::muted);
         ImGui::TableNextColumn();
-        mono(value_text(layout, readout.stored.word[c]));
+        // A normalized format stores whole numbers, which stand for the fractions that a fetch
+        // gives.
+        TexelLayout stored = layout;
+        if (layout.numeric != Numeric::floating)
+            stored.numeric = layout.is_signed_integer() ? Numeric::sint : Numeric::uint;
+        mono(value_text(stored, readout.stored.word[c]));
         ImGui::TableNextColumn();
         mono(readout.fetched
                  ? value_text(fetched_layout(layout, readout.read_mode), readout.fetched->word[c])

@@ -146,6 +146,7 @@ void draw_texture_section(Model& model) {
     format_picker("format", settings.format, plan.input.format, "The input's own",
                   [&](const Format* format) {
                       settings.format = format;
+                      model.view.shading.range.reset();
                       // What suited the last format may be refused for this one.
                       settings.read_mode.reset();
                       if (settings.filter == FilterChoice::linear)

@@ -52,8 +52,9 @@ void apply_colors(ImGuiStyle& style) {
     set(color::control_hot,
         {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
          ImGuiCol_HeaderHovered, ImGuiCol_ScrollbarGrab, ImGuiCol_Border});
-    set(color::accent_fill, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_SliderGrabActive});
- set(with_alpha(color::accent_fill, 200), {ImGuiCol_SliderGrab});
+    set(color::accent_fill,
+        {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_SliderGrabActive});
+    set(with_alpha(color::accent, 90), {ImGuiCol_SliderGrab});
     set(color::accent, {ImGuiCol_CheckMark});
     set(with_alpha(color::accent, 80), {ImGuiCol_TextSelectedBg});
     set(rgb(0x05060a, 150), {ImGuiCol_ModalWindowDimBg});
@@ -84,7 +85,7 @@ void apply_theme(float scale) {
     style.FrameRounding = style.GrabRounding = 4;
     style.PopupRounding = style.WindowRounding = style.ScrollbarRounding = 6;
     style.WindowBorderSize = 0;
- style.ScrollbarSize = 10;
+    style.ScrollbarSize = 10;
     style.GrabMinSize = 8;
     style.DisabledAlpha = 0.4F;
     style.ScaleAllSizes(scale);

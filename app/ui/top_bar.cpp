@@ -16,13 +16,20 @@ bool menu_item(const std::string& label, const char* keys = nullptr,
 void menu(const char* label, const std::function<void()>& items) {
     ImGui::SameLine(0, 0);
     const ImVec2 below = ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetFrameHeight() + px(4));
-    if (flat_button(label, color::text)) ImGui::OpenPopup(label);
+    const bool another_is_open =
+        !ImGui::IsPopupOpen(label) &&
+        (ImGui::IsPopupOpen("File") || ImGui::IsPopupOpen("View") || ImGui::IsPopupOpen("Help"));
+    const bool clicked = flat_button(label, color::text);
+    if (clicked ||
+        (another_is_open && ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByPopup)))
+        ImGui::OpenPopup(label);
     describe(std::string("menu.") + label);
     ImGui::SetNextWindowPos(below);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(12), px(9)});
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(10), px(7)});
     if (ImGui::BeginPopup(label)) {
         items();
+        if (escape_pressed()) ImGui::CloseCurrentPopup();
         ImGui::EndPopup();
     }
     ImGui::PopStyleVar(2);

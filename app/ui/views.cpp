@@ -136,6 +136,8 @@ void Views::refresh(Model& model, Engine& engine, const std::array<Rect, 2>& pic
                 scene.other = presented[left];
                 scene.largest_difference = inspection.difference->largest;
             }
+            scene.enlarges_non_finite =
+                scene.shading.non_finite && holds_non_finite(*model.snapshot, side);
             if (scene.shading.surround && inspection.sides[side].texture == input_key)
                 scene.surround = model.snapshot->plan.sampler;
             model.attempt([&] { drew = renderer_.draw(scene, canvases_[side]) || drew; });
@@ -186,6 +188,10 @@ void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas)
             status = "Starting the device…";
         } else if (side == right && !snapshot.can_step) {
             status = snapshot.compiling ? "Compiling…" : "The kernel cannot run: see the log";
+        } else if (side == right && !snapshot.findings.empty() &&
+                   (snapshot.findings[0].rule == Rule::kernel_crashed ||
+                    snapshot.findings[0].rule == Rule::kernel_timeout)) {
+            status = "The last launch did not finish: see the log";
         } else if (side == right && snapshot.idle && snapshot.progress.step == 0 &&
                    snapshot.progress.input_is_source) {
             status = "No step has run yet: press Run or Step";

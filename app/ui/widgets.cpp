@@ -1,6 +1,5 @@
 #include "ui/widgets.h"
 
-
 #include <cmath>
 #include <utility>
 
@@ -70,6 +69,15 @@ void draw_text(ImVec2 at, std::string_view words, ImU32 color) {
 
 float text_width(std::string_view words) {
     return words.empty() ? 0 : ImGui::CalcTextSize(words.data(), words.data() + words.size()).x;
+}
+
+float button_width(std::string_view label) {
+    return text_width(label) + 2 * ImGui::GetStyle().FramePadding.x;
+}
+
+bool& escape_pressed() {
+    static bool pressed = false;
+    return pressed;
 }
 
 std::string fitted(std::string_view words, float width) {
@@ -152,7 +160,7 @@ bool section(const char* title, bool open_at_first) {
 
 void form_row(std::string_view label) {
     const float start = ImGui::GetCursorPosX();
-    const float column = px(82);
+    const float column = px(86);
     ImGui::AlignTextToFramePadding();
     text(fitted(label, column - px(4)), color::muted);
     if (text_width(label) > column - px(4)) describe("label." + std::string(label), label);
@@ -208,6 +216,7 @@ void combo(const std::string& name, std::string_view preview, std::string_view t
                           ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLargest)) {
         open_combo = name;
         options();
+        if (escape_pressed()) ImGui::CloseCurrentPopup();
         ImGui::EndCombo();
     } else {
         describe(name, tooltip);

@@ -31,6 +31,7 @@ void mono(std::string_view words, ImU32 color = color::text);
 void strong(std::string_view words, ImU32 color = color::text);
 void draw_text(ImVec2 at, std::string_view words, ImU32 color);
 float text_width(std::string_view words);
+float button_width(std::string_view label);
 /// Cut short with an ellipsis if it is wider than `width`.
 std::string fitted(std::string_view words, float width);
 void badge(std::string_view label, ImU32 color);
@@ -45,6 +46,9 @@ void describe(const std::string& name, std::string_view tooltip = {});
 std::map<std::string, Rect>& named_items();
 /// Whether a tooltip is about to appear, so that the window must draw again without an event.
 bool take_tooltip_pending();
+
+/// Whether Escape was pressed in this frame, which closes a popup. The App sets it.
+bool& escape_pressed();
 
 /// A header that folds what follows; returns whether that is shown.
 bool section(const char* title, bool open_at_first = true);

@@ -2,6 +2,7 @@
 
 #include <backends/imgui_impl_opengl3.h>
 
+#include "platform/library.h"
 #include "ui/app.h"
 
 namespace texscope::ui {
@@ -28,6 +29,22 @@ class ImGuiScope {
     Screen& screen_;
 };
 
+/// Takes effect only before the first GL call.
+void choose_gl_after_incident() {
+    const Lifeboat* const lifeboat = Lifeboat::inherited();
+    const std::optional<Incident> incident =
+        lifeboat != nullptr ? lifeboat->incident() : std::nullopt;
+    if (!incident || !must_avoid_gpu_gl(*incident, load_session(*lifeboat).value_or(Session())))
+        return;
+    try {
+        const Library mesa({"libGLX_mesa.so.0"});
+        setenv("__GLX_VENDOR_LIBRARY_NAME", "mesa", 1);
+        unsetenv("__NV_PRIME_RENDER_OFFLOAD");
+    } catch (const SystemError&) {
+        return;  // a late window is better than none
+    }
+}
+
 /// With a display, a screenshot uses the GL that the window would, so that it shows the same.
 std::unique_ptr<Screen> screen_for_screenshot(Size size) {
     try {
@@ -40,6 +57,7 @@ std::unique_ptr<Screen> screen_for_screenshot(Size size) {
 }  // namespace
 
 int window_command(const Options& options, Log& log) {
+    choose_gl_after_incident();
     const bool interactive = options.screenshot.empty();
     Preferences preferences = interactive ? load_preferences(log) : Preferences();
     const std::unique_ptr<Screen> screen =

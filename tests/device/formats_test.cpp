@@ -19,9 +19,11 @@ TEST_P(Formats, EveryFormatSurvivesUploadKernelAndReadback) {
         pipeline->texture(input_key).upload(image);
         ASSERT_TRUE(pipeline->step(1));
         EXPECT_TRUE(output() == image) << format.name;
-        const bool refused = GetParam() == Transport::interop && format.layout.numeric == Numeric::snorm;
+        const bool refused =
+            GetParam() == Transport::interop && format.layout.numeric == Numeric::snorm;
         EXPECT_EQ(pipeline->transport(), refused ? Transport::staged : GetParam()) << format.name;
-        for (const Finding& finding : verdicts()) EXPECT_EQ(finding.severity, Severity::note) << to_string(finding);
+        for (const Finding& finding : verdicts())
+            EXPECT_EQ(finding.severity, Severity::note) << to_string(finding);
     }
 }
 
@@ -34,15 +36,21 @@ TEST_P(Formats, FetchesMatchTheModelInEveryFormat) {
         const std::unique_ptr<Texture> texture = pipeline->device().make_texture(image.shape());
         texture->upload(image);
         for (int variant = 0; variant < 16; ++variant) {
-            const Sampler sampler{static_cast<Filter>(variant & 1), static_cast<Address>(variant >> 2), static_cast<Address>(random() % 4),
-                                  static_cast<ReadMode>(variant >> 1 & 1), true, {0.25F, 0.5F, 0.75F, 1}};
+            const Sampler sampler{static_cast<Filter>(variant & 1),
+                                  static_cast<Address>(variant >> 2),
+                                  static_cast<Address>(random() % 4),
+                                  static_cast<ReadMode>(variant >> 1 & 1),
+                                  true,
+                                  {0.25F, 0.5F, 0.75F, 1}};
             if (has_error(check_sampler(format, sampler))) continue;
             std::vector<Coordinates> places(40);
             for (Coordinates& place : places) place = {anywhere(random), anywhere(random)};
             const std::vector<Words> results = texture->sample(sampler, places);
             for (std::size_t i = 0; i < places.size(); ++i) {
-                const Words model = fetch(format.layout, sampler, {image.bytes().data(), 19, 7}, places[i].x, places[i].y);
-                ASSERT_EQ(std::memcmp(&model, &results[i], sizeof model), 0) << format.name << " variant " << variant;
+                const Words model = fetch(format.layout, sampler, {image.bytes().data(), 19, 7},
+                                          places[i].x, places[i].y);
+                ASSERT_EQ(std::memcmp(&model, &results[i], sizeof model), 0)
+                    << format.name << " variant " << variant;
             }
         }
     }
@@ -53,11 +61,15 @@ TEST_P(Formats, RegionsAreReadWithTheirStride) {
     for (const char* name : {"r8", "rg8", "rgba8", "rgba16f", "rgba32i"}) {
         const Image image = random_image({&format_named(name), {45, 29}}, 3);
         const std::unique_ptr<Texture> texture = pipeline->device().make_texture(image.shape());
-        EXPECT_TRUE(texture->download() == Image(image.shape())) << name << " does not start as zeros";
+        EXPECT_TRUE(texture->download() == Image(image.shape()))
+            << name << " does not start as zeros";
         texture->upload(image);
         const Image taken = texture->download({{3, 5}, {40, 20}, 3});
         ASSERT_EQ(taken.size(), (Size{14, 7}));
-        EXPECT_EQ(std::memcmp(taken.texel({13, 6}), image.texel({42, 23}), image.format().texel_bytes()), 0) << name;
+        EXPECT_EQ(
+            std::memcmp(taken.texel({13, 6}), image.texel({42, 23}), image.format().texel_bytes()),
+            0)
+            << name;
     }
 }
 

@@ -9,88 +9,148 @@ namespace {
 class Language : public OnEveryDevice {
   protected:
     /// `body` runs in `threads` threads of one block, and sets `result` from its number `t`.
-    std::vector<int> per_thread(std::string_view preamble, std::string_view body, int threads = 64, int shared = 0) {
-        load_source(fmt::format("{}\n__global__ void k(int* out, float one) {{ int t = threadIdx.x, result = 0;\n{}\nout[t] = result; }}", preamble, body),
-                    fmt::format(R"({{"format": "r32i", "size": "{0}x1", "block": "{0}", "grid": "1", "shared": {1}, "set": {{"one": 1}}}})", threads, shared));
+    std::vector<int> per_thread(std::string_view preamble, std::string_view body, int threads = 64,
+                                int shared = 0) {
+        load_source(
+            fmt::format("{}\n__global__ void k(int* out, float one) {{ int t = threadIdx.x, result "
+                        "= 0;\n{}\nout[t] = result; }}",
+                        preamble, body),
+            fmt::format(
+                R"({{"format": "r32i", "size": "{0}x1", "block": "{0}", "grid": "1", "shared": {1}, "set": {{"one": 1}}}})",
+                threads, shared));
         EXPECT_TRUE(pipeline->step(1));
         EXPECT_EQ(verdict_text(), "");
         return output_as<int>();
     }
 
-    void expect_each(std::string_view preamble, std::string_view body, int (*expected)(int), int shared = 0) {
+    void expect_each(std::string_view preamble, std::string_view body, int (*expected)(int),
+                     int shared = 0) {
         const std::vector<int> results = per_thread(preamble, body, 64, shared);
-        for (int t = 0; t < 64; ++t) ASSERT_EQ(results[t], expected(t)) << "thread " << t << " of " << body;
+        for (int t = 0; t < 64; ++t)
+            ASSERT_EQ(results[t], expected(t)) << "thread " << t << " of " << body;
     }
 
     /// `one` is 1 at run time, so that the compiler cannot work the expressions out.
-    void expect_values(std::string_view preamble, const std::vector<std::pair<std::string, int>>& cases) {
+    void expect_values(std::string_view preamble,
+                       const std::vector<std::pair<std::string, int>>& cases) {
         std::string body;
-        for (std::size_t i = 0; i < cases.size(); ++i) body += fmt::format("if (t == {}) result = {};\n", i, cases[i].first);
+        for (std::size_t i = 0; i < cases.size(); ++i)
+            body += fmt::format("if (t == {}) result = {};\n", i, cases[i].first);
         const std::vector<int> results = per_thread(preamble, body, static_cast<int>(cases.size()));
-        for (std::size_t i = 0; i < cases.size(); ++i) EXPECT_EQ(results[i], cases[i].second) << cases[i].first;
+        for (std::size_t i = 0; i < cases.size(); ++i)
+            EXPECT_EQ(results[i], cases[i].second) << cases[i].first;
     }
 };
-INSTANTIATE_TEST_SUITE_P(, Language, testing::Values(Transport::host, Transport::staged), device_label);
+INSTANTIATE_TEST_SUITE_P(, Language, testing::Values(Transport::host, Transport::staged),
+                         device_label);
 
 TEST_P(Language, CastsSaturate) {
-    expect_values("", {{"(int)(3e9f * one)", 2147483647}, {"int(-3e9f * one)", -2147483647 - 1}, {"static_cast<unsigned>(-one)", 0},
-                       {"(int)((one - 1) / (one - 1))", 0}, {"(unsigned char)(-5 * one)", 0}, {"(unsigned char)(300 * one)", 44},
-                       {"(short)(40000 * one)", -25536}, {"(unsigned short)(70000 * one)", 4464}, {"(signed char)(-200 * one)", 56},
-                       {"make_uchar4(-one, 2, 3.5f, 255).x", 0}, {"(int)-2.75f * 2", -4}, {"(unsigned)(5e9 * one) / 2", 2147483647},
-                       {"__float2int_rn(2.5f * one)", 2}, {"__float2int_rd(-2.5f * one)", -3}, {"__float2uint_ru(-7 * one)", 0},
+    expect_values("", {{"(int)(3e9f * one)", 2147483647},
+                       {"int(-3e9f * one)", -2147483647 - 1},
+                       {"static_cast<unsigned>(-one)", 0},
+                       {"(int)((one - 1) / (one - 1))", 0},
+                       {"(unsigned char)(-5 * one)", 0},
+                       {"(unsigned char)(300 * one)", 44},
+                       {"(short)(40000 * one)", -25536},
+                       {"(unsigned short)(70000 * one)", 4464},
+                       {"(signed char)(-200 * one)", 56},
+                       {"make_uchar4(-one, 2, 3.5f, 255).x", 0},
+                       {"(int)-2.75f * 2", -4},
+                       {"(unsigned)(5e9 * one) / 2", 2147483647},
+                       {"__float2int_rn(2.5f * one)", 2},
+                       {"__float2int_rd(-2.5f * one)", -3},
+                       {"__float2uint_ru(-7 * one)", 0},
                        {"sizeof(int) * 2 + (int)sizeof(float3)", 20}});
 }
 
 TEST_P(Language, MathAndIntrinsics) {
     expect_values("#include <math.h>\n#include <float.h>\n#include <stdint.h>",
-                  {{"rintf(1000 * sinf(M_PI / 6 * one))", 500}, {"rintf(1000 * __expf(one))", 2718}, {"sqrt(16 * one) + pow(2, 3) + 0.5", 12},
-                   {"rintf(100 * rsqrtf(4 * one))", 50}, {"fminf(one, NAN) + fmaxf(NAN, 2.0f)", 3}, {"min(3u, 2) + max(1.5f, 2.5 * one)", 4},
-                   {"10 * __saturatef(7 * one) + __saturatef(-one)", 10}, {"cospif(one) + sinpif(one)", -1}, {"abs(-2.5f * one) * 2", 5},
-                   {"isnan(sqrtf(-one)) + 2 * isinf(FLT_MAX * (one + 1))", 3}, {"__popc(0xf0f) + __clz(1) + __ffs(8)", 43},
-                   {"__brev(1) >> 28", 8}, {"__byte_perm(0x44332211, 0x88776655, 0x0527)", 0x11663388}, {"__mul24(-3, 5) + __umulhi(1u << 31, 6)", -12},
-                   {"__vaddus4(0x01f00102, 0x01200304)", 0x02ff0406}, {"__vabsdiffu2(0x00010009, 0x00040002)", 0x00030007},
-                   {"__float_as_int(one)", 0x3f800000}, {"__sad(-3, 4, 1) + uint8_t(259)", 11}, {"alignof(float4) + alignof(uchar2)", 18}});
+                  {{"rintf(1000 * sinf(M_PI / 6 * one))", 500},
+                   {"rintf(1000 * __expf(one))", 2718},
+                   {"sqrt(16 * one) + pow(2, 3) + 0.5", 12},
+                   {"rintf(100 * rsqrtf(4 * one))", 50},
+                   {"fminf(one, NAN) + fmaxf(NAN, 2.0f)", 3},
+                   {"min(3u, 2) + max(1.5f, 2.5 * one)", 4},
+                   {"10 * __saturatef(7 * one) + __saturatef(-one)", 10},
+                   {"cospif(one) + sinpif(one)", -1},
+                   {"abs(-2.5f * one) * 2", 5},
+                   {"isnan(sqrtf(-one)) + 2 * isinf(FLT_MAX * (one + 1))", 3},
+                   {"__popc(0xf0f) + __clz(1) + __ffs(8)", 43},
+                   {"__brev(1) >> 28", 8},
+                   {"__byte_perm(0x44332211, 0x88776655, 0x0527)", 0x11663388},
+                   {"__mul24(-3, 5) + __umulhi(1u << 31, 6)", -12},
+                   {"__vaddus4(0x01f00102, 0x01200304)", 0x02ff0406},
+                   {"__vabsdiffu2(0x00010009, 0x00040002)", 0x00030007},
+                   {"__float_as_int(one)", 0x3f800000},
+                   {"__sad(-3, 4, 1) + uint8_t(259)", 11},
+                   {"alignof(float4) + alignof(uchar2)", 18}});
 }
 
 TEST_P(Language, HalfFloats) {
     expect_values("#include <cuda_fp16.h>",
-                  {{"__half_as_ushort(__float2half(one / 3))", 0x3555}, {"__half_as_ushort(__float2half_ru(one / 3))", 0x3556},
-                   {"__half_as_ushort(__float2half(65520 * one))", 0x7c00}, {"__half_as_ushort(__float2half_rz(1e9f * one))", 0x7bff},
-                   {"__half_as_ushort(__float2half(6e-8f * one))", 1}, {"__half2float(half(2048 * one) + half(one))", 2048},
-                   {"__high2float(__hfma2(__floats2half2_rn(1, 2), __float2half2_rn(3 * one), __float2half2_rn(4)))", 10},
+                  {{"__half_as_ushort(__float2half(one / 3))", 0x3555},
+                   {"__half_as_ushort(__float2half_ru(one / 3))", 0x3556},
+                   {"__half_as_ushort(__float2half(65520 * one))", 0x7c00},
+                   {"__half_as_ushort(__float2half_rz(1e9f * one))", 0x7bff},
+                   {"__half_as_ushort(__float2half(6e-8f * one))", 1},
+                   {"__half2float(half(2048 * one) + half(one))", 2048},
+                   {"__high2float(__hfma2(__floats2half2_rn(1, 2), __float2half2_rn(3 * one), "
+                    "__float2half2_rn(4)))",
+                    10},
                    {"__hlt(half(one), half(2.0f)) + (half(one) == half(1.0f))", 2}});
 }
 
 TEST_P(Language, SharedMemoryAndBarriers) {
-    expect_each("", "__shared__ int a[64]; a[t] = t * t; __syncthreads(); result = a[63 - t];", [](int t) { return (63 - t) * (63 - t); });
-    expect_each("extern __shared__ __align__(16) unsigned char pool[];\ntemplate <class T> __device__ T* at() { extern __shared__ T typed[]; return typed; }",
-                "((int*)pool)[t] = t; __syncthreads(); result = at<int>()[t ^ 33];", [](int t) { return t ^ 33; }, 256);
-    expect_each("", "result = __syncthreads_count(t % 3 == 0) + 100 * __syncthreads_and(t < 63) + 1000 * __syncthreads_or(t == 63);", [](int) { return 1022; });
-    expect_each("", "__shared__ int v; if (t < 32) { out[t] = 7; return; } if (t == 40) v = 7; __syncthreads(); result = v;", [](int) { return 7; });
+    expect_each("", "__shared__ int a[64]; a[t] = t * t; __syncthreads(); result = a[63 - t];",
+                [](int t) { return (63 - t) * (63 - t); });
+    expect_each(
+        "extern __shared__ __align__(16) unsigned char pool[];\ntemplate <class T> __device__ T* "
+        "at() { extern __shared__ T typed[]; return typed; }",
+        "((int*)pool)[t] = t; __syncthreads(); result = at<int>()[t ^ 33];",
+        [](int t) { return t ^ 33; }, 256);
+    expect_each("",
+                "result = __syncthreads_count(t % 3 == 0) + 100 * __syncthreads_and(t < 63) + 1000 "
+                "* __syncthreads_or(t == 63);",
+                [](int) { return 1022; });
+    expect_each("",
+                "__shared__ int v; if (t < 32) { out[t] = 7; return; } if (t == 40) v = 7; "
+                "__syncthreads(); result = v;",
+                [](int) { return 7; });
 }
 
 TEST_P(Language, WarpOperations) {
-    expect_each("", "result = t; for (int d = 16; d; d /= 2) result += __shfl_xor_sync(~0u, result, d);", [](int t) { return t < 32 ? 496 : 1520; });
+    expect_each(
+        "", "result = t; for (int d = 16; d; d /= 2) result += __shfl_xor_sync(~0u, result, d);",
+        [](int t) { return t < 32 ? 496 : 1520; });
     expect_each("", "result = __shfl_down_sync(~0u, t, 3, 8) * 100 + __shfl_up_sync(~0u, t, 1);",
                 [](int t) { return (t % 8 < 5 ? t + 3 : t) * 100 + (t % 32 > 0 ? t - 1 : t); });
-    expect_each("", "unsigned odd = __ballot_sync(~0u, t & 1); if (t & 1) result = __shfl_sync(odd, t, 5) + __all_sync(odd, t & 1);",
+    expect_each("",
+                "unsigned odd = __ballot_sync(~0u, t & 1); if (t & 1) result = __shfl_sync(odd, t, "
+                "5) + __all_sync(odd, t & 1);",
                 [](int t) { return t % 2 == 1 ? t / 32 * 32 + 6 : 0; });
-    expect_each("", "result = __match_any_sync(~0u, t / 4);", [](int t) { return static_cast<int>(15U << (t % 32 / 4 * 4)); });
+    expect_each("", "result = __match_any_sync(~0u, t / 4);",
+                [](int t) { return static_cast<int>(15U << (t % 32 / 4 * 4)); });
 }
 
 TEST_P(Language, CooperativeGroups) {
-    expect_each("#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\nnamespace cg = cooperative_groups;",
-                "__shared__ int sums[8]; cg::thread_block block = cg::this_thread_block(); cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);"
-                "int sum = cg::reduce(tile, (int)block.thread_rank(), cg::plus<int>()); if (tile.thread_rank() == 0) sums[tile.meta_group_rank()] = sum;"
-                "cg::sync(block); result = sums[t % 8];",
-                [](int t) { return t % 8 * 64 + 28; });
+    expect_each(
+        "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\nnamespace cg = "
+        "cooperative_groups;",
+        "__shared__ int sums[8]; cg::thread_block block = cg::this_thread_block(); "
+        "cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);"
+        "int sum = cg::reduce(tile, (int)block.thread_rank(), cg::plus<int>()); if "
+        "(tile.thread_rank() == 0) sums[tile.meta_group_rank()] = sum;"
+        "cg::sync(block); result = sums[t % 8];",
+        [](int t) { return t % 8 * 64 + 28; });
 }
 
 TEST_P(Language, AtomicsAcrossBlocksInAGridStrideLoop) {
-    load_source(R"(__global__ void k(const unsigned char* in, unsigned char* out, unsigned* counts, float* total, int n) {
+    load_source(
+        R"(__global__ void k(const unsigned char* in, unsigned char* out, unsigned* counts, float* total, int n) {
         for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
             atomicAdd(&counts[(out[i] = in[i]) / 255], 1); atomicMax(&counts[2], i); atomicAdd(total, 0.5f);
-        } })", R"({"format": "r8", "size": "256x256", "input": "checker", "grid": "37", "block": "96"})");
+        } })",
+        R"({"format": "r8", "size": "256x256", "input": "checker", "grid": "37", "block": "96"})");
     pipeline->step(1);
     EXPECT_EQ(verdict_text(), "");
     const Image counts = pipeline->texture("@counts").download();
@@ -101,10 +161,13 @@ TEST_P(Language, AtomicsAcrossBlocksInAGridStrideLoop) {
 }
 
 TEST_P(Language, GatherAndBoundaryModes) {
-    load_body("uchar4 g = tex2Dgather<uchar4>(tex, 2.0f, 1.0f);"
-              "unsigned char all[] = {g.x, g.y, g.z, g.w, surf2Dread<unsigned char>(in, 9, -1, cudaBoundaryModeClamp), surf2Dread<unsigned char>(in, 4, 0, cudaBoundaryModeZero),"
-              "surf2Dread<uchar2>(in, 6, 1, cudaBoundaryModeClamp).x, tex2DLod<unsigned char>(tex, 0.5f, 1.5f, 3)}; surf2Dwrite(all[y * 4 + x], out, x, y);",
-              R"({"format": "r8ui", "size": "4x2"})");
+    load_body(
+        "uchar4 g = tex2Dgather<uchar4>(tex, 2.0f, 1.0f);"
+        "unsigned char all[] = {g.x, g.y, g.z, g.w, surf2Dread<unsigned char>(in, 9, -1, "
+        "cudaBoundaryModeClamp), surf2Dread<unsigned char>(in, 4, 0, cudaBoundaryModeZero),"
+        "surf2Dread<uchar2>(in, 6, 1, cudaBoundaryModeClamp).x, tex2DLod<unsigned char>(tex, 0.5f, "
+        "1.5f, 3)}; surf2Dwrite(all[y * 4 + x], out, x, y);",
+        R"({"format": "r8ui", "size": "4x2"})");
     Image input(pipeline->plan().input);
     for (u8 i = 0; i < 8; ++i) input.bytes()[i] = i + 1;
     pipeline->texture(input_key).upload(input);
@@ -113,17 +176,24 @@ TEST_P(Language, GatherAndBoundaryModes) {
 }
 
 TEST_P(Language, TheStandardLibraryInDeviceCode) {
-    expect_values("#include <algorithm>\n#include <cmath>\n#include <limits>\n#include <vector>\nusing std::sqrt;",
-                  {{"std::max(3, (int)sqrt(16 * one))", 4}, {"std::numeric_limits<short>::max()", 32767}, {"std::floor(-0.5f * one)", -1}});
+    expect_values(
+        "#include <algorithm>\n#include <cmath>\n#include <limits>\n#include <vector>\nusing "
+        "std::sqrt;",
+        {{"std::max(3, (int)sqrt(16 * one))", 4},
+         {"std::numeric_limits<short>::max()", 32767},
+         {"std::floor(-0.5f * one)", -1}});
 }
 
 TEST_P(Language, PrintfLandsInTheLog) {
-    per_thread("#include <cstdio>", R"(if (t < 2) { printf("%d:%5.2f %s", t - 1, one / 4, "100%n"); std::printf(" %llx%% %c %d\n", 255ULL, 'A', one); })");
+    per_thread(
+        "#include <cstdio>",
+        R"(if (t < 2) { printf("%d:%5.2f %s", t - 1, one / 4, "100%n"); std::printf(" %llx%% %c %d\n", 255ULL, 'A', one); })");
     std::vector<std::string> lines;
     for (const LogEntry& entry : log.entries()) {
         if (entry.source == "printf") lines.push_back(entry.text);
     }
-    EXPECT_EQ(lines, (std::vector<std::string>{"-1: 0.25 100%n ff% A (%d given the float 1)", "0: 0.25 100%n ff% A (%d given the float 1)"}));
+    EXPECT_EQ(lines, (std::vector<std::string>{"-1: 0.25 100%n ff% A (%d given the float 1)",
+                                               "0: 0.25 100%n ff% A (%d given the float 1)"}));
 }
 
 }  // namespace

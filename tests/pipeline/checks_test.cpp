@@ -10,7 +10,8 @@ class Checks : public OnEveryDevice {
     Finding fires(Rule rule, Severity severity) {
         EXPECT_TRUE(pipeline->step(1));
         const std::vector<Finding> findings = verdicts();
-        if (findings.empty() || findings[0].rule != rule) throw std::runtime_error("another finding came first:\n" + verdict_text());
+        if (findings.empty() || findings[0].rule != rule)
+            throw std::runtime_error("another finding came first:\n" + verdict_text());
         EXPECT_EQ(findings[0].severity, severity) << verdict_text();
         EXPECT_FALSE(findings[0].hint.empty());
         return findings[0];
@@ -22,7 +23,9 @@ class Checks : public OnEveryDevice {
         return verdict_text();
     }
 };
-INSTANTIATE_TEST_SUITE_P(, Checks, testing::Values(Transport::host, Transport::staged, Transport::interop), device_label);
+INSTANTIATE_TEST_SUITE_P(, Checks,
+                         testing::Values(Transport::host, Transport::staged, Transport::interop),
+                         device_label);
 
 constexpr std::string_view floats = R"({"format": "r32f"})";
 constexpr std::string_view linear = R"({"format": "r32f", "filter": "linear"})";
@@ -44,14 +47,17 @@ TEST_P(Checks, SurfaceOutOfBoundsIsSkippedAndTheDeviceLivesOn) {
     EXPECT_EQ(finding.count, 32U);
     EXPECT_EQ(finding.texel, (Point{30, 0}));
     EXPECT_EQ(output_as<float>(), std::vector<float>(480, 1));
-    load_body("surf2Dwrite(surf2Dread<float>(in, x * 4 - 4, y + 1, cudaBoundaryModeClamp), out, x * 4, y, cudaBoundaryModeZero);",
-              R"({"format": "r32f", "size": "30x16"})", false);
+    load_body(
+        "surf2Dwrite(surf2Dread<float>(in, x * 4 - 4, y + 1, cudaBoundaryModeClamp), out, x * 4, "
+        "y, cudaBoundaryModeZero);",
+        R"({"format": "r32f", "size": "30x16"})", false);
     EXPECT_EQ(after_step(), "");
 }
 
 TEST_P(Checks, SurfaceTypeMismatch) {
-    for (const char* body : {"surf2Dwrite(x, out, x * 4, y);", "surf2Dwrite(make_uchar4(1, 2, 3, 4), out, x * 4, y);",
-                             "float2 v; surf2Dread(&v, in, x / 2 * 8, y); surf2Dwrite(v.x, out, x * 4, y);"}) {
+    for (const char* body :
+         {"surf2Dwrite(x, out, x * 4, y);", "surf2Dwrite(make_uchar4(1, 2, 3, 4), out, x * 4, y);",
+          "float2 v; surf2Dread(&v, in, x / 2 * 8, y); surf2Dwrite(v.x, out, x * 4, y);"}) {
         load_body(body, floats);
         EXPECT_EQ(fires(Rule::surface_type_mismatch).count, 512U) << body;
     }
@@ -67,7 +73,9 @@ TEST_P(Checks, SurfaceDimensionMismatch) {
 }
 
 TEST_P(Checks, BufferOutOfBounds) {
-    const std::string start = "__global__ void k(float* out, int w) { int i = (blockIdx.y * 16 + threadIdx.y) * w + blockIdx.x * 16 + threadIdx.x;";
+    const std::string start =
+        "__global__ void k(float* out, int w) { int i = (blockIdx.y * 16 + threadIdx.y) * w + "
+        "blockIdx.x * 16 + threadIdx.x;";
     load_source(start + "out[i] = 1; out[i - 3] = 1; }", floats);
     const Finding finding = fires(Rule::buffer_out_of_bounds);
     EXPECT_EQ(finding.count, 3U);
@@ -83,13 +91,17 @@ TEST_P(Checks, TexelsUnwritten) {
     const Image marks = pipeline->read_marks(output_key, {{0, 0}, {32, 16}, 2});
     EXPECT_EQ(marks.value({3, 7}, 0), mark_unwritten);
     EXPECT_EQ(std::count(marks.bytes().begin(), marks.bytes().end(), 0), 127);
-    load_body("if (x > 1 && y > 1 && x < w - 2 && y < h - 2) surf2Dwrite(1.0f, out, x * 4, y);", floats);
+    load_body("if (x > 1 && y > 1 && x < w - 2 && y < h - 2) surf2Dwrite(1.0f, out, x * 4, y);",
+              floats);
     EXPECT_EQ(fires(Rule::texels_unwritten, Severity::note).count, 512U - 28 * 12);
 }
 
 TEST_P(Checks, TexelsUnwrittenThroughAPointerLeavesTheResultAlone) {
-    load_source("__device__ int calls;\n__global__ void k(int* out, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x;"
-                "if (i == 0) out[0] = ++calls; else if (i < n - 5) out[i] += 2; }", R"({"format": "r32i"})");
+    load_source(
+        "__device__ int calls;\n__global__ void k(int* out, int n) { int i = blockIdx.x * "
+        "blockDim.x + threadIdx.x;"
+        "if (i == 0) out[0] = ++calls; else if (i < n - 5) out[i] += 2; }",
+        R"({"format": "r32i"})");
     EXPECT_EQ(fires(Rule::texels_unwritten).count, 5U);
     EXPECT_EQ(output_as<int>()[0], 1);
     EXPECT_EQ(output_as<int>()[1], 2);
@@ -103,30 +115,46 @@ TEST_P(Checks, WriteConflict) {
     EXPECT_EQ(finding.texel, (Point{3, 0}));
     load_body("surf2Dwrite(1.0f, out, x * 4, y); surf2Dwrite(1.0f, out, 0, y);", floats);
     fires(Rule::write_conflict, Severity::note);
-    load_body("surf2Dwrite(1.0f, out, x * 4, y); surf2Dwrite(2.0f, out, x * 4, y); __syncthreads(); surf2Dwrite(3.0f, out, (x ^ 1) * 4, y);", floats);
+    load_body(
+        "surf2Dwrite(1.0f, out, x * 4, y); surf2Dwrite(2.0f, out, x * 4, y); __syncthreads(); "
+        "surf2Dwrite(3.0f, out, (x ^ 1) * 4, y);",
+        floats);
     EXPECT_EQ(after_step(), "");
 }
 
 TEST_P(Checks, ReadWriteHazard) {
-    const std::string_view in_place = R"({"format": "r32f", "bind": {"in": "output", "tex": "output"}})";
-    load_body("float v = surf2Dread<float>(in, (x ^ 1) * 4, y);\nsurf2Dwrite(v, out, x * 4, y);", in_place);
+    const std::string_view in_place =
+        R"({"format": "r32f", "bind": {"in": "output", "tex": "output"}})";
+    load_body("float v = surf2Dread<float>(in, (x ^ 1) * 4, y);\nsurf2Dwrite(v, out, x * 4, y);",
+              in_place);
     const Finding finding = fires(Rule::read_write_hazard);
     EXPECT_EQ(finding.where.line, 5);
     EXPECT_EQ(finding.count, 512U);
     // A barrier orders only the threads of one block.
-    load_body("float v = tex2D<float>(tex, (x ^ 16) + 0.5f, y + 0.5f); __syncthreads(); surf2Dwrite(v, out, x * 4, y);", in_place);
+    load_body(
+        "float v = tex2D<float>(tex, (x ^ 16) + 0.5f, y + 0.5f); __syncthreads(); surf2Dwrite(v, "
+        "out, x * 4, y);",
+        in_place);
     fires(Rule::read_write_hazard);
-    load_body("surf2Dwrite(surf2Dread<float>(in, (x ^ 1) * 4, y), in, x * 4, y); surf2Dwrite(1.0f, out, x * 4, y);", floats);
+    load_body(
+        "surf2Dwrite(surf2Dread<float>(in, (x ^ 1) * 4, y), in, x * 4, y); surf2Dwrite(1.0f, out, "
+        "x * 4, y);",
+        floats);
     EXPECT_EQ(fires(Rule::read_write_hazard).texture, input_key);
-    for (const char* body : {"float v = surf2Dread<float>(in, (x ^ 1) * 4, y) + surf2Dread<float>(in, x * 4, y); __syncthreads(); surf2Dwrite(v, out, x * 4, y);",
-                             "surf2Dwrite(surf2Dread<float>(in, x * 4, y) + 1, out, x * 4, y);"}) {
+    for (const char* body :
+         {"float v = surf2Dread<float>(in, (x ^ 1) * 4, y) + surf2Dread<float>(in, x * 4, y); "
+          "__syncthreads(); surf2Dwrite(v, out, x * 4, y);",
+          "surf2Dwrite(surf2Dread<float>(in, x * 4, y) + 1, out, x * 4, y);"}) {
         load_body(body, in_place);
         EXPECT_EQ(after_step(), "") << body;
     }
 }
 
 TEST_P(Checks, FetchTypeMismatch) {
-    const auto fetching = [](std::string_view call) { return "auto v = " + std::string(call) + "; surf2Dwrite(unsigned(sizeof v), out, x * 4, y);"; };
+    const auto fetching = [](std::string_view call) {
+        return "auto v = " + std::string(call) +
+               "; surf2Dwrite(unsigned(sizeof v), out, x * 4, y);";
+    };
     const std::pair<const char*, const char*> wrong[] = {
         {"tex2D<uchar4>(tex, x, y)", R"({"format": "rgba8", "read_mode": "normalized"})"},
         {"tex2D<unsigned>(tex, x, y)", R"({"format": "rgba8"})"},
@@ -137,16 +165,19 @@ TEST_P(Checks, FetchTypeMismatch) {
         load_body(fetching(call), json);
         EXPECT_EQ(fires(Rule::fetch_type_mismatch).count, 512U) << call;
     }
-    for (const char* call : {"tex2D<uchar4>(tex, x, y)", "tex2D<float4>(tex, x, y)", "tex2Dgather<float4>(tex, x, y, 1)"}) {
+    for (const char* call : {"tex2D<uchar4>(tex, x, y)", "tex2D<float4>(tex, x, y)",
+                             "tex2Dgather<float4>(tex, x, y, 1)"}) {
         load_body(fetching(call), R"({"format": "rgba8"})");
         EXPECT_EQ(after_step(), "") << call;
     }
 }
 
 TEST_P(Checks, FetchMissingHalfTexel) {
-    load_body("surf2Dwrite(tex2D<float>(tex, x / float(w), y / float(h)), out, x * 4, y);", R"({"format": "r32f", "filter": "linear", "normalized": true, "size": "45x29"})");
+    load_body("surf2Dwrite(tex2D<float>(tex, x / float(w), y / float(h)), out, x * 4, y);",
+              R"({"format": "r32f", "filter": "linear", "normalized": true, "size": "45x29"})");
     EXPECT_EQ(fires(Rule::fetch_missing_half_texel).count, 45U * 29);
-    load_body("surf2Dwrite(tex2D<float>(tex, 2 * x + 1, 2 * y + 1), out, x * 4, y);", R"({"format": "r32f", "filter": "linear", "output_size": "16x8"})");
+    load_body("surf2Dwrite(tex2D<float>(tex, 2 * x + 1, 2 * y + 1), out, x * 4, y);",
+              R"({"format": "r32f", "filter": "linear", "output_size": "16x8"})");
     fires(Rule::fetch_missing_half_texel, Severity::note);
     load_body("surf2Dwrite(tex2D<float>(tex, x, y), out, x * 4, y);", floats);
     EXPECT_EQ(after_step(), "");
@@ -155,24 +186,29 @@ TEST_P(Checks, FetchMissingHalfTexel) {
 }
 
 TEST_P(Checks, FetchCoordinateScale) {
-    const std::string_view unit = "surf2Dwrite(tex2D<float>(tex, (x + 0.5f) / w, (y + 0.5f) / h), out, x * 4, y);";
+    const std::string_view unit =
+        "surf2Dwrite(tex2D<float>(tex, (x + 0.5f) / w, (y + 0.5f) / h), out, x * 4, y);";
     load_body(unit, floats);
     const Finding finding = fires(Rule::fetch_coordinate_scale);
     Settings fixed = pipeline->settings();
     apply_settings_json(fixed, finding.fix.value().settings_json);
     load(fixed);
     EXPECT_EQ(after_step(), "");
-    const std::string_view wrapping = R"({"format": "r32f", "normalized": true, "address": "wrap"})";
+    const std::string_view wrapping =
+        R"({"format": "r32f", "normalized": true, "address": "wrap"})";
     load_body("surf2Dwrite(tex2D<float>(tex, x + 0.5f, y + 0.5f), out, x * 4, y);", wrapping);
     fires(Rule::fetch_coordinate_scale);
-    load_body("surf2Dwrite(tex2D<float>(tex, 12 * (x + 0.5f) / w, 12 * (y + 0.5f) / h), out, x * 4, y);", wrapping);
+    load_body(
+        "surf2Dwrite(tex2D<float>(tex, 12 * (x + 0.5f) / w, 12 * (y + 0.5f) / h), out, x * 4, y);",
+        wrapping);
     EXPECT_EQ(after_step(), "");
     load_body("surf2Dwrite(tex2D<float>(tex, 0.5f, 1.5f), out, x * 4, y);", floats);
     EXPECT_EQ(after_step(), "");
 }
 
 TEST_P(Checks, NonFiniteValue) {
-    load_body("surf2Dwrite(make_ushort2(0, x == 9 && y == 2 ? 0x7c00 : 0x7bff), out, x * 4, y);", R"({"format": "rg16f"})");
+    load_body("surf2Dwrite(make_ushort2(0, x == 9 && y == 2 ? 0x7c00 : 0x7bff), out, x * 4, y);",
+              R"({"format": "rg16f"})");
     const Finding finding = fires(Rule::non_finite_value);
     EXPECT_EQ(finding.count, 1U);
     EXPECT_EQ(finding.texel, (Point{9, 2}));
@@ -194,9 +230,12 @@ TEST_P(Checks, SamplersThatAreIgnoredOrRefused) {
     EXPECT_EQ(rules_for(R"({"address": "clamp,mirror"})"), std::vector{Rule::address_mode_ignored});
     EXPECT_TRUE(rules_for(R"({"address": "wrap", "normalized": true})").empty());
     EXPECT_TRUE(rules_for(R"({"address": "wrap", "allow": ["address-mode-ignored"]})").empty());
-    EXPECT_EQ(rules_for(R"({"format": "r32ui", "filter": "linear"})"), std::vector{Rule::sampler_invalid});
-    EXPECT_EQ(rules_for(R"({"format": "r16f", "read_mode": "normalized"})"), std::vector{Rule::sampler_invalid});
-    EXPECT_TRUE(rules_for(R"({"format": "r8ui", "filter": "linear", "read_mode": "normalized"})").empty());
+    EXPECT_EQ(rules_for(R"({"format": "r32ui", "filter": "linear"})"),
+              std::vector{Rule::sampler_invalid});
+    EXPECT_EQ(rules_for(R"({"format": "r16f", "read_mode": "normalized"})"),
+              std::vector{Rule::sampler_invalid});
+    EXPECT_TRUE(
+        rules_for(R"({"format": "r8ui", "filter": "linear", "read_mode": "normalized"})").empty());
 }
 
 TEST_P(Checks, AssertionFailed) {
@@ -206,7 +245,10 @@ TEST_P(Checks, AssertionFailed) {
 }
 
 TEST_P(Checks, AnImplicitCastOutOfRangeSaturatesOrIsReported) {
-    load_body("unsigned v = x - 3.0f; unsigned char c = 300.0f + x; surf2Dwrite(v + (c & 0), out, x * 4, y);", R"({"format": "r32ui"})");
+    load_body(
+        "unsigned v = x - 3.0f; unsigned char c = 300.0f + x; surf2Dwrite(v + (c & 0), out, x * 4, "
+        "y);",
+        R"({"format": "r32ui"})");
     if (on_cpu()) {
         EXPECT_EQ(fires(Rule::cpu_cast_out_of_range).count, 48U);
     } else {
@@ -216,7 +258,10 @@ TEST_P(Checks, AnImplicitCastOutOfRangeSaturatesOrIsReported) {
 }
 
 TEST_P(Checks, HistoryNamesTheWriterAndWhatItRead) {
-    load_body("float v = tex2D<float>(tex, x + 0.75f, y + 0.5f);\nsurf2Dwrite(v, out, (w - 1 - x) * 4, y);", R"({"format": "r32f", "filter": "linear", "input": "gradient"})");
+    load_body(
+        "float v = tex2D<float>(tex, x + 0.75f, y + 0.5f);\nsurf2Dwrite(v, out, (w - 1 - x) * 4, "
+        "y);",
+        R"({"format": "r32f", "filter": "linear", "input": "gradient"})");
     pipeline->step(1);
     const Image before = output();
     const TexelHistory history = pipeline->history(output_key, {2, 9});

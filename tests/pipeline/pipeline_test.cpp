@@ -11,8 +11,10 @@ namespace {
 TEXSCOPE_ON_EVERY_DEVICE(PingPong);
 TEXSCOPE_ON_EVERY_DEVICE(Builtins);
 
-constexpr std::string_view add_one = "surf2Dwrite(surf2Dread<int>(in, x * 4, y) + 1, out, x * 4, y);";
-constexpr std::string_view counting = R"({"format": "r32i", "input": "zero", "swap_each_step": true})";
+constexpr std::string_view add_one =
+    "surf2Dwrite(surf2Dread<int>(in, x * 4, y) + 1, out, x * 4, y);";
+constexpr std::string_view counting =
+    R"({"format": "r32i", "input": "zero", "swap_each_step": true})";
 
 TEST_P(PingPong, EachStepReadsWhatTheLastWrote) {
     load_body(add_one, counting);
@@ -91,7 +93,8 @@ TEST_P(PingPong, RefusedSettingsChangeNothing) {
     load_body(add_one, counting);
     pipeline->step(3);
     const Settings before = pipeline->settings();
-    for (const char* json : {R"({"input": "/no/such.png"})", R"({"size": "40000x2"})", R"({"device": "cuda:99"})"}) {
+    for (const char* json :
+         {R"({"input": "/no/such.png"})", R"({"size": "40000x2"})", R"({"device": "cuda:99"})"}) {
         Settings bad = before;
         apply_settings_json(bad, json);
         EXPECT_THROW(pipeline->configure(bad), Error) << json;
@@ -136,10 +139,12 @@ void expect_clean_builtins(Pipeline& pipeline, const Settings& machine, std::siz
             chosen.size = Size{45, 29};
             pipeline.configure(chosen);
             pipeline.compile_if_wanted();
-            ASSERT_TRUE(pipeline.can_step()) << builtin.name << " " << chosen.format->name << to_string(pipeline.findings().at(0));
+            ASSERT_TRUE(pipeline.can_step()) << builtin.name << " " << chosen.format->name
+                                             << to_string(pipeline.findings().at(0));
             pipeline.reset();
             EXPECT_TRUE(pipeline.step(3, {20, 10}));
-            for (const Finding& finding : pipeline.findings()) ADD_FAILURE() << chosen.format->name << " " << to_string(finding);
+            for (const Finding& finding : pipeline.findings())
+                ADD_FAILURE() << chosen.format->name << " " << to_string(finding);
         }
     }
 }
@@ -160,7 +165,8 @@ TEST_P(Builtins, GiveTheSameTexelsWithAndWithoutChecks) {
             results.push_back(output());
         }
         EXPECT_TRUE(results[0] == results[1]) << builtin.name;
-        EXPECT_FALSE(results[0] == Image(results[0].shape())) << builtin.name << " wrote only zeros";
+        EXPECT_FALSE(results[0] == Image(results[0].shape()))
+            << builtin.name << " wrote only zeros";
     }
 }
 

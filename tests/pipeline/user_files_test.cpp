@@ -11,17 +11,25 @@ class UserFiles : public OnEveryDevice {
   protected:
     std::string bindings() const {
         std::vector<std::string_view> roles;
-        for (const Binding& binding : pipeline->plan().bindings) roles.push_back(name_of(binding.role));
+        for (const Binding& binding : pipeline->plan().bindings)
+            roles.push_back(name_of(binding.role));
         return fmt::format("{}", fmt::join(roles, " "));
     }
 };
-INSTANTIATE_TEST_SUITE_P(, UserFiles, testing::Values(Transport::host, Transport::staged), device_label);
+INSTANTIATE_TEST_SUITE_P(, UserFiles, testing::Values(Transport::host, Transport::staged),
+                         device_label);
 
 TEST_P(UserFiles, HostCodeAndMissingHeadersAreLeftOut) {
-    write("Common/vec ops.h", "#pragma once\ninline __host__ __device__ float2 operator*(float2 a, float k) { return make_float2(a.x * k, a.y * k); }\n"
-                              "inline void host_only() { throw 1; }\n");
-    Settings chosen = settings(R"({"format": "r32f", "entry": "paint", "defines": ["OFFSET=100"]})");
-    chosen.kernel.source = write("src/grün $(x) #1/app.cu", "\xef\xbb\xbf#include <iostream>\r\n#include <opencv2/core.hpp>\r\n#include \"vec ops.h\"\r\n" R"cu(
+    write("Common/vec ops.h",
+          "#pragma once\ninline __host__ __device__ float2 operator*(float2 a, float k) { return "
+          "make_float2(a.x * k, a.y * k); }\n"
+          "inline void host_only() { throw 1; }\n");
+    Settings chosen =
+        settings(R"({"format": "r32f", "entry": "paint", "defines": ["OFFSET=100"]})");
+    chosen.kernel.source = write("src/grün $(x) #1/app.cu",
+                                 "\xef\xbb\xbf#include <iostream>\r\n#include "
+                                 "<opencv2/core.hpp>\r\n#include \"vec ops.h\"\r\n"
+                                 R"cu(
         using namespace cv;
         using namespace std;
         #define DEVICE __device__ inline
@@ -65,7 +73,8 @@ TEST_P(UserFiles, TemplatesTakeArgumentsOrFollowTheFile) {
 }
 
 TEST_P(UserFiles, StructsAndConstantsAreFilledMemberByMember) {
-    load_source(R"(constexpr int radius = 1;
+    load_source(
+        R"(constexpr int radius = 1;
         typedef struct { char tag; double weight; float3 tint; } Look;
         struct Job { bool flip; Look look; int* dst; unsigned short width; };
         namespace { static __constant__ float taps[2 * radius + 1]; }
@@ -76,20 +85,30 @@ TEST_P(UserFiles, StructsAndConstantsAreFilledMemberByMember) {
             int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
             int all[] = {job.flip, job.look.tag, int(job.look.weight), int(job.look.tint.z), int(taps[2]), table[2], level, weights[1]};
             job.dst[y * job.width + x] = all[x % 8];
-        })", R"({"format": "r32i", "set": {"job.flip": true, "tag": -3, "weight": 1e6, "tint": [1, 2, 3], "taps": "0,0,5", "weights": [0, -6]}})");
+        })",
+        R"({"format": "r32i", "set": {"job.flip": true, "tag": -3, "weight": 1e6, "tint": [1, 2, 3], "taps": "0,0,5", "weights": [0, -6]}})");
     pipeline->step(1);
     const std::vector<int> values = output_as<int>();
-    EXPECT_EQ(std::vector<int>(values.end() - 8, values.end()), (std::vector<int>{1, -3, 1000000, 3, 5, 9, 4, -6}));
+    EXPECT_EQ(std::vector<int>(values.end() - 8, values.end()),
+              (std::vector<int>{1, -3, 1000000, 3, 5, 9, 4, -6}));
 }
 
 TEST_P(UserFiles, NamesAndTypesDecideTheBindings) {
     const std::pair<const char*, const char*> cases[] = {
-        {"float* od, float* id, int imageW, int imageH, int tilew", "output input width height value"},
+        {"float* od, float* id, int imageW, int imageH, int tilew",
+         "output input width height value"},
+        {"uchar* pSrcCopy, cudaTextureObject_t t, int sharedPitch, int dstStep",
+         "output input value pitch-elements"},
+        {"const u_char* a, const float* filter, GLubyte* filtered, int max_x",
+         "input table output width"},
         {"float* a, float* b, int rows, int cols", "input output height width"},
         {"float* gIData, cudaSurfaceObject_t s", "input output"},
-        {"float* data, cudaTextureObject_t t, float time, int frame, float2 mouse", "output input time frame mouse"},
-        {"cudaSurfaceObject_t extra, cudaSurfaceObject_t dstSurf, cudaSurfaceObject_t src", "scratch output input"},
-        {"const float* p, float* index, int src_width, size_t pitchBytes, int stride, float h", "input output input-width pitch-bytes pitch-elements value"}};
+        {"float* data, cudaTextureObject_t t, float time, int frame, float2 mouse",
+         "output input time frame mouse"},
+        {"cudaSurfaceObject_t extra, cudaSurfaceObject_t dstSurf, cudaSurfaceObject_t src",
+         "scratch output input"},
+        {"const float* p, float* index, int src_width, size_t pitchBytes, int stride, float h",
+         "input output input-width pitch-bytes pitch-elements value"}};
     for (const auto& [parameters, roles] : cases) {
         load_source(fmt::format("__global__ void k({}) {{}}", parameters));
         EXPECT_EQ(bindings(), roles) << parameters;
@@ -97,7 +116,10 @@ TEST_P(UserFiles, NamesAndTypesDecideTheBindings) {
 }
 
 TEST_P(UserFiles, AKernelWithNoYIndexGetsAThreadForEachRow) {
-    load_source("__global__ void k(float* od, int w) { int y = blockIdx.x * blockDim.x + threadIdx.x; for (int x = 0; x < w; ++x) od[y * w + x] = y; }", R"({"size": "7x300"})");
+    load_source(
+        "__global__ void k(float* od, int w) { int y = blockIdx.x * blockDim.x + threadIdx.x; for "
+        "(int x = 0; x < w; ++x) od[y * w + x] = y; }",
+        R"({"size": "7x300"})");
     pipeline->step(1);
     EXPECT_EQ(verdict_text(), "");
     EXPECT_EQ(output_as<float>().back(), 299);
@@ -105,13 +127,48 @@ TEST_P(UserFiles, AKernelWithNoYIndexGetsAThreadForEachRow) {
 
 TEST_P(UserFiles, PackedRgbAndFurtherInputs) {
     const std::string mask = write("mask.pgm", "P2 2 1 255 0 255");
-    load_source(R"(struct Pixel { unsigned char r, g, b; };
+    load_source(
+        R"(struct Pixel { unsigned char r, g, b; };
         __global__ void k(const uchar3* in, Pixel* out, cudaTextureObject_t mask, int n) {
             int i = blockIdx.x * blockDim.x + threadIdx.x;
             if (i < n) out[i] = {in[i].z, in[i].x, tex2D<unsigned char>(mask, i, 0)};
-        })", fmt::format(R"({{"input": "gradient", "size": "2x1", "bind": {{"mask": "{}"}}}})", mask));
+        })",
+        fmt::format(R"({{"input": "gradient", "size": "2x1", "bind": {{"mask": "{}"}}}})", mask));
     pipeline->step(1);
     EXPECT_EQ(output_as<u8>(), (std::vector<u8>{255, 0, 0, 255, 0, 255, 255, 255}));
+}
+
+TEST_P(UserFiles, InterleavedColourBecomesGrey) {
+    load_source(R"(__global__ void k(unsigned char* a, unsigned char* b, int w) {
+            int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+            if (x >= w || y > 0) return;
+            int at = (y * w + x) * 3;
+            unsigned char* row = a + y * w;
+            row[x] = b[at] + b[at + 2];
+        })",
+                fmt::format(R"({{"input": "{}"}})", write("in.ppm", "P3 2 1 255 1 2 3 40 50 60")));
+    pipeline->step(1);
+    EXPECT_EQ(output_as<u8>(), (std::vector<u8>{4, 100}));
+}
+
+TEST_P(UserFiles, ASharedTileGetsTheBlockOfItsOwnLaunch) {
+    load_source(R"(#define TILE 8
+        __device__ cudaTextureObject_t picture;
+        __global__ void k(unsigned long long target) {
+            __shared__ float4 tile[TILE][TILE];
+            extern __shared__ int never_used[];
+            int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;
+            tile[threadIdx.y][threadIdx.x] = tex2D<float4>(picture, x, y);
+            __syncthreads();
+            uchar4 texel = make_uchar4(tile[threadIdx.x][threadIdx.y].x > 0, 0, 0, 9);
+            surf2Dwrite(texel, target, x * 4, y);
+        }
+        void go() { dim3 grid(4, 2), threads(TILE, TILE); k<<<grid, threads>>>(0); })",
+                R"({"input": "impulse"})");
+    pipeline->step(1);
+    EXPECT_EQ(verdict_text(), "");
+    EXPECT_EQ(pipeline->plan().launch.block, (Size{8, 8}));
+    EXPECT_EQ(output_as<u32>()[8 * 32 + 16], 0x09000001U);
 }
 
 TEST_P(UserFiles, MistakesAreNamedAtTheirLine) {
@@ -122,12 +179,17 @@ TEST_P(UserFiles, MistakesAreNamedAtTheirLine) {
         int line;
     };
     const Case cases[] = {
-        {"#include \"bad.h\"\n\n\n__global__ void k(int* out) { *out = f(); }", Rule::compile_error, 2},
+        {"#include \"bad.h\"\n\n\n__global__ void k(int* out) { *out = f(); }", Rule::compile_error,
+         2},
         {"\n\n#error stop\n", Rule::compile_error, 3},
         {"__device__ void f() {\n\n__global__ void k() {}", Rule::compile_error, 1},
-        {"__global__ void k(cudaSurfaceObject_t s) {\n\nsurf2Dwrite(make_float3(1, 2, 3), s, 0, 0); }", Rule::compile_error, 3},
-        {"\nsurface<void, 2> s;\n__global__ void k() { surf2Dwrite(1, s, 0, 0); }", Rule::texture_reference_removed, 2},
-        {"\n__global__ void k(int* out) { extern __shared__ int s[]; *out = s[0]; }", Rule::launch_invalid, 2},
+        {"__global__ void k(cudaSurfaceObject_t s) {\n\nsurf2Dwrite(make_float3(1, 2, 3), s, 0, "
+         "0); }",
+         Rule::compile_error, 3},
+        {"\nsurface<void, 2> s;\n__global__ void k() { surf2Dwrite(1, s, 0, 0); }",
+         Rule::texture_reference_removed, 2},
+        {"\n__global__ void k(int* out) { extern __shared__ int s[]; *out = s[0]; }",
+         Rule::launch_invalid, 2},
         {"__global__ void k(int* out,\nint unset) { *out = unset; }", Rule::parameter_unset, 2}};
     for (int number = 0; const Case& one : cases) {
         Settings chosen = settings();
@@ -136,18 +198,23 @@ TEST_P(UserFiles, MistakesAreNamedAtTheirLine) {
         pipeline->compile_if_wanted();
         ASSERT_FALSE(verdicts().empty()) << one.source;
         EXPECT_EQ(verdicts()[0].rule, one.rule) << verdict_text();
-        EXPECT_EQ(verdicts()[0].where, (SourceLine{number == 1 ? header : chosen.kernel.source, one.line})) << verdict_text();
+        EXPECT_EQ(verdicts()[0].where,
+                  (SourceLine{number == 1 ? header : chosen.kernel.source, one.line}))
+            << verdict_text();
     }
 }
 
 TEST_P(UserFiles, WhatTheCpuCannotRunIsRefusedByName) {
     Settings chosen = settings(R"({"format": "r32i", "size": "1x1"})");
-    chosen.kernel.source = write("ptx.cu", "__global__ void k(int* out) {\n asm(\"mov.u32 %0, 42;\" : \"=r\"(*out)); }");
+    chosen.kernel.source = write(
+        "ptx.cu", "__global__ void k(int* out) {\n asm(\"mov.u32 %0, 42;\" : \"=r\"(*out)); }");
     pipeline->configure(chosen);
     pipeline->compile_if_wanted();
     ASSERT_EQ(pipeline->can_step(), !on_cpu());
     if (on_cpu()) {
-        EXPECT_NE(verdict_text().find(":2: error: the CPU device cannot run 'asm'"), std::string::npos) << verdict_text();
+        EXPECT_NE(verdict_text().find(":2: error: the CPU device cannot run 'asm'"),
+                  std::string::npos)
+            << verdict_text();
     } else {
         pipeline->step(1);
         EXPECT_EQ(output_as<int>()[0], 42);

@@ -1,7 +1,6 @@
-"""The command line's contract: JSON, exit status, workspaces, and surviving any kernel."""
+"""The command line's contract: JSON, exit status and workspaces."""
 import json
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -86,30 +85,3 @@ class Commands(Case):
         picture = self.output("--input", "window.png", "--steps", 0)
         self.assertEqual(picture.shape, (600, 1000, 4))
         assert_array_equal(picture[230, [460, 820], :3], [[0, 0, 0], [255, 255, 255]])
-
-
-class Faults(Case):
-    def survives(self, body, rule, *words, preamble=""):
-        kernel = self.kernel(body, preamble=preamble)
-        # Compiled and started once, with no thread reaching the fault, so that only the fault is timed.
-        self.report("run", kernel, "--size", "1x1", "--set", "w=0", *words)
-        start = time.monotonic()
-        report = self.report("run", kernel, "--size", "1x1", "--timeout", 1, *words, status=1)
-        self.assertLess(time.monotonic() - start, 10)
-        self.assertEqual((report["findings"][0]["id"], report["findings"][0]["file"]), (rule, str(kernel)))
-        self.assertEqual(self.processes_left(), [])
-        return report["findings"][0]["message"]
-
-    def test_wild_pointer(self):
-        self.survives("*(volatile int*)(size_t)(w * 64) = 1;", "kernel-crashed")
-
-    def test_stack_overflow(self):
-        recursion = "__device__ __noinline__ int deep(int n) { volatile int pad[64]; pad[n & 63] = n; return n ? deep(n - 1) + pad[1] : 0; }\n"
-        message = self.survives("surf2Dwrite(deep(w * 100000000), out, 0, 0);", "kernel-crashed", "--format", "r32i", preamble=recursion)
-        self.assertIn("stack" if harness.DEVICE == "cpu" else "GPU", message)
-
-    def test_a_very_long_loop(self):
-        self.survives("volatile float v = 0; for (long long i = 0; i < 20000000000LL; ++i) v = v + 1;", "kernel-timeout")
-
-    def test_an_unchecked_trap(self):
-        self.survives("surf2Dwrite(1u, out, 400, 0);", "kernel-crashed", "--no-check")

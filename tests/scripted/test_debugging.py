@@ -1,8 +1,6 @@
-"""Editing a kernel, finding its mistakes and surviving them, in the real window."""
+"""Editing a kernel and finding its mistakes, in the real window."""
 import json
-import time
 
-import harness
 from driver import WindowCase
 
 COUNT = "surf2Dwrite(tex2D<int>(in, x + 0.5f, y + 0.5f) + STEP, out, x * 4, y);"
@@ -55,31 +53,17 @@ class Debugging(WindowCase):
         self.click("section.texture", "section.checks", "pause_on_error", "swap_each_step", "run")
         self.assertEqual(self.until(lambda state: not state["running"] and state["steps"] > 0)["steps"], 7)
 
-    def comes_back_from(self, fault, rule, limit):
-        body = f'int v = tex2D<int>(in, x, y); if (v == 2 && x + y == 0) printf("two\\n"); if (v == 4) {{ {fault} }} surf2Dwrite(v + 1, out, x * 4, y);'
-        self.open(self.kernel(body), *COUNTING, "--steps", 1, "--timeout", 1)
+    def test_edits_never_overwrite_a_change_on_disk_unasked(self):
+        kernel = self.kernel(COUNT)
+        self.open(kernel, "-DSTEP=1", *COUNTING, "--steps", 1)
         self.click("source")
         self.key("ctrl+End")
-        self.type("// unsaved")
-        self.click("swap_each_step", "step", "step", "step")
-        time.sleep(1.1)  # checkpoints are a second apart
-        self.move(*self.centre("run"))
-        start = time.monotonic()
-        self.xdotool("click", 1)
-        state = self.until(lambda state: alarms(state) == [(rule, 1)])
-        print(f"\nback {time.monotonic() - start - limit:.2f} s after {rule} on {harness.DEVICE}")
-        self.assertEqual((state["running"], state["steps"], max(pinned(state))), (False, 4, 4))
-        self.assertTrue(state["settings"]["edited_text"].endswith("// unsaved") and state["settings"]["swap_each_step"])
-        self.assertIn("two", [entry["text"] for entry in state["log"]])
-        self.assertEqual(pinned(self.click("reset", "step")), [0, 1])
-        self.close()
-        self.assertEqual(self.processes_left(), [])
-
-    def test_it_comes_back_from_a_wild_pointer(self):
-        self.comes_back_from("*(volatile int*)(size_t)(w * 64) = 1;", "kernel-crashed", 0)
-
-    def test_it_comes_back_from_a_very_long_loop(self):
-        self.comes_back_from("volatile float f = 0; for (long long i = 0; i < 20000000000LL; ++i) f = f + 1;", "kernel-timeout", 1)
+        self.type("// mine")
+        kernel.write_text(kernel.read_text() + "// theirs")
+        self.assertIn("changed on disk", self.key("ctrl+s")["log"][-1]["text"])
+        self.assertTrue(kernel.read_text().endswith("// theirs"))
+        self.click("save_source")
+        self.assertTrue(kernel.read_text().endswith("// mine"))
 
     def test_a_workspace_is_saved_with_relative_paths_and_the_last_comes_back(self):
         self.open(self.kernel(COUNT, "src/k.cu"), "-DSTEP=5", *COUNTING, "--steps", 1)

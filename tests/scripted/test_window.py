@@ -64,6 +64,7 @@ class Window(WindowCase):
 
     def test_the_pointer_disturbs_the_wave(self):
         self.open("--kernel", "wave", "--size", "48x48", "--set", "rain=0", "--view", '{"pin": [20, 20]}')
+        self.click("reset")  # the pointer started over the picture
         self.assertEqual(self.until(lambda state: state["steps"] > 9)["panes"][1]["pin"]["stored"], "0 0")
         self.move(*self.place_of("right", 20, 20))
         self.until(lambda state: state["panes"][1]["pin"]["stored"] != "0 0")

@@ -52,6 +52,8 @@ std::string device_label(const testing::TestParamInfo<Transport>& info);
 
 }  // namespace texscope::test
 
-#define TEXSCOPE_ON_EVERY_DEVICE(Suite)                                                    \
-    class Suite : public OnEveryDevice {};                                                        \
-    INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(Transport::host, Transport::staged, Transport::interop), device_label)
+#define TEXSCOPE_ON_EVERY_DEVICE(Suite)                                                   \
+    class Suite : public OnEveryDevice {};                                                \
+    INSTANTIATE_TEST_SUITE_P(                                                             \
+        , Suite, testing::Values(Transport::host, Transport::staged, Transport::interop), \
+        device_label)

@@ -71,7 +71,11 @@ using ::intptr_t, ::ptrdiff_t, ::size_t, ::uintptr_t;
 #define INFINITY __builtin_huge_valf()
 #define HUGE_VALF __builtin_huge_valf()
 #define HUGE_VAL __builtin_huge_val()
+#ifdef __CUDACC_RTC__
+#define NAN __int_as_float(0x7fc00000)
+#else
 #define NAN __builtin_nanf("")
+#endif
 #define M_E 2.718281828459045
 #define M_LOG2E 1.4426950408889634
 #define M_LOG10E 0.4342944819032518

@@ -93,9 +93,13 @@ inline bool signbit(double x) { return __builtin_signbit(x); }
 inline float texscope_fminf(float a, float b) { return a < b || b != b ? a : b; }
 inline float texscope_fmaxf(float a, float b) { return a > b || b != b ? a : b; }
 
-#define TEXSCOPE_ORDER(Result, A, B)                                                \
-    inline Result min(A a, B b) { return static_cast<Result>(a) < static_cast<Result>(b) || b != b ? a : b; } \
-    inline Result max(A a, B b) { return static_cast<Result>(a) > static_cast<Result>(b) || b != b ? a : b; }
+#define TEXSCOPE_ORDER(Result, A, B)                                              \
+    inline Result min(A a, B b) {                                                 \
+        return static_cast<Result>(a) < static_cast<Result>(b) || b != b ? a : b; \
+    }                                                                             \
+    inline Result max(A a, B b) {                                                 \
+        return static_cast<Result>(a) > static_cast<Result>(b) || b != b ? a : b; \
+    }
 #define TEXSCOPE_ORDERS(Narrow, Wide)      \
     TEXSCOPE_ORDER(Narrow, Narrow, Narrow) \
     TEXSCOPE_ORDER(Wide, Wide, Wide)       \

@@ -33,6 +33,11 @@ TEXSCOPE_VECTORS(float, float)
 TEXSCOPE_VECTORS(double, double)
 #undef TEXSCOPE_VECTORS
 
+struct cudaPitchedPtr {
+    void* ptr;
+    size_t pitch, xsize, ysize;
+};
+
 struct dim3 {
     unsigned x, y, z;
     constexpr dim3(unsigned across = 1, unsigned down = 1, unsigned deep = 1)
