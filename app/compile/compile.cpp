@@ -77,8 +77,7 @@ void add_hints(std::vector<Finding>& errors, const TokenizedSource& source, bool
                 "these headers were not found, and were left out: {}; add their folder with -I",
                 fmt::join(missing, ", "));
         } else {
-            error.hint = undeclared ? "check the spelling; a kernel can call only __device__ and "
-                                      "constexpr functions"
+            error.hint = undeclared ? "check the spelling; kernels cannot use host code or data"
                                     : "fix the line and save";
         }
     }

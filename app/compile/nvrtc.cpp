@@ -1,6 +1,8 @@
 // NVRTC, loaded on demand so that the program starts where there is no toolkit.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compile/cache.h"
 #include "compile/toolchain.h"
 #include "core/error.h"

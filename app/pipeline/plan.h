@@ -52,7 +52,7 @@ Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
 
 // The parts of make_plan.
 void plan_bindings(const Settings& settings, const Signature& signature, Plan& plan);
-void plan_launch(const Settings& settings, const Signature& signature, Plan& plan);
+void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan);
 /// The first parameter of this kind that refers to the texture; null if there is none.
 const Parameter* parameter_for(const Plan& plan, const Signature& signature,
                                const std::string& texture, Parameter::Kind kind);

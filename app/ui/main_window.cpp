@@ -1,5 +1,7 @@
 #include "ui/main_window.h"
 
+#include <cmath>
+
 #include "ui/panels.h"
 
 namespace texscope::ui {

@@ -96,16 +96,19 @@ void draw_taps(const Projection& projection, const std::vector<Tap>& taps, ImU32
         outline(asked, shade, 1);
         if (tap.texel && *tap.texel != tap.unwrapped) {
             const Rect taken = projection.rect_of(Region::texel(*tap.texel));
-            ImGui::GetWindowDrawList()->AddLine(asked.centre(), taken.centre(),
-                                                with_alpha(color, 110));
+            ImGui::GetWindowDrawList()->AddLine(asked.min, taken.min, with_alpha(color, 110));
             outline(taken, shade, px(2));
         }
         if (!with_weights || projection.camera.zoom < px(26)) continue;
         const std::string weight = std::to_string(tap.weight);
-        ImGui::GetWindowDrawList()->AddRectFilled(
-            asked.min, asked.min + ImVec2(text_width(weight) + px(5), ImGui::GetTextLineHeight()),
-            color);
-        draw_text(asked.min + ImVec2(px(2), 0), weight, color::backdrop);
+        // In the outer corners, clear of the fetch's own place between the four.
+        const ImVec2 size{text_width(weight) + px(5), ImGui::GetTextLineHeight()};
+        const bool lower = (tap.unwrapped.y != taps[0].unwrapped.y) != projection.camera.flip_y;
+        const ImVec2 corner{
+            tap.unwrapped.x != taps[0].unwrapped.x ? asked.max.x - size.x : asked.min.x,
+            lower ? asked.max.y - size.y : asked.min.y};
+        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color);
+        draw_text(corner + ImVec2(px(2), 0), weight, color::backdrop);
     }
 }
 

@@ -1,6 +1,8 @@
 // The sidebar's Parameters and Bindings sections.
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "ui/panels.h"
 
 namespace texscope::ui {
@@ -31,6 +33,21 @@ std::vector<double> current_numbers(const Model& model, const Parameter& paramet
     return numbers.size() == binding.numbers.size() ? numbers : binding.numbers;
 }
 
+/// A bar along the bottom of each of the last item's sliders.
+void draw_levels(const std::vector<double>& numbers, const Annotation::Range& range) {
+    const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
+    const float pitch = (ImGui::GetItemRectSize().x + gap) / static_cast<float>(numbers.size());
+    ImVec2 corner{ImGui::GetItemRectMin().x + px(2), ImGui::GetItemRectMax().y};
+    for (const double number : numbers) {
+        const auto share = static_cast<float>(
+            std::fmin(std::fmax((number - range.low) / (range.high - range.low), 0), 1));
+        ImGui::GetWindowDrawList()->AddRectFilled(
+            corner - ImVec2(0, px(2)), corner + ImVec2(px(2) + share * (pitch - gap - px(6)), 0),
+            color::accent, px(1));
+        corner.x += pitch;
+    }
+}
+
 bool edit_numbers(const Parameter& parameter, std::vector<double>& numbers) {
     const std::string id = "##" + parameter.name;
     if (parameter.is_bool) {
@@ -51,6 +68,7 @@ bool edit_numbers(const Parameter& parameter, std::vector<double>& numbers) {
                                      &range->low, &range->high, format)
               : ImGui::DragScalarN(id.c_str(), ImGuiDataType_Double, numbers.data(), count, speed,
                                    nullptr, nullptr, format);
+    if (range) draw_levels(numbers, *range);
     const double span = std::exp2(8 * element.channel_bytes);
     const double lowest = element.numeric == Numeric::sint ? -span / 2 : 0;
     for (double& number : numbers)

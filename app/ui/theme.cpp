@@ -54,7 +54,7 @@ void apply_colors(ImGuiStyle& style) {
          ImGuiCol_HeaderHovered, ImGuiCol_ScrollbarGrab, ImGuiCol_Border});
     set(color::accent_fill,
         {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_SliderGrabActive});
-    set(with_alpha(color::accent, 90), {ImGuiCol_SliderGrab});
+    set(0, {ImGuiCol_SliderGrab});  // it would cover the number; a bar below shows the place
     set(color::accent, {ImGuiCol_CheckMark});
     set(with_alpha(color::accent, 80), {ImGuiCol_TextSelectedBg});
     set(rgb(0x05060a, 150), {ImGuiCol_ModalWindowDimBg});

@@ -1,4 +1,6 @@
 // For each rule, kernels that break it and near misses that do not.
+#include <cmath>
+
 #include "support/on_every_device.h"
 
 namespace texscope::test {

@@ -1,7 +1,8 @@
 // Between the CPU device and its worker process.
 //
 // A request is: the arena's allocations if they changed; a module if another is to be loaded;
-// writes to its variables; then a Command and what that needs. The reply is one byte string.
+// writes to its variables; then a Command and what that needs. The reply is a launch's seconds, or
+// a variable's bytes.
 #pragma once
 
 #include <atomic>

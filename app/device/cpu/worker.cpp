@@ -123,7 +123,9 @@ void launch(const LoadedModule& module, Message& request) {
         }
         Message reply;
         if (request->take<Command>() == Command::launch) {
+            const double start = omp_get_wtime();
             launch(*module, *request);
+            reply.put(omp_get_wtime() - start);
         } else {
             const char* const variable = module->variable(request->take<u64>());
             reply.put_bytes(variable, request->take<u64>());

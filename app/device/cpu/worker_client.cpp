@@ -42,12 +42,8 @@ class WorkerClient::RemoteModule final : public Module {
         request.put(arguments.size());
         for (const std::vector<u8>& argument : arguments)
             request.put_bytes(argument.data(), argument.size());
-        const auto start = std::chrono::steady_clock::now();
-        client_.call(request, limit_seconds);
-        if (client_.first_launch_seconds_ == 0) {
-            client_.first_launch_seconds_ =
-                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-        }
+        const auto seconds = client_.call(request, limit_seconds).take<double>();
+        if (client_.first_launch_seconds_ == 0) client_.first_launch_seconds_ = seconds;
     }
 
   private:
