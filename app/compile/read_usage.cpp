@@ -105,22 +105,22 @@ Tokens definition_of(std::string_view name, Tokens tokens, std::size_t end) {
     return {};
 }
 
-/// 3 or 4 if the expression multiplies by that, itself or through a variable; else 0.
-int texel_factor(Tokens expression, Tokens tokens, const TypeResolver& types, bool follow) {
+/// Each 3 or 4 that the expression multiplies by, itself or through a variable.
+std::vector<int> texel_factors(Tokens expression, Tokens tokens, const TypeResolver& types,
+                               bool follow) {
+    std::vector<int> factors;
     for (std::size_t i = 0; i < expression.size(); ++i) {
         const bool is_factor =
             text_at(expression, i - 1) == "*" || text_at(expression, i + 1) == "*";
         const double value = is_factor ? types.evaluate(expression.subspan(i, 1)).value_or(0) : 0;
-        if (value == 3 || value == 4) return static_cast<int>(value);
+        if (value == 3 || value == 4) factors.push_back(static_cast<int>(value));
         if (!follow || !expression[i].is_word()) continue;
         const Tokens definition =
             definition_of(expression[i].text, tokens, expression.data() - tokens.data());
-        if (const int factor = mentions(definition, "threadIdx")
-                                   ? 0
-                                   : texel_factor(definition, tokens, types, false))
-            return factor;
+        for (const int factor : texel_factors(definition, tokens, types, false))
+            factors.push_back(factor);
     }
-    return 0;
+    return factors;
 }
 
 /// `at` is a name that is followed by `[`.
@@ -133,14 +133,16 @@ void note_subscript(Tokens tokens, std::size_t at, const TypeResolver& types, Us
         if (token.is_word()) names.emplace_back(token.text);
     }
     const bool assigned = is_assigned(tokens, at);
-    // Only a fixed last channel tells interleaving from a thread that takes several texels.
-    const int factor = texel_factor(index, tokens, types, true);
-    const bool picks_blue =
-        index.size() > 2 && index.back() == "2" && index[index.size() - 2] == "+";
     for (const std::string& one : names) {
         if (assigned) usage.assigned_pointers.insert(one);
     }
-    if (factor == 3 || (factor == 4 && picks_blue)) usage.interleaving[names[0]] = factor;
+    // Scaling a picture multiplies both x and y. A thread may also take four texels at once, so
+    // for 4 a fixed third channel must show too.
+    const std::vector<int> factors = texel_factors(index, tokens, types, true);
+    const bool picks_blue =
+        index.size() > 2 && index.back() == "2" && index[index.size() - 2] == "+";
+    if (factors.size() == 1 && (factors[0] == 3 || picks_blue))
+        usage.interleaving[names[0]] = factors[0];
 }
 
 /// Whether `at` starts an `extern __shared__` array that is used somewhere.

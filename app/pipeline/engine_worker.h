@@ -1,4 +1,4 @@
-// The engine's own thread. Only engine.cpp and engine_worker.cpp include this.
+// The engine's own thread. Only the engine's own files include this.
 #pragma once
 
 #include "pipeline/background_compiler.h"

@@ -151,6 +151,16 @@ TEST_P(UserFiles, InterleavedColourBecomesGrey) {
     EXPECT_EQ(output_as<u8>(), (std::vector<u8>{4, 100}));
 }
 
+TEST_P(UserFiles, ShrinkingByThreeIsNotTakenForInterleaving) {
+    load_source(
+        "__global__ void k(const unsigned char* in, unsigned char* out) { int x = threadIdx.x, y = "
+        "threadIdx.y; out[x] = in[(3 * y + 1) * 6 + 3 * x + 1]; }",
+        fmt::format(R"({{"input": "{}", "output_size": "2x1", "block": "2x1"}})",
+                    write("in.pgm", "P2 6 2 255 1 2 3 4 5 6 7 8 9 10 11 12")));
+    pipeline->step(1);
+    EXPECT_EQ(output_as<u8>(), (std::vector<u8>{8, 11}));
+}
+
 TEST_P(UserFiles, ASharedTileGetsTheBlockOfItsOwnLaunch) {
     load_source(R"(#define TILE 8
         __device__ cudaTextureObject_t picture;
