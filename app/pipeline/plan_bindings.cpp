@@ -154,6 +154,13 @@ void plan_bindings(const Settings& settings, const Signature& signature, Plan& p
                 fmt::format("use --set {0}=1,2,1 or --set {0}=@FILE; or --bind {0}=input",
                             parameter.name),
                 parameter.where);
+        } else if (binding.role == Role::value && !binding.numbers.empty() &&
+                   binding.numbers.size() < parameter.numbers()) {
+            plan.findings.emplace_back(
+                Rule::parameter_unset,
+                fmt::format("{} was given {} of its {} numbers; the rest are 0", parameter.name,
+                            binding.numbers.size(), parameter.numbers()),
+                "give them all if the kernel reads them all", parameter.where);
         } else if (is_picture_of_wide_numbers(parameter, binding)) {
             plan.findings.emplace_back(
                 Rule::launch_invalid,

@@ -19,7 +19,22 @@ std::vector<double> numbers_in_text(std::string_view text, std::string_view orig
     int line_number = 0;
     for (std::string_view line : split(text, '\n')) {
         ++line_number;
-        std::string words(line.substr(0, std::min(line.find('#'), line.find("//"))));
+        const std::size_t hash =
+            trim(line).starts_with('#') && line.find(',') == std::string_view::npos
+                ? 0
+                : line.find("# ");
+        std::string words(line.substr(0, std::min(hash, line.find("//"))));
+        std::string bare = words;
+        std::erase_if(bare, [](char c) { return c == ' ' || c == '"'; });
+        // Passing over an empty cell would move every later number up by one.
+        for (const std::string separator : {",", ";"}) {
+            if (bare.starts_with(separator) ||
+                bare.find(separator + separator) != std::string::npos) {
+                if (bare.find_first_not_of(separator) == std::string::npos) break;
+                throw UsageError(
+                    fmt::format("{} has an empty cell on line {}", origin, line_number));
+            }
+        }
         // Next to semicolons, a comma could be a decimal point.
         if (words.find(';') < words.find_last_not_of(" ;\t") &&
             words.find(',') != std::string::npos) {
@@ -29,9 +44,7 @@ std::vector<double> numbers_in_text(std::string_view text, std::string_view orig
         }
         std::replace_if(
             words.begin(), words.end(),
-            [](char c) {
-                return std::string_view(",;\t[]{}()\"").find(c) != std::string_view::npos;
-            },
+            [](char c) { return std::string_view(",;\t[]{}\"").find(c) != std::string_view::npos; },
             ' ');
         for (const std::string_view word : split(words, ' ')) {
             if (word.empty()) continue;

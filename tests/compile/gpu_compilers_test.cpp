@@ -14,7 +14,7 @@ namespace {
 class GpuCompilers : public testing::Test {
   protected:
     void SetUp() override {
-        if (!find_nvcc()) GTEST_SKIP() << "there is no CUDA Toolkit";
+        if (!find_nvcc() || !toolkit_include_folder()) GTEST_SKIP() << "there is no CUDA Toolkit";
     }
 };
 

@@ -55,6 +55,8 @@ class Commands(Case):
         for contents in ["\ufeff# taps\r\n0.5f, -1\r\n2e1\r\n", np.array([0.5, -1, 20])]:
             taps = self.write("taps", contents)
             assert_array_equal(self.output(kernel, "--size", "4x1", "--format", "r32f", "--set", f"taps=@{taps}").flat, [0.5, -1, 20, 0])
+        for contents, cause in [("1,,3", "empty cell"), ("1,(2)", "'(2)'"), ("#DIV/0!,2", "#DIV"), ("0,5;1,5", "decimals"), ("1 2 3 4 5", "holds 4")]:
+            self.assertIn(cause, self.refusal(kernel, "--set", f"taps=@{self.write('taps', contents)}"))
 
     def test_a_version_1_workspace_opens_from_anywhere(self):
         workspace = Path(__file__).parent.parent / "fixtures/workspace-1/scene.texscope"
