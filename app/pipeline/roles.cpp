@@ -97,7 +97,8 @@ Role guess_number(const Parameter& parameter, const Usage& usage) {
         return Role::count;
     if (is_one_of(core, "channels nchannels")) return Role::channels;
     const bool is_step =
-        core.ends_with("widthstep") || (core == "step" && name != "step");  // OpenCV's word
+        core.ends_with("widthstep") ||
+        (core == "step" && (name != "step" || usage.counts_bytes));  // OpenCV's word
     const bool is_pitch = core.find("pitch") != std::string::npos ||
                           is_one_of(core, "stride rowstride stridebytes") || is_step;
     if (!is_pitch || named_like(parameter, "shared smem tile block")) return Role::value;
