@@ -96,6 +96,13 @@ Finding overrun_finding(const CheckContext& context, const std::string& key,
     finding.texture = key;
     finding.texel = Point{static_cast<int>(index % shape.size.width),
                           static_cast<int>(index / shape.size.width)};
+    for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
+        const Binding& binding = context.plan.bindings[i];
+        if (binding.role != Role::pitch_bytes || !binding.guessed) continue;
+        finding.hint += fmt::format(
+            "; {0} was taken to count bytes: if it counts elements, use --bind {0}=pitch-elements",
+            signature.parameters[i].name);
+    }
     const Format* better = format_for_element(pointer.element);
     if (better != nullptr && !element_fits(pointer.element, *shape.format) && key == output_key) {
         finding.hint = fmt::format("{} does not suit {}; try --output-format {}", pointer.type_name,
