@@ -99,9 +99,12 @@ Finding overrun_finding(const CheckContext& context, const std::string& key,
     for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
         const Binding& binding = context.plan.bindings[i];
         if (binding.role != Role::pitch_bytes || !binding.guessed) continue;
-        finding.hint += fmt::format(
-            "; {0} was taken to count bytes: if it counts elements, use --bind {0}=pitch-elements",
+        finding.hint = fmt::format(
+            "check the index and the bounds test; {0} was taken to count bytes, and --bind "
+            "{0}=pitch-elements changes that",
             signature.parameters[i].name);
+        if (i > static_cast<std::size_t>(&pointer - signature.parameters.data()))
+            break;  // a pitch follows its pointer
     }
     const Format* better = format_for_element(pointer.element);
     if (better != nullptr && !element_fits(pointer.element, *shape.format) && key == output_key) {

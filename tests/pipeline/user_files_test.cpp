@@ -214,6 +214,24 @@ TEST_P(UserFiles, MistakesAreNamedAtTheirLine) {
     }
 }
 
+TEST_P(UserFiles, NearMissesOfThoseMistakesRaiseNothing) {
+    const std::string_view source = R"(texture<float, 2> only_for_the_old_kernel;
+        __global__ void old(float* out) { *out = tex2D(only_for_the_old_kernel, 0, 0); }
+        __global__ void k(int* out,
+                          int texture)  // = 5
+        { extern __shared__ int s[]; s[0] = texture < 9; *out = s[0] * texture; })";
+    load_source(
+        source,
+        R"({"entry": "k", "format": "r32i", "size": "1x1", "block": "1", "grid": "1", "shared": 4, "bind": {"out": "output"}})");
+    pipeline->step(1);
+    EXPECT_TRUE(pipeline->findings().empty()) << verdict_text();
+    EXPECT_EQ(output_as<int>()[0], 5);
+    load_source(source,
+                R"({"entry": "k", "format": "r32i", "block": "1", "grid": "1", "shared": 4})");
+    ASSERT_EQ(pipeline->findings().size(), 1U);
+    EXPECT_EQ(pipeline->findings()[0].rule, Rule::binding_guessed);
+}
+
 TEST_P(UserFiles, WhatTheCpuCannotRunIsRefusedByName) {
     Settings chosen = settings(R"({"format": "r32i", "size": "1x1"})");
     chosen.kernel.source = write(
