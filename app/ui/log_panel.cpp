@@ -158,7 +158,9 @@ void LogPanel::draw(Model& model) {
     // Findings come first, but the latest message always stays in sight.
     const float most =
         std::max(px(20), ImGui::GetContentRegionAvail().y - px(entries_.empty() ? 0 : 40));
-    if (begin_plain_child("findings", {0, std::clamp(findings_height_, 1.0F, most)})) {
+    // The height lags a frame, and a scrollbar in that frame would make the buttons jump.
+    const ImGuiWindowFlags flags = findings_height_ <= most ? ImGuiWindowFlags_NoScrollbar : 0;
+    if (begin_plain_child("findings", {0, std::clamp(findings_height_, 1.0F, most)}, flags)) {
         draw_findings(model);
         findings_height_ = ImGui::GetCursorPosY();
     }

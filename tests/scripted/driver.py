@@ -84,6 +84,8 @@ class WindowCase(harness.Case):
 
     def click(self, *names):
         for name in names:
+            # A control that has just appeared can shift while its panel finds its size, so aim again.
+            self.move(*self.centre(name))
             self.click_at(*self.centre(name))
         return self.until()
 
