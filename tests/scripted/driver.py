@@ -85,8 +85,9 @@ class WindowCase(harness.Case):
     def click(self, *names):
         for name in names:
             # A control that has just appeared can shift while its panel finds its size, so aim again.
-            self.move(*self.centre(name))
-            self.click_at(*self.centre(name))
+            # One that opens on hover is no longer listed by then.
+            aim = self.centre(name)
+            self.click_at(*(self.centre(name) if name in self.move(*aim)["items"] else aim))
         return self.until()
 
     def key(self, *keys):
