@@ -63,15 +63,6 @@ void GlTexture::upload(const u8* rows) {
                     transfer_format(*shape_.format), transfer_type(*shape_.format), rows);
 }
 
-Image GlTexture::download() const {
-    Image image(shape_);
-    glBindTexture(GL_TEXTURE_2D, name());
-    glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glGetTexImage(GL_TEXTURE_2D, 0, transfer_format(*shape_.format), transfer_type(*shape_.format),
-                  image.bytes().data());
-    return image;
-}
-
 GlCanvas::GlCanvas(Size size) : texture_({&format_named("rgba8"), size}) {
     GLuint name = 0;
     glGenFramebuffers(1, &name);

@@ -44,7 +44,6 @@ class GlTexture {
 
     /// Packed rows for the whole texture.
     void upload(const u8* rows);
-    Image download() const;
 
   private:
     GlName name_;

@@ -150,9 +150,7 @@ void Launcher::rehearse(const Moment& moment) {
 /// A texel is unwritten if it keeps its bytes in two rehearsals that start from different ones.
 void Launcher::find_pointer_gaps(const Moment& moment) {
     const auto found = staging_.find(output_key);
-    const bool in_place =
-        std::any_of(plan_.bindings.begin(), plan_.bindings.end(),
-                    [](const Binding& binding) { return binding.role == Role::inout; });
+    const bool in_place = plan_.works_in_place();
     if (found == staging_.end() || !found->second.is_written || in_place) return;
     Staging& staging = found->second;
     const Size size = staging.memory.shape().size;

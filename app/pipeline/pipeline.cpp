@@ -106,9 +106,7 @@ bool Pipeline::redo() { return run_steps(1, last_mouse_, true, {}); }
 bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
                          const std::function<void()>& after_each) {
     prepare_launcher();
-    const bool in_place =
-        std::any_of(plan_.bindings.begin(), plan_.bindings.end(),
-                    [](const Binding& binding) { return binding.role == Role::inout; });
+    const bool in_place = plan_.works_in_place();
     const Device::Access access(*device_);
     try {
         for (int i = 0; i < count; ++i) {

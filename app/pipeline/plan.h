@@ -12,6 +12,11 @@ inline const std::string output_key = "output";
 inline const std::string reference_key = "reference";
 inline const std::string cpu_result_key = "cpu";
 
+/// A key as the user sees it.
+inline std::string texture_name(const std::string& key) {
+    return key.substr(key.starts_with('@') ? 1 : 0);
+}
+
 struct Binding {
     Role role = Role::none;
     bool guessed = false;
@@ -33,6 +38,10 @@ struct Plan {
     std::string usage_error;
 
     bool can_swap() const { return input == output; }
+    bool works_in_place() const {
+        return std::any_of(bindings.begin(), bindings.end(),
+                           [](const Binding& binding) { return binding.role == Role::inout; });
+    }
 };
 
 /// `file` is the input file's own shape; `signature` is null until a kernel has been compiled.

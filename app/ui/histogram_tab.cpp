@@ -122,8 +122,7 @@ void draw_histogram_tab(Model& model) {
             draw_bars(*shown.statistics, model.view.shading.channels_for(*shown.shape.format),
                       inspection.request.histogram_ranges[side],
                       std::clamp(ImGui::GetContentRegionAvail().y - figures, px(50), px(260)));
-            draw_text(corner + ImVec2(px(6), px(3)),
-                      shown.texture.substr(shown.texture.starts_with('@') ? 1 : 0), color::muted);
+            draw_text(corner + ImVec2(px(6), px(3)), texture_name(shown.texture), color::muted);
             draw_figures(shown);
         }
         ImGui::EndChild();

@@ -157,10 +157,9 @@ void Model::ask_to_save_texture(Side side) {
     const Format& format = *shown.shape.format;
     const bool fits_png = !format.is_float() && !format.layout.is_signed_integer() &&
                           format.layout.channel_bytes <= 2;
-    const std::string name = shown.texture.substr(shown.texture.starts_with('@') ? 1 : 0) +
-                             (fits_png            ? ".png"
-                              : format.is_float() ? ".exr"
-                                                  : ".npy");
+    const std::string name = texture_name(shown.texture) + (fits_png            ? ".png"
+                                                            : format.is_float() ? ".exr"
+                                                                                : ".npy");
     file_request = {"Save as .png, .exr, .npy or .raw", true, name, false,
                     [this, key = shown.texture](const std::string& path, const auto& /*raw*/) {
                         commands.emplace_back(command::Save{key, path});

@@ -10,8 +10,7 @@ void draw_readout(const SideInspection& shown, const Readout& readout) {
     const TexelLayout layout = shown.shape.format->layout;
     for (int c = 0; c < layout.channels; ++c) {
         ImGui::TableNextColumn();
-        if (c == 0)
-            text(shown.texture.substr(shown.texture.starts_with('@') ? 1 : 0), color::muted);
+        if (c == 0) text(texture_name(shown.texture), color::muted);
         ImGui::TableNextColumn();
         mono(std::string(1, "RGBA"[c]), color::channels[c]);
         ImGui::TableNextColumn();
