@@ -94,6 +94,9 @@ struct Finding {
     std::optional<Point> texel;
     std::string texture;  // the name of the texture that `texel` is in
     std::optional<ThreadPlace> first_thread;
+    /// In a capture: the first call that shows it, and the resource that it is about, from 0.
+    std::optional<u32> call;
+    std::optional<u32> resource;
     u64 count = 1;
     u64 launches = 1;  // that the count is summed over
     std::optional<Rule> caused_by;
