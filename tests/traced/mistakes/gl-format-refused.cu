@@ -1,0 +1,14 @@
+// Packed formats do not register.
+// expect: interop-format error
+// needs: gl
+#include "../support/headless_gl.h"
+
+int main(int argc, char** argv) {
+    const bool fixed = has_argument(argc, argv, "fixed");
+    const HeadlessGl gl;
+    const GLuint name = make_gl_texture(fixed ? GL_RGBA8 : GL_RGB10_A2);
+    cudaGraphicsResource_t image = nullptr;
+    cudaGraphicsGLRegisterImage(&image, name, GL_TEXTURE_2D, load_store);  // here
+    if (image) cudaGraphicsUnregisterResource(image);
+    return fixed ? exit_status() : 0;
+}

@@ -1,0 +1,16 @@
+// The second frame maps what the first never unmapped.
+// expect: map-state error
+// needs: gl
+#include "../support/headless_gl.h"
+
+int main(int argc, char** argv) {
+    const bool fixed = has_argument(argc, argv, "fixed");
+    const HeadlessGl gl;
+    cudaGraphicsResource_t image = register_image(make_gl_texture());
+    cudaGraphicsMapResources(1, &image);
+    if (fixed) cudaGraphicsUnmapResources(1, &image);
+    cudaGraphicsMapResources(1, &image);  // here
+    cudaGraphicsUnmapResources(1, &image);
+    cudaGraphicsUnregisterResource(image);
+    return fixed ? exit_status() : 0;
+}

@@ -1,0 +1,15 @@
+// The texture is registered while no GL context is current.
+// expect: interop-no-context error
+// needs: gl
+#include "../support/headless_gl.h"
+
+int main(int argc, char** argv) {
+    const bool fixed = has_argument(argc, argv, "fixed");
+    const HeadlessGl gl;
+    const GLuint name = make_gl_texture();
+    if (!fixed) gl.release();
+    cudaGraphicsResource_t image = nullptr;
+    cudaGraphicsGLRegisterImage(&image, name, GL_TEXTURE_2D, load_store);  // here
+    if (image) cudaGraphicsUnregisterResource(image);
+    return fixed ? exit_status() : 0;
+}

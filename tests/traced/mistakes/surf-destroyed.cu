@@ -1,0 +1,19 @@
+// The surface object is destroyed before the launch that uses it.
+// expect: handle-destroyed warning
+#include "../support/arrays.h"
+
+__global__ void fill(cudaSurfaceObject_t out) {
+    surf2Dwrite(100.0f + threadIdx.x, out, threadIdx.x * sizeof(float), threadIdx.y);
+}
+
+int main(int argc, char** argv) {
+    const bool fixed = has_argument(argc, argv, "fixed");
+    cudaArray_t array = counting_array();
+    const cudaSurfaceObject_t surface = make_surface(array);
+    if (!fixed) cudaDestroySurfaceObject(surface);
+    fill<<<1, all_texels>>>(surface);  // here
+    cudaDeviceSynchronize();
+    if (fixed) cudaDestroySurfaceObject(surface);
+    cudaFreeArray(array);
+    return fixed ? exit_status() : 0;
+}
