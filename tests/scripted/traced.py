@@ -1,4 +1,4 @@
-"""Builds and traces the programs in tests/traced. Their headers are described in the README there."""
+"""Builds and traces the programs in tests/traced, and knows what their captures must hold."""
 import concurrent.futures
 import functools
 import hashlib
@@ -14,6 +14,8 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "tests/traced"
@@ -169,7 +171,10 @@ def build_all(programs):
 
 
 def run(command, environment=None, feed="", signal_when_ready=None):
-    """Runs it from ROOT. `signal_when_ready` is sent to it once it has printed the line "ready"."""
+    """Runs it from ROOT. `signal_when_ready` is sent once it has printed the line "ready".
+
+    SIGINT goes to its whole group, as from a terminal, and any other signal to it alone.
+    """
     with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryDirectory() as folder:
         given.write(feed)
         given.seek(0)
@@ -182,7 +187,7 @@ def run(command, environment=None, feed="", signal_when_ready=None):
                 process.wait(0.1)
             except subprocess.TimeoutExpired:
                 if signal_when_ready and "ready\n" in output.read_text(errors="replace"):
-                    process.send_signal(signal_when_ready)
+                    (os.killpg if signal_when_ready == signal.SIGINT else os.kill)(process.pid, signal_when_ready)
                     signal_when_ready = None
             else:
                 return subprocess.CompletedProcess(command, process.returncode, output.read_text(errors="replace"),
@@ -210,3 +215,134 @@ def record(texscope, traced, capture):
     if not (capture / "events.jsonl").exists():
         raise Failure(f"trace ended with {done.returncode} and left no capture:\n{done.stderr}")
     return done, report(texscope, capture, "--calls")
+
+
+COUNTING = np.arange(1, 33, dtype=np.float32).reshape(4, 8, 1)
+
+
+def position_codes(*shape):
+    """What array-kinds.cu writes to a float array of this shape, which lacks the channel axis."""
+    x, y, *z = np.indices(shape)[::-1]
+    return (0.5 + x + 10 * y + 100 * sum(z))[..., None].astype(np.float32)
+
+
+def position_colours(*shape, alpha):
+    x, y, *z = np.indices(shape)[::-1]
+    return np.stack(np.broadcast_arrays(x, y, sum(z), alpha), axis=-1).astype(np.uint8)
+
+
+def as_memory(values):
+    return np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+
+
+def alarms(findings):
+    return [(finding["id"], finding["severity"]) for finding in findings if finding["severity"] != "note"]
+
+
+def snapshots(capture, found, kind=None, level=0, when="after"):
+    """The texels of those snapshots in the report, resource by resource. None stands for any."""
+    return [np.load(capture / snapshot["file"]) for resource in found["resources"] for snapshot in resource["snapshots"]
+            if kind in (None, resource["kind"]) and snapshot["level"] == level and when in (None, snapshot["when"])]
+
+
+class CaptureChecks:
+    """For a TestCase: what holds for a fixture and for a fresh recording alike."""
+
+    def check(self, traced, capture, found):
+        self.assertEqual(found.get("status"), 0)
+        self.assertGreater(found["call_count"], 0)
+        self.assertFalse(found["budget_reached"])
+        if traced.is_broken:
+            self.check_mistake(traced, found["findings"])
+        elif traced.fixed:
+            self.assertEqual(found["findings"], [])
+        else:
+            self.assertEqual(alarms(found["findings"]), [])
+            getattr(self, "check_" + traced.name.replace("-", "_"))(capture, found)
+
+    def check_mistake(self, traced, findings):
+        rule, severity = traced.header("expect")
+        causes = [each for each in findings if not each.get("caused_by") and (each["severity"] != "note" or each["id"] == rule)]
+        self.assertEqual([(each["id"], each["severity"], Path(each.get("file", "")).name, each.get("line")) for each in causes],
+                         [(rule, severity, traced.source.name, traced.blamed_line)], findings)
+        self.assertTrue(causes[0]["message"] and causes[0]["hint"], causes[0])
+
+    def assert_among(self, expected, candidates):
+        alike = [each for each in candidates if (each.shape, each.dtype) == (expected.shape, expected.dtype)]
+        self.assertTrue(alike, f"no {expected.dtype} {expected.shape} in {[(each.dtype, each.shape) for each in candidates]}")
+        if not any(np.array_equal(each, expected) for each in alike):
+            np.testing.assert_array_equal(alike[-1], expected)
+
+    def assert_among_pitched(self, expected, candidates):
+        """The pitch is the driver's choice, so only the start of each row is compared."""
+        rows = as_memory(expected).reshape(len(expected), -1)
+        padded = [each.reshape(len(rows), -1) for each in candidates if each.size > rows.size and each.size % len(rows) == 0]
+        self.assert_among(rows, [each[:, :rows.shape[1]] for each in padded])
+
+    def check_array_kinds(self, capture, found):
+        written = snapshots(capture, found, "array")
+        for expected in (position_codes(1, 16), position_colours(4, 8, alpha=255), position_codes(5, 6).astype(np.float16),
+                         position_codes(3, 4, 5), position_colours(2, 3, 4, alpha=128), position_codes(6, 4, 4)):
+            self.assert_among(expected, written)
+        for level in range(3):
+            self.assert_among(position_colours(8 >> level, 8 >> level, alpha=200 + level), snapshots(capture, found, "array", level))
+
+    def check_memory_textures(self, capture, found):
+        self.assert_among(COUNTING + 100 * COUNTING[0], snapshots(capture, found, "array"))
+        inputs = snapshots(capture, found, "memory", when=None)
+        self.assert_among(as_memory(COUNTING[0]), inputs)
+        self.assert_among_pitched(COUNTING, inputs)
+
+    def check_pointer_pictures(self, capture, found):
+        y, x = np.indices((4, 8))
+        shaded = np.stack(np.broadcast_arrays(COUNTING[..., 0], 32 * x, 64 * y, 255), axis=-1).astype(np.uint8)
+        self.assert_among(as_memory(shaded), snapshots(capture, found, "memory"))
+        self.assert_among_pitched(COUNTING / 2, snapshots(capture, found, "memory"))
+
+    def check_hidden_handles(self, capture, found):
+        for gain in (2, 3):
+            self.assert_among(gain * COUNTING, snapshots(capture, found, "array"))
+
+    check_driver_api = check_hidden_handles
+
+    def check_cupy_objects(self, capture, found):
+        self.assert_among(2 * COUNTING, snapshots(capture, found, "array"))
+
+    def check_input_surface(self, capture, found):
+        self.assert_among(COUNTING[:, ::-1], snapshots(capture, found, "array"))
+        self.assert_among(as_memory(-COUNTING), snapshots(capture, found, "memory"))
+
+    def check_frame_counter(self, capture, found):
+        self.assertEqual(found["launch_count"], 4)
+
+    def check_mapped_buffer(self, capture, found):
+        self.assertIn("NVIDIA", found["gl_renderer"])
+        for gain in (2, 4, 8):
+            self.assert_among(as_memory(gain * COUNTING), snapshots(capture, found))
+
+    def check_ping_pong_window(self, capture, found):
+        y, x = np.indices((64, 64))
+        first = np.stack(np.broadcast_arrays(4 * x, 4 * y, np.where((x ^ y) & 8, 220, 60), 255), axis=-1).astype(np.uint8)
+        for frame in range(6):
+            self.assert_among(np.roll(first, -frame, axis=1), snapshots(capture, found, "array"))
+
+    def check_gallery(self, capture, found):
+        z, y, x = np.indices((8, 16, 16))
+        distances = (x - 7.5) ** 2 + (y - 7.5) ** 2 + (2 * z - 7) ** 2
+        self.assert_among(distances[..., None].astype(np.float32), snapshots(capture, found, "array"))
+
+        arrays = [resource for resource in found["resources"] if resource["kind"] == "array"]
+        painting, frosted = (np.load(capture / each["snapshots"][-1]["file"]) for each in arrays[:2])
+        y, x = np.indices((64, 96))
+        disc, changed = np.hypot(x + 0.5 - 48, y + 0.5 - 32) < 21, (painting != frosted).any(axis=-1)
+        self.assertFalse(changed[~disc].any())
+        self.assertGreater(changed[disc].mean(), 0.5)
+
+        brightness = snapshots(capture, found, "memory")[-1].view(np.float32).reshape(64, 96)
+        np.testing.assert_allclose(brightness, painting[..., :3] @ [0.2126, 0.7152, 0.0722] / 255, atol=1e-4)
+        for level, scale in enumerate((2, 4, 8)):
+            # Each fetch lands on the corner between the four texels in the middle of its square.
+            middle = slice(scale // 2 - 1, scale // 2 + 1)
+            expected = painting.reshape(64 // scale, scale, 96 // scale, scale, 4)[:, middle, :, middle].mean(axis=(1, 3))
+            thumbnails = [each for each in snapshots(capture, found, "array", level) if each.shape == expected.shape]
+            np.testing.assert_allclose(thumbnails[-1], expected, atol=0.51)
