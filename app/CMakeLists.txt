@@ -20,6 +20,8 @@ endforeach()
 texscope_embed(texscope_compile headers FILES ${kernel_headers}
     ROOTS ${PROJECT_SOURCE_DIR}/kernels/include ${CMAKE_CURRENT_SOURCE_DIR})
 
+texscope_layer(trace FOLDERS trace LINKS texscope_io PRIVATE_LINKS simdjson::simdjson)
+
 texscope_layer(gl FOLDERS gl LINKS texscope_core glad)
 
 if(TEXSCOPE_HAS_CUDA)
@@ -31,7 +33,7 @@ else()
 endif()
 
 texscope_layer(pipeline FOLDERS pipeline
-    LINKS texscope_device texscope_io nlohmann_json::nlohmann_json)
+    LINKS texscope_device texscope_trace nlohmann_json::nlohmann_json)
 texscope_layer(cli FOLDERS cli LINKS texscope_pipeline PRIVATE_LINKS CLI11::CLI11)
 set_source_files_properties(cli/options.cpp PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}")

@@ -1,11 +1,15 @@
-# Gives a target of ours its warnings, its include path and the shared precompiled header.
-function(texscope_defaults target)
-    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/app)
+function(texscope_warnings target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion
         -Wno-sign-conversion -Wno-missing-field-initializers -fopenmp
         # g++ 12 raises these inside std::string for correct code.
         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>
         $<$<BOOL:${TEXSCOPE_WERROR}>:-Werror>)
+endfunction()
+
+# Gives a target of ours its warnings, its include path and the shared precompiled header.
+function(texscope_defaults target)
+    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/app)
+    texscope_warnings(${target})
     target_link_libraries(${target} PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads)
     if(target STREQUAL texscope_core)
         target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem>

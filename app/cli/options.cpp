@@ -18,7 +18,7 @@ constexpr double most_steps = 1e12;
 
 /// Options that are not settings, as they were typed.
 struct Typed {
-    std::optional<std::string> steps, history, compare, window_size, scale;
+    std::optional<std::string> steps, call, history, compare, window_size, scale;
     std::vector<std::string> at, saves;
 };
 
@@ -65,7 +65,8 @@ void add_switch(CLI::App& app, SceneOptions& scene, const std::string& group,
 }
 
 void add_texture_options(CLI::App& app, SceneOptions& scene, Options& options) {
-    add_into(app, "FILE", "", "An image, a kernel or a workspace", scene.file);
+    add_into(app, "FILE", "", "An image, a kernel or a workspace; for the window also a capture",
+             scene.file);
     app.add_flag("--json", options.json, "Print one JSON object, and all else on standard error");
     add_setting(app, scene, "Device", "device", "auto|cpu|cuda:N",
                 "auto prefers the GPU that GL runs on");
@@ -157,6 +158,13 @@ void interpret(const Typed& typed, Options& options) {
                                          most_steps, *typed.steps));
         options.steps = static_cast<u64>(steps);
     }
+    if (typed.call) {
+        const double call = parse_number(*typed.call).value_or(0);
+        if (!is_whole_between(call, 1, 4e9))
+            throw UsageError(
+                fmt::format("--call takes a call's number, from 1, not '{}'", *typed.call));
+        options.call = static_cast<u32>(call);
+    }
     if (typed.history) {
         const auto [x, y] = parse_pair(*typed.history, "--history");
         if (!is_whole_between(x, 0, 1e9) || !is_whole_between(y, 0, 1e9))
@@ -213,6 +221,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     window.require_subcommand(0, 1);
     for (CLI::App* app : {&window, &run, &sample}) add_texture_options(*app, scene, options);
     for (CLI::App* app : {&window, &run}) add_kernel_options(*app, scene, typed, options);
+    add_into(window, "--call", "N", "The call of a capture to show first", typed.call)
+        ->group("Window");
     add_into(run, "--output", "FILE", "Save the last texture written, as .png, .exr, .npy or .raw",
              options.output)
         ->group("Results");

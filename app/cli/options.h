@@ -26,6 +26,10 @@ struct Options {
     std::vector<Coordinates> at;
     bool json = false;
 
+    /// A capture's folder, and the call to show first, from 1.
+    std::string capture;
+    std::optional<u32> call;
+
     std::string screenshot;
     std::optional<Size> window_size;
     std::optional<double> scale;

@@ -95,6 +95,11 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
             "'{}' is neither a file nor a command; the commands are run and sample", *scene.file));
     }
     options.file = scene.file.value_or("");
+    if (kind == FileKind::capture && options.verb != Options::Verb::window)
+        throw UsageError(
+            fmt::format("{} is a capture; open it with texscope or texscope report", options.file));
+    if (kind == FileKind::capture) options.capture = options.file;
+    if (options.call && options.capture.empty()) throw UsageError("--call needs a capture");
     options.workspace = base_of(scene, kind, options.verb, log);
     Settings& settings = options.workspace.settings;
     if (options.verb == Options::Verb::run) {

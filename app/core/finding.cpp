@@ -53,12 +53,46 @@ constexpr RuleInfo rules[] = {
      "a parameter or constant has no value and no default"},
     {Rule::binding_guessed, "binding-guessed", Severity::note,
      "texscope guessed a binding, the kernel, its launch or an include folder"},
+    {Rule::no_kernel_image, "no-kernel-image", Severity::error,
+     "a traced program has no code for this GPU"},
+    {Rule::interop_no_context, "interop-no-context", Severity::error,
+     "no GL context is current on the thread that calls interop"},
+    {Rule::interop_wrong_gpu, "interop-wrong-gpu", Severity::error,
+     "GL is not on the CUDA device; a warning if nothing but the question failed"},
+    {Rule::interop_format, "interop-format", Severity::error,
+     "a GL format does not register; a warning if it maps with more channels than it has"},
+    {Rule::mapped_as_wrong_kind, "mapped-as-wrong-kind", Severity::error,
+     "a pointer is asked of an image, or an array of a buffer"},
+    {Rule::map_state, "map-state", Severity::error,
+     "map twice; unmap, or ask for the array, unmapped; unregister while mapped"},
+    {Rule::stale_registration, "stale-registration", Severity::error,
+     "the GL texture or buffer was resized or deleted while registered"},
+    {Rule::use_after_unmap, "use-after-unmap", Severity::error,
+     "a launch or copy uses what is unmapped; a warning if the argument may be no handle"},
+    {Rule::cuda_call_failed, "cuda-call-failed", Severity::error,
+     "a failing call without a rule of its own; polling, probing and retrying are not failures"},
+    {Rule::write_to_read_only, "write-to-read-only", Severity::warning,
+     "what is mapped read-only is written, or may be"},
+    {Rule::surface_flag_missing, "surface-flag-missing", Severity::warning,
+     "a surface's array was not made or registered for surfaces"},
+    {Rule::handle_destroyed, "handle-destroyed", Severity::warning,
+     "a launch gets a destroyed object, one whose texels are freed, or none"},
+    {Rule::handle_leaked, "handle-leaked", Severity::warning,
+     "16 or more objects or registrations of one thing are never destroyed"},
+    {Rule::copy_partial_rows, "copy-partial-rows", Severity::warning,
+     "a copy's width looks like texels, not bytes"},
+    {Rule::surface_unchanged, "surface-unchanged", Severity::warning,
+     "no launch ever changed a surface's texels, and it does not look like an input"},
 };
 
 /// Whether a finding of `cause` commonly brings about findings of `effect`.
 bool leads_to(Rule cause, Rule effect) {
     const bool misplaces_writes =
         cause >= Rule::surface_dimension_mismatch && cause <= Rule::buffer_out_of_bounds;
+    if (effect == Rule::surface_unchanged)
+        return cause == Rule::write_to_read_only || cause == Rule::handle_destroyed ||
+               cause == Rule::stale_registration;
+    if (effect == Rule::map_state) return cause == Rule::interop_no_context;
     if (effect == Rule::texels_unwritten) return misplaces_writes || cause == Rule::write_conflict;
     if (effect == Rule::non_finite_value) {
         return cause == Rule::surface_type_mismatch || cause == Rule::fetch_type_mismatch;
@@ -113,6 +147,7 @@ std::string to_string(const ThreadPlace& place) {
 
 std::string describe_occurrence(const Finding& finding) {
     std::vector<std::string> parts;
+    if (finding.call) parts.push_back("call " + with_commas(*finding.call + 1));
     if (finding.first_thread) parts.push_back(to_string(*finding.first_thread));
     if (finding.texel)
         parts.push_back(fmt::format("texel ({}, {})", finding.texel->x, finding.texel->y));

@@ -45,6 +45,22 @@ enum class Rule {
     devices_differ,
     parameter_unset,
     binding_guessed,
+    // In traced programs only.
+    no_kernel_image,
+    interop_no_context,
+    interop_wrong_gpu,
+    interop_format,
+    mapped_as_wrong_kind,
+    map_state,
+    stale_registration,
+    use_after_unmap,
+    cuda_call_failed,
+    write_to_read_only,
+    surface_flag_missing,
+    handle_destroyed,
+    handle_leaked,
+    copy_partial_rows,
+    surface_unchanged,
 };
 
 struct RuleInfo {

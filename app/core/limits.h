@@ -12,6 +12,8 @@ constexpr std::size_t text_file_bytes = std::size_t{16} << 20;
 constexpr int json_depth = 16;
 constexpr int steps_per_frame = 10000;
 constexpr std::size_t log_entries = 2000;
+constexpr std::size_t capture_calls = 20'000'000;
+constexpr std::size_t capture_line_bytes = std::size_t{16} << 20;
 constexpr int threads_per_block = 1024;
 constexpr int dynamic_shared_bytes = 227 * 1024;
 

@@ -10,6 +10,7 @@
 #include "pipeline/json.h"
 #include "pipeline/roles.h"
 #include "platform/files.h"
+#include "trace/reader.h"
 
 namespace texscope {
 namespace fs = std::filesystem;
@@ -97,6 +98,7 @@ Workspace load_workspace(const fs::path& path, Log& log) {
 }
 
 FileKind kind_of_file(const fs::path& path) {
+    if (trace::looks_like_capture(path)) return FileKind::capture;
     if (looks_like_picture(path)) return FileKind::picture;
     const std::string extension = lower_case(path.extension().string());
     if (extension == workspace_extension || extension == ".json") return FileKind::workspace;

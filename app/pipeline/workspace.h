@@ -21,7 +21,7 @@ void save_workspace(const std::filesystem::path& path, const Workspace& workspac
 /// Logs the keys that it does not know. Throws FileError naming the cause.
 Workspace load_workspace(const std::filesystem::path& path, Log& log);
 
-enum class FileKind { picture, kernel, workspace };
+enum class FileKind { picture, kernel, workspace, capture };
 /// By content, with the name as a tie-breaker.
 FileKind kind_of_file(const std::filesystem::path& path);
 

@@ -50,7 +50,29 @@ bool make_private_folder(const fs::path& folder) {
 
 std::string read_file(const fs::path& path, std::size_t limit) {
     // O_NONBLOCK keeps a named pipe with no writer from hanging the open.
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    return read_file(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), path,
+                     limit);
+}
+
+Descriptor open_inside(const fs::path& folder, const fs::path& relative) {
+    const fs::path path = folder.string() + "/" + relative.string();
+    Descriptor reached(open(folder.c_str(), O_RDONLY | O_CLOEXEC | O_DIRECTORY));
+    struct stat status {};
+    for (const fs::path& part : relative) {
+        if (part == ".." || part.is_absolute()) fail("read", path, "it is outside its folder");
+        if (!reached || fstatat(reached.get(), part.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
+            fail("read", path, errno_text());
+        if (S_ISLNK(status.st_mode)) fail("read", path, "a symbolic link is not followed there");
+        if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) break;
+        reached = Descriptor(
+            openat(reached.get(), part.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+    }
+    if (!reached) fail("read", path, errno_text());
+    if (!S_ISREG(status.st_mode)) fail("read", path, "it is not a regular file");
+    return reached;
+}
+
+std::string read_file(const Descriptor& file, const fs::path& path, std::size_t limit) {
     struct stat status {};
     if (!file || fstat(file.get(), &status) != 0) fail("read", path, errno_text());
     if (!S_ISREG(status.st_mode))

@@ -7,10 +7,16 @@
 #include <string>
 #include <string_view>
 
+#include "platform/descriptor.h"
+
 namespace texscope {
 
 /// Throws FileError, and for a file over `limit` bytes does so before reading it.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
+/// From a file that is open already; `path` is for messages.
+std::string read_file(const Descriptor& file, const std::filesystem::path& path, std::size_t limit);
+/// A regular file below `folder`, reached through no link and no `..`. Throws FileError.
+Descriptor open_inside(const std::filesystem::path& folder, const std::filesystem::path& relative);
 /// As read_file, without a UTF-8 byte-order mark and with CRLF turned into LF.
 std::string read_text_file(const std::filesystem::path& path);
 

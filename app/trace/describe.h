@@ -27,6 +27,8 @@ std::string place_text(const Capture& capture, CallIndex call);
 /// "exit status 0", "signal 11 (Segmentation fault)", or that it is not known.
 std::string ending_text(const Capture& capture);
 
+/// "GL texture 5", "GL buffer 2".
+std::string gl_object_name(const GlObject& gl);
 /// "GL_RGBA8"; in hexadecimal if it is not known.
 std::string gl_format_name(u32 format);
 /// "512", "512x512" or "64x64x16".

@@ -1,0 +1,229 @@
+// Rules about calls that fail and kernels that fault.
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/sampler_rules.h"
+#include "trace/checker.h"
+#include "trace/describe.h"
+
+namespace texscope::trace {
+namespace {
+
+// The runtime and the driver give these the same numbers.
+enum Code {
+    out_of_memory = 2,
+    shutting_down = 4,
+    invalid_channels = 20,
+    invalid_filter = 26,
+    invalid_normalization = 27,
+    no_kernel_image = 209,
+    unsupported_ptx = 222,
+    not_found = 500,
+    not_ready = 600,
+    illegal_address = 700,
+    out_of_resources = 701,
+    launch_timeout = 702,
+    peer_already_enabled = 704,
+    assertion = 710,
+    stack_error = 714,
+    misaligned_address = 716,
+    launch_failure = 719,
+};
+
+bool is_fault(int code) {
+    return code == illegal_address || code == launch_timeout || code == assertion ||
+           (code >= stack_error && code <= launch_failure);
+}
+
+/// Whether failing is one of the answers that the call exists to give.
+bool is_question(const Call& call) {
+    return call.result == not_ready || call.result == shutting_down ||
+           call.result == peer_already_enabled ||
+           is_one_of(call.name,
+                     "cudaPointerGetAttributes cuPointerGetAttribute cuPointerGetAttributes "
+                     "cuMemGetAddressRange cudaHostGetFlags cuMemHostGetFlags cuGetProcAddress "
+                     "cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion cuGetExportTable "
+                     "cuCtxGetDevice cuCtxGetCurrent cuCtxGetApiVersion cuDeviceGetAttribute "
+                     "cudaDeviceGetAttribute cudaGetDeviceCount cuFuncGetParamInfo "
+                     "cuKernelGetParamInfo cudaStreamIsCapturing cuStreamIsCapturing");
+}
+
+bool has(const std::string& text, std::string_view part) {
+    return text.find(part) != std::string::npos;
+}
+
+std::string failure_text(const Capture& capture, CallIndex index) {
+    const Call& call = capture.calls[index];
+    const std::string what = call.launch && !call.launch->is_graph
+                                 ? "the launch of " + call_title(capture, index)
+                                 : call.name;
+    const std::string& log = call.rare().driver_log;
+    return fmt::format("{} failed with {} ({}){}", what, call.result, call.rare().error,
+                       log.empty() ? "" : ": " + log);
+}
+
+std::string hint_for(const Checker& checker, const Call& call) {
+    const std::optional<Resource>& refused = call.rare().refused;
+    if (call.result == invalid_channels)
+        return "an array has 1, 2 or 4 channels of equal size; pad three to four";
+    if (call.result == out_of_memory) return "allocate less, or free what is no longer needed";
+    if (call.result == out_of_resources)
+        return "the block needs more registers or shared memory than there are; make it smaller";
+    if (call.kind == CallKind::launch)
+        return "a block has at most 1,024 threads, no side of the grid or block may be 0, and more "
+               "than 48 KiB of shared memory must be asked for";
+    if (call.copy && call.copy->to.resource && has(call.name, "Array"))
+        return fmt::format("offsets and widths count bytes, and must stay inside {}",
+                           checker.described(*call.copy->to.resource));
+    if (call.kind == CallKind::copy)
+        return "check the direction and the size; a cudaArray_t is no pointer, and needs "
+               "cudaMemcpy2DToArray or cudaMemcpy2DFromArray";
+    if (refused && refused->object.view && refused->object.view->pitch > 0)
+        return fmt::format(
+            "the pitch is {}; it and the address must be aligned as cudaMallocPitch "
+            "aligns them",
+            count_of(refused->object.view->pitch, "byte"));
+    if (refused && refused->kind == ResourceKind::registration) {
+        const GlObject& gl = refused->registration.gl;
+        if (gl.exists == false)
+            return fmt::format("this context has no {}; generate and bind it first",
+                               gl_object_name(gl));
+        if (gl.exists && gl.size.width == 0)
+            return fmt::format("{} has no storage; give it some before it is registered",
+                               gl_object_name(gl));
+    }
+    if (has(call.name, "Array") && (has(call.name, "Malloc") || has(call.name, "Create")))
+        return "check the size against the device's maxTexture and maxSurface limits, and the "
+               "flags";
+    if (call.result == not_found)
+        return "a C++ kernel's name is mangled; declare it extern \"C\" or look up the mangled "
+               "name";
+    return {};
+}
+
+std::optional<Finding> sampler_refusal(const Capture& capture, const Call& call) {
+    const std::optional<Resource>& refused = call.rare().refused;
+    if (!refused || refused->kind != ResourceKind::texture) return std::nullopt;
+    const ObjectInfo& object = refused->object;
+    std::optional<TexelLayout> texel;
+    if (object.target) texel = capture.resources[*object.target].array.texel;
+    if (object.view) texel = object.view->texel;
+    if (texel && (call.result == invalid_filter || call.result == invalid_normalization)) {
+        const Format& format = format_with(texel->numeric, texel->channels, texel->channel_bytes);
+        for (Finding& finding : check_sampler(format, object.sampler.basic)) {
+            finding.fix.reset();
+            if (finding.rule == Rule::sampler_invalid) return finding;
+        }
+    }
+    if (call.result != invalid_filter && call.result != invalid_normalization) return std::nullopt;
+    return Finding(
+        Rule::sampler_invalid, fmt::format("CUDA refuses this sampler ({})", call.rare().error),
+        "linear filtering needs floats, and only 8 and 16-bit integers can be normalized");
+}
+
+Finding missing_image(const Capture& capture, CallIndex index) {
+    const std::vector<TracedDevice>& devices =
+        capture.processes[capture.calls[index].process].devices;
+    const std::string failure = failure_text(capture, index);
+    if (devices.empty())
+        return {Rule::no_kernel_image, "the program has no code for this GPU: " + failure,
+                "build with -arch=native"};
+    return {Rule::no_kernel_image,
+            fmt::format("the program has no code that {} (sm_{}) can run: {}", devices[0].name,
+                        devices[0].architecture, failure),
+            fmt::format("build with -arch=sm_{}, with a toolkit that is no newer than the driver",
+                        devices[0].architecture)};
+}
+
+Finding crash(std::string what, int code, const std::string& name) {
+    std::string hint = "take the launch into the workbench, where each access is checked";
+    if (code == misaligned_address)
+        hint = "a surface's x counts bytes, and pointers must be aligned to their type; " + hint;
+    if (code == illegal_address)
+        hint = "a surface access left its array, or a pointer is wild; " + hint;
+    return {Rule::kernel_crashed,
+            fmt::format("{} with {} ({}), which ends CUDA for the process", what, code, name),
+            hint};
+}
+
+struct ProcessState {
+    bool crashed = false;
+    std::optional<CallIndex> last_launch;
+    u64 launches_unconfirmed = 0;
+    std::set<int> errors_seen;
+};
+
+/// Pools free their spare memory and ask again, and libraries try several names in turn.
+bool is_retried(const Capture& capture, CallIndex index) {
+    const Call& call = capture.calls[index];
+    if (call.result != out_of_memory && call.result != not_found) return false;
+    const std::size_t end = std::min<std::size_t>(capture.calls.size(), index + 1000);
+    for (std::size_t i = index + 1; i < end; ++i) {
+        const Call& next = capture.calls[i];
+        if (next.name == call.name && next.thread == call.thread && next.place == call.place)
+            return next.result == 0;
+    }
+    return false;
+}
+
+void check_failing_call(Checker& checker, CallIndex index, ProcessState& state) {
+    const Capture& capture = checker.capture;
+    const Call& call = capture.calls[index];
+    const bool is_repeat = !state.errors_seen.insert(call.result).second &&
+                           is_one_of(call.name, "cudaGetLastError cudaPeekAtLastError");
+    if (state.crashed || is_repeat) return;
+    if (is_fault(call.result)) {
+        state.crashed = true;
+        const CallIndex blamed = state.last_launch.value_or(index);
+        return checker.raise(Rule::kernel_crashed, blamed, {}, [&] {
+            const std::string others =
+                state.launches_unconfirmed > 1
+                    ? fmt::format(", or one of the {} before it,",
+                                  with_commas(state.launches_unconfirmed - 1))
+                    : "";
+            return crash(
+                fmt::format("{}{} made {} fail", call_title(capture, blamed), others, call.name),
+                call.result, call.rare().error);
+        });
+    }
+    if (is_question(call) || check_interop_failure(checker, index)) return;
+    if (call.result == no_kernel_image || call.result == unsupported_ptx)
+        return checker.raise(Rule::no_kernel_image, index, {},
+                             [&] { return missing_image(capture, index); });
+    if (std::optional<Finding> refusal = sampler_refusal(capture, call))
+        return checker.raise(Rule::sampler_invalid, index, call.rare().refused->object.target,
+                             [&] { return *refusal; });
+    if (is_retried(capture, index)) return;
+    checker.raise(Rule::cuda_call_failed, index, {}, [&] {
+        return Finding(Rule::cuda_call_failed, failure_text(capture, index),
+                       hint_for(checker, call));
+    });
+}
+
+}  // namespace
+
+void check_failures(Checker& checker) {
+    const Capture& capture = checker.capture;
+    std::vector<ProcessState> states(capture.processes.size());
+    for (CallIndex index = 0; index < capture.calls.size(); ++index) {
+        const Call& call = capture.calls[index];
+        ProcessState& state = states[call.process];
+        if (call.result != 0) {
+            check_failing_call(checker, index, state);
+        } else if (call.rare().fault != 0 && !state.crashed) {
+            state.crashed = true;
+            checker.raise(Rule::kernel_crashed, index, {}, [&] {
+                return crash(call_title(capture, index) + " faulted", call.rare().fault,
+                             call.rare().fault_name);
+            });
+        } else if (call.launch && !call.observed) {
+            state.last_launch = index;
+            ++state.launches_unconfirmed;
+        } else if (is_one_of(call.name, "cudaDeviceSynchronize cuCtxSynchronize")) {
+            state.launches_unconfirmed = 0;
+        }
+    }
+}
+
+}  // namespace texscope::trace

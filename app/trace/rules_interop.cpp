@@ -1,0 +1,212 @@
+// Rules about GL registrations, and who owns them when.
+#include <fmt/format.h>
+
+#include "trace/checker.h"
+#include "trace/describe.h"
+#include "trace/gl_formats.h"
+
+namespace texscope::trace {
+namespace {
+
+enum Code {
+    invalid_value = 1,
+    already_mapped = 208,
+    not_mapped = 211,
+    not_array = 212,
+    not_pointer = 213
+};
+
+constexpr std::string_view registering_formats =
+    "use R, RG or RGBA in 8, 16, 16F, 32F or an integer kind";
+
+bool has(const std::string& text, std::string_view part) {
+    return text.find(part) != std::string::npos;
+}
+
+std::optional<ResourceIndex> registration_of(const Capture& capture, const Call& call) {
+    for (const ResourceIndex resource : call.resources) {
+        if (capture.resources[resource].kind == ResourceKind::registration) return resource;
+    }
+    return std::nullopt;
+}
+
+bool is_on_other_gpu(const GlContextInfo& gl) {
+    if (!gl.current) return false;
+    if (gl.devices) return std::count(gl.devices->begin(), gl.devices->end(), gl.device) == 0;
+    return !gl.vendor.empty() && !has(gl.vendor, "NVIDIA");
+}
+
+Finding wrong_gpu(const Call& call) {
+    const GlContextInfo& gl = *call.rare().gl;
+    const std::string outcome =
+        call.result == 0
+            ? "so every map crosses between GPUs"
+            : fmt::format("so {} fails with {} ({})", call.name, call.result, call.rare().error);
+    std::string hint =
+        "on a laptop with two GPUs, start the program with __NV_PRIME_RENDER_OFFLOAD=1 "
+        "__GLX_VENDOR_LIBRARY_NAME=nvidia; texscope doctor tells more";
+    if (gl.devices && !gl.devices->empty())
+        hint = fmt::format("call cudaSetDevice({}), the device that cudaGLGetDevices names",
+                           gl.devices->front());
+    Finding finding(Rule::interop_wrong_gpu,
+                    fmt::format("GL runs on {}, not on the CUDA device, {}", gl.renderer, outcome),
+                    hint);
+    // Asking where GL runs is how a careful program finds this out.
+    if (call.result == 0 || has(call.name, "GLGetDevices")) finding.severity = Severity::warning;
+    return finding;
+}
+
+Finding wrong_map_state(const Checker& checker, CallIndex index, const std::string& name) {
+    const Call& call = checker.capture.calls[index];
+    if (call.result == not_mapped) {
+        return {Rule::map_state, fmt::format("{} got {}, which is not mapped", call.name, name),
+                has(call.name, "Unmap") ? "unmap once for each map"
+                                        : "call cudaGraphicsMapResources first"};
+    }
+    const std::optional<ResourceIndex> registration = registration_of(checker.capture, call);
+    const MappedSpan* span = registration ? checker.span_before(*registration, index) : nullptr;
+    return {Rule::map_state,
+            fmt::format(
+                "{} got {}, which is still mapped{}", call.name, name,
+                span != nullptr && !span->unmap ? " since " + checker.call_text(span->map) : ""),
+            "call cudaGraphicsUnmapResources first"};
+}
+
+Finding wrong_kind(const Call& call, const std::string& name) {
+    if (has(call.name, "Pointer")) {
+        return {Rule::mapped_as_wrong_kind,
+                fmt::format("{} asks for a pointer, but {} is an image, which maps as an array",
+                            call.name, name),
+                "call cudaGraphicsSubResourceGetMappedArray, and make a texture or surface object "
+                "on the array"};
+    }
+    return {Rule::mapped_as_wrong_kind,
+            fmt::format("{} asks for an array, but {} is a buffer, which maps as a pointer",
+                        call.name, name),
+            "call cudaGraphicsResourceGetMappedPointer"};
+}
+
+void check_stale(Checker& checker, CallIndex index, const StaleRegistration& stale) {
+    checker.raise(Rule::stale_registration, index, stale.registration, [&] {
+        const GlObject& then = checker.capture.resources[stale.registration].registration.gl;
+        const auto shape = [](const GlObject& gl) {
+            return gl.is_buffer() ? count_of(gl.size.width, "byte")
+                                  : to_string(gl.size) + " " + gl_format_name(gl.format);
+        };
+        const std::string change =
+            stale.now.exists.value_or(true)
+                ? fmt::format("was {} when it was registered and is now {}; CUDA keeps the old one",
+                              shape(then), shape(stale.now))
+                : "was deleted while it was registered";
+        return Finding(Rule::stale_registration, gl_object_name(then) + " " + change,
+                       "unregister it before GL changes its storage, and register it again after");
+    });
+}
+
+/// `how` says what the launch got.
+template <class How>
+void check_mapped(Checker& checker, CallIndex index, ResourceIndex texels, bool is_certain,
+                  const How& how) {
+    const std::optional<ResourceIndex> parent = checker.capture.resources[texels].parent;
+    const MappedSpan* span = parent ? checker.span_before(*parent, index) : nullptr;
+    if (span == nullptr || !span->unmap || *span->unmap > index) return;
+    checker.raise(Rule::use_after_unmap, index, texels, [&] {
+        Finding finding(
+            Rule::use_after_unmap,
+            fmt::format("{} {}, but {} was unmapped at {} and belongs to GL",
+                        call_title(checker.capture, index), how(),
+                        resource_name(checker.capture, *parent), checker.call_text(*span->unmap)),
+            "do all work on it between the map and the unmap");
+        if (!is_certain) finding.severity = Severity::warning;
+        if (!is_certain)
+            finding.hint += "; build with -g, and the kernel's source tells for certain";
+        return finding;
+    });
+}
+
+}  // namespace
+
+bool check_interop_failure(Checker& checker, CallIndex index) {
+    const Capture& capture = checker.capture;
+    const Call& call = capture.calls[index];
+    if (call.kind != CallKind::interop) return false;
+    const std::optional<ResourceIndex> registration = registration_of(capture, call);
+    const std::string name = registration ? resource_name(capture, *registration) : "a resource";
+    const auto raise = [&](const Finding& finding) {
+        checker.raise(finding.rule, index, registration, [&] { return finding; });
+        return true;
+    };
+    const bool asks_pointer_of_image =
+        registration && has(call.name, "MappedPointer") &&
+        !capture.resources[*registration].registration.gl.is_buffer();
+    if (call.result == not_array || call.result == not_pointer)
+        return raise(wrong_kind(call, name));
+    if (asks_pointer_of_image && call.result == not_mapped) raise(wrong_kind(call, name));
+    if (call.result == already_mapped || call.result == not_mapped)
+        return raise(wrong_map_state(checker, index, name));
+
+    const CallRarities& rare = call.rare();
+    if (rare.gl && !rare.gl->current) {
+        return raise(
+            {Rule::interop_no_context,
+             fmt::format("{} failed with {} ({}): no GL context is current on thread {}", call.name,
+                         call.result, rare.error, call.thread),
+             "make the context, or one that shares with it, current on this thread first"});
+    }
+    if (rare.gl && is_on_other_gpu(*rare.gl)) return raise(wrong_gpu(call));
+    if (!rare.refused || call.result != invalid_value) return !rare.stale.empty();
+    const GlObject& gl = rare.refused->registration.gl;
+    const Registers registers = how_it_registers(gl.format);
+    if (gl.is_buffer() || gl.size.width == 0 || registers == Registers::yes) return false;
+    return raise({Rule::interop_format,
+                  fmt::format("{} is {}, which CUDA does not register", gl_object_name(gl),
+                              gl_format_name(gl.format)),
+                  std::string(registering_formats)});
+}
+
+void check_interop(Checker& checker) {
+    const Capture& capture = checker.capture;
+    for (CallIndex index = 0; index < capture.calls.size(); ++index) {
+        const Call& call = capture.calls[index];
+        for (const StaleRegistration& stale : call.rare().stale) check_stale(checker, index, stale);
+        if (call.result != 0) continue;
+        if (call.rare().gl && has(call.name, "Register") && is_on_other_gpu(*call.rare().gl))
+            checker.raise(Rule::interop_wrong_gpu, index, {}, [&] { return wrong_gpu(call); });
+        for (const ResourceIndex resource :
+             call.launch || call.copy ? call.resources : std::vector<ResourceIndex>()) {
+            // A struct may hold a pointer that this kernel does not follow.
+            const bool is_certain =
+                call.copy ||
+                std::any_of(call.launch->pointers.begin(), call.launch->pointers.end(),
+                            [&](const PointerArgument& pointer) {
+                                return pointer.memory == resource &&
+                                       call.launch->arguments[pointer.argument].size() == 8;
+                            });
+            if (is_certain)
+                check_mapped(checker, index, resource, true,
+                             [&] { return "got " + resource_name(capture, resource); });
+        }
+    }
+    for (const HandleUse& use : checker.handle_uses) {
+        if (!use.object || !capture.resources[*use.object].object.target) continue;
+        check_mapped(
+            checker, use.call, *capture.resources[*use.object].object.target, use.is_certain, [&] {
+                return fmt::format("got {}{} as {}", use.is_certain ? "" : "the value of ",
+                                   resource_name(capture, *use.object), checker.argument_name(use));
+            });
+    }
+    for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
+        const GlObject& gl = capture.resources[index].registration.gl;
+        if (how_it_registers(gl.format) != Registers::with_alpha_added) continue;
+        checker.raise(Rule::interop_format, capture.resources[index].created, index, [&] {
+            Finding finding(Rule::interop_format,
+                            fmt::format("{} is {}, and maps as an array with four channels",
+                                        gl_object_name(gl), gl_format_name(gl.format)),
+                            "give it an RGBA format, and read and write four channels");
+            finding.severity = Severity::warning;
+            return finding;
+        });
+    }
+}
+
+}  // namespace texscope::trace
