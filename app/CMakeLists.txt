@@ -1,4 +1,4 @@
-texscope_layer(core FOLDERS core)
+texscope_layer(core FOLDERS core LINKS nlohmann_json::nlohmann_json)
 texscope_layer(platform FOLDERS platform LINKS texscope_core ${CMAKE_DL_LIBS})
 texscope_layer(io FOLDERS io LINKS texscope_platform
     PRIVATE_LINKS PkgConfig::stb PkgConfig::openexr PNG::PNG)
@@ -20,7 +20,14 @@ endforeach()
 texscope_embed(texscope_compile headers FILES ${kernel_headers}
     ROOTS ${PROJECT_SOURCE_DIR}/kernels/include ${CMAKE_CURRENT_SOURCE_DIR})
 
-texscope_layer(trace FOLDERS trace LINKS texscope_io PRIVATE_LINKS simdjson::simdjson)
+texscope_layer(trace FOLDERS trace LINKS texscope_io PRIVATE_LINKS simdjson::simdjson PkgConfig::libdw)
+if(CUDAToolkit_VERSION_MAJOR EQUAL 11)
+    set(cupti_library libcupti.so.11.8)
+else()
+    set(cupti_library libcupti.so.${CUDAToolkit_VERSION_MAJOR})
+endif()
+set_source_files_properties(trace/recording.cpp PROPERTIES COMPILE_DEFINITIONS
+    "TEXSCOPE_CUPTI_LIBRARY=\"${cupti_library}\";TEXSCOPE_TOOLKIT=\"${CUDAToolkit_BIN_DIR}/..\"")
 
 texscope_layer(gl FOLDERS gl LINKS texscope_core glad)
 
@@ -32,18 +39,22 @@ else()
         LINKS texscope_compile texscope_gl PRIVATE_LINKS Boost::context)
 endif()
 
-texscope_layer(pipeline FOLDERS pipeline
-    LINKS texscope_device texscope_trace nlohmann_json::nlohmann_json)
+texscope_layer(pipeline FOLDERS pipeline LINKS texscope_device texscope_trace)
 texscope_layer(cli FOLDERS cli LINKS texscope_pipeline PRIVATE_LINKS CLI11::CLI11)
 set_source_files_properties(cli/options.cpp PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}")
 # These files are all templates from a library, and none of their work takes any time to run.
 set_source_files_properties(cli/options.cpp cli/scene.cpp cli/report_json.cpp pipeline/settings.cpp
-    pipeline/workspace.cpp PROPERTIES COMPILE_OPTIONS -Og)
+    pipeline/workspace.cpp cli/capture_report.cpp trace/annotator.cpp trace/recording.cpp
+    PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(texscope main.cpp)
 texscope_defaults(texscope)
 target_link_libraries(texscope PRIVATE texscope_cli)
+if(TEXSCOPE_HAS_CUDA AND TEXSCOPE_CUPTI_HEADERS)
+    add_subdirectory(trace/recorder)
+    add_dependencies(texscope texscope-recorder)
+endif()
 
 texscope_layer(ui FOLDERS ui LINKS texscope_cli PRIVATE_LINKS PkgConfig::imgui glfw Freetype::Freetype)
 set_source_files_properties(ui/dialogs.cpp PROPERTIES

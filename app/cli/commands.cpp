@@ -8,7 +8,8 @@
 namespace texscope {
 
 int with_options(int argc, char** argv, const std::function<int(const Options&, Log&)>& command) {
-    const bool json = std::count(argv, argv + argc, std::string_view("--json")) > 0;
+    char** const end = std::find(argv, argv + argc, std::string_view("--"));
+    const bool json = std::count(argv, end, std::string_view("--json")) > 0;
     try {
         Log log(print_log_entry);
         const std::optional<Options> options = parse_options(argc, argv, log);

@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "cli/scene.h"
+#include "cli/trace_options.h"
 #include "compile/builtins.h"
 #include "core/patterns.h"
 #include "io/image_file.h"
@@ -138,6 +139,45 @@ void add_kernel_options(CLI::App& app, SceneOptions& scene, Typed& typed, Option
         ->group("Window");
 }
 
+void add_capture_options(CLI::App& app, Options& options) {
+    app.add_flag("--json", options.json, "Print one JSON object, and all else on standard error");
+    app.add_flag("--calls", options.lists_calls, "List every call too");
+    add_text(app, "--allow", "ID", "Silence one rule", [&options](const std::string& id) {
+        options.workspace.settings.allowed.insert(rule_with_id(id));
+    });
+}
+
+void add_trace_options(CLI::App& app, Options& options) {
+    trace::RecordingOptions& recording = options.recording;
+    const auto add = [&](const char* name, const char* value_name, const char* help, auto* set) {
+        add_text(app, name, value_name, help, [&recording, set](const std::string& value) {
+            set(recording, value);
+        })->group("Snapshots");
+    };
+    add_into(app, "-o,--output", "DIR", "A new or empty folder; by default PROGRAM.capture",
+             recording.folder);
+    app.add_flag("--live", options.live, "Open the window, which follows the program");
+    app.add_flag_callback(
+        "--no-sources", [&recording] { recording.copies_sources = false; },
+        "Copy no source file into the capture");
+    add("--launches", "A-B", "Only around these launches, counted from 1", set_launch_range);
+    add_into(app, "--kernel", "PATTERN", "Only around kernels of this name; * and ? match",
+             recording.kernel_patterns)
+        ->group("Snapshots");
+    app.add_flag("--calls-only", recording.calls_only, "None, and no waiting for kernels")
+        ->group("Snapshots");
+    add("--budget", "SIZE", "On disk; default 1G", set_budget);
+    add("--wait", "SECONDS", "For a kernel to end, before the program goes on; default 2",
+        set_wait);
+    app.add_option("PROGRAM", recording.command, "And its arguments, after --")->type_name("");
+    app.positionals_at_end();
+    app.footer(
+        "Examples:\n  texscope trace -- ./my_program --its-option\n"
+        "  texscope trace --live --launches 100-110 --kernel 'blur*' -- python3 filter.py\n\n"
+        "Build the program with -g to have lines and parameter names.\n"
+        "Exit status: the program's, or 1 if that was 0 and there is a finding of severity error.");
+}
+
 std::array<double, 2> parse_pair(const std::string& text, std::string_view option) {
     const std::vector<std::string_view> parts = split(text, ',');
     if (parts.size() != 2 || !parse_number(parts[0]) || !parse_number(parts[1])) {
@@ -218,7 +258,16 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
         "run", "Run a kernel without a window, and report what it did wrong");
     CLI::App& sample =
         *window.add_subcommand("sample", "Say what tex2D returns at some coordinates, and why");
+    CLI::App& trace = *window.add_subcommand(
+        "trace", "Run a CUDA program as it is, and record its calls and textures");
+    CLI::App& report = *window.add_subcommand("report", "Print the findings of a capture");
     window.require_subcommand(0, 1);
+    for (CLI::App* app : {&trace, &report}) add_capture_options(*app, options);
+    add_trace_options(trace, options);
+    add_into(report, "CAPTURE", "", "A folder that trace has made", options.capture)->required();
+    report.footer(
+        "Example:\n  texscope report my_program.capture --calls\n\n"
+        "Exit status: 0 done, 1 a finding of severity error, 2 not a capture.");
     for (CLI::App* app : {&window, &run, &sample}) add_texture_options(*app, scene, options);
     for (CLI::App* app : {&window, &run}) add_kernel_options(*app, scene, typed, options);
     add_into(window, "--call", "N", "The call of a capture to show first", typed.call)
@@ -243,13 +292,27 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
         "  texscope run --kernel life --steps 100 --output life.npy --json\n\n"
         "Exit status: 0 done, 1 a finding of severity error, 2 could not start.");
     sample.footer("Example:\n  texscope sample --input photo.png --filter linear --at=10.25,4.5");
+    // The traced program's arguments are its own, whatever they look like.
+    const bool traces = argc > 1 && argv[1] == std::string_view("trace");
+    char** const end = traces ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
     try {
-        window.parse(argc, argv);
+        window.parse(static_cast<int>(end - argv), argv);
     } catch (const CLI::ParseError& error) {
         if (error.get_exit_code() != 0)
             throw UsageError(fmt::format("{}; see texscope --help", error.what()));
         window.exit(error);
         return std::nullopt;
+    }
+    if (trace) {
+        std::vector<std::string>& command = options.recording.command;
+        command.insert(command.end(), end + (command.empty() && end != argv + argc ? 1 : 0),
+                       argv + argc);
+        if (command.empty())
+            throw UsageError("trace needs a program: texscope trace -- PROGRAM [ARG...]");
+    }
+    if (trace || report) {
+        options.verb = trace ? Options::Verb::trace : Options::Verb::report;
+        return options;
     }
     if (run) options.verb = Options::Verb::run;
     if (sample) options.verb = Options::Verb::sample;

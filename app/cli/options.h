@@ -2,11 +2,12 @@
 #pragma once
 
 #include "pipeline/workspace.h"
+#include "trace/recording.h"
 
 namespace texscope {
 
 struct Options {
-    enum class Verb { window, run, sample };
+    enum class Verb { window, run, sample, trace, report };
 
     Verb verb = Verb::window;
     std::string file;  // the one given without an option
@@ -29,6 +30,9 @@ struct Options {
     /// A capture's folder, and the call to show first, from 1.
     std::string capture;
     std::optional<u32> call;
+    bool lists_calls = false;
+    trace::RecordingOptions recording;
+    bool live = false;
 
     std::string screenshot;
     std::optional<Size> window_size;

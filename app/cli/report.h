@@ -1,6 +1,8 @@
 // A command's results, as text for people or as one JSON object.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "pipeline/history.h"
 #include "pipeline/snapshot.h"
 
@@ -37,6 +39,7 @@ Report report_of(const Snapshot& snapshot);
 /// Findings go to standard error, results to standard output. Returns the exit status.
 int print_report(const Report& report, bool json);
 std::string report_json(const Report& report);
+nlohmann::ordered_json finding_json(const Finding& finding);
 
 /// Says why the command could not start, in JSON too if that was asked for.
 int print_failure(std::string_view message, bool json);

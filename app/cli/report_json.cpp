@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "cli/report.h"
+#include "core/json.h"
 #include "core/measure.h"
 #include "core/value_text.h"
-#include "pipeline/json.h"
 
 namespace texscope {
 namespace {
@@ -44,22 +44,6 @@ Json taps_json(const std::vector<Tap>& taps, TexelLayout layout) {
                        {"stored_bits", bits_json(layout, tap.stored, layout.channels)}});
     }
     return all;
-}
-
-Json finding_json(const Finding& finding) {
-    Json json{{"id", rule_info(finding.rule).id},
-              {"severity", name_of(finding.severity)},
-              {"message", finding.message},
-              {"hint", finding.hint}};
-    if (!finding.where.file.empty()) json["file"] = finding.where.file;
-    if (finding.where.line > 0) json["line"] = finding.where.line;
-    if (finding.texel) json["texel"] = pair_of(*finding.texel);
-    if (finding.texel) json["texture"] = finding.texture;
-    if (finding.first_thread) json["block"] = pair_of(finding.first_thread->block);
-    if (finding.first_thread) json["thread"] = pair_of(finding.first_thread->thread);
-    json["count"] = finding.count;
-    if (finding.caused_by) json["caused_by"] = rule_info(*finding.caused_by).id;
-    return json;
 }
 
 Json probe_json(const Probe& probe) {
@@ -127,6 +111,24 @@ void add_plan(const Plan& plan, Json& json) {
 }
 
 }  // namespace
+
+Json finding_json(const Finding& finding) {
+    Json json{{"id", rule_info(finding.rule).id},
+              {"severity", name_of(finding.severity)},
+              {"message", finding.message},
+              {"hint", finding.hint}};
+    if (!finding.where.file.empty()) json["file"] = finding.where.file;
+    if (finding.where.line > 0) json["line"] = finding.where.line;
+    if (finding.texel) json["texel"] = pair_of(*finding.texel);
+    if (finding.texel) json["texture"] = finding.texture;
+    if (finding.first_thread) json["block"] = pair_of(finding.first_thread->block);
+    if (finding.first_thread) json["thread"] = pair_of(finding.first_thread->thread);
+    if (finding.call) json["call"] = *finding.call + 1;
+    if (finding.resource) json["resource"] = *finding.resource + 1;
+    json["count"] = finding.count;
+    if (finding.caused_by) json["caused_by"] = rule_info(*finding.caused_by).id;
+    return json;
+}
 
 std::string report_json(const Report& report) {
     Json json{{"device", report.device},

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "compile/builtins.h"
+#include "core/json.h"
 #include "core/patterns.h"
-#include "pipeline/json.h"
 #include "platform/files.h"
 
 namespace texscope {
@@ -92,7 +92,8 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     if (kind == FileKind::picture && !exists(*scene.file) &&
         scene.file->find_first_of("./") == std::string::npos) {
         throw UsageError(fmt::format(
-            "'{}' is neither a file nor a command; the commands are run and sample", *scene.file));
+            "'{}' is neither a file nor a command; the commands are run, sample, trace and report",
+            *scene.file));
     }
     options.file = scene.file.value_or("");
     if (kind == FileKind::capture && options.verb != Options::Verb::window)

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "compile/diagnostics.h"
+#include "core/json.h"
 #include "pipeline/check_findings.h"
-#include "pipeline/json.h"
 
 namespace texscope {
 namespace {

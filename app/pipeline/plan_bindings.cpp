@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "pipeline/json.h"
+#include "core/json.h"
 #include "pipeline/plan.h"
 #include "pipeline/values.h"
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "compile/builtins.h"
+#include "core/json.h"
 #include "core/limits.h"
 #include "core/patterns.h"
-#include "pipeline/json.h"
 
 namespace texscope {
 namespace {

@@ -5,9 +5,9 @@
 #include <fstream>
 
 #include "compile/builtins.h"
+#include "core/json.h"
 #include "core/patterns.h"
 #include "io/image_file.h"
-#include "pipeline/json.h"
 #include "pipeline/roles.h"
 #include "platform/files.h"
 #include "trace/reader.h"

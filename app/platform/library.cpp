@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
 
 #include "core/error.h"
 
@@ -18,6 +19,11 @@ Library::Library(const std::vector<std::string>& candidates) {
         if (first_reason.empty()) first_reason = dlerror();
     }
     throw SystemError(first_reason);
+}
+
+std::string Library::path() const {
+    link_map* loaded = nullptr;
+    return dlinfo(handle_.get(), RTLD_DI_LINKMAP, &loaded) == 0 ? loaded->l_name : name_;
 }
 
 void* Library::find(const char* name) const { return dlsym(handle_.get(), name); }

@@ -12,6 +12,8 @@ class Library {
     /// Loads the first of `candidates` that loads. Throws SystemError with the loader's reason.
     explicit Library(const std::vector<std::string>& candidates);
 
+    /// The file that was loaded.
+    std::string path() const;
     /// Null if the library lacks the symbol.
     void* find(const char* name) const;
 

@@ -6,8 +6,8 @@
 
 #include "compile/builtins.h"
 #include "compile/cache.h"
+#include "core/json.h"
 #include "core/limits.h"
-#include "pipeline/json.h"
 #include "platform/files.h"
 
 namespace texscope::ui {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/json.h"
+#include "core/json.h"
 #include "platform/files.h"
 
 namespace texscope::ui {

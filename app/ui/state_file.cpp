@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "cli/report.h"
+#include "core/json.h"
 #include "core/measure.h"
 #include "core/value_text.h"
-#include "pipeline/json.h"
 
 namespace texscope::ui {
 namespace {

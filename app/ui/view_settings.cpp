@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/json.h"
+#include "core/json.h"
 
 namespace texscope::ui {
 namespace {

@@ -1,0 +1,67 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "cli/capture_report.h"
+#include "cli/commands.h"
+#include "core/limits.h"
+#include "platform/files.h"
+#include "platform/foreground.h"
+#include "trace/reader.h"
+
+namespace texscope {
+namespace {
+
+/// The window of --live. It stays open when the program has ended.
+class LiveWindow {
+  public:
+    void open(const std::filesystem::path& capture) {
+        process_ =
+            start_detached({own_executable(), std::filesystem::absolute(capture)}, messages_.get());
+    }
+
+    void report_failure(Log& log) const {
+        int status = 0;
+        if (process_ == 0 || waitpid(process_, &status, WNOHANG) != process_ || status == 0) return;
+        lseek(messages_.get(), 0, SEEK_SET);
+        log.warning("trace",
+                    fmt::format("the window failed: {}", trim(read_file(messages_, "its messages",
+                                                                        limits::text_file_bytes))));
+    }
+
+  private:
+    Descriptor messages_{memfd_create("texscope-window", MFD_CLOEXEC)};
+    pid_t process_ = 0;
+};
+
+}  // namespace
+
+int trace_command(const Options& options, Log& log) {
+    if (options.live && std::getenv("DISPLAY") == nullptr &&
+        std::getenv("WAYLAND_DISPLAY") == nullptr)
+        throw UsageError(
+            "--live needs a display; without it, trace here and open the capture elsewhere");
+    trace::RecordingOptions recording = options.recording;
+    if (options.json) recording.output = STDERR_FILENO;
+    LiveWindow window;
+    const std::filesystem::path folder =
+        trace::record_program(recording, [&](const std::filesystem::path& capture) {
+            if (options.live) window.open(capture);
+        });
+    window.report_failure(log);
+
+    const trace::Capture capture = trace::read_capture(folder);
+    const int verdict = print_capture_report(capture, folder, options, stderr);
+    const trace::Ending ending = capture.ending.value_or(trace::Ending());
+    if (ending.signal != 0) die_of_signal(ending.signal);
+    if (ending.status != 0) return ending.status;
+    return capture.calls.empty() && !capture.failure.empty() ? exit_cannot_start : verdict;
+}
+
+int report_command(const Options& options) {
+    return print_capture_report(trace::read_capture(options.capture), options.capture, options,
+                                stdout);
+}
+
+}  // namespace texscope

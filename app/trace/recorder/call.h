@@ -1,0 +1,120 @@
+// The call that a thread of the program is in, and the hooks that fill it in. A runtime call does
+// its work through driver calls, so most hooks are on those, and serve both APIs.
+#pragma once
+
+#include <cstring>
+#include <functional>
+#include <memory>
+
+#include "trace/recorder/observer.h"
+
+namespace texscope::recorder {
+
+struct Call {
+    i64 start_nanoseconds = 0;
+    /// Of the call that a hook is in, which may be one of the driver's inside the program's own.
+    CUcontext context = nullptr;
+    const char* symbol = nullptr;
+    bool uses_per_thread_stream = false;
+    bool succeeded = false;
+
+    std::string driver_calls;
+    std::string driver_log;
+    std::string kernel;
+    JsonObject arguments;
+    JsonObject effects;
+    std::vector<JsonObject> creates;
+    std::vector<Id> created;
+    std::vector<Id> uses;
+    std::vector<Id> ends;
+    std::optional<JsonObject> refused;
+    bool has_copy = false;
+    bool was_capturing = false;
+    /// A runtime call's sampler, which says more than the driver's flags do.
+    std::optional<JsonObject> sampler;
+    std::unique_ptr<Work> work;
+
+    CUstream resolve(CUstream stream) const {
+        return stream == nullptr && uses_per_thread_stream ? CU_STREAM_PER_THREAD : stream;
+    }
+    /// Starts a resource's description; `json` is the rest of it.
+    void announce(const Resource& resource, const JsonObject& json);
+};
+
+/// CUPTI hands over a call's arguments as a struct with one member for each.
+template <class Result, class... Parameters, class Use>
+void with_arguments(Result (* /*type*/)(Parameters...), const void* packed, const Use& use) {
+    std::size_t offset = 0;
+    const auto next = [&]<class T>(std::type_identity<T>) {
+        offset = (offset + alignof(T) - 1) / alignof(T) * alignof(T) + sizeof(T);
+        T value;
+        std::memcpy(static_cast<void*>(&value),
+                    static_cast<const char*>(packed) + offset - sizeof(T), sizeof(T));
+        return value;
+    };
+    std::apply(use, std::tuple<Parameters...>{next(std::type_identity<Parameters>())...});
+}
+
+struct Hooks {
+    using Hook = std::function<void(Call&, const void* packed_arguments)>;
+    Hook before;
+    Hook after;
+    /// Writes Call::arguments, for the program's own call only.
+    Hook list_arguments;
+};
+
+/// By symbol, without the suffix for the per-thread stream.
+class HookTable {
+  public:
+    template <class Function>
+    struct Named {
+        const char* symbol;
+    };
+
+    template <class Function, class Handler>
+    void before(Named<Function> function, Handler handler) {
+        hooks[function.symbol].before = unpacking<Function>(handler);
+    }
+    template <class Function, class Handler>
+    void after(Named<Function> function, Handler handler) {
+        hooks[function.symbol].after = unpacking<Function>(handler);
+    }
+    template <class Function, class Handler>
+    void after_success(Named<Function> function, Handler handler) {
+        after(function, [handler](Call& call, auto... arguments) {
+            if (call.succeeded) handler(call, arguments...);
+        });
+    }
+
+    template <class Function, class Handler>
+    static Hooks::Hook unpacking(Handler handler) {
+        return [handler](Call& call, const void* packed) {
+            with_arguments(static_cast<Function*>(nullptr), packed,
+                           [&](auto... arguments) { handler(call, arguments...); });
+        };
+    }
+
+    std::map<std::string, Hooks, std::less<>> hooks;
+};
+
+#define TEXSCOPE_NAMED(function) \
+    HookTable::Named<decltype(function)> { TEXSCOPE_SYMBOL(function) }
+
+// One file each.
+void hook_arguments(HookTable& table);
+void hook_resources(HookTable& table);
+void hook_objects(HookTable& table);
+void hook_interop(HookTable& table);
+void hook_copies(HookTable& table);
+void hook_launches(HookTable& table);
+
+// In hooks_resources.cpp. The registry is locked for all but the last.
+/// Asks the driver what it is. `handle` is a CUarray or a CUmipmappedArray, as `kind` says.
+Resource& add_array(Call& call, Kind kind, u64 handle, Id parent = 0);
+Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more = {},
+                     Id parent = 0);
+std::optional<TexelLayout> texel_of(CUarray_format format, unsigned channels);
+/// For a function whose first argument is the handle of what it destroys.
+void hook_destruction(HookTable& table, const char* symbol, Kind kind);
+
+}  // namespace texscope::recorder

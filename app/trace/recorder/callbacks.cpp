@@ -1,0 +1,234 @@
+#include "trace/recorder/callbacks.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "trace/recorder/call.h"
+#include "trace/recorder/event_log.h"
+#include "trace/recorder/stacks.h"
+
+namespace texscope::recorder {
+namespace {
+
+constexpr std::size_t most_functions = 4096;
+constexpr std::size_t longest_list_of_driver_calls = 160;
+
+struct Function {
+    std::string name;
+    const Hooks* hooks = nullptr;
+    bool uses_per_thread_stream = false;
+    /// It only asks or keeps books, and is recorded only if it fails or ends something.
+    bool is_quiet = false;
+    bool calls_gl = false;
+};
+
+// Plain values, because calls still come after a thread's objects have been destroyed.
+thread_local Call* current_call = nullptr;
+thread_local int depth = 0;
+thread_local bool is_in_recorder = false;
+
+std::atomic<bool> is_stopped = false;
+
+bool is_quiet(std::string_view name) {
+    constexpr std::string_view starts[] = {"cudaGetDevice",  "cudaDeviceGet",  "cudaGetError",
+                                           "cudaGetLast",    "cudaPeekAt",     "cudaGetKernel",
+                                           "cudaPushCall",   "cudaPopCall",    "cudaCreateChannel",
+                                           "cudaPointerGet", "cudaEventQuery", "cudaStreamQuery",
+                                           "cudaStreamIs",   "cudaStreamGet",  "cudaDriverGet",
+                                           "cudaRuntimeGet", "cudaGetDriver",  "cudaFuncGet",
+                                           "cudaOccupancy",  "cudaRegister",   "cuGet",
+                                           "cuDeviceGet",    "cuDeviceTotal",  "cuDevicePrimary",
+                                           "cuDriverGet",    "cuCtxGet",       "cuCtxSetCurrent",
+                                           "cuCtxPush",      "cuCtxPop",       "cuLibrary",
+                                           "cuKernelGet",    "cuFuncGet",      "cuPointerGet",
+                                           "cuEventQuery",   "cuStreamQuery",  "cuStreamIs",
+                                           "cuStreamGet",    "cuOccupancy",    "cuModuleGetLoading",
+                                           "cuArray3DGet",   "cuArrayGet",     "cuLogs"};
+    return std::any_of(std::begin(starts), std::end(starts),
+                       [&](std::string_view start) { return name.starts_with(start); });
+}
+
+Function describe_function(std::string name) {
+    static const HookTable& table = *[] {
+        auto* const made = new HookTable;
+        for (auto* hook : {hook_arguments, hook_resources, hook_objects, hook_interop, hook_copies,
+                           hook_launches})
+            hook(*made);
+        return made;
+    }();
+    static const Hooks& none = *new Hooks;
+    Function function;
+    if (name.starts_with("__")) name.erase(0, 2);
+    if (const std::size_t version = name.rfind("_v");
+        version != std::string::npos && name.size() - version > 5 &&
+        name.find('_', version + 1) == std::string::npos)
+        name.erase(version);
+    function.uses_per_thread_stream = name.ends_with("_ptsz") || name.ends_with("_ptds");
+    if (function.uses_per_thread_stream) name.erase(name.rfind('_'));
+    const auto found = table.hooks.find(name);
+    function.hooks = found != table.hooks.end() ? &found->second : &none;
+    function.name = name.substr(0, name.find("_v"));
+    function.is_quiet = is_quiet(name);
+    function.calls_gl = name.find("GL") != std::string::npos;
+    return function;
+}
+
+const Function& function_of(bool is_runtime, CUpti_CallbackId id, const char* name) {
+    static std::array<std::atomic<const Function*>, 2 * most_functions> known{};
+    std::atomic<const Function*>& slot = known.at(id + (is_runtime ? most_functions : 0));
+    if (slot == nullptr) slot = new Function(describe_function(name != nullptr ? name : "unknown"));
+    return *slot;
+}
+
+void on_driver_log(void* /*user*/, int /*level*/, char* message, std::size_t length) {
+    if (is_in_recorder || current_call == nullptr) return;
+    std::string_view text(message, strnlen(message, length));
+    text = text.substr(0, text.find_last_not_of(" \n") + 1);
+    // The driver ends with a line that only repeats the result.
+    if (text.starts_with("Returning ") || current_call->driver_log.size() > 1000) return;
+    current_call->driver_log.append(current_call->driver_log.empty() ? "" : "; ").append(text);
+}
+
+/// The driver is still starting when it loads the recorder, so this waits for the first real call.
+void describe_devices_once() {
+    static std::atomic<bool> is_done = false;
+    int count = 0;
+    if (is_done || TEXSCOPE_DRIVER(cuDeviceGetCount, &count) != CUDA_SUCCESS ||
+        is_done.exchange(true))
+        return;
+    void* subscription = nullptr;
+    DriverFunction<CUresult(decltype(&on_driver_log), void*, void**)>("cuLogsRegisterCallback")(
+        &on_driver_log, nullptr, &subscription);
+    for (int index = 0; index < count; ++index) {
+        std::array<char, 256> name{};
+        int major = 0;
+        int minor = 0;
+        TEXSCOPE_DRIVER(cuDeviceGetName, name.data(), static_cast<int>(name.size()) - 1, index);
+        TEXSCOPE_DRIVER(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                        index);
+        TEXSCOPE_DRIVER(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                        index);
+        write_events(event("device")
+                         .add("index", index)
+                         .add("name", name.data())
+                         .add("architecture", major * 10 + minor)
+                         .line());
+    }
+}
+
+void write_call(Call& call, const Function& function, int result, bool is_runtime) {
+    static std::atomic<u64> calls = 0;
+    thread_local const int thread = gettid();
+    const i64 length = nanoseconds_now() - call.start_nanoseconds;
+    if (function.calls_gl || (result != 0 && function.name.find("Graphics") != std::string::npos))
+        call.effects.add("gl", gl_context_json());
+    const u32 stack = current_stack(call.kernel);
+    const u64 number = ++calls;
+    JsonObject json = event("call");
+    json.add("n", number)
+        .add("thread", thread)
+        .add("t", call.start_nanoseconds / 1000)
+        .add("us", static_cast<float>(length / 100) / 10);
+    json.add("name", function.name)
+        .add("stack", stack)
+        .add_unless_empty("args", call.arguments)
+        .add_unless_empty("driver", call.driver_calls);
+    if (result != 0) {
+        json.add("result", result)
+            .add("error", is_runtime ? runtime_error_name(result) : driver_error_name(result));
+        json.add_unless_empty("log", call.driver_log);
+    }
+    if (call.refused) json.add("refused", *call.refused);
+    json.add_unless_empty("creates", call.creates)
+        .add_unless_empty("uses", call.uses)
+        .add_unless_empty("ends", call.ends);
+    write_events(json.merge(call.effects).line());
+
+    for (const Id id : call.created) {
+        const std::lock_guard lock(Registry::get().mutex);
+        if (Resource* resource = Registry::get().find(id)) resource->is_logged = true;
+    }
+    if (call.work) finish_work(*call.work, number, result == 0);
+}
+
+void on_enter(const Function& function, const CUpti_CallbackData& data) {
+    if (depth++ == 0) {
+        if (!function.is_quiet) describe_devices_once();
+        if (!function.is_quiet) catch_up(data.context);
+        current_call = new Call;
+    }
+    Call& call = *current_call;
+    call.context = data.context;
+    call.symbol = data.symbolName;
+    call.uses_per_thread_stream = function.uses_per_thread_stream;
+    if (function.hooks->before) function.hooks->before(call, data.functionParams);
+    // The time that snapshots take is not the call's.
+    if (depth == 1 || function.hooks->before) call.start_nanoseconds = nanoseconds_now();
+}
+
+void on_exit(const Function& function, const CUpti_CallbackData& data, bool is_runtime) {
+    // The recorder was loaded in the middle of this call.
+    if (depth == 0) return;
+    const std::unique_ptr<Call> finished(--depth == 0 ? current_call : nullptr);
+    Call& call = *current_call;
+    if (finished) current_call = nullptr;
+    // A few runtime functions return something else than an error.
+    const bool returns_error = data.functionReturnValue != nullptr &&
+                               !function.name.starts_with("cudaGetError") &&
+                               function.name != "cudaCreateChannelDesc";
+    const int result = returns_error ? *static_cast<const int*>(data.functionReturnValue) : 0;
+    call.context = data.context;
+    call.succeeded = result == 0;
+    call.uses_per_thread_stream = function.uses_per_thread_stream;
+    if (function.hooks->after) function.hooks->after(call, data.functionParams);
+    if (!finished) {
+        if (!function.is_quiet && call.driver_calls.size() < longest_list_of_driver_calls)
+            call.driver_calls.append(call.driver_calls.empty() ? "" : " ").append(function.name);
+        return;
+    }
+    if (result == CUDA_ERROR_NOT_READY) return;
+    if (!function.is_quiet || result != 0 || !call.ends.empty()) {
+        if (function.hooks->list_arguments)
+            function.hooks->list_arguments(call, data.functionParams);
+        write_call(call, function, result, is_runtime);
+    }
+    if (!call.work) catch_up(data.context);
+}
+
+void on_context_ending(CUcontext context) {
+    forget_context(context);
+    std::vector<Id> unrecorded;
+    const std::lock_guard lock(Registry::get().mutex);
+    Registry::get().remove_context(context,
+                                   current_call != nullptr ? current_call->ends : unrecorded);
+}
+
+}  // namespace
+
+void stop_recording() { is_stopped = true; }
+
+void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                 const void* data) {
+    if (is_in_recorder || is_stopped) return;
+    const int errno_before = errno;
+    is_in_recorder = true;
+    try {
+        if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+            on_context_ending(static_cast<const CUpti_ResourceData*>(data)->context);
+        } else {
+            const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+            const bool is_runtime = domain == CUPTI_CB_DOMAIN_RUNTIME_API;
+            const Function& function = function_of(is_runtime, id, call.functionName);
+            call.callbackSite == CUPTI_API_ENTER ? on_enter(function, call)
+                                                 : on_exit(function, call, is_runtime);
+        }
+    } catch (const std::exception& error) {
+        stop_recording();
+        write_note(fmt::format("the recording of a process stopped early: {}", error.what()));
+    }
+    is_in_recorder = false;
+    errno = errno_before;
+}
+
+}  // namespace texscope::recorder

@@ -1,0 +1,25 @@
+// The recorder's end of a capture. All of it is safe from any thread.
+#pragma once
+
+#include "trace/control.h"
+#include "trace/recorder/json_text.h"
+
+namespace texscope::recorder {
+
+/// False if `texscope trace` did not start this process, or has ended. The rest needs it true.
+bool open_event_log();
+trace::Control& control();
+
+/// The start of an event of this process.
+JsonObject event(std::string_view kind);
+/// In one write, so that they neither mix with those of others nor are lost in a crash.
+void write_events(std::string_view lines);
+void write_note(std::string_view text, std::string_view flag = {});
+
+/// Since `texscope trace` started.
+i64 nanoseconds_now();
+
+/// Whether all of `bytes` went to the descriptor; if not, errno says why.
+bool write_fully(int file, std::string_view bytes);
+
+}  // namespace texscope::recorder

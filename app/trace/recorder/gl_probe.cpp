@@ -1,0 +1,148 @@
+#include "trace/recorder/gl_probe.h"
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <vector>
+
+#include "trace/recorder/driver.h"
+
+namespace texscope::recorder {
+namespace {
+
+// The recorder is built without GL's headers, and uses the libraries that the program has loaded.
+enum GlName : unsigned {
+    gl_vendor = 0x1F00,
+    gl_renderer = 0x1F01,
+    gl_version = 0x1F02,
+    texture_width = 0x1000,
+    texture_height = 0x1001,
+    texture_format = 0x1003,
+    texture_depth = 0x8071,
+    buffer_size = 0x8764,
+    renderbuffer = 0x8D41,
+    renderbuffer_width = 0x8D42,
+    renderbuffer_height = 0x8D43,
+    renderbuffer_format = 0x8D44,
+};
+
+/// GLX or EGL, once the program has loaded it.
+class Binding {
+  public:
+    constexpr Binding(std::array<const char*, 2> libraries, const char* get_context,
+                      const char* get_function)
+        : libraries_(libraries), names_{get_context, get_function} {}
+
+    void* current_context() {
+        for (const char* name : libraries_) {
+            if (get_context_ != nullptr) break;
+            void* const library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+            if (library == nullptr) continue;
+            get_function_ = reinterpret_cast<void* (*)(const char*)>(dlsym(library, names_[1]));
+            get_context_ = reinterpret_cast<void* (*)()>(dlsym(library, names_[0]));
+        }
+        return get_context_ != nullptr ? get_context_() : nullptr;
+    }
+
+    template <class Result, class... Arguments>
+    Result call(const char* name, Arguments... arguments) const {
+        return reinterpret_cast<Result (*)(Arguments...)>(get_function_(name))(arguments...);
+    }
+
+    std::string_view text(GlName name) const {
+        const char* const found = call<const char*>("glGetString", name);
+        return found != nullptr ? found : "";
+    }
+
+  private:
+    std::array<const char*, 2> libraries_;
+    std::array<const char*, 2> names_;
+    std::atomic<void* (*)()> get_context_ = nullptr;
+    std::atomic<void* (*)(const char*)> get_function_ = nullptr;
+};
+
+constinit Binding bindings[] = {
+    {{"libGLX.so.0", "libGL.so.1"}, "glXGetCurrentContext", "glXGetProcAddressARB"},
+    {{"libEGL.so.1", "libEGL.so"}, "eglGetCurrentContext", "eglGetProcAddress"}};
+
+Binding* current_binding() {
+    // Looking for a library that is not loaded searches the disk, so the last one comes first.
+    static std::atomic<Binding*> last = nullptr;
+    if (Binding* likely = last; likely != nullptr && likely->current_context() != nullptr)
+        return likely;
+    Binding* found = nullptr;
+    for (Binding& binding : bindings) {
+        if (found == nullptr && binding.current_context() != nullptr) last = found = &binding;
+    }
+    dlerror();
+    return found;
+}
+
+bool is_nvidia(const Binding& gl) { return gl.text(gl_vendor).find("NVIDIA") != std::string::npos; }
+
+}  // namespace
+
+void* current_gl_context() {
+    Binding* const gl = current_binding();
+    return gl != nullptr ? gl->current_context() : nullptr;
+}
+
+GlObject query_gl_object(u32 name, u32 target) {
+    GlObject object{name, target};
+    const Binding* const gl = current_binding();
+    // Asking without binding takes direct state access, which all of NVIDIA's desktop GL has.
+    if (gl == nullptr || !is_nvidia(*gl) || gl->text(gl_version).starts_with("OpenGL ES"))
+        return object;
+    const char* const test =
+        target == 0 ? "glIsBuffer" : (target == renderbuffer ? "glIsRenderbuffer" : "glIsTexture");
+    object.exists = gl->call<u8>(test, name) != 0;
+    if (!*object.exists) return object;
+    const auto ask = [&](GlName of_texture, GlName of_renderbuffer) {
+        int value = 0;
+        if (target == renderbuffer) {
+            gl->call<void>("glGetNamedRenderbufferParameteriv", name, of_renderbuffer, &value);
+        } else {
+            gl->call<void>("glGetTextureLevelParameteriv", name, 0, of_texture, &value);
+        }
+        return value;
+    };
+    if (target == 0) {
+        gl->call<void>("glGetNamedBufferParameteri64v", name, buffer_size, object.size.data());
+        return object;
+    }
+    object.format = ask(texture_format, renderbuffer_format);
+    object.size = {ask(texture_width, renderbuffer_width), ask(texture_height, renderbuffer_height),
+                   0};
+    const int depth = target == renderbuffer ? 0 : ask(texture_depth, texture_depth);
+    if (depth > 1) object.size[2] = depth;
+    return object;
+}
+
+JsonObject gl_context_json() {
+    const Binding* const gl = current_binding();
+    JsonObject json = JsonObject().add("current", gl != nullptr);
+    if (gl == nullptr) return json;
+    json.add("vendor", gl->text(gl_vendor)).add("renderer", gl->text(gl_renderer));
+    CUdevice device = 0;
+    if (!is_nvidia(*gl) || TEXSCOPE_DRIVER(cuCtxGetDevice, &device) != CUDA_SUCCESS) return json;
+    static const DriverFunction<CUresult(unsigned*, CUdevice*, unsigned, int)> gl_devices(
+        "cuGLGetDevices_v2");
+    constexpr int list_all = 1;
+    std::vector<CUdevice> devices(16);
+    unsigned count = 0;
+    const CUresult result =
+        gl_devices(&count, devices.data(), static_cast<unsigned>(devices.size()), list_all);
+    devices.resize(std::min<std::size_t>(count, devices.size()));
+    if (result == CUDA_SUCCESS || result == CUDA_ERROR_NO_DEVICE)
+        json.add("devices", devices).add("device", device);
+    return json;
+}
+
+JsonObject to_json(const GlObject& object) {
+    JsonObject json = JsonObject().add("name", object.name).add("target", object.target);
+    if (object.exists)
+        json.add("exists", *object.exists).add("format", object.format).add("size", object.size);
+    return json;
+}
+
+}  // namespace texscope::recorder

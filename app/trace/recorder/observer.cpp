@@ -1,0 +1,215 @@
+#include "trace/recorder/observer.h"
+
+#include <thread>
+
+#include "trace/recorder/event_log.h"
+#include "trace/recorder/snapshots.h"
+
+namespace texscope::recorder {
+namespace {
+
+constexpr const char* during_capture =
+    "a stream is being captured, and reading texels would break its graph";
+constexpr const char* behind_other_work = "earlier work on the GPU was still running";
+
+/// Work that outlasted the wait. Until it ends, nothing is read.
+struct Unfinished {
+    CUcontext context;
+    CUevent end;
+    /// 0 once other work has followed, whose changes could not be told from its own.
+    u64 call = 0;
+    Work::Kind kind = Work::Kind::launch;
+    std::vector<Id> named;
+};
+
+/// Threads take turns, so that a change is blamed on the launch that made it.
+std::timed_mutex turns;
+/// Under the registry's lock. The flag is for asking without it.
+std::optional<Unfinished>& unfinished = *new std::optional<Unfinished>;
+std::atomic<bool> has_unfinished = false;
+
+std::chrono::nanoseconds patience() {
+    return std::chrono::nanoseconds(static_cast<i64>(control().wait_seconds * 1e9));
+}
+
+bool is_fault(CUresult result) {
+    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+           result == CUDA_ERROR_ASSERT ||
+           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+/// Polls, because a synchronizing call would flush the kernels' printf early. Other threads go on
+/// meanwhile. On CUDA_ERROR_NOT_READY, `unfinished` is set.
+CUresult wait_for(const Work& work, std::unique_lock<std::mutex>& lock) {
+    CUevent end = nullptr;
+    CUresult result = TEXSCOPE_DRIVER(cuEventCreate, &end, CU_EVENT_DISABLE_TIMING);
+    if (result != CUDA_SUCCESS) return result;
+    result = TEXSCOPE_DRIVER(cuEventRecord, end, work.stream);
+    if (result == CUDA_SUCCESS) result = CUDA_ERROR_NOT_READY;
+    const i64 start = nanoseconds_now();
+    while (result == CUDA_ERROR_NOT_READY && Registry::get().streams_in_capture == 0) {
+        result = TEXSCOPE_DRIVER(cuEventQuery, end);
+        const std::chrono::nanoseconds waited(nanoseconds_now() - start);
+        if (result != CUDA_ERROR_NOT_READY || waited > patience()) break;
+        lock.unlock();
+        if (waited > std::chrono::milliseconds(1))
+            std::this_thread::sleep_for(std::chrono::microseconds(100));
+        lock.lock();
+    }
+    if (result == CUDA_ERROR_NOT_READY) {
+        unfinished = {work.context, end};
+        has_unfinished = true;
+    } else {
+        TEXSCOPE_DRIVER(cuEventDestroy, end);
+    }
+    return result;
+}
+
+std::string why_wait_failed(CUresult result, const std::string& if_still_running) {
+    if (Registry::get().streams_in_capture > 0) return during_capture;
+    return result == CUDA_ERROR_NOT_READY ? if_still_running
+                                          : "CUDA had failed with " + driver_error_name(result);
+}
+
+std::vector<Resource*> reachable(Work::Kind kind, CUcontext context, const std::vector<Id>& named) {
+    Registry& registry = Registry::get();
+    std::set<Id> ids(named.begin(), named.end());
+    if (kind != Work::Kind::copy) ids.insert(registry.bound.begin(), registry.bound.end());
+    std::vector<Resource*> resources;
+    for (const Id id : ids) {
+        Resource* const resource = registry.find(id);
+        if (resource != nullptr && resource->context == context && registry.is_readable(*resource))
+            resources.push_back(resource);
+    }
+    return resources;
+}
+
+bool needs_reading(const Resource& resource) {
+    return resource.is_stale || resource.host_writes ||
+           (resource.kernels_write && resource.read_at_launch != Registry::get().launches);
+}
+
+void write_snapshots(const std::vector<JsonObject>& taken, u64 call, std::string_view when,
+                     std::string& lines) {
+    for (const JsonObject& snapshot : taken)
+        lines += event("snapshot").add("call", call).add("when", when).merge(snapshot).line();
+}
+
+/// The events that follow work which has ended with `result`.
+std::string conclusion(CUresult result, u64 call, Work::Kind kind, CUcontext context,
+                       const std::vector<Id>& named) {
+    JsonObject outcome = event("outcome").add("call", call);
+    if (is_fault(result))
+        return outcome.add("fault", static_cast<int>(result))
+            .add("error", runtime_error_name(result))
+            .line();
+    std::string why_not;
+    if (result != CUDA_SUCCESS) {
+        why_not = why_wait_failed(result, fmt::format("it was still running after {} s; see --wait",
+                                                      control().wait_seconds));
+        return outcome.add("unobserved", why_not).line();
+    }
+    std::vector<JsonObject> taken;
+    for (Resource* resource : reachable(kind, context, named)) {
+        if (kind == Work::Kind::launch && !resource->kernels_write) continue;
+        if (std::string problem = take_snapshots(*resource, taken); !problem.empty())
+            why_not = std::move(problem);
+    }
+    std::string lines;
+    write_snapshots(taken, call, "after", lines);
+    if (why_not.empty()) outcome.add("observed", true);
+    if (why_not.empty() && kind == Work::Kind::graph)
+        why_not = "only the effect of a graph is seen, not the kernels and copies in it";
+    return lines + outcome.add_unless_empty("unobserved", why_not).line();
+}
+
+void settle_unfinished(CUcontext current) {
+    if (!unfinished || unfinished->context != current || Registry::get().streams_in_capture > 0)
+        return;
+    const CUresult result = TEXSCOPE_DRIVER(cuEventQuery, unfinished->end);
+    if (result == CUDA_ERROR_NOT_READY) return;
+    TEXSCOPE_DRIVER(cuEventDestroy, unfinished->end);
+    if (unfinished->call != 0)
+        write_events(
+            conclusion(result, unfinished->call, unfinished->kind, current, unfinished->named));
+    unfinished.reset();
+    has_unfinished = false;
+}
+
+/// Empty if texels can be read now.
+std::string obstacle(const Work& work) {
+    if (Registry::get().streams_in_capture > 0) {
+        CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+        if (work.stream != nullptr && work.stream != CU_STREAM_LEGACY)
+            TEXSCOPE_DRIVER(cuStreamIsCapturing, work.stream, &status);
+        return status == CU_STREAM_CAPTURE_STATUS_NONE
+                   ? during_capture
+                   : "it was captured into a graph, and did not run now";
+    }
+    if (!work.is_chosen) return {};
+    if (unfinished) return behind_other_work;
+    return work.turn ? "" : "another thread's work was being waited for";
+}
+
+}  // namespace
+
+void begin_work(Work& work) {
+    work.is_chosen = work.is_chosen && !control().calls_only && !control().budget_reached;
+    if (work.is_chosen && !work.turn) work.turn = std::unique_lock(turns, patience());
+    Registry& registry = Registry::get();
+    std::unique_lock lock(registry.mutex);
+    settle_unfinished(work.context);
+    if (unfinished) unfinished->call = 0;
+    work.unobserved = obstacle(work);
+    const auto unread = [&] {
+        std::vector<Resource*> resources = reachable(work.kind, work.context, work.named);
+        std::erase_if(resources,
+                      [](const Resource* resource) { return !needs_reading(*resource); });
+        return resources;
+    };
+    if (work.is_chosen && work.unobserved.empty() && work.needs_before && !unread().empty()) {
+        const CUresult result = wait_for(work, lock);
+        if (result != CUDA_SUCCESS) work.unobserved = why_wait_failed(result, behind_other_work);
+        for (Resource* resource : result == CUDA_SUCCESS ? unread() : std::vector<Resource*>())
+            take_snapshots(*resource, work.taken_before);
+    }
+    if (work.kind == Work::Kind::graph) registry.mark_all_stale();
+    if (work.kind != Work::Kind::copy) ++registry.launches;
+    for (const Id id : work.named) {
+        if (Resource* resource = registry.find(id)) resource->is_stale = true;
+    }
+}
+
+void finish_work(Work& work, u64 call, bool succeeded) {
+    std::string lines;
+    write_snapshots(work.taken_before, call, "before", lines);
+    std::unique_lock lock(Registry::get().mutex);
+    if (work.is_chosen && work.unobserved.empty() && Registry::get().streams_in_capture > 0)
+        work.unobserved = during_capture;
+    const bool is_observed = succeeded && work.is_chosen && work.unobserved.empty();
+    if (succeeded && !work.unobserved.empty())
+        lines += event("outcome").add("call", call).add("unobserved", work.unobserved).line();
+    // The program may be killed while its kernel is waited for.
+    if (!lines.empty()) write_events(lines);
+    if (!is_observed) return;
+    const CUresult result = wait_for(work, lock);
+    if (result == CUDA_ERROR_NOT_READY)
+        unfinished = {work.context, unfinished->end, call, work.kind, work.named};
+    write_events(conclusion(result, call, work.kind, work.context, work.named));
+}
+
+void catch_up(CUcontext current) {
+    if (!has_unfinished) return;
+    const std::lock_guard lock(Registry::get().mutex);
+    settle_unfinished(current);
+}
+
+void forget_context(CUcontext context) {
+    const std::lock_guard lock(Registry::get().mutex);
+    forget_staging(context);
+    if (!unfinished || unfinished->context != context) return;
+    unfinished.reset();
+    has_unfinished = false;
+}
+
+}  // namespace texscope::recorder

@@ -1,0 +1,88 @@
+#include "trace/recorder/registry.h"
+
+namespace texscope::recorder {
+
+Registry& Registry::get() {
+    static auto& registry = *new Registry;
+    return registry;
+}
+
+Registry::Key Registry::key_of(Kind kind, u64 handle, CUcontext context) {
+    return {kind, handle, kind == Kind::texture || kind == Kind::surface ? context : nullptr};
+}
+
+Resource& Registry::add(Kind kind, u64 handle, CUcontext context, Id parent) {
+    const Id id = ++last_id_;
+    handles_[key_of(kind, handle, context)] = id;
+    if (Resource* registration = find(parent)) {
+        registration->children.push_back(id);
+        bound.insert(id);
+    }
+    return resources_[id] = {id, kind, handle, context, parent};
+}
+
+void Registry::index_levels(const Resource& array) {
+    for (int level = 0; CUarray handle : array.levels) levels_[handle] = {array.id, level++};
+}
+
+void Registry::remove(Id id, std::vector<Id>& ended) {
+    const auto node = resources_.extract(id);
+    if (!node) return;
+    const Resource& resource = node.mapped();
+    ended.push_back(id);
+    bound.erase(id);
+    // A handle may have gone to a newer resource by now.
+    const auto handle = handles_.find(key_of(resource.kind, resource.handle, resource.context));
+    if (handle != handles_.end() && handle->second == id) handles_.erase(handle);
+    for (CUarray level : resource.levels) {
+        const auto found = levels_.find(level);
+        if (found != levels_.end() && found->second.first == id) levels_.erase(found);
+    }
+    if (Resource* registration = find(resource.parent)) std::erase(registration->children, id);
+    for (const Id child : resource.children) remove(child, ended);
+}
+
+void Registry::remove_context(CUcontext context, std::vector<Id>& ended) {
+    std::vector<Id> ids;
+    for (const auto& entry : resources_) {
+        if (entry.second.context == context) ids.push_back(entry.first);
+    }
+    for (const Id id : ids) remove(id, ended);
+}
+
+Resource* Registry::find(Id id) {
+    const auto found = resources_.find(id);
+    return found != resources_.end() ? &found->second : nullptr;
+}
+
+Resource* Registry::find(Kind kind, u64 handle, CUcontext context) {
+    const auto found = handles_.find(key_of(kind, handle, context));
+    return found != handles_.end() ? find(found->second) : nullptr;
+}
+
+Resource* Registry::memory_holding(u64 address) {
+    const auto after = handles_.upper_bound(key_of(Kind::memory, address, nullptr));
+    Resource* const below = after != handles_.begin() ? find(std::prev(after)->second) : nullptr;
+    return below != nullptr && below->kind == Kind::memory && address - below->handle < below->bytes
+               ? below
+               : nullptr;
+}
+
+ArrayLevel Registry::array_level(CUarray handle) {
+    const auto found = levels_.find(handle);
+    return found != levels_.end() ? ArrayLevel{find(found->second.first), found->second.second}
+                                  : ArrayLevel{};
+}
+
+bool Registry::is_readable(const Resource& resource) {
+    const Resource* const registration = find(resource.parent);
+    return resource.is_logged && !resource.is_leaving &&
+           (resource.kind == Kind::memory || resource.texel) &&
+           (registration == nullptr || (registration->is_mapped && !registration->is_leaving));
+}
+
+void Registry::mark_all_stale() {
+    for (auto& entry : resources_) entry.second.is_stale = true;
+}
+
+}  // namespace texscope::recorder

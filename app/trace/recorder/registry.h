@@ -1,0 +1,110 @@
+// The program's living resources, as far as the recorder needs them to take snapshots.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "core/texel.h"
+#include "trace/recorder/driver.h"
+#include "trace/recorder/gl_probe.h"
+
+namespace texscope::recorder {
+
+/// From 1; 0 is none.
+using Id = u32;
+
+enum class Kind { array, mipmapped_array, memory, texture, surface, registration };
+
+struct StoredTexels {
+    std::string hash;
+    u64 non_finite = 0;
+    u64 first_non_finite = 0;
+    bool operator==(const StoredTexels&) const = default;
+};
+
+struct Resource {
+    Id id = 0;
+    Kind kind = Kind::array;
+    u64 handle = 0;
+    CUcontext context = nullptr;
+    Id parent = 0;
+
+    /// Its event is in the log, so others may refer to it.
+    bool is_logged = false;
+    /// A call that frees or unmaps it is under way.
+    bool is_leaving = false;
+    /// It may have changed since it was read: by a copy, by GL, or at any time by the host.
+    bool is_stale = true;
+    bool host_writes = false;
+    bool kernels_write = false;
+    /// Registry::launches when it was read.
+    u64 read_at_launch = 0;
+    /// The last snapshot of each level.
+    std::vector<StoredTexels> stored;
+
+    // Arrays. For memory, `texel` is the floats that it holds, if it is known to hold nothing else.
+    std::optional<TexelLayout> texel;
+    CUDA_ARRAY3D_DESCRIPTOR description{};
+    std::vector<CUarray> levels;
+    /// What was asked of the registration.
+    unsigned mapped_layer = 0;
+    unsigned mapped_level = 0;
+
+    // Memory.
+    u64 bytes = 0;
+    bool holds_other_types = false;
+
+    // Registrations.
+    GlObject gl;
+    void* gl_context = nullptr;
+    bool is_mapped = false;
+    std::vector<Id> children;
+};
+
+struct ArrayLevel {
+    Resource* array = nullptr;
+    int level = 0;
+};
+
+/// Hold `mutex` for all of it.
+class Registry {
+  public:
+    /// Never destroyed: CUDA calls come from the program's exit handlers too.
+    static Registry& get();
+
+    Resource& add(Kind kind, u64 handle, CUcontext context, Id parent = 0);
+    /// Makes the levels of an array known by their own handles.
+    void index_levels(const Resource& array);
+    /// With all that was mapped from it. Appends their ids to `ended`.
+    void remove(Id id, std::vector<Id>& ended);
+    void remove_context(CUcontext context, std::vector<Id>& ended);
+
+    /// These give null if there is none. Objects are numbered within their context.
+    Resource* find(Id id);
+    Resource* find(Kind kind, u64 handle, CUcontext context = nullptr);
+    Resource* memory_holding(u64 address);
+    ArrayLevel array_level(CUarray handle);
+
+    bool is_readable(const Resource& resource);
+    void mark_all_stale();
+
+    std::mutex mutex;
+    /// What any kernel can reach with no pointer to it: all that is behind an object, or mapped.
+    std::set<Id> bound;
+    u64 launches = 0;
+    /// While a stream is captured, most calls from any thread would break its graph.
+    int streams_in_capture = 0;
+
+  private:
+    using Key = std::tuple<Kind, u64, CUcontext>;
+    static Key key_of(Kind kind, u64 handle, CUcontext context);
+
+    std::map<Id, Resource> resources_;
+    std::map<Key, Id> handles_;
+    std::map<CUarray, std::pair<Id, int>> levels_;
+    Id last_id_ = 0;
+};
+
+}  // namespace texscope::recorder

@@ -1,0 +1,102 @@
+#include "trace/recorder/stacks.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <array>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "trace/recorder/event_log.h"
+
+namespace texscope::recorder {
+namespace {
+
+struct Frames {
+    // The recorder, CUPTI and the runtime take about ten.
+    std::array<u64, 28> addresses{};
+    std::size_t count = 0;
+};
+
+struct KnownStacks {
+    std::mutex mutex;
+    std::unordered_map<std::size_t, u32> ids;
+};
+
+Frames walk_stack() {
+    Frames frames;
+    _Unwind_Backtrace(
+        [](_Unwind_Context* context, void* user) {
+            Frames& found = *static_cast<Frames*>(user);
+            found.addresses[found.count++] = _Unwind_GetIP(context);
+            return found.count < found.addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+        },
+        &frames);
+    return frames;
+}
+
+bool is_part_of_cuda(std::string_view path) {
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    return name.starts_with("libcuda.") || name.starts_with("libcudart") ||
+           name.starts_with("libcupti") || name.starts_with("libtexscope");
+}
+
+std::vector<std::pair<std::string, std::string>> modules_and_offsets(const Frames& frames) {
+    std::vector<std::pair<std::string, std::string>> places;
+    for (std::size_t i = 0; i < frames.count; ++i) {
+        // A return address may belong to the line after the call.
+        const u64 address = frames.addresses[i] - 1;
+        Dl_info info{};
+        link_map* module = nullptr;
+        if (dladdr1(reinterpret_cast<void*>(address), &info, reinterpret_cast<void**>(&module),
+                    RTLD_DL_LINKMAP) == 0)
+            continue;
+        std::string path = *module->l_name != '\0' ? module->l_name : program_path();
+        if (is_part_of_cuda(path)) continue;
+        std::array<char, PATH_MAX> absolute{};
+        if (!path.starts_with('/') && realpath(path.c_str(), absolute.data()) != nullptr)
+            path = absolute.data();
+        places.emplace_back(std::move(path), hexadecimal(address - module->l_addr));
+    }
+    return places;
+}
+
+}  // namespace
+
+const char* program_path() {
+    static const auto path = [] {
+        std::array<char, PATH_MAX> text{};
+        return readlink("/proc/self/exe", text.data(), text.size() - 1) > 0 ? text
+                                                                            : decltype(text){};
+    }();
+    return path.data();
+}
+
+u32 current_stack(std::string_view kernel) {
+    // Never destroyed: CUDA calls come from the program's exit handlers too.
+    static auto& known = *new KnownStacks;
+    const Frames frames = walk_stack();
+    const std::hash<std::string_view> hash;
+    const std::size_t key =
+        hash({reinterpret_cast<const char*>(frames.addresses.data()), frames.count * sizeof(u64)}) ^
+        hash(kernel);
+    std::unique_lock lock(known.mutex);
+    if (const auto found = known.ids.find(key); found != known.ids.end()) return found->second;
+    lock.unlock();
+    const auto places = modules_and_offsets(frames);
+    lock.lock();
+    const auto [entry, is_new] = known.ids.try_emplace(key, known.ids.size() + 1);
+    if (is_new) {
+        write_events(event("stack")
+                         .add("id", entry->second)
+                         .add("frames", places)
+                         .add_unless_empty("kernel", kernel)
+                         .line());
+    }
+    return entry->second;
+}
+
+}  // namespace texscope::recorder
