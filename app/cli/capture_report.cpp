@@ -130,7 +130,8 @@ std::vector<std::string> notes_on(const Capture& capture, bool has_findings) {
         notes.emplace_back(capture.processes.empty()
                                ? "the program never used CUDA, or did so in a process that dropped "
                                  "CUDA_INJECTION64_PATH from its environment"
-                               : "the program started CUDA, but made no call that is recorded");
+                               : "CUDA was loaded, but no call got through; most often the driver "
+                                 "found no device, which CUDA_VISIBLE_DEVICES may hide");
     }
     if (!capture.ending)
         notes.emplace_back(

@@ -66,7 +66,8 @@ constexpr RuleInfo rules[] = {
     {Rule::map_state, "map-state", Severity::error,
      "map twice; unmap, or ask for the array, unmapped; unregister while mapped"},
     {Rule::stale_registration, "stale-registration", Severity::error,
-     "the GL texture or buffer was resized or deleted while registered"},
+     "the GL texture or buffer was resized or deleted while registered, or GL refused to resize "
+     "it"},
     {Rule::use_after_unmap, "use-after-unmap", Severity::error,
      "a launch or copy uses what is unmapped; a warning if the argument may be no handle"},
     {Rule::cuda_call_failed, "cuda-call-failed", Severity::error,

@@ -17,6 +17,9 @@ std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 /// Keeps empty pieces. The views point into `text`.
 std::vector<std::string_view> split(std::string_view text, char separator);
+inline bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
 /// Whether `word` is one of the space-separated `words`.
 bool is_one_of(std::string_view word, std::string_view words);
 

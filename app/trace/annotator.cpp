@@ -97,8 +97,10 @@ std::string Annotator::annotate_stack(std::string_view line) {
     Json place{{"event", "place"},          {"pid", stack.at("pid")},
                {"stack", stack.at("id")},   {"file", caller->line.file},
                {"line", caller->line.line}, {"function", caller->function}};
-    if (const std::string& copy = source(caller->line.file).copy; !copy.empty())
-        place["copy"] = copy;
+    const Source& file = source(caller->line.file);
+    if (!file.copy.empty()) place["copy"] = file.copy;
+    if (const std::string name = gl_function_on_line(file.text, caller->line.line); !name.empty())
+        place["gl_function"] = name;
     files.push_back(caller->line.file);
     const std::string kernel = stack.value("kernel", "");
     const bool wants_kernel = !kernel.empty() && !kernels_found_.contains(kernel);

@@ -14,6 +14,7 @@ bool is_hash(std::string_view text) {
 void read_place(const Field& event, Place& place) {
     place.line = {event["file"].text(), std::max(event["line"].integer(), 0)};
     place.function = event["function"].text();
+    place.gl_function = event["gl_function"].text();
     place.copy = event["copy"].text();
 }
 
@@ -67,9 +68,8 @@ void CaptureBuilder::add_kernel_source(const Field& event) {
 void CaptureBuilder::add_snapshot(const Numbering& numbering, const Field& event) {
     const auto call = numbering.calls.find(event["call"].count());
     const std::optional<ResourceIndex> index = numbering.resource(event["resource"]);
-    if (call == numbering.calls.end() || !index || !capture.resources[*index].has_texels() ||
-        !is_hash(event["hash"].view()))
-        return;
+    if (call == numbering.calls.end() || !index || !capture.resources[*index].has_texels()) return;
+    if (!is_hash(event["hash"].view())) return note("skipped a snapshot whose name is no hash");
     Resource& resource = capture.resources[*index];
     TexelSnapshot snapshot{call->second,
                            event["when"].view() == "after",
@@ -116,6 +116,10 @@ void CaptureBuilder::add_note(const Field& event) {
     if (event["budget"].flag() && !capture.budget_reached && !capture.calls.empty())
         capture.budget_reached = static_cast<CallIndex>(capture.calls.size() - 1);
     if (event["fatal"].flag()) capture.failure = text;
+    note(text);
+}
+
+void CaptureBuilder::note(const std::string& text) {
     std::vector<std::string>& notes = capture.notes;
     if (notes.size() < most_notes && std::count(notes.begin(), notes.end(), text) == 0)
         notes.push_back(text);

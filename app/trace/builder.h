@@ -38,6 +38,7 @@ class CaptureBuilder {
     void add_snapshot(const Numbering& numbering, const Field& event);
     void add_outcome(const Numbering& numbering, const Field& event);
     void add_note(const Field& event);
+    void note(const std::string& text);
 
     // In builder_calls.cpp. All but the first work on the last call.
     void add_call(Numbering& numbering, const Field& event);

@@ -180,6 +180,7 @@ void CaptureBuilder::add_call(Numbering& numbering, const Field& event) {
     });
     call.driver_calls = event["driver"].text();
     if (call.result != 0) rarities_of(call).error = event["error"].text();
+    if (event["gl_error"]) rarities_of(call).gl_error = event["gl_error"].text();
     if (event["log"]) rarities_of(call).driver_log = event["log"].text();
     if (const Field gl = event["gl"]) {
         rarities_of(call).gl = read_gl_context(gl);

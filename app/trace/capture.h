@@ -1,5 +1,5 @@
-// What a traced program did, in memory. docs/captures.md describes it on disk. All text in it is the
-// traced program's and may hold anything; all indices are valid.
+// What a traced program did, in memory. docs/captures.md describes it on disk. All text in it is
+// the traced program's and may hold anything; all indices are valid.
 #pragma once
 
 #include <filesystem>
@@ -14,8 +14,9 @@ namespace texscope::trace {
 struct Place {
     SourceLine line;
     std::string function;
-    std::string module;  // such as "libfoo.so+0x1a2b"
-    std::string copy;    // the file's copy in the capture, for read_source; empty if there is none
+    std::string gl_function;  // that the line calls, if any
+    std::string module;       // such as "libfoo.so+0x1a2b"
+    std::string copy;  // the file's copy in the capture, for read_source; empty if there is none
 };
 
 struct KernelParameter {
@@ -91,6 +92,8 @@ struct StaleRegistration {
 struct CallRarities {
     std::string error;  // the result's name
     std::string driver_log;
+    /// What GL said, if this is no CUDA call but a failing one of GL.
+    std::string gl_error;
     /// Why the work that it started, or its effect on texels, was not seen.
     std::string unobserved;
     /// The error that its work ended CUDA with, and that error's name.

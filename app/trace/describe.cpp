@@ -89,6 +89,7 @@ std::string call_summary(const Capture& capture, CallIndex call) {
     const Call& it = capture.calls[call];
     if (it.result != 0)
         return it.rare().error.empty() ? fmt::format("error {}", it.result) : it.rare().error;
+    if (!it.rare().gl_error.empty()) return it.rare().gl_error;
     if (it.launch && !it.launch->is_graph) {
         return fmt::format("<<<{}, {}>>>", dimensions_text(it.launch->grid),
                            dimensions_text(it.launch->block));

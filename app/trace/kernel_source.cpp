@@ -89,6 +89,20 @@ std::optional<KernelDefinition> find_definition(std::string_view source,
     return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
 }
 
+std::string gl_function_on_line(std::string_view source, int line) {
+    const std::vector<std::string_view> lines = split(source, '\n');
+    const std::string text =
+        line >= 1 && line <= std::ssize(lines) ? without_comments(lines[line - 1]) : "";
+    for (std::size_t at = 0; (at = text.find("gl", at)) != npos; ++at) {
+        const std::string name(&text[at],
+                               std::find_if_not(&text[at], &text[text.size()], is_word_letter));
+        if ((at == 0 || !is_word_letter(text[at - 1])) &&
+            std::isupper(static_cast<unsigned char>(text[at + 2])) != 0)
+            return name;
+    }
+    return {};
+}
+
 std::vector<std::string> local_includes(std::string_view source) {
     std::vector<std::string> names;
     for (std::string_view line : split(source, '\n')) {

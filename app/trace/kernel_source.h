@@ -1,4 +1,4 @@
-// Finding a kernel's definition in source text. Symbols have no parameter names and no typedefs,
+// What a traced program's source text tells. Symbols have no parameter names and no typedefs,
 // and so cannot tell a texture object from a number.
 #pragma once
 
@@ -13,6 +13,9 @@ struct KernelDefinition {
 
 /// Nothing unless just one `__global__` function in the text fits the symbol.
 std::optional<KernelDefinition> find_definition(std::string_view source, const std::string& symbol);
+
+/// The first function on that line whose name is like one of GL's; empty if there is none.
+std::string gl_function_on_line(std::string_view source, int line);
 
 /// The names in `#include "..."`.
 std::vector<std::string> local_includes(std::string_view source);

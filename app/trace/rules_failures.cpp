@@ -49,10 +49,6 @@ bool is_question(const Call& call) {
                      "cuKernelGetParamInfo cudaStreamIsCapturing cuStreamIsCapturing");
 }
 
-bool has(const std::string& text, std::string_view part) {
-    return text.find(part) != std::string::npos;
-}
-
 std::string failure_text(const Capture& capture, CallIndex index) {
     const Call& call = capture.calls[index];
     const std::string what = call.launch && !call.launch->is_graph
@@ -73,7 +69,7 @@ std::string hint_for(const Checker& checker, const Call& call) {
     if (call.kind == CallKind::launch)
         return "a block has at most 1,024 threads, no side of the grid or block may be 0, and more "
                "than 48 KiB of shared memory must be asked for";
-    if (call.copy && call.copy->to.resource && has(call.name, "Array"))
+    if (call.copy && call.copy->to.resource && contains(call.name, "Array"))
         return fmt::format("offsets and widths count bytes, and must stay inside {}",
                            checker.described(*call.copy->to.resource));
     if (call.kind == CallKind::copy)
@@ -93,7 +89,8 @@ std::string hint_for(const Checker& checker, const Call& call) {
             return fmt::format("{} has no storage; give it some before it is registered",
                                gl_object_name(gl));
     }
-    if (has(call.name, "Array") && (has(call.name, "Malloc") || has(call.name, "Create")))
+    if (contains(call.name, "Array") &&
+        (contains(call.name, "Malloc") || contains(call.name, "Create")))
         return "check the size against the device's maxTexture and maxSurface limits, and the "
                "flags";
     if (call.result == not_found)
@@ -167,12 +164,20 @@ bool is_retried(const Capture& capture, CallIndex index) {
     return false;
 }
 
+/// Before a launch, the runtime looks its kernel up outside any call of its own.
+bool is_part_of_next(const Capture& capture, CallIndex index) {
+    const Call& call = capture.calls[index];
+    return call.name.starts_with("cuLibrary") && index + 1 < capture.calls.size() &&
+           capture.calls[index + 1].name.starts_with("cudaLaunch") &&
+           capture.calls[index + 1].result == call.result;
+}
+
 void check_failing_call(Checker& checker, CallIndex index, ProcessState& state) {
     const Capture& capture = checker.capture;
     const Call& call = capture.calls[index];
     const bool is_repeat = !state.errors_seen.insert(call.result).second &&
                            is_one_of(call.name, "cudaGetLastError cudaPeekAtLastError");
-    if (state.crashed || is_repeat) return;
+    if (state.crashed || is_repeat || is_part_of_next(capture, index)) return;
     if (is_fault(call.result)) {
         state.crashed = true;
         const CallIndex blamed = state.last_launch.value_or(index);

@@ -19,9 +19,8 @@ enum Code {
 constexpr std::string_view registering_formats =
     "use R, RG or RGBA in 8, 16, 16F, 32F or an integer kind";
 
-bool has(const std::string& text, std::string_view part) {
-    return text.find(part) != std::string::npos;
-}
+constexpr std::string_view register_again =
+    "unregister it before GL changes its storage, and register it again after";
 
 std::optional<ResourceIndex> registration_of(const Capture& capture, const Call& call) {
     for (const ResourceIndex resource : call.resources) {
@@ -33,7 +32,7 @@ std::optional<ResourceIndex> registration_of(const Capture& capture, const Call&
 bool is_on_other_gpu(const GlContextInfo& gl) {
     if (!gl.current) return false;
     if (gl.devices) return std::count(gl.devices->begin(), gl.devices->end(), gl.device) == 0;
-    return !gl.vendor.empty() && !has(gl.vendor, "NVIDIA");
+    return !gl.vendor.empty() && !contains(gl.vendor, "NVIDIA");
 }
 
 Finding wrong_gpu(const Call& call) {
@@ -52,7 +51,8 @@ Finding wrong_gpu(const Call& call) {
                     fmt::format("GL runs on {}, not on the CUDA device, {}", gl.renderer, outcome),
                     hint);
     // Asking where GL runs is how a careful program finds this out.
-    if (call.result == 0 || has(call.name, "GLGetDevices")) finding.severity = Severity::warning;
+    if (call.result == 0 || contains(call.name, "GLGetDevices"))
+        finding.severity = Severity::warning;
     return finding;
 }
 
@@ -60,20 +60,19 @@ Finding wrong_map_state(const Checker& checker, CallIndex index, const std::stri
     const Call& call = checker.capture.calls[index];
     if (call.result == not_mapped) {
         return {Rule::map_state, fmt::format("{} got {}, which is not mapped", call.name, name),
-                has(call.name, "Unmap") ? "unmap once for each map"
-                                        : "call cudaGraphicsMapResources first"};
+                contains(call.name, "Unmap") ? "unmap once for each map"
+                                             : "call cudaGraphicsMapResources first"};
     }
     const std::optional<ResourceIndex> registration = registration_of(checker.capture, call);
     const MappedSpan* span = registration ? checker.span_before(*registration, index) : nullptr;
     return {Rule::map_state,
-            fmt::format(
-                "{} got {}, which is still mapped{}", call.name, name,
-                span != nullptr && !span->unmap ? " since " + checker.call_text(span->map) : ""),
+            fmt::format("{} got {}, which is still mapped{}", call.name, name,
+                        span != nullptr ? " since " + checker.call_text(span->map) : ""),
             "call cudaGraphicsUnmapResources first"};
 }
 
 Finding wrong_kind(const Call& call, const std::string& name) {
-    if (has(call.name, "Pointer")) {
+    if (contains(call.name, "Pointer")) {
         return {Rule::mapped_as_wrong_kind,
                 fmt::format("{} asks for a pointer, but {} is an image, which maps as an array",
                             call.name, name),
@@ -99,7 +98,39 @@ void check_stale(Checker& checker, CallIndex index, const StaleRegistration& sta
                               shape(then), shape(stale.now))
                 : "was deleted while it was registered";
         return Finding(Rule::stale_registration, gl_object_name(then) + " " + change,
-                       "unregister it before GL changes its storage, and register it again after");
+                       std::string(register_again));
+    });
+}
+
+/// GL refuses new storage for a registered texture, with an error that names neither.
+void check_gl_error(Checker& checker, CallIndex index) {
+    const Capture& capture = checker.capture;
+    const Call& call = capture.calls[index];
+    const std::string function = call.place ? capture.places[*call.place].gl_function : "";
+    const bool gives_storage = contains(function, "TexImage") || contains(function, "TexStorage") ||
+                               contains(function, "TextureStorage");
+    if (!contains(call.rare().gl_error, "GL_INVALID_OPERATION") ||
+        (!function.empty() && !gives_storage) || contains(function, "glGet"))
+        return;
+    std::vector<ResourceIndex> images;
+    for (ResourceIndex resource = 0; resource < capture.resources.size(); ++resource) {
+        const Resource& it = capture.resources[resource];
+        if (!it.registration.gl.is_buffer() && it.is_alive_at(index) &&
+            capture.calls[it.created].process == call.process)
+            images.push_back(resource);
+    }
+    if (images.empty()) return;
+    checker.raise(Rule::stale_registration, index, images[0], [&] {
+        Finding finding(
+            Rule::stale_registration,
+            fmt::format("GL refused {} with GL_INVALID_OPERATION while {} registered; a registered "
+                        "texture keeps its old size and format",
+                        gives_storage ? function : "a call",
+                        images.size() == 1 ? checker.described(images[0]) + " was"
+                                           : count_of(images.size(), "texture") + " were"),
+            std::string(register_again));
+        if (!gives_storage) finding.severity = Severity::warning;
+        return finding;
     });
 }
 
@@ -137,11 +168,12 @@ bool check_interop_failure(Checker& checker, CallIndex index) {
         return true;
     };
     const bool asks_pointer_of_image =
-        registration && has(call.name, "MappedPointer") &&
+        registration && contains(call.name, "MappedPointer") &&
         !capture.resources[*registration].registration.gl.is_buffer();
-    if (call.result == not_array || call.result == not_pointer)
+    // Mapping it first would only lead to the next error.
+    if (call.result == not_array || call.result == not_pointer ||
+        (asks_pointer_of_image && call.result == not_mapped))
         return raise(wrong_kind(call, name));
-    if (asks_pointer_of_image && call.result == not_mapped) raise(wrong_kind(call, name));
     if (call.result == already_mapped || call.result == not_mapped)
         return raise(wrong_map_state(checker, index, name));
 
@@ -169,8 +201,9 @@ void check_interop(Checker& checker) {
     for (CallIndex index = 0; index < capture.calls.size(); ++index) {
         const Call& call = capture.calls[index];
         for (const StaleRegistration& stale : call.rare().stale) check_stale(checker, index, stale);
+        if (!call.rare().gl_error.empty()) check_gl_error(checker, index);
         if (call.result != 0) continue;
-        if (call.rare().gl && has(call.name, "Register") && is_on_other_gpu(*call.rare().gl))
+        if (call.rare().gl && contains(call.name, "Register") && is_on_other_gpu(*call.rare().gl))
             checker.raise(Rule::interop_wrong_gpu, index, {}, [&] { return wrong_gpu(call); });
         for (const ResourceIndex resource :
              call.launch || call.copy ? call.resources : std::vector<ResourceIndex>()) {

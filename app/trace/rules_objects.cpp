@@ -89,8 +89,8 @@ void check_handle(Checker& checker, const HandleUse& use) {
                 : "which was destroyed at " + checker.call_text(object.ended.value_or(0));
         return Finding(
             Rule::handle_destroyed,
-            fmt::format("{} got as {} {}{}, {}", call_title(capture, use.call),
-                        checker.argument_name(use), use.is_certain ? "" : "the value of ",
+            fmt::format("{} of {} {} {}, {}", checker.argument_name(use),
+                        call_title(capture, use.call), use.is_certain ? "is" : "has the value of",
                         resource_name(capture, *use.object), fate),
             "destroy an object, and free its texels, only after the last launch that uses it");
     });

@@ -4,6 +4,8 @@ import signal
 import unittest
 from typing import NamedTuple
 
+import numpy as np
+
 import harness
 import traced
 from harness import Case
@@ -32,6 +34,7 @@ BEHAVIOURS = [
     Behaviour("process", "handler", "sum 560", signal_when_ready=signal.SIGINT),
     Behaviour("errors", "last-error", "taken again: cudaSuccess", 4, alarms=(("cuda-call-failed", "error"),)),
     Behaviour("errors", "poll", "sum 560"),
+    Behaviour("errors", "printf", "from the kernel"),
     Behaviour("streams", "threads", "sum 3088"),
     Behaviour("streams", "graph", "sum 720"),
     Behaviour("streams", "spin", "released"),
@@ -92,6 +95,12 @@ class A_Recordings(TraceCase):
         [finding] = found["findings"]
         self.assertEqual((finding["id"], finding.get("line")), ("sampler-invalid", None))
         self.assertEqual(found["calls"][finding["call"] - 1]["name"], "cudaCreateTextureObject")
+
+    def test_large_resources_are_read_whole(self):
+        capture, found = self.trace(program("memory"), "large")
+        numbers = np.arange(2000 * 1500, dtype=np.int32)
+        for expected in (numbers.reshape(1500, 2000, 1), numbers.reshape(5, 300, 2000, 1), numbers.view(np.uint8)):
+            self.assert_among(expected, snapshots(capture, found))
 
     def test_a_long_run_stores_each_content_once(self):
         capture, found = self.trace(program("many-calls"), 2000)

@@ -100,6 +100,9 @@ class HookTable {
 #define TEXSCOPE_NAMED(function) \
     HookTable::Named<decltype(function)> { TEXSCOPE_SYMBOL(function) }
 
+/// In callbacks.cpp: writes it as a call.
+void record_gl_error(std::string_view message);
+
 // One file each.
 void hook_arguments(HookTable& table);
 void hook_resources(HookTable& table);

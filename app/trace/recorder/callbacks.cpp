@@ -12,6 +12,7 @@ namespace texscope::recorder {
 namespace {
 
 constexpr std::size_t most_functions = 4096;
+constexpr int most_gl_errors = 1000;
 constexpr std::size_t longest_list_of_driver_calls = 160;
 
 struct Function {
@@ -168,7 +169,7 @@ void on_enter(const Function& function, const CUpti_CallbackData& data) {
 }
 
 void on_exit(const Function& function, const CUpti_CallbackData& data, bool is_runtime) {
-    // The recorder was loaded in the middle of this call.
+    // The recorder was loaded in the middle of this call, which is the one that starts the driver.
     if (depth == 0) return;
     const std::unique_ptr<Call> finished(--depth == 0 ? current_call : nullptr);
     Call& call = *current_call;
@@ -205,6 +206,14 @@ void on_context_ending(CUcontext context) {
 }
 
 }  // namespace
+
+void record_gl_error(std::string_view message) {
+    static std::atomic<int> count = 0;
+    if (is_in_recorder || is_stopped || current_call != nullptr || ++count > most_gl_errors) return;
+    Call call{nanoseconds_now()};
+    call.effects.add("gl_error", message);
+    write_call(call, {"GL error"}, 0, false);
+}
 
 void stop_recording() { is_stopped = true; }
 

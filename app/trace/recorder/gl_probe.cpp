@@ -24,6 +24,11 @@ enum GlName : unsigned {
     renderbuffer_width = 0x8D42,
     renderbuffer_height = 0x8D43,
     renderbuffer_format = 0x8D44,
+    debug_output = 0x92E0,
+    debug_synchronous = 0x8242,
+    debug_callback = 0x8244,
+    debug_user = 0x8245,
+    debug_type_error = 0x824C,
 };
 
 /// GLX or EGL, once the program has loaded it.
@@ -80,7 +85,44 @@ Binding* current_binding() {
 
 bool is_nvidia(const Binding& gl) { return gl.text(gl_vendor).find("NVIDIA") != std::string::npos; }
 
+/// Direct state access and debug output are in all of NVIDIA's desktop GL.
+bool can_be_asked(const Binding* gl) {
+    return gl != nullptr && is_nvidia(*gl) && !gl->text(gl_version).starts_with("OpenGL ES");
+}
+
+using DebugCallback = void (*)(unsigned source, unsigned type, unsigned id, unsigned severity,
+                               int length, const char* message, const void* user);
+
+struct Listeners {
+    void (*on_error)(std::string_view);
+    DebugCallback program = nullptr;
+    void* program_user = nullptr;
+};
+
+void on_debug_message(unsigned source, unsigned type, unsigned id, unsigned severity, int length,
+                      const char* message, const void* user) {
+    const auto& listeners = *static_cast<const Listeners*>(user);
+    if (type == debug_type_error) listeners.on_error(message);
+    if (listeners.program != nullptr)
+        listeners.program(source, type, id, severity, length, message, listeners.program_user);
+}
+
 }  // namespace
+
+void listen_for_gl_errors(void (*on_error)(std::string_view message)) {
+    const Binding* const gl = current_binding();
+    if (!can_be_asked(gl)) return;
+    Listeners listeners{on_error};
+    gl->call<void>("glGetPointerv", debug_callback, &listeners.program);
+    gl->call<void>("glGetPointerv", debug_user, &listeners.program_user);
+    const bool is_on = gl->call<u8>("glIsEnabled", debug_output) != 0;
+    // With output on and no callback, the program reads GL's message log, which a callback empties.
+    if (listeners.program == on_debug_message || (is_on && listeners.program == nullptr)) return;
+    if (!is_on) listeners.program = nullptr;
+    gl->call<void>("glDebugMessageCallback", &on_debug_message, new Listeners(listeners));
+    gl->call<void>("glEnable", debug_output);
+    gl->call<void>("glEnable", debug_synchronous);
+}
 
 void* current_gl_context() {
     Binding* const gl = current_binding();
@@ -90,9 +132,7 @@ void* current_gl_context() {
 GlObject query_gl_object(u32 name, u32 target) {
     GlObject object{name, target};
     const Binding* const gl = current_binding();
-    // Asking without binding takes direct state access, which all of NVIDIA's desktop GL has.
-    if (gl == nullptr || !is_nvidia(*gl) || gl->text(gl_version).starts_with("OpenGL ES"))
-        return object;
+    if (!can_be_asked(gl)) return object;
     const char* const test =
         target == 0 ? "glIsBuffer" : (target == renderbuffer ? "glIsRenderbuffer" : "glIsTexture");
     object.exists = gl->call<u8>(test, name) != 0;

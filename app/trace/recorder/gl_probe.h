@@ -1,5 +1,4 @@
-// Questions to the calling thread's GL context. They change none of its state, and raise no GL
-// error.
+// Questions to the calling thread's GL context. They raise no GL error, and take none away.
 #pragma once
 
 #include <array>
@@ -23,6 +22,10 @@ struct GlObject {
 void* current_gl_context();
 GlObject query_gl_object(u32 name, u32 target);
 JsonObject gl_context_json();
+
+/// From now on `on_error` hears of the context's errors, inside the GL call that makes them. This
+/// turns its debug output on; a callback of the program's own gets what it would have got.
+void listen_for_gl_errors(void (*on_error)(std::string_view message));
 
 JsonObject to_json(const GlObject& object);
 

@@ -14,6 +14,8 @@ void add_registration(Call& call, const CUgraphicsResource* handle, u32 name, u3
         call.refused = JsonObject().add("kind", "registration").merge(json);
         return;
     }
+    // GL refuses new storage for a registered texture, and only its error tells of that.
+    listen_for_gl_errors(record_gl_error);
     void* const gl_context = current_gl_context();
     const std::lock_guard lock(Registry::get().mutex);
     Resource& registration =
@@ -39,20 +41,16 @@ std::vector<Id> ids_of(const std::vector<Resource*>& resources) {
     return ids;
 }
 
-void after_map(Call& call, unsigned count, const CUgraphicsResource* handles, CUstream /*stream*/) {
+void before_map(Call& call, unsigned count, const CUgraphicsResource* handles,
+                CUstream /*stream*/) {
     void* const gl_context = current_gl_context();
     std::vector<std::pair<Id, GlObject>> to_check;
     {
         const std::lock_guard lock(Registry::get().mutex);
-        const std::vector<Resource*> mapped = registrations(count, handles);
-        call.effects.add(call.succeeded ? "maps" : "uses", ids_of(mapped));
-        for (Resource* registration : mapped) {
+        for (const Resource* registration : registrations(count, handles)) {
             // In another context the same name may be another object.
             if (registration->gl.exists && registration->gl_context == gl_context)
                 to_check.emplace_back(registration->id, registration->gl);
-            registration->is_mapped = registration->is_mapped || call.succeeded;
-            for (const Id child : registration->children)
-                Registry::get().find(child)->is_stale = true;
         }
     }
     std::vector<JsonObject> stale;
@@ -61,6 +59,16 @@ void after_map(Call& call, unsigned count, const CUgraphicsResource* handles, CU
         if (now != then.second) stale.emplace_back().add("id", then.first).add("gl", to_json(now));
     }
     call.effects.add_unless_empty("stale", stale);
+}
+
+void after_map(Call& call, unsigned count, const CUgraphicsResource* handles, CUstream /*stream*/) {
+    const std::lock_guard lock(Registry::get().mutex);
+    const std::vector<Resource*> mapped = registrations(count, handles);
+    call.effects.add(call.succeeded ? "maps" : "uses", ids_of(mapped));
+    for (Resource* registration : mapped) {
+        registration->is_mapped = registration->is_mapped || call.succeeded;
+        for (const Id child : registration->children) Registry::get().find(child)->is_stale = true;
+    }
 }
 
 void after_unmap(Call& call, unsigned count, const CUgraphicsResource* handles,
@@ -135,6 +143,7 @@ void hook_interop(HookTable& table) {
                         call.effects.add("map_flags", flags);
                 });
 
+    table.before(TEXSCOPE_NAMED(cuGraphicsMapResources), before_map);
     table.after(TEXSCOPE_NAMED(cuGraphicsMapResources), after_map);
     table.before(TEXSCOPE_NAMED(cuGraphicsUnmapResources),
                  [](Call& /*call*/, unsigned count, CUgraphicsResource* handles, auto...) {

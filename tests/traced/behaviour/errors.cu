@@ -57,6 +57,19 @@ int poll_and_probe() {
     return exit_status();
 }
 
+__global__ void speak() { printf("from the kernel\n"); }
+
+// A kernel's output appears only when the program itself synchronizes.
+int print_in_order() {
+    const Counter counter;
+    speak<<<1, 1>>>();
+    counter.increase(1);
+    std::puts("from the host");
+    return exit_status();
+}
+
 int main(int argc, char** argv) {
-    return run_case(argc, argv, {{"last-error", keep_last_error}, {"poll", poll_and_probe}});
+    return run_case(
+        argc, argv,
+        {{"last-error", keep_last_error}, {"poll", poll_and_probe}, {"printf", print_in_order}});
 }

@@ -47,8 +47,31 @@ int allocate_in_stream() {
     return exit_status();
 }
 
+constexpr int long_side = 2000;
+
+__global__ void number_texels(cudaSurfaceObject_t flat, cudaSurfaceObject_t volume, int* memory) {
+    const int index = blockIdx.x * blockDim.x + threadIdx.x;
+    const int x = index % long_side * sizeof(int), row = index / long_side;
+    surf2Dwrite(index, flat, x, row);
+    surf3Dwrite(index, volume, x, row % 300, row / 300);
+    memory[index] = index;
+}
+
+// Each is larger than the recorder reads in one piece.
+int fill_large() {
+    const auto format = cudaCreateChannelDesc<int>();
+    cudaArray_t flat = nullptr, volume = nullptr;
+    cudaMallocArray(&flat, &format, long_side, 1500, cudaArraySurfaceLoadStore);
+    cudaMalloc3DArray(&volume, &format, {long_side, 300, 5}, cudaArraySurfaceLoadStore);
+    number_texels<<<long_side * 1500 / 100, 100>>>(make_surface(flat), make_surface(volume),
+                                                   zeroed_memory<int>(long_side * 1500));
+    return exit_status();
+}
+
 int main(int argc, char** argv) {
-    return run_case(
-        argc, argv,
-        {{"reset", reset_device}, {"managed", use_managed}, {"async", allocate_in_stream}});
+    return run_case(argc, argv,
+                    {{"reset", reset_device},
+                     {"managed", use_managed},
+                     {"async", allocate_in_stream},
+                     {"large", fill_large}});
 }

@@ -1,4 +1,4 @@
-// The GL texture gets new storage, and CUDA goes on mapping the old.
+// A registered texture is given new storage, which GL refuses, and CUDA goes on mapping the old.
 // expect: stale-registration error
 // needs: gl
 #include "../support/headless_gl.h"
@@ -9,9 +9,9 @@ int main(int argc, char** argv) {
     const GLuint name = make_gl_texture();
     cudaGraphicsResource_t image = register_image(name);
     if (fixed) cudaGraphicsUnregisterResource(image);
-    define_gl_texels(GL_R32F, 2 * width, 2 * height);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_R32F, 16, 8, 0, GL_RED, GL_FLOAT, nullptr);  // here
     if (fixed) image = register_image(name);
-    cudaGraphicsMapResources(1, &image);  // here
+    cudaGraphicsMapResources(1, &image);
     mapped_array(image);
     cudaGraphicsUnmapResources(1, &image);
     cudaGraphicsUnregisterResource(image);

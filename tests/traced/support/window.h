@@ -1,12 +1,12 @@
 // A GL context from the display's own GL, whichever GPU that is on.
 #pragma once
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
-
 #include <cstdlib>
 
 #include "gl_objects.h"
+
+// After GL's own headers, whose macros it would otherwise define differently.
+#include <GLFW/glfw3.h>
 
 // Makes its context current. Ends the program if there can be no window.
 inline GLFWwindow* open_window(int size, bool visible) {
