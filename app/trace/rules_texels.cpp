@@ -125,8 +125,8 @@ struct SurfaceHistory {
 
 bool is_named_like_output(const std::string& quoted_name) {
     const std::string name = lower_case(quoted_name);
-    return name.find("out") != std::string::npos || name.find("dst") != std::string::npos ||
-           name.find("dest") != std::string::npos || name.find("target") != std::string::npos;
+    return (contains(name, "out") && !contains(name, "layout")) || contains(name, "dst") ||
+           contains(name, "dest") || contains(name, "target");
 }
 
 Finding unchanged(const Checker& checker, ResourceIndex index, ResourceIndex surface) {
@@ -166,10 +166,13 @@ void check_unchanged(Checker& checker, ResourceIndex index, const SurfaceHistory
             array.parent ? checker.span_before(*array.parent, use.call) : nullptr;
         const bool is_unmapped = span != nullptr && span->unmap && *span->unmap < use.call;
         if (is_unmapped || !capture.resources[*use.object].is_alive_at(use.call)) return;
-        if (!blamed &&
-            (has_no_effect(use.call) || is_named_like_output(checker.argument_name(use))))
-            blamed = use.call;
+        if (!blamed && is_named_like_output(checker.argument_name(use))) blamed = use.call;
     }
+    // One launch without effect may only be a repeat, as after a warm-up.
+    if (!blamed && !history.uses.empty() &&
+        std::all_of(history.uses.begin(), history.uses.end(),
+                    [&](const HandleUse& use) { return has_no_effect(use.call); }))
+        blamed = history.uses[0].call;
     if (history.uses.empty() && first != last && std::all_of(first, last, has_no_effect))
         blamed = *first;
     if (blamed)

@@ -35,6 +35,7 @@ BEHAVIOURS = [
     Behaviour("errors", "last-error", "taken again: cudaSuccess", 4, alarms=(("cuda-call-failed", "error"),)),
     Behaviour("errors", "poll", "sum 560"),
     Behaviour("errors", "printf", "from the kernel"),
+    Behaviour("gl-errors", "", "heard 1, error 0x500"),
     Behaviour("streams", "threads", "sum 3088"),
     Behaviour("streams", "graph", "sum 720"),
     Behaviour("streams", "spin", "released"),

@@ -103,10 +103,8 @@ Resource& add_array(Call& call, Kind kind, u64 handle, Id parent) {
 Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more, Id parent) {
     Registry& registry = Registry::get();
     // Whatever had these addresses has lost them, as an unmapped GL buffer may.
-    for (const u64 end : {address, address + bytes - 1}) {
-        if (const Resource* old = bytes > 0 ? registry.memory_holding(end) : nullptr)
-            registry.remove(old->id, call.ends);
-    }
+    while (const Resource* old = registry.memory_holding(address, bytes))
+        registry.remove(old->id, call.ends);
     Resource& memory = registry.add(Kind::memory, address, call.context, parent);
     memory.bytes = bytes;
     memory.kernels_write = true;

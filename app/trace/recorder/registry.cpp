@@ -60,10 +60,10 @@ Resource* Registry::find(Kind kind, u64 handle, CUcontext context) {
     return found != handles_.end() ? find(found->second) : nullptr;
 }
 
-Resource* Registry::memory_holding(u64 address) {
-    const auto after = handles_.upper_bound(key_of(Kind::memory, address, nullptr));
+Resource* Registry::memory_holding(u64 address, u64 bytes) {
+    const auto after = handles_.lower_bound(key_of(Kind::memory, address + bytes, nullptr));
     Resource* const below = after != handles_.begin() ? find(std::prev(after)->second) : nullptr;
-    return below != nullptr && below->kind == Kind::memory && address - below->handle < below->bytes
+    return below != nullptr && below->kind == Kind::memory && address < below->handle + below->bytes
                ? below
                : nullptr;
 }

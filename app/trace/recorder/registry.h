@@ -84,7 +84,8 @@ class Registry {
     /// These give null if there is none. Objects are numbered within their context.
     Resource* find(Id id);
     Resource* find(Kind kind, u64 handle, CUcontext context = nullptr);
-    Resource* memory_holding(u64 address);
+    /// Any of these bytes.
+    Resource* memory_holding(u64 address, u64 bytes = 1);
     ArrayLevel array_level(CUarray handle);
 
     bool is_readable(const Resource& resource);

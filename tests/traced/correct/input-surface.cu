@@ -18,6 +18,7 @@ int main() {
     float* negated = zeroed_memory();
     mirror<<<1, all_texels>>>(in, out);
     negate<<<1, all_texels>>>(in, negated);
+    negate<<<1, all_texels>>>(in, negated);  // a repeat, which changes nothing
     cudaDeviceSynchronize();
 
     cudaFree(negated);
