@@ -43,15 +43,16 @@ bool name_is_chosen(const std::string& symbol, const std::string& name) {
 }
 
 /// The runtime launches a CUkernel in a CUfunction's place, and each has a query of its own.
-std::vector<Parameter> query_parameters(CUfunction function) {
+std::vector<Parameter> query_parameters(CUfunction function, std::size_t most) {
     using Query = DriverFunction<CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*)>;
     static const Query queries[] = {Query("cuFuncGetParamInfo"), Query("cuKernelGetParamInfo")};
     std::vector<Parameter> parameters;
     for (const Query& query : queries) {
         Parameter next;
         CUresult result = CUDA_SUCCESS;
-        while ((result = query(function, parameters.size(), &next.offset, &next.size)) ==
-               CUDA_SUCCESS)
+        while (parameters.size() < most &&
+               (result = query(function, parameters.size(), &next.offset, &next.size)) ==
+                   CUDA_SUCCESS)
             parameters.push_back(next);
         if (result == CUDA_ERROR_NOT_SUPPORTED)
             write_note(
@@ -68,7 +69,10 @@ const Kernel& kernel_of(CUfunction function, const std::string& symbol) {
     Kernel& kernel = entry->second;
     if (!is_new) return kernel;
     const trace::Demangled demangled = trace::demangle_kernel(symbol);
-    kernel = {query_parameters(function), name_is_chosen(symbol, demangled.name)};
+    // Asking past the last parameter leaves a line in the driver's log, which the program may read.
+    const bool has_types = demangled.name != symbol;
+    kernel = {query_parameters(function, has_types ? demangled.parameter_types.size() : SIZE_MAX),
+              name_is_chosen(symbol, demangled.name)};
     for (std::size_t i = 0; i < kernel.parameters.size() && i < demangled.parameter_types.size();
          ++i) {
         const trace::ParsedType type = trace::parse_type(demangled.parameter_types[i]);
