@@ -39,12 +39,17 @@ struct Save {
 struct Recover {
     Finding finding;
 };
+/// For an engine that is never configured, and so compiles nothing and never starts CUDA.
+struct ShowStills {
+    std::shared_ptr<trace::SnapshotFiles> files;  // only the engine uses them
+    StillsRequest request;
+};
 
 }  // namespace command
 
-using Command =
-    std::variant<command::Configure, command::Run, command::Step, command::Swap, command::Reset,
-                 command::Recompile, command::CompareWithCpu, command::Save, command::Recover>;
+using Command = std::variant<command::Configure, command::Run, command::Step, command::Swap,
+                             command::Reset, command::Recompile, command::CompareWithCpu,
+                             command::Save, command::Recover, command::ShowStills>;
 
 /// All functions are for the one thread that made it.
 class Engine {

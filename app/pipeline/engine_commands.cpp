@@ -79,12 +79,21 @@ void Engine::Worker::carry_out(const command::CompareWithCpu& /*compare*/) {
 }
 
 void Engine::Worker::carry_out(const command::Save& save) {
+    if (!pipeline_.resources().at(save.texture).absence.empty())
+        throw UsageError("that pane has no picture to save");
     take_textures();
     for (const std::string& loss :
          save_image(save.path, pipeline_.texture(save.texture).download())) {
         log_.warning("file", fmt::format("{}: {}", save.path.string(), loss));
     }
     log_.note("file", fmt::format("saved {}", save.path.string()));
+}
+
+void Engine::Worker::carry_out(const command::ShowStills& show) {
+    // The window goes on drawing the last ones while these load.
+    Stills stills = load_stills(*show.files, show.request);
+    take_textures();
+    pipeline_.show(std::move(stills));
 }
 
 void Engine::Worker::carry_out(const command::Recover& recover) {

@@ -95,7 +95,8 @@ bool Engine::Worker::awaits_kernel() const {
 
 void Engine::Worker::carry_out_commands() {
     while (!commands_.empty()) {
-        const bool configures = std::holds_alternative<command::Configure>(commands_.front());
+        const bool configures = std::holds_alternative<command::Configure>(commands_.front()) ||
+                                std::holds_alternative<command::ShowStills>(commands_.front());
         const bool ready = pipeline_.is_configured();
         if (ready && (steps_asked_ > 0 || (needs_kernel(commands_.front()) && awaits_kernel())))
             return;
@@ -105,7 +106,7 @@ void Engine::Worker::carry_out_commands() {
         changed_ = true;
         // A dragged slider sends many settings, of which only the last matters.
         const bool outdated = configures && ready && !commands_.empty() &&
-                              std::holds_alternative<command::Configure>(commands_.front());
+                              commands_.front().index() == command.index();
         if (!outdated && (ready || configures))
             attempt([&] { std::visit([&](const auto& one) { carry_out(one); }, command); });
     }
@@ -214,7 +215,11 @@ void Engine::Worker::publish() {
     if (pipeline_.is_configured()) {
         snapshot->ready = true;
         snapshot->settings = pipeline_.settings();
-        snapshot->devices = cuda_devices();
+        if (pipeline_.stills()) {
+            snapshot->changes = pipeline_.stills()->changes;
+        } else {
+            snapshot->devices = cuda_devices();
+        }
         snapshot->device = pipeline_.device().info();
         snapshot->transport = pipeline_.transport();
         snapshot->compiling = awaits_kernel();

@@ -62,6 +62,13 @@ void Inspector::inspect_side(Pipeline& pipeline, Side side, const InspectionRequ
     SideInspection& result = inspection_.sides[side];
     const std::string key = result.texture = existing_key(pipeline, request, side);
     const Resource& resource = pipeline.resources().at(key);
+    const std::string name = pipeline.stills() ? resource.label : texture_name(key);
+    if (!resource.absence.empty()) {
+        result = {key, name, resource.absence, pipeline.plan().input};
+        return;
+    }
+    result.name = name;
+    result.absence.clear();
     result.shape = resource.shape();
     const Region visible = request.visible.clipped_to(result.shape.size);
 
@@ -106,7 +113,8 @@ bool Inspector::step_and_inspect(Pipeline& pipeline, int steps, const Mouse& mou
 
     const Resource& a = pipeline.resources().at(inspection_.sides[left].texture);
     const Resource& b = pipeline.resources().at(shown);
-    if (!request.wants_difference || a.shape().size != b.shape().size) {
+    if (!request.wants_difference || a.shape().size != b.shape().size || !a.absence.empty() ||
+        !b.absence.empty()) {
         inspection_.difference.reset();
     } else if (!inspection_.difference || compared_ != std::array{a.revision, b.revision}) {
         inspection_.difference = b.texture->compare(*a.texture);
@@ -115,11 +123,14 @@ bool Inspector::step_and_inspect(Pipeline& pipeline, int steps, const Mouse& mou
 
     const Plan& plan = pipeline.plan();
     inspection_.probe.reset();
-    if (request.probe_bits && !has_error(check_sampler(*plan.input.format, plan.sampler))) {
+    inspection_.sampled =
+        pipeline.resources().at(input_key).absence.empty() ? input_key : output_key;
+    const Resource& sampled = pipeline.resources().at(inspection_.sampled);
+    if (request.probe_bits && sampled.absence.empty() &&
+        !has_error(check_sampler(*plan.input.format, plan.sampler))) {
         const auto at = bits_as<Coordinates>(*request.probe_bits);
-        inspection_.probe =
-            probe_texture(pipeline.texture(input_key), !pipeline.device().info().target.is_cpu(),
-                          plan.sampler, {&at, 1})[0];
+        inspection_.probe = probe_texture(
+            *sampled.texture, !pipeline.device().info().target.is_cpu(), plan.sampler, {&at, 1})[0];
     }
     inspection_.history.reset();
     if (request.pin && request.wants_history)

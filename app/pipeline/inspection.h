@@ -36,6 +36,9 @@ struct Readout {
 
 struct SideInspection {
     std::string texture;  // a key that exists
+    std::string name;     // as the user sees it
+    /// As Resource::absence. If there is one, nothing below the shape is filled in.
+    std::string absence;
     Shape shape;
     Region cells_region;
     Image cells;
@@ -56,6 +59,8 @@ struct Inspection {
     std::array<SideInspection, 2> sides;
     std::optional<Difference> difference;  // nothing if the sizes differ
     std::optional<Probe> probe;
+    /// The texture that the sampler reads: the input, unless that is a missing still.
+    std::string sampled = input_key;
     std::optional<TexelHistory> history;
     /// The pinned texel on the right, after each of the latest steps.
     std::vector<TrailPoint> trail;

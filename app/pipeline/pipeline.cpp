@@ -57,6 +57,7 @@ CompileRequest Pipeline::compile_request() const {
 }
 
 std::optional<CompileRequest> Pipeline::wanted_compile() const {
+    if (stills_) return std::nullopt;
     CompileRequest wanted = compile_request();
     if (!compilation_) return wanted;
     CompileRequest last = compilation_->request;
@@ -213,6 +214,7 @@ TexelHistory Pipeline::history(const std::string& key, Point texel) {
 }
 
 Image Pipeline::read_marks(const std::string& key, const Region& region) {
+    if (stills_) return key == output_key ? stills_->marks.in(region) : Image();
     const bool marked =
         std::any_of(launch_findings_.begin(), launch_findings_.end(), [&](const Finding& finding) {
             return finding.texture == key && !settings_.allowed.contains(finding.rule) &&

@@ -5,6 +5,7 @@
 #include "gl/context.h"
 #include "pipeline/launcher.h"
 #include "pipeline/source.h"
+#include "pipeline/stills.h"
 
 namespace texscope {
 
@@ -33,6 +34,11 @@ class Pipeline {
     /// Texels are kept, converted if need be. Throws Error, and then nothing has changed.
     void configure(const Settings& settings);
     bool is_configured() const { return device_ != nullptr; }
+
+    /// Instead of ever being configured: holds them as input and output on the CPU, with no kernel.
+    void show(Stills stills);
+    /// Nothing unless it shows stills. Their images are in the textures.
+    const std::optional<Stills>& stills() const { return stills_; }
 
     /// What should be compiled now, if the latest compilation is not for these settings.
     std::optional<CompileRequest> wanted_compile() const;
@@ -107,6 +113,7 @@ class Pipeline {
     std::optional<Watch> watch_;
     std::vector<Finding> launch_findings_;
     std::vector<Finding> added_findings_;
+    std::optional<Stills> stills_;
 };
 
 }  // namespace texscope

@@ -15,6 +15,8 @@ struct Resource {
     std::string file;
     /// Differs for any other texels, also of another texture.
     u64 revision = 0;
+    /// For a still that is missing, why: a title and a line of detail. The texture means nothing.
+    std::string absence;
 
     const Shape& shape() const { return texture->shape(); }
     void touch() {

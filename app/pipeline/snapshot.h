@@ -35,6 +35,7 @@ struct Snapshot {
     std::vector<TextureSummary> textures;
     std::vector<Finding> findings;
     Inspection inspection;
+    std::optional<Changes> changes;  // between two stills
     /// The latest command that failed, which is in the log too, and how many have.
     std::string failure;
     u64 failures = 0;
