@@ -56,7 +56,7 @@ if(TEXSCOPE_HAS_CUDA AND TEXSCOPE_CUPTI_HEADERS)
     add_dependencies(texscope texscope-recorder)
 endif()
 
-texscope_layer(ui FOLDERS ui LINKS texscope_cli PRIVATE_LINKS PkgConfig::imgui glfw Freetype::Freetype)
+texscope_layer(ui FOLDERS ui ui/capture LINKS texscope_cli PRIVATE_LINKS PkgConfig::imgui glfw Freetype::Freetype)
 set_source_files_properties(ui/dialogs.cpp PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(ui/keys.cpp PROPERTIES COMPILE_DEFINITIONS GLFW_INCLUDE_NONE)

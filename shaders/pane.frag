@@ -3,7 +3,7 @@
 //   SAMPLER, OTHER_SAMPLER   sampler2D, isampler2D or usampler2D
 //   SRGB, OTHER_SRGB         the texture is sRGB, which texelFetch decodes
 //   DIFFERENCE, EXACT        show how it differs from the other; both hold the same kind of integer
-//   ONE_CHANNEL, ALPHA, ENCODE, FLAGS, MARKS, SURROUND, SMOOTH, ENLARGE
+//   ONE_CHANNEL, ALPHA, ENCODE, FLAGS, MARKS, CHANGES, SURROUND, SMOOTH, ENLARGE
 
 struct Window {  // the part of a texture that a GL texture holds
     ivec2 origin;
@@ -31,6 +31,7 @@ uniform vec2 flagged;  // whether to show non-finite and negative values
 uniform vec3 backdrop;
 uniform vec3 flag_colors[3];  // NaN, infinity, negative
 uniform vec3 mark_colors[3];  // unwritten, conflict, hazard
+uniform vec3 change_color;
 
 out vec4 pixel;
 
@@ -118,12 +119,31 @@ vec3 color_at(vec2 position) {
     return mix(backdrop, color, strength);
 }
 
+bool changed_at(vec2 position) {
+    ivec2 at = corner_texel + ivec2(floor(corner_fraction + position * texels_per_pixel));
+    return holds(mark_window, at) && texelFetch(marks, place_in(mark_window, at), 0).r != 0u;
+}
+
+// An outline and sparse hatching, which leave the new values' colours to be seen.
+vec3 with_changes(vec3 color, vec2 position) {
+    float reach = texels_per_pixel.x < 0.125 ? 2.0 : 1.0;
+    bvec4 around = bvec4(changed_at(position + vec2(reach, 0)), changed_at(position - vec2(reach, 0)),
+                         changed_at(position + vec2(0, reach)), changed_at(position - vec2(0, reach)));
+    // Zoomed out, a lone texel is made larger, and must not fall between two pixels' centres.
+    bool here = changed_at(position) || (SMOOTH && (any(around) || changed_at(position + vec2(0.5, 0)) ||
+                                                    changed_at(position + vec2(0, 0.5)) || changed_at(position + 0.5)));
+    // A dark rim sets the outline off from a picture of its own colour.
+    if (!here) return any(around) ? color * 0.35 : color;
+    return mix(color, change_color, !all(around) ? 0.9 : (int(position.x + position.y) % 10 == 0 ? 0.45 : 0.0));
+}
+
 void main() {
     vec2 centre = gl_FragCoord.xy;
     // Zoomed out, four samples keep thin lines from breaking up.
     vec3 color = !SMOOTH ? color_at(centre)
                          : 0.25 * (color_at(centre + vec2(-0.125, -0.375)) + color_at(centre + vec2(0.375, -0.125)) +
                                    color_at(centre + vec2(0.125, 0.375)) + color_at(centre + vec2(-0.375, 0.125)));
+    if (CHANGES) color = with_changes(color, centre);
     // Each texel within two pixels counts, up to a limit that keeps software GL usable.
     int reach = ENLARGE ? min(int(ceil(2.0 * texels_per_pixel.x * texel_window.per_texel)), 6) : -1;
     ivec2 middle = corner_texel + ivec2(floor(corner_fraction + centre * texels_per_pixel));

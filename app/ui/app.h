@@ -1,10 +1,8 @@
-// The window as a client of the engine: one frame after another, until it is closed.
+// The window: one frame after another until it is closed, of the workbench or of a capture.
 #pragma once
 
-#include "cli/options.h"
-#include "pipeline/recovery.h"
-#include "ui/main_window.h"
-#include "ui/screen.h"
+#include "ui/capture/viewer.h"
+#include "ui/workbench.h"
 
 namespace texscope::ui {
 
@@ -18,37 +16,25 @@ class App {
     int take_screenshot();
 
   private:
-    void start();
-    void shelve_last_edits();
+    void show_workbench();
+    void show_capture();
+    /// Throws FileError, and then nothing has changed.
+    void open_capture(const std::string& path);
+    /// Between frames, as a frame's draw list names the textures of its mode.
+    void switch_modes();
     void draw_frame();
-    void follow_engine();
-    void update_engine();
-    InspectionRequest inspection_request() const;
-    /// Whether the engine has answered all that it was asked, and the panes show it.
     bool is_settled() const;
-    void keep_session();
 
     Screen& screen_;
     const Options& options_;
-    Model model_;
-    MainWindow window_;
-    std::unique_ptr<GlContext> engine_context_;
-    Engine engine_;
-
-    std::optional<Settings> sent_settings_;
-    u64 settings_command_ = 0;
-    u64 last_command_ = 0;
-    /// Whether the last workspace is being tried, and may give way to the opening scene.
-    bool can_fall_back_ = false;
-    bool recovering_ = false;
-    bool avoids_gpu_gl_ = false;
+    Preferences preferences_;
+    Log& log_;
+    /// It is made when it is first shown, so that viewing a capture compiles and runs nothing.
+    std::unique_ptr<Workbench> workbench_;
+    std::unique_ptr<CaptureViewer> capture_;
+    Mode* mode_ = nullptr;
     std::string title_;
-    std::string shown_input_;
-    bool checks_new_range_ = false;
-    Settings kept_settings_;
-    ViewSettings kept_view_;
-    Target kept_target_;
-    u64 kept_log_revision_ = ~u64{0};
+    double frame_seconds_ = 0;
 };
 
 }  // namespace texscope::ui

@@ -41,18 +41,20 @@ bool go_to_texel(Model& model) {
     return false;
 }
 
-bool list_keys() {
+bool list_keys(const Model& model, std::span<const KeyHelp> further_keys) {
     const auto row = [](std::string_view keys, std::string_view meaning) {
         text(keys, color::accent);
         ImGui::SameLine(px(130));
         text(meaning);
     };
+    for (const KeyHelp& help : further_keys) row(help.first, help.second);
     row("Wheel", "Zoom at the pointer");
     row("Drag", "Pan");
     row("Right click", "Pin a texel");
     row("Shift+click", "Probe the sampler");
     for (const Shortcut& shortcut : all_shortcuts()) {
-        if (!shortcut.label.empty()) row(shortcut.label, shortcut.meaning);
+        if (!shortcut.label.empty() && shortcut.applies_to(model))
+            row(shortcut.label, shortcut.meaning);
     }
     return !close_button();
 }
@@ -89,11 +91,12 @@ bool modal(const char* id, std::string_view title, float width,
     return stays;
 }
 
-void draw_dialogs(Model& model) {
+void draw_dialogs(Model& model, std::span<const KeyHelp> further_keys) {
     bool open = false;
     if (model.dialog == Dialog::go_to_texel)
         open = modal("go", "Go to a texel", 280, [&] { return go_to_texel(model); });
-    if (model.dialog == Dialog::keys) open = modal("keys", "Keys", 480, list_keys);
+    if (model.dialog == Dialog::keys)
+        open = modal("keys", "Keys", 480, [&] { return list_keys(model, further_keys); });
     if (model.dialog == Dialog::about) open = modal("about", "texscope", 420, about);
     if (!open) model.dialog = Dialog::none;
 }

@@ -99,8 +99,13 @@ void draw_display_bar(Model& model) {
     ImGui::Dummy({0, 0});
     flag("non_finite", "NaN", shading.non_finite, "Mark NaN in magenta and infinity in cyan");
     flag("negative", "Negative", shading.negative, "Mark values below zero in blue");
-    flag("faults", "Faults", shading.faults,
-         "Hatch the texels that the checks found unwritten, written twice, or read while written");
+    if (model.shows_capture) {
+        flag("changed", "Changed", shading.faults, "Outline the texels that this call changed");
+    } else {
+        flag("faults", "Faults", shading.faults,
+             "Hatch the texels that the checks found unwritten, written twice, or read while "
+             "written");
+    }
 
     align_right(px(78));
     if (toggle_button("Fit", model.view.fit, color::accent_fill, px(38))) model.view.fit = true;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "trace/reader.h"
 #include "ui/dialogs.h"
 #include "ui/panels.h"
 
@@ -33,7 +34,11 @@ void FileDialog::enter(const fs::path& folder) {
          !failure && entry != fs::directory_iterator(); entry.increment(failure)) {
         std::error_code ignored;
         const std::string name = entry->path().filename();
-        if (!name.starts_with('.')) entries.push_back({name, entry->is_directory(ignored)});
+        if (name.starts_with('.')) continue;
+        const bool is_folder = entry->is_directory(ignored);
+        const bool is_capture =
+            is_folder && request_->opens_anything && trace::looks_like_capture(entry->path());
+        entries.push_back({name, is_folder && !is_capture, is_capture});
     }
     problem_ = failure ? fmt::format("cannot list {}: {}", folder.string(), failure.message()) : "";
     if (failure) return;
@@ -47,12 +52,14 @@ void FileDialog::enter(const fs::path& folder) {
 
 bool FileDialog::accept() {
     wants_focus_ = true;
-    if (name_.empty()) return true;
+    if (name_.empty() && !(request_->opens_anything && trace::looks_like_capture(folder_)))
+        return true;
     const fs::path path =
         (name_.starts_with("~/") ? home_folder() / name_.substr(2) : folder_ / name_)
             .lexically_normal();
     std::error_code ignored;
-    if (fs::is_directory(path, ignored)) {
+    if (fs::is_directory(path, ignored) &&
+        !(request_->opens_anything && trace::looks_like_capture(path))) {
         enter(path);
         name_.clear();
         return true;
@@ -65,7 +72,7 @@ bool FileDialog::accept() {
     }
     std::optional<RawLayout> raw;
     try {
-        if (request_->offers_raw && is_raw_)
+        if (request_->opens_anything && is_raw_)
             raw = RawLayout{{raw_format_, parse_size(raw_size_, "the size")},
                             byte_count(raw_pitch_, "pitch"),
                             byte_count(raw_offset_, "offset")};
@@ -93,8 +100,13 @@ bool FileDialog::draw_entries() {
             }
             ImGui::PopID();
             describe("dialog.entry." + entry.name);
-            draw_text(at, entry.is_folder ? icon::folder : icon::file,
-                      entry.is_folder ? color::accent : color::muted);
+            if (entry.is_capture) {
+                draw_text(at, icon::capture, color::recording);
+                draw_text(at + ImVec2(px(32) + text_width(entry.name), 0), "capture", color::faint);
+            } else {
+                draw_text(at, entry.is_folder ? icon::folder : icon::file,
+                          entry.is_folder ? color::accent : color::muted);
+            }
             draw_text(at + ImVec2(px(22), 0), entry.name, color::text);
         }
     }
@@ -138,7 +150,7 @@ bool FileDialog::draw_contents() {
         stays = draw_entries();
     ImGui::EndChild();
     ImGui::PopStyleColor();
-    if (request_->offers_raw) draw_raw_layout();
+    if (request_->opens_anything) draw_raw_layout();
 
     if (std::exchange(wants_focus_, false) || ImGui::IsWindowAppearing())
         ImGui::SetKeyboardFocusHere();

@@ -14,6 +14,7 @@ class FileDialog {
     struct Entry {
         std::string name;
         bool is_folder;
+        bool is_capture;  // it is chosen like a file, and is then no folder
     };
 
     void enter(const std::filesystem::path& folder);

@@ -88,11 +88,14 @@ void draw_figures(const SideInspection& shown) {
 std::optional<Range> measured_range(const Model& model) {
     ChannelStatistics all;
     for (const SideInspection& shown : model.snapshot->inspection.sides) {
+        if (!shown.absence.empty()) continue;
         if (!shown.statistics) return std::nullopt;
         const std::array<bool, 4> channels = model.view.shading.channels_for(*shown.shape.format);
         const bool only_alpha = !channels[0] && !channels[1] && !channels[2];
         // Before the first step the output is zeros, which say nothing about the picture.
-        if (shown.texture == output_key && model.snapshot->progress.step == 0) continue;
+        if (shown.texture == output_key && model.snapshot->progress.step == 0 &&
+            !model.shows_capture)
+            continue;
         for (int c = 0; c < (only_alpha ? 4 : 3); ++c) {
             if (channels[c]) all.merge(shown.statistics->channel[c]);
         }
@@ -109,20 +112,25 @@ std::optional<Range> measured_range(const Model& model) {
 
 void draw_histogram_tab(Model& model) {
     const Inspection& inspection = model.snapshot->inspection;
-    if (!inspection.sides[left].statistics || !inspection.sides[right].statistics)
-        return empty_state(icon::chart, "Measuring…", "");
+    for (const SideInspection& shown : inspection.sides) {
+        if (!shown.statistics && shown.absence.empty())
+            return empty_state(icon::chart, "Measuring…", "");
+    }
     const float width = (ImGui::GetContentRegionAvail().x - px(10)) / 2;
     for (const Side side : {left, right}) {
         const SideInspection& shown = inspection.sides[side];
         if (side == right) ImGui::SameLine(0, px(10));
-        if (begin_plain_child(side == left ? "left" : "right", {width, 0})) {
+        const bool in_view = begin_plain_child(side == left ? "left" : "right", {width, 0});
+        if (!shown.statistics) {
+            empty_state(icon::chart, "No picture", "");
+        } else if (in_view) {
             const float figures =
                 px(16) * static_cast<float>(shown.shape.format->channels() + 1) + px(8);
             const ImVec2 corner = ImGui::GetCursorScreenPos();
             draw_bars(*shown.statistics, model.view.shading.channels_for(*shown.shape.format),
                       inspection.request.histogram_ranges[side],
                       std::clamp(ImGui::GetContentRegionAvail().y - figures, px(50), px(260)));
-            draw_text(corner + ImVec2(px(6), px(3)), texture_name(shown.texture), color::muted);
+            draw_text(corner + ImVec2(px(6), px(3)), shown.name, color::muted);
             draw_figures(shown);
         }
         ImGui::EndChild();

@@ -8,8 +8,8 @@ namespace {
 constexpr int control = GLFW_MOD_CONTROL;
 
 void nudge(Model& model, int across, int down) {
-    if (!model.view.pin) return;
     const Size size = model.snapshot->inspection.sides[right].shape.size;
+    if (!model.view.pin || size.area() == 0) return;
     Point& pin = *model.view.pin;
     pin = {std::clamp(pin.x + across, 0, size.width - 1),
            std::clamp(pin.y + (model.view.camera.flip_y ? -down : down), 0, size.height - 1)};
@@ -25,12 +25,13 @@ void nudge(Model& model, int across, int down) {
 
 constexpr Shortcut shortcuts[] = {
     {GLFW_KEY_SPACE, 0, "Space", "Run or pause",
-     [](Model& m) { m.set_running(!m.snapshot->running); }},
-    {GLFW_KEY_PERIOD, 0, ".", "One step", [](Model& m) { m.step(); }},
-    {GLFW_KEY_S, 0, "S", "Swap the textures' roles", [](Model& m) { m.swap(); }},
-    {GLFW_KEY_R, 0, "R", "Reset", [](Model& m) { m.commands.emplace_back(command::Reset{}); }},
+     [](Model& m) { m.set_running(!m.snapshot->running); }, true},
+    {GLFW_KEY_PERIOD, 0, ".", "One step", [](Model& m) { m.step(); }, true},
+    {GLFW_KEY_S, 0, "S", "Swap the textures' roles", [](Model& m) { m.swap(); }, true},
+    {GLFW_KEY_R, 0, "R", "Reset", [](Model& m) { m.commands.emplace_back(command::Reset{}); },
+     true},
     {GLFW_KEY_F5, 0, "F5", "Compile again",
-     [](Model& m) { m.commands.emplace_back(command::Recompile{}); }},
+     [](Model& m) { m.commands.emplace_back(command::Recompile{}); }, true},
     {GLFW_KEY_F, 0, "F", "Fit to the panes", [](Model& m) { m.view.fit = true; }},
     {GLFW_KEY_0, control, "Ctrl+0", "Actual size", [](Model& m) { m.zoom_to(1); }},
     {GLFW_KEY_N, 0, "N", "Fit the black and white points",
@@ -43,17 +44,20 @@ constexpr Shortcut shortcuts[] = {
     {GLFW_KEY_DOWN, 0, "", "", [](Model& m) { nudge(m, 0, 1); }},
     {GLFW_KEY_ESCAPE, 0, "Esc", "Remove the pin and the probe",
      [](Model& m) { m.view.pin.reset(), m.view.probe.reset(); }},
-    {GLFW_KEY_O, control, "Ctrl+O", "Open an image, a kernel or a workspace",
+    {GLFW_KEY_O, control, "Ctrl+O", "Open an image, kernel, workspace or capture",
      [](Model& m) { m.ask_to_open(); }},
     {GLFW_KEY_S, control, "Ctrl+S", "Save the source if it is edited, else the workspace",
      [](Model& m) {
          m.settings.kernel.edited_text ? m.save_source(SourceSave::in_place)
                                        : m.save_workspace_as(false);
-     }},
+     },
+     true},
     {GLFW_KEY_S, control | GLFW_MOD_SHIFT, "Ctrl+Shift+S", "Save the workspace",
-     [](Model& m) { m.save_workspace_as(false); }},
+     [](Model& m) { m.save_workspace_as(false); }, true},
     {GLFW_KEY_E, control, "Ctrl+E", "Save the texture on the right",
      [](Model& m) { m.ask_to_save_texture(right); }},
+    {GLFW_KEY_F2, 0, "F2", "Switch between a capture and the workbench",
+     [](Model& m) { m.wants_other_mode = true; }},
     {GLFW_KEY_F1, 0, "F1", "This list", [](Model& m) { m.dialog = Dialog::keys; }},
     {GLFW_KEY_Q, control, "Ctrl+Q", "Quit", [](Model& m) { m.wants_quit = true; }},
 };
@@ -69,7 +73,9 @@ void handle_key(Model& model, KeyPress press, bool typing) {
     const bool is_text_key = (modifiers & control) == 0 && press.key < GLFW_KEY_F1;
     if ((typing && is_text_key) || (press.repeated && !repeats)) return;
     for (const Shortcut& shortcut : shortcuts) {
-        if (shortcut.key == press.key && shortcut.modifiers == modifiers) shortcut.action(model);
+        if (shortcut.key == press.key && shortcut.modifiers == modifiers &&
+            shortcut.applies_to(model))
+            shortcut.action(model);
     }
 }
 

@@ -20,6 +20,9 @@ struct Shortcut {
     std::string_view label;  // empty for one that is listed with another
     std::string_view meaning;
     void (*action)(Model&);
+    bool needs_workbench = false;
+
+    bool applies_to(const Model& model) const { return !needs_workbench || !model.shows_capture; }
 };
 
 std::span<const Shortcut> all_shortcuts();

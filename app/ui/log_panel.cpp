@@ -12,18 +12,6 @@ namespace {
 // Wrapped text cannot be skipped without measuring it; Copy has them all.
 constexpr std::size_t most_messages_shown = 300;
 
-void show(Model& model, const Finding& finding) {
-    if (finding.texel) {
-        model.go_to(*finding.texel);
-        const std::array<std::string, 2>& shown = model.view.textures;
-        if (shown[left] != finding.texture && shown[right] != finding.texture)
-            model.view.textures[finding.texture == input_key ? left : right] = finding.texture;
-    }
-    if (finding.where.line == 0) return;
-    model.line_to_show = finding.where;
-    model.view.tab = Tab::source;
-}
-
 /// At the end of the heading's line if there is room, else on a line of their own.
 void draw_actions(Model& model, const Finding& finding, const std::string& name) {
     const bool can_allow = finding.rule > Rule::kernel_timeout;
@@ -46,7 +34,13 @@ void draw_actions(Model& model, const Finding& finding, const std::string& name)
     ImGui::PopStyleVar();
 }
 
-void draw_finding(Model& model, const Finding& finding) {
+std::string origin_of(const Finding& finding) {
+    std::string place = std::filesystem::path(finding.where.file).filename();
+    if (finding.where.line > 0) place += fmt::format(":{}", finding.where.line);
+    return place;
+}
+
+void draw_finding(Model& model, const Finding& finding, const LogContents& contents) {
     const std::string id(rule_info(finding.rule).id);
     const float indent = px(finding.caused_by ? 20 : 0);
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + indent);
@@ -57,12 +51,10 @@ void draw_finding(Model& model, const Finding& finding) {
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(1)});
     strong(id, color_of(finding.severity));
     ImGui::SameLine();
-    const std::string file = std::filesystem::path(finding.where.file).filename();
-    text(finding.caused_by
-             ? "as a result"
-             : (finding.where.line > 0 ? fmt::format("{}:{}", file, finding.where.line) : file),
+    text(fitted(finding.caused_by ? "as a result" : origin_of(finding),
+                ImGui::GetContentRegionAvail().x),
          color::muted);
-    draw_actions(model, finding, "finding." + id);
+    if (!model.shows_capture) draw_actions(model, finding, "finding." + id);
     // A consequence is one line until its cause is mended.
     wrapped(finding.caused_by ? fitted(finding.message, ImGui::GetContentRegionAvail().x)
                               : finding.message);
@@ -76,42 +68,36 @@ void draw_finding(Model& model, const Finding& finding) {
     ImGui::EndGroup();
     describe("finding." + id, finding.severity == Severity::note ? finding.hint : "");
     if (ImGui::IsItemHovered() && !ImGui::IsAnyItemHovered() &&
-        (finding.texel || finding.where.line > 0)) {
+        (finding.texel || finding.where.line > 0 || finding.call)) {
         ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
         ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin() - ImVec2(px(4), 1),
                                                   ImGui::GetItemRectMax() + ImVec2(0, 1),
                                                   with_alpha(color::accent, 20), px(4));
-        if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) show(model, finding);
+        if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) contents.show(finding);
     }
     ImGui::Dummy({0, px(1)});
 }
 
-void draw_findings(Model& model) {
-    const Snapshot& snapshot = *model.snapshot;
+void draw_findings(Model& model, const LogContents& contents) {
     const bool clean =
-        std::all_of(snapshot.findings.begin(), snapshot.findings.end(),
+        std::all_of(contents.findings.begin(), contents.findings.end(),
                     [](const Finding& one) { return one.severity == Severity::note; });
-    if (clean && snapshot.program) {
-        const bool checked = snapshot.program->request.checked;
-        text(checked ? icon::good : icon::note, checked ? color::good : color::muted);
+    if (clean && !contents.verdict.empty()) {
+        const bool good = contents.is_reassuring;
+        text(good ? icon::good : icon::note, good ? color::good : color::muted);
         ImGui::SameLine(px(20));
-        text(!checked
-                 ? "Checks are off."
-                 : (snapshot.progress.step > 0 ? "No mistakes found: every access is being checked."
-                                               : "Every access will be checked."),
-             color::muted);
+        wrapped(contents.verdict, color::muted);
     }
-    for (int index = 0; const Finding& finding : snapshot.findings) {
+    for (int index = 0; const Finding& finding : contents.findings) {
         ImGui::PushID(index++);
-        draw_finding(model, finding);
+        draw_finding(model, finding, contents);
         ImGui::PopID();
     }
 }
 
 }  // namespace
 
-void LogPanel::draw_header(Model& model) {
-    const std::vector<Finding>& findings = model.snapshot->findings;
+void LogPanel::draw_header(Model& model, std::span<const Finding> findings) {
     ImGui::AlignTextToFramePadding();
     strong("Log");
     for (const Severity severity : {Severity::error, Severity::warning}) {
@@ -153,15 +139,15 @@ void LogPanel::draw_messages(const Log& log) {
     if (follows) ImGui::SetScrollHereY(1);
 }
 
-void LogPanel::draw(Model& model) {
-    draw_header(model);
+void LogPanel::draw(Model& model, const LogContents& contents) {
+    draw_header(model, contents.findings);
     // Findings come first, but the latest message always stays in sight.
     const float most =
         std::max(px(20), ImGui::GetContentRegionAvail().y - px(entries_.empty() ? 0 : 40));
     // The height lags a frame, and a scrollbar in that frame would make the buttons jump.
     const ImGuiWindowFlags flags = findings_height_ <= most ? ImGuiWindowFlags_NoScrollbar : 0;
     if (begin_plain_child("findings", {0, std::clamp(findings_height_, 1.0F, most)}, flags)) {
-        draw_findings(model);
+        draw_findings(model, contents);
         findings_height_ = ImGui::GetCursorPosY();
     }
     ImGui::EndChild();

@@ -5,12 +5,21 @@
 
 namespace texscope::ui {
 
+struct LogContents {
+    std::span<const Finding> findings;
+    /// Goes to where a finding that was clicked points.
+    std::function<void(const Finding&)> show;
+    /// Said while no finding is worse than a note.
+    std::string verdict;
+    bool is_reassuring = false;
+};
+
 class LogPanel {
   public:
-    void draw(Model& model);
+    void draw(Model& model, const LogContents& contents);
 
   private:
-    void draw_header(Model& model);
+    void draw_header(Model& model, std::span<const Finding> findings);
     void draw_messages(const Log& log);
 
     std::vector<LogEntry> entries_;

@@ -9,6 +9,7 @@
 #include "core/json.h"
 #include "core/limits.h"
 #include "platform/files.h"
+#include "trace/reader.h"
 
 namespace texscope::ui {
 namespace fs = std::filesystem;
@@ -93,6 +94,15 @@ bool Model::edits_conflict() {
 
 void Model::choose_kernel(const std::string& source) {
     shelve_edits();
+    if (std::exchange(awaits_recorded_kernel, false) && recorded_arguments &&
+        find_builtin(source) == nullptr) {
+        settings.kernel = {source, recorded_arguments->entry};
+        settings.edited_from.clear();
+        settings.values.clear();
+        settings.bindings.clear();
+        return take_up_draft();
+    }
+    recorded_arguments.reset();
     settings = with_kernel(settings, source);
     take_up_draft();
     const Builtin* builtin = find_builtin(source);
@@ -119,6 +129,10 @@ void Model::choose_input(InputSource input) {
 }
 
 void Model::open(const std::string& path, const std::optional<RawLayout>& raw) {
+    if (shows_capture || trace::looks_like_capture(path)) {
+        handed_over = {path, raw};
+        return;
+    }
     const bool opened = attempt([&] {
         const std::string absolute = fs::absolute(path).lexically_normal();
         const FileKind kind = raw ? FileKind::picture : kind_of_file(path);
@@ -137,6 +151,7 @@ void Model::open(const std::string& path, const std::optional<RawLayout>& raw) {
 void Model::open_workspace(const Workspace& workspace) {
     shelve_edits();
     settings = workspace.settings;
+    recorded_arguments.reset();
     view = parse_view(workspace.view_json, log);
     commands.emplace_back(command::Reset{true});
     set_running(view.running);
@@ -144,7 +159,7 @@ void Model::open_workspace(const Workspace& workspace) {
 
 void Model::ask_to_open() {
     file_request = {
-        "Open an image, a kernel or a workspace",
+        "Open an image, a kernel, a workspace or a capture",
         false,
         {},
         true,
@@ -153,13 +168,11 @@ void Model::ask_to_open() {
 
 void Model::ask_to_save_texture(Side side) {
     const SideInspection& shown = snapshot->inspection.sides[side];
-    if (shown.shape.format == nullptr) return;
+    if (shown.shape.format == nullptr || !shown.absence.empty()) return;
     const Format& format = *shown.shape.format;
     const bool fits_png = !format.is_float() && !format.layout.is_signed_integer() &&
                           format.layout.channel_bytes <= 2;
-    const std::string name = texture_name(shown.texture) + (fits_png            ? ".png"
-                                                            : format.is_float() ? ".exr"
-                                                                                : ".npy");
+    const std::string name = shown.name + (fits_png ? ".png" : format.is_float() ? ".exr" : ".npy");
     file_request = {"Save as .png, .exr, .npy or .raw", true, name, false,
                     [this, key = shown.texture](const std::string& path, const auto& /*raw*/) {
                         commands.emplace_back(command::Save{key, path});

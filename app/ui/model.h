@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/engine.h"
+#include "pipeline/recorded_arguments.h"
 #include "pipeline/workspace.h"
 #include "ui/preferences.h"
 #include "ui/view_settings.h"
@@ -12,22 +13,36 @@ struct FileRequest {
     std::string title;
     bool saves = false;
     std::string suggested;  // a name, or a path to start from
-    bool offers_raw = false;
+    /// For any kind of file: it offers a raw layout, and takes a capture's folder as a choice.
+    bool opens_anything = false;
     std::function<void(const std::string& path, const std::optional<RawLayout>& raw)> on_choice;
+};
+
+struct FileChoice {
+    std::string path;
+    std::optional<RawLayout> raw;
 };
 
 enum class SourceSave { in_place, overwriting, as_copy };
 enum class Dialog { none, go_to_texel, keys, about };
 
 struct Model {
-    explicit Model(Log& messages) : log(messages) {}
+    Model(Log& messages, Preferences& shared) : log(messages), preferences(shared) {}
 
     Log& log;
+    Preferences& preferences;
+    /// Then the textures are stills, and there are no settings.
+    bool shows_capture = false;
     std::shared_ptr<const Snapshot> snapshot = std::make_shared<Snapshot>();
     Settings settings;
     ViewSettings view;
-    Preferences preferences;
     std::string workspace_path;  // empty until one is opened or saved
+    /// In the workbench: the name of the capture that is open behind it, if one is.
+    std::string open_capture;
+    /// Of a captured launch, until a kernel that takes them has been compiled.
+    std::optional<RecordedArguments> recorded_arguments;
+    /// That launch came without source, so the next file to be opened keeps its settings.
+    bool awaits_recorded_kernel = false;
 
     // Set by the views in each frame.
     std::optional<Point> hover;
@@ -43,6 +58,10 @@ struct Model {
     Dialog dialog = Dialog::none;
     bool wants_range_fit = false;
     bool wants_quit = false;
+    bool wants_other_mode = false;
+    bool wants_capture_closed = false;
+    /// A file that this model cannot open itself: a capture, or anything while it shows one.
+    std::optional<FileChoice> handed_over;
     /// When the source was last typed in, so that compiles wait for a pause.
     double last_keystroke = -1;
 
@@ -56,7 +75,7 @@ struct Model {
     void swap();
     void choose_kernel(const std::string& source);
     void choose_input(InputSource input);
-    /// A picture, a kernel or a workspace.
+    /// A picture, a kernel, a workspace or a capture.
     void open(const std::string& path, const std::optional<RawLayout>& raw = {});
     void open_workspace(const Workspace& workspace);
     void ask_to_open();
@@ -69,6 +88,7 @@ struct Model {
     void save_source(SourceSave how);
     void compare_with_cpu();
 
+    Layout& layout() { return shows_capture ? preferences.capture_layout : preferences.layout; }
     void zoom_to(double zoom);
     /// Pins the texel and brings it into view, close enough to read.
     void go_to(Point texel);

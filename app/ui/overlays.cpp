@@ -177,6 +177,8 @@ void draw_legend(const Model& model, Side side, const Rect& area) {
         if ((present >> i & 1) != 0) legend.add({&color::marks[i], 1}, {}, name);
         ++i;
     }
+    if ((present & mark_changed) != 0 && !shading.difference)
+        legend.add({&color::changed, 1}, {}, "changed");
     if (shading.non_finite && holds_non_finite(*model.snapshot, side)) {
         legend.add({&color::flags[0], 1}, {}, "NaN");
         legend.add({&color::flags[1], 1}, {}, "infinity");
@@ -248,7 +250,7 @@ void draw_overlays(const Model& model, Side side, const Projection& projection) 
                 draw_point(projection, sampler, shown.shape.size, access.at, color::good);
         }
     }
-    if (model.view.tab == Tab::sampler && inspection.probe && shown.texture == input_key) {
+    if (model.view.tab == Tab::sampler && inspection.probe && shown.texture == inspection.sampled) {
         draw_taps(projection, inspection.probe->taps, color::warning, true);
         draw_point(projection, sampler, shown.shape.size, inspection.probe->at, color::warning);
     }

@@ -97,6 +97,7 @@ void set_shading(const Uniforms& uniforms, const PaneScene& scene) {
     uniforms.colors("backdrop", {&color::backdrop, 1});
     uniforms.colors("flag_colors", color::flags);
     uniforms.colors("mark_colors", color::marks);
+    uniforms.colors("change_color", {&color::changed, 1});
 }
 
 }  // namespace
@@ -115,7 +116,8 @@ unsigned PaneRenderer::program_for(const PaneScene& scene) {
         {"ENCODE", scene.shading.srgb},
         {"FLAGS",
          format.is_float() || (scene.shading.negative && format.layout.is_signed_integer())},
-        {"MARKS", scene.subject.marks.name != 0},
+        {"MARKS", scene.subject.marks.name != 0 && !scene.marks_are_changes},
+        {"CHANGES", scene.subject.marks.name != 0 && scene.marks_are_changes && !scene.other},
         {"SURROUND", scene.surround.has_value()},
         {"ENLARGE", scene.enlarges_non_finite && !scene.other && scene.camera.zoom < 3},
         {"SMOOTH", scene.camera.zoom < 1}};

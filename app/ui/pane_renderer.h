@@ -22,6 +22,8 @@ struct PaneScene {
     Size pixels;
     /// Keeps lone NaNs and infinities in sight when zoomed out, at the cost of many more fetches.
     bool enlarges_non_finite = false;
+    /// The marks are of changed texels rather than of faults.
+    bool marks_are_changes = false;
     bool operator==(const PaneScene&) const = default;
 };
 

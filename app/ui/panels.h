@@ -20,13 +20,22 @@ void draw_launch_section(Model& model);
 void draw_checks_section(Model& model);
 
 // The inspector's tabs.
-void draw_texel_tab(Model& model);
+/// `draw_plot` fills the space beside a pinned texel's values.
+void draw_texel_tab(Model& model, const std::function<void()>& draw_plot);
 void draw_history_tab(Model& model);
 void draw_sampler_tab(Model& model);
 void draw_histogram_tab(Model& model);
 
+/// The pinned texel over the latest steps.
+void draw_trail(const Model& model);
+/// At least two points, evenly spaced across the box.
+void plot_trail(std::span<const TrailPoint> trail, const Format& format, const Shading& shading,
+                const Rect& box, std::string_view caption);
+
+/// Keys, and what they do.
+using KeyHelp = std::pair<std::string_view, std::string_view>;
 /// Go to texel, the list of keys, and About.
-void draw_dialogs(Model& model);
+void draw_dialogs(Model& model, std::span<const KeyHelp> further_keys = {});
 
 /// All formats as a grid. `automatic` labels an entry for none; without it there is no such entry.
 void format_picker(const std::string& name, const Format* chosen, const Format* in_effect,

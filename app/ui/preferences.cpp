@@ -19,6 +19,17 @@ constexpr std::pair<const char*, float Layout::*> splitters[] = {
     {"log_share", &Layout::log_share},
     {"tall_share", &Layout::tall_share}};
 
+void read_layout(const Json& json, Layout& layout) {
+    for (const auto& [name, member] : splitters) layout.*member = json.value(name, layout.*member);
+    layout.tall_inspector = json.value("tall_inspector", false);
+}
+
+Json layout_json(const Layout& layout) {
+    Json json{{"tall_inspector", layout.tall_inspector}};
+    for (const auto& [name, member] : splitters) json[name] = layout.*member;
+    return json;
+}
+
 }  // namespace
 
 void Preferences::remember(const std::string& file) {
@@ -33,9 +44,8 @@ Preferences load_preferences(Log& log) {
     try {
         const Json json = parse_json(read_text_file(preferences_path()));
         Preferences preferences;
-        for (const auto& [name, member] : splitters)
-            preferences.layout.*member = json.value(name, preferences.layout.*member);
-        preferences.layout.tall_inspector = json.value("tall_inspector", false);
+        read_layout(json, preferences.layout);
+        read_layout(json.value("capture_layout", Json::object()), preferences.capture_layout);
         if (json.contains("window_size"))
             preferences.window_size =
                 parse_size(json["window_size"].get<std::string>(), "window_size");
@@ -50,10 +60,10 @@ Preferences load_preferences(Log& log) {
 }
 
 void save_preferences(const Preferences& preferences) {
-    Json json{{"tall_inspector", preferences.layout.tall_inspector},
-              {"recent_files", preferences.recent_files},
-              {"drafts", preferences.drafts}};
-    for (const auto& [name, member] : splitters) json[name] = preferences.layout.*member;
+    Json json = layout_json(preferences.layout);
+    json.update({{"capture_layout", layout_json(preferences.capture_layout)},
+                 {"recent_files", preferences.recent_files},
+                 {"drafts", preferences.drafts}});
     if (preferences.window_size) json["window_size"] = to_string(*preferences.window_size);
     std::error_code ignored;
     std::filesystem::create_directories(config_folder(), ignored);

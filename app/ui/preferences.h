@@ -20,6 +20,7 @@ struct Layout {
 
 struct Preferences {
     Layout layout;
+    Layout capture_layout{340, 0.54F, 0.5F, 0.4F};
     std::optional<Size> window_size;
     std::vector<std::string> recent_files;
     /// Unsaved edits of kernels that are not open, by their source: the text, and

@@ -1,42 +1,12 @@
 #include "ui/source_panel.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "compile/builtins.h"
 #include "platform/files.h"
-#include "ui/highlight.h"
 #include "ui/widgets.h"
 
 namespace texscope::ui {
-namespace {
-
-/// The gravest finding on each line of the file.
-std::map<int, const Finding*> findings_by_line(const Snapshot& snapshot, const std::string& file) {
-    std::map<int, const Finding*> found;
-    for (const Finding& finding : snapshot.findings) {
-        if (finding.where.file != file || finding.rule == Rule::binding_guessed) continue;
-        const Finding*& kept = found[finding.where.line];
-        if (kept == nullptr || finding.severity > kept->severity) kept = &finding;
-    }
-    return found;
-}
-
-}  // namespace
-
-void SourcePanel::index_lines() {
-    const FontScope font(fonts().mono);
-    lines_ = split(text_, '\n');
-    starts_in_comment_.clear();
-    widest_line_ = 0;
-    bool in_comment = false;
-    for (const std::string_view line : lines_) {
-        starts_in_comment_.push_back(in_comment);
-        highlight(line, in_comment);
-        widest_line_ = std::max(widest_line_, text_width(line));
-    }
-}
 
 void SourcePanel::follow_source(Model& model) {
     const KernelChoice& kernel = model.settings.kernel;
@@ -65,10 +35,10 @@ void SourcePanel::follow_source(Model& model) {
     if (!is_header_) file_ = main_file;
     if (!is_header_ && (kernel.edited_text || compiled))
         replacement = kernel.edited_text ? *kernel.edited_text : compilation->source_text;
-    if (!replacement || (*replacement == text_ && !lines_.empty())) return;
+    if (!replacement || (*replacement == text_ && lines_.count() > 0)) return;
     text_ = std::move(*replacement);
     ++editor_generation_;
-    index_lines();
+    lines_.index(text_);
 }
 
 void SourcePanel::draw_header(Model& model) {
@@ -108,41 +78,6 @@ void SourcePanel::draw_header(Model& model) {
                                    : "Write the edits to the file (Ctrl+S)");
 }
 
-void SourcePanel::draw_lines(const Model& model, float gutter) {
-    const float height = ImGui::GetTextLineHeight();
-    const ImVec2 origin = ImGui::GetCursorScreenPos();
-    const std::map<int, const Finding*> findings = findings_by_line(*model.snapshot, file_);
-    const auto first = static_cast<int>(ImGui::GetScrollY() / height);
-    const int last = std::min(static_cast<int>(lines_.size()),
-                              first + static_cast<int>(ImGui::GetWindowHeight() / height) + 2);
-    for (int i = first; i < last; ++i) {
-        ImVec2 at = origin + ImVec2(0, height * static_cast<float>(i));
-        const auto finding = findings.find(i + 1);
-        const ImU32 tint =
-            finding != findings.end() ? color_of(finding->second->severity) : color::accent;
-        if (finding != findings.end() || i + 1 == marked_line_) {
-            ImGui::GetWindowDrawList()->AddRectFilled(
-                at, at + ImVec2(ImGui::GetScrollX() + ImGui::GetWindowWidth(), height),
-                with_alpha(tint, 38));
-        }
-        if (finding != findings.end()) {
-            ImGui::SetCursorScreenPos(at);
-            ImGui::Dummy({gutter, height});
-            describe(fmt::format("margin.{}", i + 1),
-                     finding->second->message + "\n→ " + finding->second->hint);
-            draw_text(at + ImVec2(px(2), 0), icon_of(finding->second->severity), tint);
-        }
-        const std::string number = std::to_string(i + 1);
-        draw_text(at + ImVec2(gutter - px(10) - text_width(number), 0), number, color::faint);
-        bool in_comment = starts_in_comment_[i];
-        for (const ColoredText& piece : highlight(lines_[i], in_comment)) {
-            draw_text(at + ImVec2(gutter + text_width({lines_[i].data(), piece.text.data()}), 0),
-                      piece.text, piece.color);
-        }
-    }
-    ImGui::SetCursorScreenPos(origin);
-}
-
 void SourcePanel::draw_cursor(float gutter) {
     const std::string_view before = std::string_view(text_).substr(0, cursor_);
     const float height = ImGui::GetTextLineHeight();
@@ -164,16 +99,15 @@ void SourcePanel::draw_cursor(float gutter) {
 void SourcePanel::draw_editor(Model& model) {
     const FontScope font(fonts().mono);
     const float height = ImGui::GetTextLineHeight();
-    const float gutter =
-        text_width(std::to_string(std::max<std::size_t>(lines_.size(), 10))) + px(28);
+    const float gutter = lines_.gutter();
     // The scroll range is known only a frame after the text changes.
     if (reveal_frames_ > 0 && reveal_frames_-- > 0)
         ImGui::SetScrollY(height * static_cast<float>(line_to_reveal_ - 1));
-    draw_lines(model, gutter);
+    lines_.draw(model.snapshot->findings, file_, marked_line_);
 
     const ImVec2 room = ImGui::GetWindowSize() - ImVec2(gutter + px(12), px(12));
-    const ImVec2 size{std::max(widest_line_ + px(12), room.x),
-                      std::max(height * static_cast<float>(lines_.size() + 2), room.y)};
+    const ImVec2 size{std::max(lines_.widest() + px(12), room.x),
+                      std::max(height * static_cast<float>(lines_.count() + 2), room.y)};
     ImGui::SetCursorPosX(gutter);
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
     ImGui::PushStyleColor(ImGuiCol_Text, ImU32{0});
@@ -195,7 +129,7 @@ void SourcePanel::draw_editor(Model& model) {
     ImGui::PopStyleVar();
     // ImGui takes Escape to undo all since the click, which would throw work away.
     if (changed && !active) text_ = before;
-    if (changed) index_lines();
+    if (changed) lines_.index(text_);
     if (changed && active) {
         model.edit_source(before, text_);
         model.last_keystroke = ImGui::GetTime();
@@ -206,7 +140,7 @@ void SourcePanel::draw_editor(Model& model) {
 
 void SourcePanel::draw(Model& model) {
     follow_source(model);
-    if (lines_.empty()) return empty_state(icon::file, "Compiling…", "");
+    if (lines_.count() == 0) return empty_state(icon::file, "Compiling…", "");
     draw_header(model);
     if (begin_plain_child("editor", {0, 0}, ImGuiWindowFlags_HorizontalScrollbar))
         draw_editor(model);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/model.h"
+#include "ui/source_lines.h"
 
 namespace texscope::ui {
 
@@ -15,17 +16,13 @@ class SourcePanel {
     void follow_source(Model& model);
     void draw_header(Model& model);
     void draw_editor(Model& model);
-    void draw_lines(const Model& model, float gutter);
     void draw_cursor(float gutter);
-    void index_lines();
 
     std::string file_;        // the one that is shown
     bool is_header_ = false;  // headers are shown, and edited elsewhere
     std::string text_;
     std::string source_shown_;  // of the kernel, to notice another
-    std::vector<std::string_view> lines_;
-    std::vector<bool> starts_in_comment_;
-    float widest_line_ = 0;
+    SourceLines lines_;
     int editor_generation_ = 0;  // ImGui keeps its own copy of an active field until its id changes
     int cursor_ = 0;
     int cursor_before_ = 0;

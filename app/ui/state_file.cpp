@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "cli/report.h"
-#include "core/json.h"
 #include "core/measure.h"
 #include "core/value_text.h"
+#include "ui/widgets.h"
 
 namespace texscope::ui {
 namespace {
@@ -27,6 +27,7 @@ Json pane_json(const Snapshot& snapshot, const SideInspection& shown) {
     if (texture == nullptr) return {};
     Json json{{"texture", shown.texture},
               {"label", texture->label},
+              {"absence", shown.absence},
               {"hover", readout_json(shown, shown.hover)},
               {"pin", readout_json(shown, shown.pin)},
               {"cells", shown.cells.size().area()}};
@@ -43,13 +44,13 @@ Json pane_json(const Snapshot& snapshot, const SideInspection& shown) {
 
 }  // namespace
 
-std::string state_json(const Model& model, const MainWindow& window, bool settled,
-                       std::chrono::steady_clock::time_point input_time) {
+Json model_state(const Model& model, const std::vector<Finding>& findings, int source_line) {
     const Snapshot& snapshot = *model.snapshot;
     const Inspection& inspection = snapshot.inspection;
     Json json = Json::object();
     if (snapshot.ready) {
         Report report = report_of(snapshot);
+        report.findings = findings;
         report.log = model.log.entries();
         if (inspection.probe) report.samples = {*inspection.probe};
         if (inspection.difference)
@@ -58,33 +59,41 @@ std::string state_json(const Model& model, const MainWindow& window, bool settle
         json = parse_json(report_json(report));
     }
     const Camera& camera = model.view.camera;
-    json.update(
-        {{"process", getpid()},
-         {"frame", ImGui::GetFrameCount()},
-         {"settled", settled},
-         {"running", snapshot.running},
-         {"input_time", std::chrono::duration<double>(input_time.time_since_epoch()).count()},
-         {"pointer", {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y}},
-         {"engine_frames", snapshot.frames},
-         {"settings", parse_json(settings_json(model.settings))},
-         {"view", parse_json(view_json(model.view))},
-         {"camera", {camera.x, camera.y, camera.zoom}},
-         {"source_line", window.source().marked_line()},
-         {"panes",
-          {pane_json(snapshot, inspection.sides[left]),
-           pane_json(snapshot, inspection.sides[right])}},
-         {"counters",
-          {{"maps", snapshot.counters.maps},
-           {"unmaps", snapshot.counters.unmaps},
-           {"allocations", snapshot.counters.allocations},
-           {"objects_created", snapshot.counters.objects_created}}}});
+    json.update({{"mode", model.shows_capture ? "capture" : "workbench"},
+                 {"running", snapshot.running},
+                 {"engine_frames", snapshot.frames},
+                 {"settings", parse_json(settings_json(model.settings))},
+                 {"view", parse_json(view_json(model.view))},
+                 {"camera", {camera.x, camera.y, camera.zoom}},
+                 {"source_line", source_line},
+                 {"panes",
+                  {pane_json(snapshot, inspection.sides[left]),
+                   pane_json(snapshot, inspection.sides[right])}},
+                 {"counters",
+                  {{"maps", snapshot.counters.maps},
+                   {"unmaps", snapshot.counters.unmaps},
+                   {"allocations", snapshot.counters.allocations},
+                   {"objects_created", snapshot.counters.objects_created}}}});
     json["trail"] = Json::array();
     for (const TrailPoint& point : inspection.trail)
         json["trail"].push_back(
             texel_value_text(inspection.sides[right].shape.format->layout, point.stored));
+    return json;
+}
+
+std::string state_file_text(Json state, bool settled,
+                            std::chrono::steady_clock::time_point input_time,
+                            double frame_seconds) {
+    state.update(
+        {{"process", getpid()},
+         {"frame", ImGui::GetFrameCount()},
+         {"frame_seconds", frame_seconds},
+         {"settled", settled},
+         {"input_time", std::chrono::duration<double>(input_time.time_since_epoch()).count()},
+         {"pointer", {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y}}});
     for (const auto& [name, rect] : named_items())
-        json["items"][name] = {rect.min.x, rect.min.y, rect.max.x, rect.max.y};
-    return dump_json(json);
+        state["items"][name] = {rect.min.x, rect.min.y, rect.max.x, rect.max.y};
+    return dump_json(state);
 }
 
 }  // namespace texscope::ui

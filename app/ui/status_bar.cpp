@@ -19,10 +19,13 @@ void draw_status_bar(const Model& model) {
                                                      *readout.fetched, 5);
         text(fitted(line, ImGui::GetContentRegionAvail().x - px(100)));
     } else {
-        text(
-            "Wheel zooms   ·   drag pans   ·   right click pins a texel   ·   Shift-click probes "
-            "the sampler   ·   drop a file to open it   ·   F1 lists the keys",
-            color::faint);
+        text(model.shows_capture
+                 ? "Up, Down: calls   ·   PgUp, PgDn: launches   ·   E: next problem   ·   wheel "
+                   "zooms   ·   right click pins a texel   ·   F1 lists the keys"
+                 : "Wheel zooms   ·   drag pans   ·   right click pins a texel   ·   Shift-click "
+                   "probes "
+                   "the sampler   ·   drop a file to open it   ·   F1 lists the keys",
+             color::faint);
     }
     const double percent = model.view.camera.zoom * 100;
     const std::string zoom = fmt::format("zoom {:.{}f}%", percent, percent < 10 ? 1 : 0);

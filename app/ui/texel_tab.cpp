@@ -10,7 +10,7 @@ void draw_readout(const SideInspection& shown, const Readout& readout) {
     const TexelLayout layout = shown.shape.format->layout;
     for (int c = 0; c < layout.channels; ++c) {
         ImGui::TableNextColumn();
-        if (c == 0) text(texture_name(shown.texture), color::muted);
+        if (c == 0) text(shown.name, color::muted);
         ImGui::TableNextColumn();
         mono(std::string(1, "RGBA"[c]), color::channels[c]);
         ImGui::TableNextColumn();
@@ -29,12 +29,11 @@ void draw_readout(const SideInspection& shown, const Readout& readout) {
     }
 }
 
-void draw_trail(const Model& model) {
-    const Inspection& inspection = model.snapshot->inspection;
-    const std::vector<TrailPoint>& trail = inspection.trail;
-    if (trail.size() < 2) return empty_state(icon::chart, "No plot yet", "Run some steps.");
-    const Format& format = *inspection.sides[right].shape.format;
-    const std::array<bool, 4> channels = model.view.shading.channels_for(format);
+}  // namespace
+
+void plot_trail(std::span<const TrailPoint> trail, const Format& format, const Shading& shading,
+                const Rect& box, std::string_view caption) {
+    const std::array<bool, 4> channels = shading.channels_for(format);
     ChannelStatistics range;
     for (const TrailPoint& point : trail) {
         for (int c = 0; c < 4; ++c) {
@@ -42,8 +41,6 @@ void draw_trail(const Model& model) {
         }
     }
     if (!range.has_finite()) return empty_state(icon::chart, "No finite value", "");
-    const Rect box{ImGui::GetCursorScreenPos(),
-                   ImGui::GetCursorScreenPos() + ImGui::GetContentRegionAvail()};
     ImDrawList& draw = *ImGui::GetWindowDrawList();
     draw.AddRectFilled(box.min, box.max, color::backdrop, px(4));
     const double span = range.maximum - range.minimum;
@@ -61,17 +58,22 @@ void draw_trail(const Model& model) {
         }
     }
     const FontScope font(fonts().small);
-    const std::string steps = fmt::format("steps {} to {}", with_commas(trail.front().step),
-                                          with_commas(trail.back().step));
     draw_text(box.min + ImVec2(px(5), px(2)), fmt::format("{:.6g}", range.maximum), color::muted);
     draw_text({box.min.x + px(5), box.max.y - px(17)}, fmt::format("{:.6g}", range.minimum),
               color::muted);
-    draw_text({box.max.x - text_width(steps) - px(5), box.min.y + px(2)}, steps, color::faint);
+    draw_text({box.max.x - text_width(caption) - px(5), box.min.y + px(2)}, caption, color::faint);
 }
 
-}  // namespace
+void draw_trail(const Model& model) {
+    const Inspection& inspection = model.snapshot->inspection;
+    const std::vector<TrailPoint>& trail = inspection.trail;
+    if (trail.size() < 2) return empty_state(icon::chart, "No plot yet", "Run some steps.");
+    plot_trail(trail, *inspection.sides[right].shape.format, model.view.shading, remaining_area(),
+               fmt::format("steps {} to {}", with_commas(trail.front().step),
+                           with_commas(trail.back().step)));
+}
 
-void draw_texel_tab(Model& model) {
+void draw_texel_tab(Model& model, const std::function<void()>& draw_plot) {
     const auto& sides = model.snapshot->inspection.sides;
     const bool pinned = sides[left].pin || sides[right].pin;
     const auto readout_on = [&](Side side) -> const std::optional<Readout>& {
@@ -81,7 +83,7 @@ void draw_texel_tab(Model& model) {
     if (!any)
         return empty_state(icon::pin, "No texel is pinned",
                            "Right-click a texel to see its bits and values, and to plot it over "
-                           "steps.\nThe arrow keys then move the pin.");
+                           "time.\nThe arrow keys then move the pin.");
 
     const float table_width =
         pinned ? std::max(px(350), ImGui::GetContentRegionAvail().x * 0.5F) : 0;
@@ -102,7 +104,7 @@ void draw_texel_tab(Model& model) {
     ImGui::EndChild();
     if (!pinned) return;
     ImGui::SameLine();
-    if (begin_plain_child("plot", {0, 0})) draw_trail(model);
+    if (begin_plain_child("plot", {0, 0})) draw_plot();
     ImGui::EndChild();
 }
 

@@ -28,8 +28,10 @@ ImFont* add_font_with_icons(std::string_view name, float size) {
     // Latin, Greek, Cyrillic, punctuation and arrows.
     static const ImWchar letters[] = {0x20,   0x17f,  0x370,  0x45f,  0x2010, 0x2026,
                                       0x2190, 0x2193, 0xfffd, 0xfffd, 0};
-    static const ImWchar icons[] = {0xf015, 0xf016, 0xf04b, 0xf08d, 0xf0e2, 0xf0ec, 0xf105,
-                                    0xf107, 0xf1da, 0xf1da, 0xf2db, 0xf2db, 0};
+    static const ImWchar icons[] = {0xf002, 0xf002, 0xf00d, 0xf00d, 0xf015, 0xf016, 0xf03d,
+                                    0xf03d, 0xf04b, 0xf08d, 0xf0ad, 0xf0ad, 0xf0c1, 0xf0c5,
+                                    0xf0e2, 0xf0ec, 0xf105, 0xf107, 0xf111, 0xf111, 0xf1b2,
+                                    0xf1b2, 0xf1da, 0xf1da, 0xf2db, 0xf2db, 0};
     ImFont* const font = add_font(name, size, letters, false);
     add_font("fontawesome-webfont.ttf", size - 4, icons, true);
     return font;

@@ -1,59 +1,18 @@
 #include "ui/views.h"
 
-#include <fmt/format.h>
 #include <glad/gl.h>
+
+#include <cmath>
 
 namespace texscope::ui {
 namespace {
 
 constexpr double zoom_per_notch = 1.25;
 
-std::string title_of(const TextureSummary& texture) {
-    if (texture.key == input_key) return "Input";
-    if (texture.key == output_key) return "Output";
-    if (texture.key == reference_key) return "Reference";
-    return texture.key.starts_with('@') ? texture.key.substr(1) : texture.label;
-}
-
-void draw_header(Model& model, Side side, const Rect& area) {
-    const Snapshot& snapshot = *model.snapshot;
-    const TextureSummary* shown = snapshot.texture(snapshot.inspection.sides[side].texture);
-    ImGui::SetCursorScreenPos(area.min + ImVec2(px(10), px(4)));
-    ImGui::AlignTextToFramePadding();
-    if (shown == nullptr) return strong(side == left ? "Input" : "Output");
-    const std::string name = side == left ? "left_texture" : "right_texture";
-    if (snapshot.textures.size() > 2) {
-        ImGui::SetNextItemWidth(px(120));
-        combo(name, title_of(*shown), "Which texture this pane shows", [&] {
-            for (const TextureSummary& texture : snapshot.textures) {
-                if (option({title_of(texture), to_string(texture.shape)}, &texture == shown))
-                    model.view.textures[side] = texture.key;
-            }
-        });
-    } else {
-        strong(title_of(*shown));
-    }
-    ImGui::SameLine(0, px(8));
-    const bool of_pair = shown->key == input_key || shown->key == output_key;
-    if (of_pair) {
-        badge(shown->label, shown->label == "A" ? color::texture_a : color::texture_b);
-        describe(
-            name + ".label",
-            "The texture that has this role now. Swap exchanges the roles; no texel is copied.");
-        ImGui::SameLine(0, px(8));
-    }
-    ImGui::AlignTextToFramePadding();
-    const std::string_view remark =
-        side == right && model.view.shading.difference ? "  ·  difference from the left" : "";
-    text(fitted(fmt::format("{} × {}  {}{}", shown->shape.size.width, shown->shape.size.height,
-                            shown->shape.format->name, remark),
-                area.max.x - ImGui::GetCursorScreenPos().x - px(8)),
-         color::muted);
-}
-
 void fit_camera(Model& model, const std::array<Rect, 2>& pictures) {
     Size size;
     for (const SideInspection& shown : model.snapshot->inspection.sides) {
+        if (!shown.absence.empty()) continue;
         size = {std::max(size.width, shown.shape.size.width),
                 std::max(size.height, shown.shape.size.height)};
     }
@@ -113,6 +72,28 @@ void handle_pointer(Model& model, Side side, const Rect& picture) {
     }
 }
 
+/// A first line, and below it any detail.
+void draw_status(std::string_view status, const Rect& picture) {
+    if (status.empty()) return;
+    const std::string_view title = status.substr(0, status.find('\n'));
+    const std::string detail(status.substr(std::min(title.size() + 1, status.size())));
+    const float wrap = std::max(px(60), picture.size().x - px(56));
+    const ImVec2 below =
+        detail.empty()
+            ? ImVec2()
+            : ImGui::CalcTextSize(detail.c_str(), nullptr, false, wrap) + ImVec2(0, px(3));
+    const float line = ImGui::GetTextLineHeight();
+    const ImVec2 half = ImVec2(std::max(text_width(title), below.x), line + below.y) * 0.5F;
+    const ImVec2 centre = picture.centre();
+    ImDrawList& draw = *ImGui::GetWindowDrawList();
+    draw.AddRectFilled(centre - half - ImVec2(px(12), px(7)), centre + half + ImVec2(px(12), px(7)),
+                       with_alpha(color::bar, 235), px(6));
+    draw_text(centre - ImVec2(text_width(title) / 2, half.y), title, color::text);
+    draw.AddText(nullptr, 0,
+                 {std::floor(centre.x - below.x / 2), std::floor(centre.y - half.y + line + px(3))},
+                 color::muted, detail.c_str(), nullptr, wrap);
+}
+
 }  // namespace
 
 void Views::refresh(Model& model, Engine& engine, const std::array<Rect, 2>& pictures) {
@@ -130,6 +111,7 @@ void Views::refresh(Model& model, Engine& engine, const std::array<Rect, 2>& pic
                             model.view.camera,
                             {static_cast<int>(pixels.x), static_cast<int>(pixels.y)}};
             scene.camera.zoom *= density;
+            scene.marks_are_changes = model.shows_capture;
             if (scene.subject.texels.name == 0) scene.subject.texels.region = {};
             const Inspection& inspection = model.snapshot->inspection;
             if (side == right && scene.shading.difference && inspection.difference) {
@@ -138,7 +120,7 @@ void Views::refresh(Model& model, Engine& engine, const std::array<Rect, 2>& pic
             }
             scene.enlarges_non_finite =
                 scene.shading.non_finite && holds_non_finite(*model.snapshot, side);
-            if (scene.shading.surround && inspection.sides[side].texture == input_key)
+            if (scene.shading.surround && inspection.sides[side].texture == inspection.sampled)
                 scene.surround = model.snapshot->plan.sampler;
             model.attempt([&] { drew = renderer_.draw(scene, canvases_[side]) || drew; });
         }
@@ -150,8 +132,9 @@ void Views::draw_picture(const Model& model, Side side, const Projection& projec
     const Rect& area = projection.area;
     ImDrawList& draw = *ImGui::GetWindowDrawList();
     const std::optional<PaneScene>& scene = canvases_[side].scene;
-    if (!scene || !is_current_) draw.AddRectFilled(area.min, area.max, color::backdrop);
-    if (!scene) return;
+    const bool is_blank = !scene || !model.snapshot->inspection.sides[side].absence.empty();
+    if (is_blank || !is_current_) draw.AddRectFilled(area.min, area.max, color::backdrop);
+    if (is_blank) return;
     const double half_width = scene->pixels.width / 2.0 / scene->camera.zoom;
     const double half_height =
         scene->pixels.height / 2.0 / scene->camera.zoom * (scene->camera.flip_y ? -1 : 1);
@@ -164,13 +147,16 @@ void Views::draw_picture(const Model& model, Side side, const Projection& projec
         draw_overlays(model, side, projection);
 }
 
-void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas) {
+void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas,
+                 const PaneCaptions& captions) {
     model.hover.reset();
     model.mouse = {};
     std::array<Rect, 2> pictures = areas;
     for (const Side side : {left, right}) {
         pictures[side].min.y += px(30);
-        draw_header(model, side, areas[side]);
+        ImGui::SetCursorScreenPos(areas[side].min + ImVec2(px(10), px(4)));
+        ImGui::AlignTextToFramePadding();
+        captions.header(side, areas[side]);
         handle_pointer(model, side, pictures[side]);
     }
     if (model.view.fit) fit_camera(model, pictures);
@@ -179,31 +165,10 @@ void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas)
     model.wants_cells = model.view.camera.zoom >= zoom_for_values(1);
     refresh(model, engine, pictures);
 
-    const Snapshot& snapshot = *model.snapshot;
     for (const Side side : {left, right}) {
         ImGui::PushClipRect(pictures[side].min, pictures[side].max, true);
         draw_picture(model, side, {pictures[side], model.view.camera});
-        std::string_view status;
-        if (!snapshot.ready) {
-            status = "Starting the device…";
-        } else if (side == right && !snapshot.can_step) {
-            status = snapshot.compiling ? "Compiling…" : "The kernel cannot run: see the log";
-        } else if (side == right && !snapshot.findings.empty() &&
-                   (snapshot.findings[0].rule == Rule::kernel_crashed ||
-                    snapshot.findings[0].rule == Rule::kernel_timeout)) {
-            status = "The last launch did not finish: see the log";
-        } else if (side == right && snapshot.idle && snapshot.progress.step == 0 &&
-                   snapshot.progress.input_is_source) {
-            status = "No step has run yet: press Run or Step";
-        }
-        if (!status.empty()) {
-            const ImVec2 half = ImVec2(text_width(status) / 2, ImGui::GetTextLineHeight() / 2);
-            const ImVec2 centre = pictures[side].centre();
-            ImGui::GetWindowDrawList()->AddRectFilled(centre - half - ImVec2(px(12), px(7)),
-                                                      centre + half + ImVec2(px(12), px(7)),
-                                                      with_alpha(color::bar, 235), px(6));
-            draw_text(centre - half, status, color::text);
-        }
+        draw_status(captions.status(side), pictures[side]);
         ImGui::PopClipRect();
     }
 }

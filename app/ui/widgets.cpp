@@ -119,6 +119,11 @@ void empty_state(const char* symbol, std::string_view title, std::string_view ad
     }
 }
 
+Rect remaining_area() {
+    return {ImGui::GetCursorScreenPos(),
+            ImGui::GetCursorScreenPos() + ImGui::GetContentRegionAvail()};
+}
+
 void align_right(float width) {
     ImGui::SameLine();
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() +

@@ -37,6 +37,8 @@ std::string fitted(std::string_view words, float width);
 void badge(std::string_view label, ImU32 color);
 /// What a panel shows when it has nothing to show, centred in the space that is left.
 void empty_state(const char* symbol, std::string_view title, std::string_view advice);
+/// From ImGui's cursor to the bottom right of the panel.
+Rect remaining_area();
 /// Continues this line so that `width` more ends at the right edge, if there is room.
 void align_right(float width);
 

@@ -2,6 +2,7 @@
 
 #include <backends/imgui_impl_opengl3.h>
 
+#include "pipeline/recovery.h"
 #include "platform/library.h"
 #include "ui/app.h"
 

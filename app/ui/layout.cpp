@@ -1,8 +1,7 @@
-#include "ui/main_window.h"
+#include "ui/layout.h"
 
+#include <algorithm>
 #include <cmath>
-
-#include "ui/panels.h"
 
 namespace texscope::ui {
 namespace {
@@ -68,23 +67,14 @@ void bar(const char* id, const Rect& area, float content_height,
           contents);
 }
 
-void draw_sidebar(Model& model) {
-    draw_device_section(model);
-    draw_texture_section(model);
-    draw_sampler_section(model);
-    draw_kernel_section(model);
-    draw_parameter_sections(model);
-    draw_launch_section(model);
-    draw_checks_section(model);
-}
-
 }  // namespace
 
-void MainWindow::draw_inspector(Model& model) {
-    const char* const titles[] = {"Source", "Texel", "History", "Sampler", "Histogram"};
-    for (int i = 0; const char* title : titles) {
-        const auto tab = static_cast<Tab>(i++);
-        if (i > 1) ImGui::SameLine(0, px(4));
+void draw_tabs(Model& model, std::span<const Tab> tabs, const std::function<void()>& contents) {
+    if (std::count(tabs.begin(), tabs.end(), model.view.tab) == 0) model.view.tab = tabs.front();
+    for (const Tab tab : tabs) {
+        std::string title(name_of(tab));
+        title[0] = static_cast<char>(title[0] - 'a' + 'A');
+        if (tab != tabs.front()) ImGui::SameLine(0, px(tabs.size() > 5 ? 0 : 4));
         if (flat_button(title, tab == model.view.tab ? color::text : color::muted))
             model.view.tab = tab;
         describe("tab." + lower_case(title));
@@ -93,26 +83,17 @@ void MainWindow::draw_inspector(Model& model) {
             ImGui::GetWindowDrawList()->AddRectFilled({ImGui::GetItemRectMin().x + px(5), end.y},
                                                       end + ImVec2(-px(5), px(2)), color::accent);
     }
-    bool& tall = model.preferences.layout.tall_inspector;
+    bool& tall = model.layout().tall_inspector;
     align_right(px(26));
     if (flat_button(tall ? icon::shrink : icon::expand)) tall = !tall;
     describe("tall_inspector", tall ? "Put this panel back below the textures"
                                     : "Give this panel the window's whole height");
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(3));
-    if (begin_plain_child(titles[static_cast<int>(model.view.tab)], {0, 0}) &&
-        model.snapshot->ready) {
-        switch (model.view.tab) {
-            case Tab::source: source_.draw(model); break;
-            case Tab::texel: draw_texel_tab(model); break;
-            case Tab::history: draw_history_tab(model); break;
-            case Tab::sampler: draw_sampler_tab(model); break;
-            case Tab::histogram: draw_histogram_tab(model); break;
-        }
-    }
+    if (begin_plain_child(std::string(name_of(model.view.tab)).c_str(), {0, 0})) contents();
     ImGui::EndChild();
 }
 
-void MainWindow::draw(Model& model, Engine& engine) {
+void draw_panels(Layout& layout, const Panels& panels) {
     Rect rest{{0, 0}, ImGui::GetIO().DisplaySize};
     ImGui::SetNextWindowPos(rest.min);
     ImGui::SetNextWindowSize(rest.max);
@@ -123,20 +104,19 @@ void MainWindow::draw(Model& model, Engine& engine) {
                      ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoBringToFrontOnFocus |
                      no_scrolling);
     ImGui::PopStyleVar();
-    Layout& layout = model.preferences.layout;
     const ImVec2 padding{px(12), px(5)};
 
-    bar("top", cut_off(rest, Cut::down, px(40)), ImGui::GetFrameHeight(),
-        [&] { draw_top_bar(model); });
+    bar("top", cut_off(rest, Cut::down, px(40)), ImGui::GetFrameHeight(), panels.top_bar);
     Rect body = cut_off(rest, Cut::down, rest.size().y - px(26));
-    bar("status", rest, ImGui::GetTextLineHeight(), [&] { draw_status_bar(model); });
+    bar("status", rest, ImGui::GetTextLineHeight(), panels.status_bar);
     const Rect sidebar = split_off("splitter.sidebar", body, Cut::across, layout.sidebar_width,
                                    px(100) / 100, 240, body.size().x / 2 / (px(100) / 100));
-    panel("sidebar", sidebar, {px(12), px(3)}, 0, [&] {
-        if (model.snapshot->ready) draw_sidebar(model);
-    });
+    panel("sidebar", sidebar, {px(12), px(3)}, 0, panels.sidebar);
+    if (panels.picture_bar)
+        panel("pictures", cut_off(body, Cut::down, px(34)), {px(10), px(6)}, no_scrolling,
+              panels.picture_bar);
     panel("display", cut_off(body, Cut::down, px(34)), {px(10), px(6)}, no_scrolling,
-          [&] { draw_display_bar(model); });
+          panels.display_bar);
 
     Rect inspector = body;
     if (layout.tall_inspector) {
@@ -154,11 +134,10 @@ void MainWindow::draw(Model& model, Engine& engine) {
         body = split_off("splitter.log", inspector, Cut::across, layout.log_share, body.size().x,
                          0.2F, 0.7F);
     }
-    views_.draw(model, engine, {input, output});
-    panel("log", body, padding, no_scrolling, [&] { log_.draw(model); });
-    panel("inspector", inspector, padding, no_scrolling, [&] { draw_inspector(model); });
-    files_.draw(model);
-    draw_dialogs(model);
+    panels.views({input, output});
+    panel("log", body, padding, no_scrolling, panels.log);
+    panel("inspector", inspector, padding, no_scrolling, panels.inspector);
+    panels.dialogs();
     ImGui::End();
 }
 

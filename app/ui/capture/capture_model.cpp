@@ -1,0 +1,202 @@
+#include "ui/capture/capture_model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "trace/describe.h"
+
+namespace texscope::ui {
+namespace {
+
+using trace::CallIndex;
+using trace::ResourceIndex;
+
+bool contains(const std::vector<ResourceIndex>& list, const std::optional<ResourceIndex>& one) {
+    return one && std::find(list.begin(), list.end(), *one) != list.end();
+}
+
+std::string why_no_resource(const trace::Capture& capture, const Selection& selection) {
+    if (!selection.call) return "No calls yet";
+    return capture.calls_only ? "No texels were recorded\nThis capture holds calls only."
+                              : "No texels here\nThis call uses no array and no memory.";
+}
+
+std::string why_no_snapshot(const trace::Capture& capture, const Subject& subject, Side side) {
+    const ResourceIndex index = *subject.selection.resource;
+    const CallIndex call = *subject.selection.call;
+    const trace::Resource& resource = capture.resources[index];
+    const std::string name = trace::resource_name(capture, index);
+    if (!subject.layout) {
+        return fmt::format("These texels cannot be shown\n{} is compressed or packed: {}.", name,
+                           resource.array.format);
+    }
+    if (capture.calls_only) return why_no_resource(capture, subject.selection);
+    if (call < resource.created || (call == resource.created && side == left)) {
+        return fmt::format("It does not exist yet\nCall {} makes {}.",
+                           with_commas(resource.created + 1), name);
+    }
+    if (subject.moment.after)
+        return fmt::format("No earlier snapshot\nThis call is the first to fill {}.", name);
+    if (subject.moment.first_seen) {
+        return fmt::format("No snapshot yet\nThe first of {} is at call {}.", name,
+                           with_commas(*subject.moment.first_seen + 1));
+    }
+    if (capture.budget_reached) {
+        return fmt::format("No snapshot\nThe disk budget ran out at call {}.",
+                           with_commas(*capture.budget_reached + 1));
+    }
+    return fmt::format("No snapshot\nNo observed launch or copy has reached {}.", name);
+}
+
+Subject subject_of(const trace::Capture& capture, const Selection& asked,
+                   const trace::LayoutCorrections& corrections) {
+    Subject subject{asked};
+    Selection& selection = subject.selection;
+    if (selection.call) subject.pictures_of_call = trace::pictures_of(capture, *selection.call);
+    if (!selection.call || !selection.resource) {
+        subject.stills.sides.fill({{}, why_no_resource(capture, selection)});
+        return subject;
+    }
+    const CallIndex call = *selection.call;
+    const ResourceIndex index = *selection.resource;
+    const trace::Resource& resource = capture.resources[index];
+    selection.level = std::clamp(selection.level, 0, std::max(resource.array.levels, 1) - 1);
+    if (resource.kind == trace::ResourceKind::memory) {
+        const auto corrected = corrections.find(index);
+        subject.guess = trace::guess_layout(
+            capture, index, call,
+            corrected != corrections.end() ? corrected->second : trace::LayoutCorrection());
+        subject.layout = subject.guess->layout;
+    } else {
+        subject.layout = trace::array_layout(capture, index, selection.level);
+    }
+    subject.textures = trace::textures_on(capture, index, call);
+    if (!contains(subject.textures, selection.texture)) selection.texture.reset();
+    if (!selection.texture && !subject.textures.empty()) selection.texture = subject.textures[0];
+
+    StillsRequest& stills = subject.stills;
+    if (subject.layout) {
+        subject.moment = trace::moment_of(capture, index, selection.level, call);
+        stills.layout = *subject.layout;
+        stills.slice = selection.slice = std::min(selection.slice, subject.layout->slices - 1);
+        const Format& format = *subject.layout->shape().format;
+        stills.sampler.read_mode = natural_read_mode(format);
+        if (selection.texture)
+            stills.sampler = capture.resources[*selection.texture].object.sampler.basic;
+        // The driver API has no read mode of its own, and ignores its flag for these formats.
+        if (!why_refused(format, stills.sampler.read_mode).empty())
+            stills.sampler.read_mode = ReadMode::element;
+    }
+    for (const Side side : {left, right}) {
+        const auto& snapshot = side == left ? subject.moment.before : subject.moment.after;
+        stills.sides[side] = snapshot ? StillChoice{snapshot->hash}
+                                      : StillChoice{{}, why_no_snapshot(capture, subject, side)};
+    }
+    return subject;
+}
+
+}  // namespace
+
+CaptureModel::CaptureModel(const std::filesystem::path& path, Log& messages, Preferences& shared)
+    : Model(messages, shared), recording(path), follows(recording.is_live()) {
+    shows_capture = true;
+    view.tab = Tab::call;
+    view.running = false;
+}
+
+const trace::Call* CaptureModel::call() const {
+    return selection.call ? &capture().calls[*selection.call] : nullptr;
+}
+
+void CaptureModel::turn_to(ResourceIndex resource) {
+    if (selection.resource != resource) selection = {selection.call, resource};
+    // Where the call changed other levels and not this one, the first of those.
+    std::optional<int> changed_level;
+    for (const trace::TexelSnapshot& taken : capture().resources[resource].snapshots) {
+        if (taken.call != selection.call || !taken.after) continue;
+        if (!changed_level || taken.level == selection.level) changed_level = taken.level;
+    }
+    if (changed_level && !keeps_resource) selection.level = *changed_level;
+}
+
+void CaptureModel::select(CallIndex index) {
+    selection.call = index;
+    place.reset();
+    wants_call_in_view = true;
+    if (keeps_resource && selection.resource) return;
+    const std::vector<ResourceIndex> pictures = trace::pictures_of(capture(), index);
+    const std::vector<ResourceIndex>& changed = call()->changed;
+    const std::optional<ResourceIndex> filtered =
+        filter.resource ? trace::texels_behind(capture(), *filter.resource, index) : std::nullopt;
+    if (filtered) return turn_to(*filtered);
+    if (contains(changed.empty() ? pictures : changed, selection.resource))
+        return turn_to(*selection.resource);
+    if (!pictures.empty()) return turn_to(pictures[0]);
+    // A call such as a failing synchronize is best seen beside what was last worked on.
+    for (CallIndex earlier = index; !selection.resource && earlier-- > 0;) {
+        const trace::Call& work = capture().calls[earlier];
+        if (!work.launch && !work.copy) continue;
+        if (const auto used = trace::pictures_of(capture(), earlier); !used.empty())
+            turn_to(used[0]);
+    }
+}
+
+void CaptureModel::go_to_call(CallIndex index) {
+    follows = false;
+    select(index);
+}
+
+void CaptureModel::move(int direction, const std::function<bool(CallIndex)>& suits) {
+    const std::vector<CallIndex>& listed = rows.calls();
+    i64 row = selection.call ? static_cast<i64>(rows.row_of(*selection.call)) : 0;
+    if (direction < 0 || (row < std::ssize(listed) && listed[row] == selection.call))
+        row += direction;
+    for (; row >= 0 && row < std::ssize(listed); row += direction) {
+        if (!suits || suits(listed[row])) return go_to_call(listed[row]);
+    }
+}
+
+void CaptureModel::move_to_launch(int direction) {
+    move(direction, [this](CallIndex index) { return capture().calls[index].launch != nullptr; });
+}
+
+void CaptureModel::choose_resource(ResourceIndex resource) {
+    described = resource;
+    wants_described_in_view = true;
+    const std::optional<ResourceIndex> texels =
+        trace::texels_behind(capture(), resource, selection.call.value_or(0));
+    if (texels) turn_to(*texels);
+    const trace::Resource& chosen = capture().resources[resource];
+    if (chosen.kind == trace::ResourceKind::texture) selection.texture = resource;
+    if (chosen.is_object() && chosen.object.level > 0) selection.level = chosen.object.level;
+}
+
+void CaptureModel::show_finding(const Finding& finding) {
+    if (finding.call) go_to_call(*finding.call);
+    if (finding.resource) choose_resource(*finding.resource);
+    if (finding.texel) go_to(*finding.texel);
+    const auto consider = [&](const trace::Place& candidate) {
+        if (candidate.line.file != finding.where.file || candidate.copy.empty()) return;
+        place = candidate;
+        place->line = finding.where;
+    };
+    for (const trace::Place& caller : capture().places) consider(caller);
+    for (const trace::Kernel& kernel : capture().kernels) consider(kernel.place);
+    view.tab = place && finding.where.line > 0 ? Tab::source : Tab::call;
+}
+
+void CaptureModel::correct_layout(const trace::LayoutCorrection& correction) {
+    corrections[*selection.resource] = correction;
+    subject_basis_.reset();
+}
+
+void CaptureModel::refresh() {
+    rows.update(recording, filter);
+    if (subject_basis_ == selection && subject_revision_ == recording.revision()) return;
+    subject_basis_ = selection;
+    subject_revision_ = recording.revision();
+    subject = subject_of(capture(), selection, corrections);
+}
+
+}  // namespace texscope::ui

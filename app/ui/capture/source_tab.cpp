@@ -1,0 +1,80 @@
+#include "ui/capture/source_tab.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ui/capture/panels.h"
+
+namespace texscope::ui {
+
+void CaptureSourceTab::turn_to(const trace::Capture& capture, const trace::Place& place) {
+    if (std::exchange(shown_, place.line) != place.line) wants_line_in_view_ = true;
+    if (std::exchange(copy_, place.copy) == place.copy) return;
+    text_.clear();
+    problem_.clear();
+    try {
+        if (!copy_.empty()) text_ = trace::read_source(capture.folder, copy_);
+    } catch (const FileError& error) {
+        problem_ = printable(error.what());
+    }
+    lines_.index(text_);
+    wants_line_in_view_ = true;
+}
+
+void CaptureSourceTab::draw(CaptureModel& model) {
+    const trace::Capture& capture = model.capture();
+    const trace::Call* call = model.call();
+    if (call == nullptr) return empty_state(icon::file, "No call is selected", "");
+    static const trace::Place nowhere;
+    const trace::Place& caller = call->place ? capture.places[*call->place] : nowhere;
+    const trace::Place& kernel =
+        call->launch ? capture.kernels[call->launch->kernel].place : nowhere;
+    const bool shows_kernel = !kernel.copy.empty() && (prefers_kernel_ || caller.copy.empty());
+    const trace::Place place = model.place.value_or(shows_kernel ? kernel : caller);
+    turn_to(capture, place);
+    if (place.line.file.empty())
+        return empty_state(icon::file, "No source line is known for this call",
+                           "Build the program with -g, and its kernels with -lineinfo.");
+
+    ImGui::AlignTextToFramePadding();
+    text(one_line(fmt::format("{}:{}", std::filesystem::path(place.line.file).filename().string(),
+                              place.line.line),
+                  px(200)));
+    describe("source_file", place.line.file);
+    ImGui::SameLine();
+    text("as it was recorded", color::faint);
+    if (call->launch) {
+        const auto why_not = [](const trace::Place& of) {
+            return of.line.file.empty() ? "the capture does not say where it is" : "";
+        };
+        const Choice choices[] = {{"Caller", "The line that made this launch", why_not(caller)},
+                                  {"Kernel", "The kernel's definition", why_not(kernel)}};
+        align_right(px(124));
+        ImGui::SetNextItemWidth(px(124));
+        if (const auto picked = segmented("source", choices, place.line == kernel.line ? 1 : 0)) {
+            prefers_kernel_ = *picked == 1;
+            model.place = prefers_kernel_ ? kernel : caller;
+        }
+    }
+    if (!problem_.empty()) return wrapped(problem_, color::error);
+    if (place.copy.empty())
+        return empty_state(icon::file, "The capture has no copy of this file",
+                           "It was not found when the program was traced.");
+
+    const FontScope font(fonts().mono);
+    const float height = ImGui::GetTextLineHeight();
+    ImGui::SetNextWindowContentSize(
+        {lines_.gutter() + lines_.widest() + px(12), height * static_cast<float>(lines_.count())});
+    if (begin_plain_child("text", {0, 0}, ImGuiWindowFlags_HorizontalScrollbar)) {
+        if (std::exchange(wants_line_in_view_, false))
+            ImGui::SetScrollY(height * std::max(0.0F, static_cast<float>(place.line.line) - 4));
+        lines_.draw(model.recording.findings(), place.line.file, place.line.line);
+        ImGui::Dummy({0, 0});
+    }
+    ImGui::EndChild();
+    describe("source");
+}
+
+}  // namespace texscope::ui

@@ -1,0 +1,143 @@
+// Which panels a capture has, and its part of the state file.
+#include <fmt/format.h>
+
+#include "core/value_text.h"
+#include "trace/describe.h"
+#include "ui/capture/keys.h"
+#include "ui/capture/panels.h"
+#include "ui/capture/viewer.h"
+#include "ui/layout.h"
+#include "ui/state_file.h"
+
+namespace texscope::ui {
+namespace {
+
+// A quicker load would only make the words flicker.
+constexpr double seconds_before_saying_loading = 0.3;
+
+Json layout_json(const Subject& subject) {
+    if (!subject.layout) return {};
+    const trace::PictureLayout& layout = *subject.layout;
+    Json json{{"format", trace::texel_name(layout.texel)},
+              {"size", {layout.size.width, layout.size.height}},
+              {"pitch", layout.pitch},
+              {"offset", layout.offset},
+              {"slices", layout.slices}};
+    if (subject.guess) json["size_from"] = subject.guess->size_from;
+    return json;
+}
+
+}  // namespace
+
+std::string CaptureViewer::pane_status(Side side) const {
+    const Snapshot& snapshot = *model_.snapshot;
+    if (model_.recording.is_loading()) return "Reading the capture…";
+    const bool is_slow = snapshot.commands_done != last_command_ &&
+                         ImGui::GetTime() - stills_sent_at_ > seconds_before_saying_loading;
+    return !snapshot.ready || is_slow ? "Loading…" : snapshot.inspection.sides[side].absence;
+}
+
+LogContents CaptureViewer::log_contents() {
+    const Recording& recording = model_.recording;
+    const std::size_t calls = model_.capture().calls.size();
+    LogContents contents{recording.findings(),
+                         [this](const Finding& finding) { model_.show_finding(finding); }};
+    if (recording.is_loading() || calls == 0) return contents;
+    contents.is_reassuring = true;
+    contents.verdict = fmt::format("No mistakes found in {}{}.", count_of(calls, "call"),
+                                   recording.is_live() ? " so far" : "");
+    return contents;
+}
+
+void CaptureViewer::draw_inspector() {
+    constexpr Tab tabs[] = {Tab::call,    Tab::resources, Tab::source,   Tab::texel,
+                            Tab::history, Tab::sampler,   Tab::histogram};
+    draw_tabs(model_, tabs, [&] {
+        const Tab tab = model_.view.tab;
+        if (tab == Tab::call) return draw_call_tab(model_);
+        if (tab == Tab::resources) return draw_resources_tab(model_);
+        if (tab == Tab::source) return source_.draw(model_);
+        const auto& sides = model_.snapshot->inspection.sides;
+        if (!model_.snapshot->ready || !model_.subject.layout ||
+            (tab != Tab::history && !sides[left].absence.empty() && !sides[right].absence.empty()))
+            return empty_state(icon::unseen, "No texels to inspect",
+                               "Select a launch or a copy, or pick a resource above the panes.");
+        if (tab == Tab::histogram) return draw_histogram_tab(model_);
+        if (tab == Tab::sampler) {
+            draw_sampler_choice(model_);
+            return draw_sampler_tab(model_);
+        }
+        // The pin may have moved in this very frame.
+        track_.update(model_);
+        if (tab == Tab::history) return draw_track_tab(model_, track_);
+        draw_texel_tab(model_, [&] { draw_track_plot(model_, track_, remaining_area()); });
+    });
+}
+
+void CaptureViewer::draw() {
+    const PaneCaptions captions{
+        [&](Side side, const Rect& area) { draw_capture_pane_header(model_, side, area); },
+        [&](Side side) { return pane_status(side); }};
+    draw_panels(model_.layout(),
+                {.top_bar = [&] { draw_capture_top_bar(model_); },
+                 .status_bar = [&] { draw_status_bar(model_); },
+                 .sidebar =
+                     [&] {
+                         draw_timeline(model_);
+                         model_.refresh();
+                     },
+                 .picture_bar = [&] { draw_picture_bar(model_); },
+                 .display_bar = [&] { draw_display_bar(model_); },
+                 .views = [&](const auto& areas) { views_.draw(model_, engine_, areas, captions); },
+                 .log = [&] { log_panel_.draw(model_, log_contents()); },
+                 .inspector = [&] { draw_inspector(); },
+                 .dialogs =
+                     [&] {
+                         files_.draw(model_);
+                         draw_dialogs(model_, capture_key_help());
+                     }});
+    update_engine();
+}
+
+Json CaptureViewer::state() const {
+    const trace::Capture& capture = model_.capture();
+    const Subject& subject = model_.subject;
+    const Selection& selection = subject.selection;
+    const auto number = [](const std::optional<trace::CallIndex>& call) {
+        return call ? Json(*call + 1) : Json();
+    };
+    const auto name = [&](const std::optional<trace::ResourceIndex>& resource) {
+        return resource ? Json(trace::resource_name(capture, *resource)) : Json();
+    };
+    const std::optional<Changes>& changes = model_.snapshot->changes;
+    Json history = Json::array();
+    for (const TrackPoint& point : track_.points()) {
+        if (!shows_track()) break;
+        history.push_back(Json::array(
+            {point.call + 1, point.stored
+                                 ? Json(texel_value_text(track_.format()->layout, *point.stored))
+                                 : Json()}));
+    }
+    Json json = model_state(model_, model_.recording.findings(), source_.marked_line());
+    json["capture"] = {
+        {"folder", capture.folder.string()},
+        {"calls", capture.calls.size()},
+        {"listed", model_.rows.calls().size()},
+        {"live", model_.recording.is_live()},
+        {"follows", model_.follows},
+        {"seconds_to_open", model_.recording.seconds_to_open()},
+        {"call", number(selection.call)},
+        {"title", selection.call ? Json(trace::call_title(capture, *selection.call)) : Json()},
+        {"resource", name(selection.resource)},
+        {"described", name(model_.described)},
+        {"texture", name(selection.texture)},
+        {"level", selection.level},
+        {"slice", selection.slice},
+        {"layout", layout_json(subject)},
+        {"changed", changes ? Json(changes->in_slice) : Json()},
+        {"missed", number(subject.moment.call_is_missed ? selection.call : subject.moment.missed)},
+        {"history", history}};
+    return json;
+}
+
+}  // namespace texscope::ui

@@ -1,0 +1,259 @@
+#include "ui/workbench.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/patterns.h"
+#include "pipeline/recovery.h"
+#include "platform/files.h"
+#include "ui/panels.h"
+#include "ui/state_file.h"
+
+namespace texscope::ui {
+namespace {
+
+constexpr double typing_pause_seconds = 0.45;
+
+}  // namespace
+
+Workbench::Workbench(Screen& screen, const Options& options, Preferences& preferences, Log& log)
+    : options_(options),
+      model_(log, preferences),
+      engine_context_(screen.context().make_sibling()),
+      engine_(*engine_context_, log, [&screen] { screen.wake(); }) {
+    start();
+}
+
+void Workbench::start() {
+    const bool chooses_scene = options_.chooses_scene && options_.capture.empty();
+    Workspace workspace = options_.workspace;
+    Lifeboat* const lifeboat = Lifeboat::inherited();
+    const std::optional<Incident> incident =
+        lifeboat != nullptr ? lifeboat->take_incident() : std::nullopt;
+    if (const std::optional<Session> session = incident ? load_session(*lifeboat) : std::nullopt) {
+        workspace = {session->settings, session->view_json};
+        model_.log.restore(session->log);
+        model_.commands.emplace_back(command::Recover{incident_finding(*incident, *session)});
+        recovering_ = true;
+        avoids_gpu_gl_ = must_avoid_gpu_gl(*incident, *session);
+        if (avoids_gpu_gl_ && !session->avoids_gpu_gl) {
+            model_.log.warning(
+                "GL",
+                "the window is now drawn in software, because this kind of GPU stalls GL after a "
+                "kernel's fault; restart texscope to have interop again");
+        }
+    } else if (!chooses_scene && file_stamp(last_workspace_path()) != 0) {
+        can_fall_back_ =
+            model_.attempt([&] { workspace = load_workspace(last_workspace_path(), model_.log); });
+        // What the command line says about the machine still counts.
+        const Settings& asked = options_.workspace.settings;
+        if (asked.device != Settings().device) workspace.settings.device = asked.device;
+        if (asked.transport != Settings().transport) workspace.settings.transport = asked.transport;
+        if (asked.timeout_seconds != Settings().timeout_seconds)
+            workspace.settings.timeout_seconds = asked.timeout_seconds;
+        workspace.settings.checks = workspace.settings.checks && asked.checks;
+    }
+    model_.settings = workspace.settings;
+    model_.view = parse_view(workspace.view_json, model_.log);
+    if (chooses_scene && !recovering_ && options_.screenshot.empty()) shelve_last_edits();
+    if (!options_.capture.empty()) {
+        // The file, the view and the steps on the command line were meant for the capture.
+        if (!recovering_) model_.set_running(model_.view.running);
+        return;
+    }
+    if (!options_.file.empty()) model_.preferences.remember(options_.file);
+    if (!options_.file.empty() && kind_of_file(options_.file) == FileKind::workspace)
+        model_.workspace_path = options_.file;
+    if (options_.history) model_.view.pin = options_.history;
+    if (options_.history) model_.view.tab = Tab::history;
+    if (recovering_) return;
+    if (options_.steps || !options_.screenshot.empty()) {
+        model_.commands.emplace_back(command::Step{options_.steps.value_or(1)});
+    } else {
+        model_.set_running(model_.view.running);
+    }
+}
+
+/// The last workspace is about to be replaced by this one, and may hold unsaved edits.
+void Workbench::shelve_last_edits() {
+    if (file_stamp(last_workspace_path()) != 0) {
+        const Settings chosen = model_.settings;
+        model_.attempt(
+            [&] { model_.settings = load_workspace(last_workspace_path(), model_.log).settings; });
+        model_.shelve_edits();
+        model_.settings = chosen;
+    }
+    if (!model_.settings.kernel.edited_text) model_.take_up_draft();
+}
+
+void Workbench::follow() {
+    model_.snapshot = engine_.snapshot();
+    const Snapshot& snapshot = *model_.snapshot;
+    if (!sent_settings_ || snapshot.commands_done < settings_command_) return;
+    if (!snapshot.ready) {
+        if (!std::exchange(can_fall_back_, false)) throw UsageError(snapshot.failure);
+        model_.log.warning("texscope",
+                           "the last workspace did not open, so this is the opening scene");
+        model_.open_workspace(options_.workspace);
+        sent_settings_.reset();
+        return;
+    }
+    if (snapshot.settings != *sent_settings_) {
+        // The engine refused them, and has logged why. What is being typed is not lost.
+        std::optional<std::string> edits = model_.settings.kernel.edited_text;
+        const std::string edited_from = model_.settings.edited_from;
+        const bool same_kernel = model_.settings.kernel.source == snapshot.settings.kernel.source;
+        sent_settings_ = model_.settings = snapshot.settings;
+        if (same_kernel) model_.settings.kernel.edited_text = std::move(edits);
+        if (same_kernel) model_.settings.edited_from = edited_from;
+    }
+    if (snapshot.commands_done == last_command_) model_.view.running = snapshot.running;
+    follow_range();
+    pass_recorded_arguments();
+    for (const auto& action : std::exchange(when_ready_, {})) action();
+}
+
+void Workbench::follow_range() {
+    const Snapshot& snapshot = *model_.snapshot;
+    // A file of plain numbers can hold any range, and would show as all black or all white.
+    const Format& format = *snapshot.plan.input.format;
+    if (std::exchange(shown_input_, snapshot.settings.input.name) != snapshot.settings.input.name) {
+        checks_new_range_ =
+            !find_pattern(shown_input_) && !model_.view.shading.range && format.is_integer();
+    }
+    const bool answered =
+        snapshot.inspection.request.wants_statistics && snapshot.commands_done == last_command_;
+    if (const std::optional<Range> range = answered ? measured_range(model_) : std::nullopt) {
+        const bool beyond = std::exchange(checks_new_range_, false) &&
+                            ((*range)[0] < 0 || (*range)[1] > format.white());
+        if (std::exchange(model_.wants_range_fit, false) || model_.view.follow_range || beyond)
+            model_.view.shading.range = range;
+    }
+}
+
+void Workbench::leave() {
+    // The model is not updated while it is away, and so remembers whether it ran.
+    last_command_ = engine_.send(command::Run{false});
+}
+
+void Workbench::come_back() { last_command_ = engine_.send(command::Run{model_.view.running}); }
+
+void Workbench::open(FileChoice file) {
+    when_ready_.emplace_back([this, file = std::move(file)] { model_.open(file.path, file.raw); });
+}
+
+void Workbench::take(Replay replay, const std::optional<Range>& range) {
+    when_ready_.emplace_back([this, range, replay = std::move(replay)] {
+        // Paused, because the kernel must not run before it has its arguments.
+        model_.commands.clear();
+        last_command_ = engine_.send(command::Run{false});
+        if (replay.has_source) model_.shelve_edits();
+        model_.settings = replay.applied_to(model_.settings);
+        if (replay.has_source) model_.take_up_draft();
+        model_.view = {};
+        model_.view.running = false;
+        model_.view.shading.range = range;
+        model_.workspace_path.clear();
+        model_.commands.emplace_back(command::Reset{true});
+        model_.recorded_arguments = replay.arguments;
+        model_.awaits_recorded_kernel = !replay.has_source;
+        model_.log.note("capture", replay.summary);
+        for (const std::string& loss : replay.losses) model_.log.warning("capture", loss);
+        if (replay.has_source) return;
+        model_.log.warning(
+            "capture",
+            fmt::format("the capture has no source for {}, so the kernel is as it was. Open the "
+                        "file that holds it (Ctrl+O), and it runs with these settings and the "
+                        "recorded arguments.",
+                        replay.arguments.entry));
+    });
+}
+
+void Workbench::pass_recorded_arguments() {
+    const Snapshot& snapshot = *model_.snapshot;
+    if (!model_.recorded_arguments || snapshot.commands_done != last_command_ ||
+        !snapshot.program || snapshot.program->request.kernel != model_.settings.kernel)
+        return;
+    const Signature& signature = snapshot.program->signature;
+    const bool suit = model_.recorded_arguments->suit(signature);
+    if (!suit && model_.awaits_recorded_kernel) return;
+    const RecordedArguments recorded = *std::exchange(model_.recorded_arguments, std::nullopt);
+    model_.awaits_recorded_kernel = false;
+    if (!suit) {
+        return model_.log.warning(
+            "capture", fmt::format("{} does not take the {} that {} was launched with; set them "
+                                   "under Parameters",
+                                   signature.entry, count_of(recorded.bytes.size(), "argument"),
+                                   recorded.entry));
+    }
+    for (const std::string& loss : recorded.apply(signature, model_.settings))
+        model_.log.warning("capture", loss);
+    model_.commands.emplace_back(command::Reset{});
+    model_.line_to_show = signature.where;
+    if (recorded.are_complete) return model_.step();
+    model_.log.warning("capture",
+                       "the kernel has not run, as it would not get all that it had in the "
+                       "program; Step runs it anyway");
+}
+
+void Workbench::update_engine() {
+    const bool mid_word = model_.last_keystroke >= 0 &&
+                          ImGui::GetTime() - model_.last_keystroke < typing_pause_seconds &&
+                          model_.commands.empty();
+    // Kept first: what is sent next may be what ends this process.
+    keep_session();
+    engine_.inspect(inspection_request(model_, checks_new_range_), model_.mouse);
+    if (sent_settings_ != model_.settings && !mid_word) {
+        sent_settings_ = model_.settings;
+        last_command_ = settings_command_ = engine_.send(command::Configure{model_.settings});
+    }
+    for (Command& command : std::exchange(model_.commands, {}))
+        last_command_ = engine_.send(std::move(command));
+    if (views_.is_current()) engine_.frame_shown(*model_.snapshot);
+}
+
+void Workbench::keep_session() {
+    Lifeboat* const lifeboat = Lifeboat::inherited();
+    if (lifeboat == nullptr || (kept_settings_ == model_.settings && kept_view_ == model_.view &&
+                                kept_log_revision_ == model_.log.revision() &&
+                                kept_target_ == model_.snapshot->device.target))
+        return;
+    if (kept_settings_.kernel.source != model_.settings.kernel.source &&
+        options_.screenshot.empty()) {
+        // Drafts of other kernels are in the preferences.
+        model_.attempt([&] { save_preferences(model_.preferences); });
+    }
+    kept_settings_ = model_.settings;
+    kept_view_ = model_.view;
+    kept_log_revision_ = model_.log.revision();
+    store_session(*lifeboat, {model_.settings,
+                              view_json(model_.view),
+                              model_.log.entries(),
+                              {},
+                              model_.snapshot->device.target,
+                              avoids_gpu_gl_});
+    kept_target_ = model_.snapshot->device.target;
+}
+
+bool Workbench::is_settled() const {
+    const Snapshot& snapshot = *model_.snapshot;
+    return snapshot.ready && (snapshot.idle || (snapshot.running && !snapshot.compiling)) &&
+           snapshot.commands_done == last_command_ && sent_settings_ == model_.settings &&
+           snapshot.inspection.request == inspection_request(model_, checks_new_range_) &&
+           views_.is_current() && !model_.wants_range_fit && when_ready_.empty();
+}
+
+bool Workbench::is_waiting() const {
+    return sent_settings_ != model_.settings || !views_.is_current();
+}
+
+std::string Workbench::title() const {
+    return std::filesystem::path(model_.settings.kernel.source).filename();
+}
+
+Json Workbench::state() const {
+    return model_state(model_, model_.snapshot->findings, source_.marked_line());
+}
+
+}  // namespace texscope::ui

@@ -1,0 +1,75 @@
+// The mode in which kernels run: the ping-pong pair, its settings and its source.
+#pragma once
+
+#include "cli/options.h"
+#include "pipeline/replay.h"
+#include "ui/file_dialog.h"
+#include "ui/log_panel.h"
+#include "ui/mode.h"
+#include "ui/screen.h"
+#include "ui/source_panel.h"
+#include "ui/views.h"
+
+namespace texscope::ui {
+
+class Workbench final : public Mode {
+  public:
+    Workbench(Screen& screen, const Options& options, Preferences& preferences, Log& log);
+
+    Model& model() override { return model_; }
+    /// Throws UsageError if the engine cannot start.
+    void follow() override;
+    void press(KeyPress key, bool typing) override { handle_key(model_, key, typing); }
+    void draw() override;
+    bool has_news() override { return engine_.snapshot() != model_.snapshot; }
+    bool is_waiting() const override;
+    bool is_settled() const override;
+    std::string title() const override;
+    Json state() const override;
+    std::vector<Finding> findings() const override { return model_.snapshot->findings; }
+
+    /// Pauses while a capture fills the window, and goes on as it was.
+    void leave();
+    void come_back();
+    /// These wait for the engine's start, so that a failure costs no settings.
+    void open(FileChoice file);
+    void take(Replay replay, const std::optional<Range>& range);
+
+    /// Returns whether the engine has stopped; a kernel cannot be interrupted.
+    bool stop(std::chrono::milliseconds patience) { return engine_.stop(patience); }
+
+  private:
+    void start();
+    void shelve_last_edits();
+    void follow_range();
+    void pass_recorded_arguments();
+    void draw_inspector();
+    void update_engine();
+    void keep_session();
+
+    const Options& options_;
+    Model model_;
+    Views views_;
+    LogPanel log_;
+    SourcePanel source_;
+    FileDialog files_;
+    std::unique_ptr<GlContext> engine_context_;
+    Engine engine_;
+
+    std::optional<Settings> sent_settings_;
+    u64 settings_command_ = 0;
+    u64 last_command_ = 0;
+    std::vector<std::function<void()>> when_ready_;
+    /// Whether the last workspace is being tried, and may give way to the opening scene.
+    bool can_fall_back_ = false;
+    bool recovering_ = false;
+    bool avoids_gpu_gl_ = false;
+    std::string shown_input_;
+    bool checks_new_range_ = false;
+    Settings kept_settings_;
+    ViewSettings kept_view_;
+    Target kept_target_;
+    u64 kept_log_revision_ = ~u64{0};
+};
+
+}  // namespace texscope::ui
