@@ -1,0 +1,7 @@
+__global__ void copy(cudaTextureObject_t in, cudaSurfaceObject_t out, int width, int height) {
+    const int x = blockIdx.x * blockDim.x + threadIdx.x;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= width || y >= height) return;
+    const uchar4 texel = tex2D<uchar4>(in, x + 0.5f, y + 0.5f);
+    surf2Dwrite(texel, out, x * sizeof(uchar4), y);
+}
