@@ -12,7 +12,7 @@ class SourceLines {
     /// `text` must stay as it is until the next call.
     void index(std::string_view text);
     /// Draws the lines in view, in the current font, and leaves ImGui's cursor where it was.
-    void draw(std::span<const Finding> findings, const std::string& file, int marked_line) const;
+    void draw(std::span<const Finding> all, const std::string& file, int marked_line) const;
 
     std::size_t count() const { return lines_.size(); }
     float widest() const { return widest_; }

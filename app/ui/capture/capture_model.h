@@ -59,9 +59,9 @@ struct CaptureModel : Model {
     const trace::Call* call() const;
 
     /// Also turns to what the call changed or used.
-    void select(trace::CallIndex call);
+    void select(trace::CallIndex index);
     /// As the user's own choice, which ends following.
-    void go_to_call(trace::CallIndex call);
+    void go_to_call(trace::CallIndex index);
     /// To the next listed call in `direction`, 1 or -1, that `suits`.
     void move(int direction, const std::function<bool(trace::CallIndex)>& suits = {});
     void move_to_launch(int direction);

@@ -37,6 +37,6 @@ float list_row_height();
 bool resource_row(const CaptureModel& model, const std::string& name, trace::ResourceIndex resource,
                   bool selected, std::string_view remark = {}, ImU32 remark_color = color::faint);
 /// A list_row with a call's number, title, summary and marks. Returns whether it was clicked.
-bool call_row(const CaptureModel& model, const std::string& name, trace::CallIndex call);
+bool call_row(const CaptureModel& model, const std::string& name, trace::CallIndex index);
 
 }  // namespace texscope::ui

@@ -31,7 +31,7 @@ class TimelineRows {
     std::size_t row_of(trace::CallIndex call) const;
 
   private:
-    bool passes(const Recording& recording, trace::CallIndex call,
+    bool passes(const Recording& recording, trace::CallIndex index,
                 std::span<const std::string_view> words);
 
     TimelineFilter filter_;
