@@ -1,0 +1,22 @@
+#include "doctor/causes.h"
+
+#include <fmt/format.h>
+
+namespace texscope::doctor {
+
+bool is_wsl(const Machine& machine) { return contains(lower_case(machine.kernel), "microsoft"); }
+
+std::string to_string(const PciDisplay& display) {
+    std::string_view maker;
+    if (display.vendor == nvidia_pci_vendor) maker = "NVIDIA ";
+    if (display.vendor == "8086") maker = "Intel ";
+    if (display.vendor == "1002") maker = "AMD ";
+    return fmt::format("{}{}:{} ({})", maker, display.vendor, display.device,
+                       display.driver.empty() ? "no driver" : display.driver);
+}
+
+std::string variable_evidence(const Machine& machine, const std::string& name) {
+    return name + (machine.variables.contains(name) ? "=" + machine.variable(name) : " is not set");
+}
+
+}  // namespace texscope::doctor

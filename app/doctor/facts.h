@@ -1,0 +1,118 @@
+// What was observed about a machine. Plain data, with no opinion on it.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/text.h"
+
+namespace texscope::doctor {
+
+enum class Stage {
+    driver,
+    version,
+    devices,
+    context,
+    nvrtc,
+    cupti,
+    renderer,
+    gl_device,
+    round_trip,
+    formats
+};
+
+enum class Outcome { running, passed, failed, crashed, hung };
+
+/// One stage, or its part for one device.
+struct Step {
+    Stage stage = Stage::driver;
+    int device = -1;
+    Outcome outcome = Outcome::running;
+    /// The CUresult of the call that failed, if one did.
+    int code = 0;
+    std::string detail;
+};
+
+struct Gpu {
+    std::string name;
+    int architecture = 0;  // 90 for sm_90
+};
+
+/// What the drivers answered under one environment.
+struct Probe {
+    std::vector<Step> steps;
+    std::string driver_path;
+    int driver_version = 0;  // 13000 for CUDA 13.0
+    std::vector<Gpu> gpus;
+
+    std::string gl_api;  // "GLFW" or "EGL"
+    /// Why the window's kind of context was not the one probed.
+    std::string why_egl;
+    std::string gl_vendor;
+    std::string gl_renderer;
+    /// The loader's reason. Tried only when GL is not NVIDIA's although CUDA has a GPU.
+    std::string why_no_nvidia_gl;
+    std::vector<std::string> registered_formats;
+    std::vector<std::string> refused_formats;
+
+    /// The first step of the stage that ended so, or null.
+    const Step* find(Stage stage, Outcome outcome) const;
+    bool passed(Stage stage) const { return find(stage, Outcome::passed) != nullptr; }
+    bool gl_is_nvidia() const { return gl_vendor.starts_with("NVIDIA"); }
+};
+
+struct PciDisplay {
+    std::string vendor;  // four hexadecimal digits
+    std::string device;
+    std::string driver;
+};
+
+/// What can be read without loading a driver.
+struct Machine {
+    std::string texscope;
+    int runtime_version = 0;  // 0 if built without the CUDA Toolkit
+    std::string system;
+    std::string kernel;
+    bool in_container = false;
+    std::string kernel_module;  // the version of NVIDIA's, if it is loaded
+    /// Empty also where sysfs cannot be read.
+    std::vector<PciDisplay> pci_displays;
+    /// Those that steer CUDA or GL, and are set.
+    std::map<std::string, std::string> variables;
+
+    /// Empty if it is not set.
+    std::string variable(const std::string& name) const;
+};
+
+struct Facts {
+    Machine machine;
+    Probe probe;
+    /// The GL stages again with offload_variables set. No steps if that was not tried.
+    Probe offloaded;
+};
+
+inline constexpr std::array<const char*, 2> offload_variables{"__NV_PRIME_RENDER_OFFLOAD=1",
+                                                              "__GLX_VENDOR_LIBRARY_NAME=nvidia"};
+
+/// 12040 as "12.4".
+std::string cuda_version_text(int version);
+
+}  // namespace texscope::doctor
+
+template <>
+struct texscope::Names<texscope::doctor::Stage> {
+    static constexpr std::string_view what = "stage";
+    static constexpr std::array<std::string_view, 10> names{
+        "driver", "version",  "devices",   "context",    "nvrtc",
+        "cupti",  "renderer", "gl-device", "round-trip", "formats"};
+};
+
+template <>
+struct texscope::Names<texscope::doctor::Outcome> {
+    static constexpr std::string_view what = "outcome";
+    static constexpr std::array<std::string_view, 5> names{"running", "passed", "failed", "crashed",
+                                                           "hung"};
+};
