@@ -1,0 +1,39 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.h"
+#include "export/setup.h"
+
+namespace texscope {
+
+int export_command(const Options& options, Log& log) {
+    const CudaApi api = parse_name<CudaApi>(options.export_api);
+    const ExportSetup setup = read_export_setup(options.workspace.settings, log);
+    if (setup.compilation.program)
+        require_accepted_parameters(options, setup.plan, setup.signature());
+    const bool refused = has_error(setup.findings);
+    std::vector<std::string> files;
+    if (!refused) files = write_project(setup, options.export_folder, api, log);
+
+    nlohmann::ordered_json findings = nlohmann::ordered_json::array();
+    for (const Finding& finding : setup.findings) {
+        findings.push_back(finding_json(finding));
+        fmt::print(stderr, "{}\n", to_string(finding));
+    }
+    if (options.json) {
+        const nlohmann::ordered_json report{{"folder", options.export_folder},
+                                            {"api", name_of(api)},
+                                            {"files", files},
+                                            {"findings", findings}};
+        fmt::print("{}\n",
+                   report.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
+    } else {
+        for (const std::string& name : files)
+            fmt::print("{}\n",
+                       printable((std::filesystem::path(options.export_folder) / name).string()));
+    }
+    return refused ? exit_finding : exit_done;
+}
+
+}  // namespace texscope

@@ -1,0 +1,27 @@
+// Writes the current set-up as a standalone CMake project.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/log.h"
+#include "pipeline/settings.h"
+
+namespace texscope {
+
+enum class CudaApi { runtime, driver };
+
+template <>
+struct Names<CudaApi> {
+    static constexpr std::string_view what = "API";
+    static constexpr std::array<std::string_view, 2> names{"runtime", "driver"};
+};
+
+/// Returns the names of the files written in `folder`, which is made if need be. Throws Error, and
+/// has then written nothing; no file is ever replaced. It needs no GPU and no GL, never runs the
+/// kernel, and is safe on any thread.
+std::vector<std::string> export_project(const Settings& settings,
+                                        const std::filesystem::path& folder, CudaApi api, Log& log);
+
+}  // namespace texscope

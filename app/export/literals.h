@@ -1,0 +1,24 @@
+// Values and names as C++ source.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/texel.h"
+
+namespace texscope {
+
+std::string string_literal(std::string_view text);
+/// Only letters, digits and underscores, and unlike all in `taken`, which it then joins.
+std::string fresh_identifier(std::string_view name, std::set<std::string>& taken);
+
+/// The host type of one channel. Halves are their bits.
+std::string channel_type(TexelLayout element);
+/// `float name = 1.5f;`, or an array if `bytes` holds several channels. No bit is lost.
+std::string definition(TexelLayout element, std::string_view name, std::span<const u8> bytes,
+                       bool always_array = false);
+std::string float_literal(float value);
+
+}  // namespace texscope

@@ -1,0 +1,50 @@
+#include "export/setup.h"
+
+#include "core/error.h"
+#include "pipeline/pipeline.h"
+
+namespace texscope {
+namespace {
+
+/// No GPU is asked for its architecture: the oldest is tried, then one with the newer intrinsics.
+Compilation compile_for_any_gpu(CompileRequest request) {
+    try {
+        request.target = {75};
+        Compilation oldest = compile_kernel(request);
+        if (oldest.program) return oldest;
+        request.target = {90};
+        Compilation newer = compile_kernel(request);
+        return newer.program ? std::move(newer) : std::move(oldest);
+    } catch (const SystemError&) {
+        // Without the toolkit, the host compiler can still tell the signature.
+        request.target = {};
+        return compile_kernel(request);
+    }
+}
+
+}  // namespace
+
+ExportSetup read_export_setup(const Settings& settings, Log& log) {
+    Settings on_cpu = settings;
+    on_cpu.device = "cpu";
+    on_cpu.transport = Transport::automatic;
+    on_cpu.checks = false;
+    on_cpu.reference.clear();
+    Pipeline pipeline(log, std::nullopt);
+    pipeline.configure(on_cpu);
+    pipeline.install(compile_for_any_gpu(pipeline.compile_request()));
+
+    ExportSetup setup{*pipeline.compilation(), pipeline.plan()};
+    setup.swaps = settings.swap_each_step && setup.plan.can_swap();
+    setup.findings = pipeline.findings();
+    setup.textures = {{input_key, setup.plan.input, pipeline.texture(input_key).download()},
+                      {output_key, setup.plan.output, {}}};
+    for (const auto& [key, resource] : pipeline.resources()) {
+        if (!key.starts_with('@')) continue;
+        setup.textures.push_back({key, resource.shape(),
+                                  resource.file.empty() ? Image() : resource.texture->download()});
+    }
+    return setup;
+}
+
+}  // namespace texscope
