@@ -42,7 +42,7 @@ void draw_stage(const doctor::StageResult& result, bool probing) {
     const float left = ImGui::GetCursorPosX();
     text(doctor::title_of(result.stage), skipped ? color::faint : color::text);
     ImGui::SameLine();
-    ImGui::SetCursorPosX(left + px(136));
+    ImGui::SetCursorPosX(left + px(150));
     if (result.status == Status::running) {
         text("probing...", color::accent);
     } else if (skipped) {
@@ -147,7 +147,7 @@ bool DoctorPanel::draw_contents() {
     ImGui::Dummy({0, px(2)});
 
     const float height = std::clamp(ImGui::GetIO().DisplaySize.y - px(170), px(80), px(380));
-    column("stages", {ImGui::GetContentRegionAvail().x * 0.52F, height}, [&] {
+    column("stages", {ImGui::GetContentRegionAvail().x * 0.54F, height}, [&] {
         for (const doctor::StageResult& result : diagnosis.stages)
             draw_stage(result, shown_.probing);
     });
