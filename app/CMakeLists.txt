@@ -40,12 +40,32 @@ else()
 endif()
 
 texscope_layer(pipeline FOLDERS pipeline LINKS texscope_device texscope_trace)
-texscope_layer(cli FOLDERS cli LINKS texscope_pipeline PRIVATE_LINKS CLI11::CLI11)
+if(TEXSCOPE_HAS_CUDA)
+    texscope_layer(doctor FOLDERS doctor doctor/cuda LINKS texscope_device texscope_trace
+        PRIVATE_LINKS CUDA::cudart_static)
+else()
+    texscope_layer(doctor FOLDERS doctor doctor/no_cuda LINKS texscope_device texscope_trace)
+endif()
+file(GLOB doctor_sources doctor/*.cpp)
+set_source_files_properties(${doctor_sources} cli/doctor.cpp PROPERTIES
+    COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -Og)
+
+texscope_layer(export FOLDERS export LINKS texscope_pipeline)
+file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/export/*)
+texscope_embed(texscope_export export_templates FILES ${templates} ROOTS ${PROJECT_SOURCE_DIR}/assets/export)
+
+texscope_layer(lesson FOLDERS lesson LINKS texscope_pipeline)
+file(GLOB_RECURSE lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*)
+texscope_embed(texscope_lesson lessons FILES ${lessons} ROOTS ${PROJECT_SOURCE_DIR}/assets/lessons)
+
+texscope_layer(cli FOLDERS cli LINKS texscope_doctor texscope_export texscope_lesson
+    PRIVATE_LINKS CLI11::CLI11)
 set_source_files_properties(cli/options.cpp PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}")
 # These files are all templates from a library, and none of their work takes any time to run.
 set_source_files_properties(cli/options.cpp cli/scene.cpp cli/report_json.cpp pipeline/settings.cpp
-    pipeline/workspace.cpp cli/capture_report.cpp trace/annotator.cpp trace/recording.cpp
+    pipeline/workspace.cpp cli/capture_report.cpp cli/lesson.cpp lesson/lesson.cpp
+    trace/annotator.cpp trace/recording.cpp
     PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(texscope main.cpp)
@@ -56,7 +76,8 @@ if(TEXSCOPE_HAS_CUDA AND TEXSCOPE_CUPTI_HEADERS)
     add_dependencies(texscope texscope-recorder)
 endif()
 
-texscope_layer(ui FOLDERS ui ui/capture LINKS texscope_cli PRIVATE_LINKS PkgConfig::imgui glfw Freetype::Freetype)
+texscope_layer(ui FOLDERS ui ui/capture ui/interop LINKS texscope_cli
+    PRIVATE_LINKS PkgConfig::imgui glfw Freetype::Freetype)
 set_source_files_properties(ui/dialogs.cpp PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(ui/keys.cpp PROPERTIES COMPILE_DEFINITIONS GLFW_INCLUDE_NONE)

@@ -1,17 +1,24 @@
 #include "cli/commands.h"
+#include "doctor/probe.h"
 #include "platform/supervisor.h"
 
 int main(int argc, char** argv) {
     using namespace texscope;
+    using Verb = Options::Verb;
     serve_if_cpu_worker(argc, argv);
+    doctor::serve_if_probe(argc, argv);
     return with_options(argc, argv, [&](const Options& options, Log& log) {
-        if (options.verb == Options::Verb::trace) return trace_command(options, log);
-        if (options.verb == Options::Verb::report) return report_command(options);
+        // These run no kernel in this process.
+        if (options.verb == Verb::trace) return trace_command(options, log);
+        if (options.verb == Verb::report) return report_command(options);
+        if (options.verb == Verb::doctor) return doctor_command(options, log);
+        if (options.verb == Verb::export_project) return export_command(options, log);
         // The watched process throws through here too, and so reports its own errors.
         return supervise([&] {
             if (options.needs_window()) become_window(argv);
-            return options.verb == Options::Verb::run ? run_command(options, log)
-                                                      : sample_command(options, log);
+            if (options.verb == Verb::lesson) return lesson_command(options, log);
+            return options.verb == Verb::run ? run_command(options, log)
+                                             : sample_command(options, log);
         });
     });
 }

@@ -5,7 +5,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(texscope-tests ${test_sources})
 texscope_defaults(texscope-tests)
 target_include_directories(texscope-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(texscope-tests PRIVATE texscope_pipeline GTest::gtest)
+target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_pipeline GTest::gtest)
 target_compile_options(texscope-tests PRIVATE -Og)
 set_source_files_properties(${test_sources} PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -8,6 +8,7 @@
 #include "trace/arguments.h"
 #include "trace/control.h"
 #include "trace/describe.h"
+#include "trace/reader.h"
 #include "trace/rules.h"
 
 namespace texscope {
@@ -133,6 +134,9 @@ std::vector<std::string> notes_on(const Capture& capture, bool has_findings) {
                                : "CUDA was loaded, but no call got through; most often the driver "
                                  "found no device, which CUDA_VISIBLE_DEVICES may hide");
     }
+    if (const u64 damaged = trace::count_damaged_snapshots(capture); damaged > 0)
+        notes.push_back(fmt::format("{} missing or cut short; was all of the folder copied?",
+                                    count_of(damaged, "snapshot file")));
     if (!capture.ending)
         notes.emplace_back(
             "the program's end is not recorded: it still runs, or the tracer was killed");
@@ -167,8 +171,8 @@ int print_capture_report(const Capture& capture, const std::string& name, const 
          ++index)
         print_call(capture, index, out);
     std::fflush(out);
-    for (const Finding& finding : findings) fmt::print(stderr, "{}\n", to_string(finding));
     for (const std::string& note : notes) print_log_entry({Severity::note, "trace", note});
+    for (const Finding& finding : findings) fmt::print(stderr, "{}\n", to_string(finding));
     if (options.json) {
         print_json(capture, name, notes, findings, options.lists_calls);
     } else {

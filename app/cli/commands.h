@@ -10,6 +10,9 @@ int run_command(const Options& options, Log& log);
 int sample_command(const Options& options, Log& log);
 int trace_command(const Options& options, Log& log);
 int report_command(const Options& options);
+int doctor_command(const Options& options, Log& log);
+int lesson_command(const Options& options, Log& log);
+int export_command(const Options& options, Log& log);
 
 /// Throws UsageError for a value or binding on the command line that the kernel does not take.
 void require_accepted_parameters(const Options& options, const Plan& plan,

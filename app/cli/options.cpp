@@ -11,6 +11,7 @@
 #include "compile/builtins.h"
 #include "core/patterns.h"
 #include "io/image_file.h"
+#include "lesson/lesson.h"
 
 namespace texscope {
 namespace {
@@ -19,7 +20,7 @@ constexpr double most_steps = 1e12;
 
 /// Options that are not settings, as they were typed.
 struct Typed {
-    std::optional<std::string> steps, call, history, compare, window_size, scale;
+    std::optional<std::string> steps, call, part, history, compare, window_size, scale;
     std::vector<std::string> at, saves;
 };
 
@@ -97,7 +98,7 @@ void add_texture_options(CLI::App& app, SceneOptions& scene, Options& options) {
     add_into(app, "--allow", "ID", "Silence one rule", scene.allowed)->group("Checks");
 }
 
-void add_kernel_options(CLI::App& app, SceneOptions& scene, Typed& typed, Options& options) {
+void add_kernel_options(CLI::App& app, SceneOptions& scene) {
     std::vector<std::string_view> builtins;
     for (const Builtin& builtin : all_builtins()) builtins.push_back(builtin.name);
     add_into(app, "--kernel", "NAME|FILE[:ENTRY]",
@@ -121,9 +122,15 @@ void add_kernel_options(CLI::App& app, SceneOptions& scene, Typed& typed, Option
     add_switch(app, scene, "Checks", "--no-check", "checks", false, "Run the kernel as it is");
     add_setting(app, scene, "Checks", "timeout", "SECONDS",
                 "The limit for one launch; 5 in the window, 30 in run");
+}
+
+void add_step_options(CLI::App& app, SceneOptions& scene, Typed& typed) {
     add_into(app, "--steps", "N", "Steps to run; 0 leaves the input as loaded", typed.steps)
         ->group("Results");
     add_setting(app, scene, "Results", "reference", "FILE", "A picture to compare the output with");
+}
+
+void add_window_options(CLI::App& app, SceneOptions& scene, Typed& typed, Options& options) {
     add_into(app, "--screenshot", "FILE",
              "Draw the whole window after the steps, with or without a display", options.screenshot)
         ->group("Window");
@@ -176,6 +183,54 @@ void add_trace_options(CLI::App& app, Options& options) {
         "  texscope trace --live --launches 100-110 --kernel 'blur*' -- python3 filter.py\n\n"
         "Build the program with -g to have lines and parameter names.\n"
         "Exit status: the program's, or 1 if that was 0 and there is a finding of severity error.");
+}
+
+void add_doctor_options(CLI::App& app, Options& options) {
+    app.add_flag("--json", options.json, "Print the facts and verdicts as one JSON object");
+    add_into(app, "--facts", "FILE", "Judge a saved --json report instead of this machine",
+             options.doctor_facts);
+    app.add_flag("--relaunch", options.relaunch,
+                 "On hybrid graphics, open the window on the NVIDIA GPU");
+    app.footer(
+        "Example:\n  texscope doctor --json > report.json\n\nExit status: 0 interop works, 1 it "
+        "does not.");
+}
+
+void add_lesson_options(CLI::App& app, SceneOptions& scene, Typed& typed, Options& options) {
+    LessonOptions& lesson = options.lesson;
+    add_into(app, "NAME", "", "A lesson, or the path of a folder that holds one", lesson.name);
+    add_into(app, "--part", "N", "Of a lesson with several", typed.part);
+    app.add_flag("--fixed", lesson.fixed, "Show the fixed version first");
+    app.add_flag("--print", lesson.prints,
+                 "Run both versions and print the lesson, without a window");
+    app.add_flag("--json", options.json, "Print one JSON object, and all else on standard error");
+    app.add_flag("--recorded", lesson.recorded, "Play the programs' recordings even with a GPU");
+    add_into(app, "--keep", "DIR", "With --print, keep the captures of the programs there",
+             lesson.keep);
+    add_setting(app, scene, "Device", "device", "auto|cpu|cuda:N", "Where kernels run");
+    app.footer(
+        "Examples:\n  texscope lesson\n  texscope lesson half-texel\n  texscope lesson wrong-gpu "
+        "--print");
+}
+
+/// Before any window opens.
+void check_lesson(const Typed& typed, Options& options) {
+    LessonOptions& chosen = options.lesson;
+    if (chosen.name.empty() &&
+        (typed.part || chosen.prints || chosen.fixed || !options.screenshot.empty()))
+        throw UsageError("name a lesson; texscope lesson lists them");
+    chosen.prints =
+        chosen.prints || !chosen.keep.empty() || (options.json && options.screenshot.empty());
+    if (chosen.prints && !options.screenshot.empty())
+        throw UsageError("--screenshot cannot be combined with --print");
+    const std::size_t parts =
+        chosen.name.empty() ? 0 : lesson::open_lesson(chosen.name).parts.size();
+    if (!typed.part) return;
+    const double part = parse_number(*typed.part).value_or(0);
+    if (part < 1 || part > static_cast<double>(parts) || part != std::floor(part))
+        throw UsageError(
+            fmt::format("--part takes a number from 1 to {}, not '{}'", parts, *typed.part));
+    chosen.part = static_cast<std::size_t>(part);
 }
 
 std::array<double, 2> parse_pair(const std::string& text, std::string_view option) {
@@ -261,6 +316,11 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     CLI::App& trace = *window.add_subcommand(
         "trace", "Run a CUDA program as it is, and record its calls and textures");
     CLI::App& report = *window.add_subcommand("report", "Print the findings of a capture");
+    CLI::App& doctor =
+        *window.add_subcommand("doctor", "Say whether CUDA and interop work here, and if not, why");
+    CLI::App& lesson = *window.add_subcommand("lesson", "List the lessons, or open one");
+    CLI::App& exporter = *window.add_subcommand(
+        "export", "Write a kernel and its set-up as a standalone interop program");
     window.require_subcommand(0, 1);
     for (CLI::App* app : {&trace, &report}) add_capture_options(*app, options);
     add_trace_options(trace, options);
@@ -268,8 +328,20 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     report.footer(
         "Example:\n  texscope report my_program.capture --calls\n\n"
         "Exit status: 0 done, 1 a finding of severity error, 2 not a capture.");
-    for (CLI::App* app : {&window, &run, &sample}) add_texture_options(*app, scene, options);
-    for (CLI::App* app : {&window, &run}) add_kernel_options(*app, scene, typed, options);
+    add_into(exporter, "DIR", "", "Where the project goes; no file there is overwritten",
+             options.export_folder)
+        ->required();
+    add_into(exporter, "--api", "runtime|driver",
+             "The CUDA API that the program uses; default runtime", options.export_api);
+    exporter.footer(
+        "Example:\n  texscope export blur-demo --kernel blur --format rgba16f --api driver");
+    add_doctor_options(doctor, options);
+    add_lesson_options(lesson, scene, typed, options);
+    for (CLI::App* app : {&window, &run, &sample, &exporter})
+        add_texture_options(*app, scene, options);
+    for (CLI::App* app : {&window, &run, &exporter}) add_kernel_options(*app, scene);
+    for (CLI::App* app : {&window, &run}) add_step_options(*app, scene, typed);
+    for (CLI::App* app : {&window, &run, &lesson}) add_window_options(*app, scene, typed, options);
     add_into(window, "--call", "N", "The call of a capture to show first", typed.call)
         ->group("Window");
     add_into(run, "--output", "FILE", "Save the last texture written, as .png, .exr, .npy or .raw",
@@ -314,6 +386,11 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
         options.verb = trace ? Options::Verb::trace : Options::Verb::report;
         return options;
     }
+    if (doctor) options.verb = Options::Verb::doctor;
+    if (doctor) return options;
+    if (lesson) options.verb = Options::Verb::lesson;
+    if (lesson) check_lesson(typed, options);
+    if (exporter) options.verb = Options::Verb::export_project;
     if (run) options.verb = Options::Verb::run;
     if (sample) options.verb = Options::Verb::sample;
     interpret(typed, options);

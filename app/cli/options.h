@@ -6,8 +6,17 @@
 
 namespace texscope {
 
+struct LessonOptions {
+    std::string name;                 // or a folder; none lists them
+    std::optional<std::size_t> part;  // from 1
+    bool fixed = false;
+    bool prints = false;
+    bool recorded = false;
+    std::string keep;
+};
+
 struct Options {
-    enum class Verb { window, run, sample, trace, report };
+    enum class Verb { window, run, sample, trace, report, doctor, lesson, export_project };
 
     Verb verb = Verb::window;
     std::string file;  // the one given without an option
@@ -34,12 +43,23 @@ struct Options {
     trace::RecordingOptions recording;
     bool live = false;
 
+    LessonOptions lesson;
+    std::string doctor_facts;
+    bool relaunch = false;
+    std::string export_folder;
+    std::string export_api = "runtime";
+
     std::string screenshot;
     std::optional<Size> window_size;
     std::optional<double> scale;
     std::string state_file;
 
-    bool needs_window() const { return verb == Verb::window || !screenshot.empty(); }
+    bool opens_lesson() const {
+        return verb == Verb::lesson && !lesson.name.empty() && !lesson.prints;
+    }
+    bool needs_window() const {
+        return verb == Verb::window || opens_lesson() || !screenshot.empty();
+    }
 };
 
 /// Nothing if it has printed help or the version. Throws UsageError or FileError.

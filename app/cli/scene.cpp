@@ -91,10 +91,16 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
                    : kind_of_file(*scene.file);
     if (kind == FileKind::picture && !exists(*scene.file) &&
         scene.file->find_first_of("./") == std::string::npos) {
-        throw UsageError(fmt::format(
-            "'{}' is neither a file nor a command; the commands are run, sample, trace and report",
-            *scene.file));
+        throw UsageError(
+            fmt::format("'{}' is neither a file nor a command; the commands are run, sample, "
+                        "trace, report, doctor, lesson and export",
+                        *scene.file));
     }
+    if (std::error_code ignored;
+        kind == FileKind::picture && std::filesystem::is_directory(*scene.file, ignored))
+        throw FileError(fmt::format(
+            "cannot open {}: it is a folder, and not a capture, which holds events.jsonl",
+            *scene.file));
     options.file = scene.file.value_or("");
     if (kind == FileKind::capture && options.verb != Options::Verb::window)
         throw UsageError(
@@ -103,7 +109,7 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     if (options.call && options.capture.empty()) throw UsageError("--call needs a capture");
     options.workspace = base_of(scene, kind, options.verb, log);
     Settings& settings = options.workspace.settings;
-    if (options.verb == Options::Verb::run) {
+    if (options.verb == Options::Verb::run || options.verb == Options::Verb::export_project) {
         settings.swap_each_step = settings.swap_each_step || kind != FileKind::workspace;
         if (settings.timeout_seconds == Settings().timeout_seconds)
             settings.timeout_seconds = run_timeout_seconds;
@@ -147,6 +153,8 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     const auto about_machine = [](const auto& entry) {
         return is_one_of(entry.first, "device transport timeout checks");
     };
+    // A lesson is shown in front of what the window held, and gives way to it again.
+    if (options.verb == Options::Verb::lesson) return;
     options.chooses_scene =
         scene.file || scene.kernel || scene.view || options.steps || !options.screenshot.empty() ||
         !options.named_parameters.empty() ||

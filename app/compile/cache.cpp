@@ -43,13 +43,6 @@ std::optional<std::string> read_if_there(const fs::path& path) {
     }
 }
 
-void ensure_contents(const fs::path& path, std::string_view contents) {
-    if (read_if_there(path) == contents) return;
-    std::error_code ignored;
-    fs::create_directories(path.parent_path(), ignored);
-    write_file_atomically(path, {contents});
-}
-
 /// Removes the least recently used kernels beyond the budget, and what killed compiles left.
 void prune(const fs::path& folder) {
     std::error_code ignored;
@@ -75,6 +68,13 @@ std::string digest(std::string_view bytes) {
     std::uint64_t fnv = 0xcbf29ce484222325;
     for (const char c : bytes) fnv = (fnv ^ static_cast<unsigned char>(c)) * 0x100000001b3;
     return fmt::format("{:016x}{:016x}", fnv, std::hash<std::string_view>{}(bytes));
+}
+
+void ensure_contents(const fs::path& path, std::string_view contents) {
+    if (read_if_there(path) == contents) return;
+    std::error_code ignored;
+    fs::create_directories(path.parent_path(), ignored);
+    write_file_atomically(path, {contents});
 }
 
 std::string stand_in_header(std::string_view name) {

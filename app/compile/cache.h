@@ -22,6 +22,9 @@ std::optional<std::string> cache_find(const std::string& key);
 /// A cache that cannot be written only costs time, so this does not fail.
 void cache_store(const std::string& key, std::string_view value);
 
+/// Writes the file, and its folders, unless it holds just this already. Throws FileError.
+void ensure_contents(const std::filesystem::path& path, std::string_view contents);
+
 /// The contents of a header that stands in for `name`.
 std::string stand_in_header(std::string_view name);
 

@@ -7,6 +7,7 @@
 #include "compile/compile.h"
 #include "core/error.h"
 #include "core/image.h"
+#include "core/interop_frame.h"
 #include "core/launch_state.h"
 #include "core/statistics.h"
 
@@ -59,6 +60,8 @@ class Texture {
     const Shape& shape() const { return shape_; }
     /// The GL texture that holds these very texels; 0 unless the transport is interop.
     virtual unsigned gl_name() const { return 0; }
+    /// All zeros without interop.
+    virtual InteropTexture interop_handles() const { return {}; }
 
     virtual void upload(const Image& image) = 0;
     /// `out` has room for `region.taken()` texels. The region lies inside the texture.
@@ -140,6 +143,8 @@ class Device {
 
     virtual const DeviceInfo& info() const = 0;
     virtual const DeviceCounters& counters() const = 0;
+    /// The calls of the last Access that launched a kernel, without its textures.
+    virtual InteropFrame interop_frame() const { return {}; }
 
     /// Textures are made and destroyed outside any Access. These throw SystemError.
     virtual std::unique_ptr<Texture> make_texture(const Shape& shape) = 0;

@@ -48,9 +48,10 @@ bool has_weak_signature(Kind kind) { return kind >= Kind::bmp || kind == Kind::j
         {"\x1f\x8b", "gzip-compressed"},
         {"PK\3\4", "a zip archive, such as .npz or a PyTorch checkpoint"}};
     for (const auto& [signature, name] : others) {
-        if (bytes.starts_with(signature)) {
-            throw FileError(fmt::format("it is {}; save it as PNG, OpenEXR or .npy", name));
-        }
+        if (!bytes.starts_with(signature)) continue;
+        throw FileError(fmt::format(
+            "it is {}; {}", name,
+            contains(name, "zip") ? "unpack it first" : "save it as PNG, OpenEXR or .npy"));
     }
     throw FileError(
         fmt::format("its {} are not PNG, JPEG, BMP, TGA, PGM, PPM, PFM, Radiance HDR, OpenEXR or "

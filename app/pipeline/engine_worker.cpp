@@ -235,6 +235,7 @@ void Engine::Worker::publish() {
         snapshot->findings = pipeline_.findings();
         snapshot->inspection = inspector_.inspection();
         snapshot->kernel_seconds = pipeline_.kernel_seconds();
+        snapshot->interop = pipeline_.interop_frame();
         snapshot->counters = pipeline_.device().counters();
     }
     {

@@ -241,6 +241,19 @@ std::vector<Finding> Pipeline::findings() const {
     return all;
 }
 
+InteropFrame Pipeline::interop_frame() const {
+    if (transport() != Transport::interop) return {};
+    InteropFrame frame = device_->interop_frame();
+    for (const std::string& key : {input_key, output_key}) {
+        InteropTexture handles = texture(key).interop_handles();
+        handles.label = resources_.at(key).label;
+        handles.role = key;
+        frame.textures.insert(handles.label == "A" ? frame.textures.begin() : frame.textures.end(),
+                              handles);
+    }
+    return frame;
+}
+
 Transport Pipeline::transport() const {
     if (device_->info().target.is_cpu()) return Transport::host;
     return texture(input_key).gl_name() != 0 && texture(output_key).gl_name() != 0

@@ -78,6 +78,8 @@ class Pipeline {
     Log& log() const { return log_; }
     Device& device() const { return *device_; }
     Transport transport() const;
+    /// The last frame's calls, and A and B as they are now. Empty without interop.
+    InteropFrame interop_frame() const;
     const Settings& settings() const { return settings_; }
     const Plan& plan() const { return plan_; }
     const Progress& progress() const { return progress_; }

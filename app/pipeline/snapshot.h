@@ -42,6 +42,7 @@ struct Snapshot {
 
     double kernel_seconds = 0;
     DeviceCounters counters;
+    InteropFrame interop;
     u64 frames = 0;  // in which steps ran
 
     const TextureSummary* texture(const std::string& key) const {

@@ -16,6 +16,8 @@ std::span<const EmbeddedFile> embedded_kernels();
 std::span<const EmbeddedFile> embedded_headers();
 std::span<const EmbeddedFile> embedded_shaders();
 std::span<const EmbeddedFile> embedded_fonts();
+std::span<const EmbeddedFile> embedded_lessons();
+std::span<const EmbeddedFile> embedded_export_templates();
 
 /// Empty if there is no such file.
 inline std::string_view embedded_contents(std::span<const EmbeddedFile> files,

@@ -39,13 +39,14 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 // ask for the death signal. Between vfork and exec there are only system calls.
 // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 [[gnu::noinline]] pid_t spawn(char* const* argv, char* const* envp, const Redirect* redirects,
-                              std::size_t redirect_count, volatile int& failure) {
+                              std::size_t redirect_count, const char* folder,
+                              volatile int& failure) {
     const pid_t id = vfork();
     if (id != 0) return id;
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (std::size_t i = 0; i < redirect_count; ++i) dup2(redirects[i].from, redirects[i].to);
-    execve(argv[0], argv, envp);
+    if (*folder == '\0' || chdir(folder) == 0) execve(argv[0], argv, envp);
     failure = errno;
     _exit(127);
 }
@@ -54,11 +55,16 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 }  // namespace
 
 Child::Child(const std::vector<std::string>& arguments, const std::vector<Redirect>& redirects,
-             const std::vector<std::string>& extra_environment) {
+             const std::vector<std::string>& extra_environment, const std::string& folder) {
     std::vector<char*> argv = pointers_to(arguments);
     argv.push_back(nullptr);
     std::vector<char*> envp = pointers_to(extra_environment);
-    for (char** variable = environ; *variable != nullptr; ++variable) envp.push_back(*variable);
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        const std::string_view name(*variable, std::strcspn(*variable, "=") + 1);
+        const auto replaces = [&](const std::string& extra) { return extra.starts_with(name); };
+        if (std::none_of(extra_environment.begin(), extra_environment.end(), replaces))
+            envp.push_back(*variable);
+    }
     envp.push_back(nullptr);
 
     // Copies above every target, so that one redirect cannot overwrite another's source.
@@ -69,7 +75,7 @@ Child::Child(const std::vector<std::string>& arguments, const std::vector<Redire
         moves.push_back({copies.back().get(), redirect.to});
     }
     volatile int failure = 0;
-    id_ = spawn(argv.data(), envp.data(), moves.data(), moves.size(), failure);
+    id_ = spawn(argv.data(), envp.data(), moves.data(), moves.size(), folder.c_str(), failure);
     if (id_ < 0) failure = errno;
     if (failure != 0) {
         if (id_ > 0) wait();
@@ -90,12 +96,14 @@ int Child::wait() {
     return status;
 }
 
-ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono::seconds limit) {
+ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono::seconds limit,
+                          std::vector<std::string> extra_environment, const std::string& folder) {
+    extra_environment.emplace_back("LC_ALL=C");
     std::array<Pipe, 2> pipes;
     const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
     Child child(arguments,
                 {{nothing.get(), 0}, {pipes[0].writer.get(), 1}, {pipes[1].writer.get(), 2}},
-                {"LC_ALL=C"});
+                extra_environment, folder);
     std::array<pollfd, 2> waiting{};
     for (int i = 0; i < 2; ++i) {
         pipes[i].writer = Descriptor();

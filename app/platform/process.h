@@ -19,9 +19,10 @@ struct Redirect {
 /// also when the thread that started it ends.
 class Child {
   public:
-    /// `arguments[0]` is the program's path. Throws SystemError.
+    /// `arguments[0]` is the program's path, and `folder` its working directory if not ours. Throws
+    /// SystemError.
     Child(const std::vector<std::string>& arguments, const std::vector<Redirect>& redirects,
-          const std::vector<std::string>& extra_environment = {});
+          const std::vector<std::string>& extra_environment = {}, const std::string& folder = {});
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
     ~Child();
@@ -40,7 +41,9 @@ struct ProgramResult {
 };
 
 /// Runs a program to its end in the C locale. Throws SystemError if it outlasts `limit`.
-ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono::seconds limit);
+ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono::seconds limit,
+                          std::vector<std::string> extra_environment = {},
+                          const std::string& folder = {});
 
 /// "exit status 3" or "signal 11 (Segmentation fault)".
 std::string describe_wait_status(int status);

@@ -121,6 +121,14 @@ void CaptureBuilder::add_copy(const Numbering& numbering, const Field& json) {
     capture.calls.back().copy = std::make_unique<Copy>(
         Copy{read_end(json["to"]), read_end(json["from"]), json["bytes"].count(),
              std::max<u64>(json["rows"].count(), 1), std::max<u64>(json["slices"].count(), 1)});
+    // Plain memory is not read until a launch or a texture has it, so nothing is missed before
+    // that.
+    const std::optional<ResourceIndex> to = capture.calls.back().copy->to.resource;
+    if (!to || capture.calls_only) return;
+    const Resource& filled = capture.resources[*to];
+    capture.calls.back().observed = filled.kind == ResourceKind::memory &&
+                                    filled.snapshots.empty() && filled.objects.empty() &&
+                                    !filled.parent;
 }
 
 void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {

@@ -75,8 +75,9 @@ std::string resource_summary(const Capture& capture, ResourceIndex resource) {
     if (it.object.level > 0) text += fmt::format(" level {}", it.object.level);
     if (it.kind == ResourceKind::surface) return text;
     const Sampler& sampler = it.object.sampler.basic;
+    const bool repeats = sampler.address_x == Address::wrap || sampler.address_x == Address::mirror;
     return fmt::format("{}, {}, {}{}", text, name_of(sampler.filter), name_of(sampler.address_x),
-                       sampler.normalized ? ", normalized" : "");
+                       sampler.normalized ? ", normalized" : (repeats ? " (clamps)" : ""));
 }
 
 const std::string& call_title(const Capture& capture, CallIndex call) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include "core/error.h"
 #include "core/limits.h"
@@ -72,9 +73,10 @@ struct CaptureReader::State {
             damage_note = notes.size();
             notes.emplace_back();
         }
-        notes[damage_note] =
-            fmt::format("skipped {} of {}, first line {}", count_of(damaged_lines, "damaged line"),
-                        event_log_name, with_commas(first_damaged_line));
+        notes[damage_note] = fmt::format(
+            "skipped {} of {}, first line {}; calls are missing, so findings may be wrong",
+            count_of(damaged_lines, "damaged line"), event_log_name,
+            with_commas(first_damaged_line));
     }
 
     Descriptor log;
@@ -155,6 +157,27 @@ Capture read_capture(const fs::path& path) {
     CaptureReader reader(path);
     reader.read_more();
     return std::move(reader).take();
+}
+
+u64 count_damaged_snapshots(const Capture& capture) {
+    std::map<std::string_view, u64> least_bytes;
+    for (const Resource& resource : capture.resources) {
+        for (const TexelSnapshot& snapshot : resource.snapshots) {
+            const Extent size = resource.array.size_at(snapshot.level);
+            const u64 texels =
+                size.width * std::max<u64>(size.height, 1) * std::max<u64>(size.depth, 1);
+            least_bytes[snapshot.hash] = resource.array.texel
+                                             ? texels * resource.array.texel->bytes()
+                                             : resource.memory.bytes;
+        }
+    }
+    return std::count_if(least_bytes.begin(), least_bytes.end(), [&](const auto& wanted) {
+        struct stat status {};
+        const fs::path file =
+            capture.folder / snapshot_folder_name / fmt::format("{}.npy", wanted.first);
+        return lstat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+               static_cast<u64>(status.st_size) <= wanted.second;
+    });
 }
 
 std::string read_snapshot_file(const fs::path& folder, const std::string& hash) {

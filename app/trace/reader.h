@@ -16,8 +16,8 @@ class CaptureReader {
     CaptureReader& operator=(CaptureReader&&) noexcept;
     ~CaptureReader();
 
-    /// Takes in about `most_bytes` more of the log, and returns whether there were any. Damaged lines
-    /// become a note.
+    /// Takes in about `most_bytes` more of the log, and returns whether there were any. Damaged
+    /// lines become a note.
     bool read_more(std::size_t most_bytes = ~std::size_t{0});
     /// Whether `texscope trace` is still running on it.
     bool is_being_written() const;
@@ -32,6 +32,9 @@ class CaptureReader {
 
 /// All that there is now. Throws FileError.
 Capture read_capture(const std::filesystem::path& path);
+
+/// How many snapshot files are missing, or too short for their resource.
+u64 count_damaged_snapshots(const Capture& capture);
 
 /// These take the capture's folder, so that another thread may call them. They throw FileError.
 /// The bytes of a snapshot's .npy file, unchecked.

@@ -61,6 +61,38 @@ void check_copies(Checker& checker) {
     }
 }
 
+/// A note, since an atlas is meant to be so.
+void check_filled(Checker& checker, const HandleUse& use) {
+    const Capture& capture = checker.capture;
+    const ResourceIndex index = *capture.resources[*use.object].object.target;
+    const Resource& array = capture.resources[index];
+    if (!array.array.texel || array.parent || array.array.surface) return;
+    const Extent size = array.array.size;
+    const u64 texels = size.width * std::max<u64>(size.height, 1) * std::max<u64>(size.depth, 1);
+    u64 filled = 0;
+    for (const CallIndex call : array.life) {
+        const Copy* copy = capture.calls[call].copy.get();
+        if (call > use.call) break;
+        if (copy == nullptr || copy->to.resource != index || capture.calls[call].result != 0)
+            continue;
+        // Such a copy may have gone in several pieces, of which one is recorded.
+        if (contains(capture.calls[call].name, "MemcpyToArray") || copy->row_bytes == size.width)
+            return;
+        filled += copy->row_bytes / array.array.texel->bytes() * copy->rows * copy->slices;
+    }
+    if (filled == 0 || filled >= texels) return;
+    checker.raise(Rule::texels_unwritten, use.call, index, [&] {
+        Finding finding(
+            Rule::texels_unwritten,
+            fmt::format("{} can fetch all of {}, and copies have filled only {} of its {}",
+                        call_title(capture, use.call), checker.described(index),
+                        with_commas(filled), count_of(texels, "texel")),
+            "copy as many rows as the array has; the rest holds whatever was there");
+        finding.severity = Severity::note;
+        return finding;
+    });
+}
+
 /// The last one of a level from before the call's own work; null if there is none.
 const TexelSnapshot* snapshot_before(const Resource& resource, CallIndex call, int level) {
     auto earlier = std::partition_point(
@@ -220,6 +252,7 @@ void check_texels(Checker& checker) {
         if (capture.calls[index].launch) launches.push_back(index);
     }
     std::map<ResourceIndex, SurfaceHistory> histories;
+    std::set<ResourceIndex> fetched;
     for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
         const Resource& resource = capture.resources[index];
         if (resource.kind == ResourceKind::surface && resource.object.target)
@@ -229,6 +262,9 @@ void check_texels(Checker& checker) {
         const Resource* object = use.object ? &capture.resources[*use.object] : nullptr;
         if (object != nullptr && object->kind == ResourceKind::surface && object->object.target)
             histories[*object->object.target].uses.push_back(use);
+        if (object != nullptr && object->kind == ResourceKind::texture && object->object.target &&
+            fetched.insert(*object->object.target).second)
+            check_filled(checker, use);
     }
     for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
         check_non_finite(checker, index);

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cli/commands.h"
+#include "doctor/gather.h"
 #include "io/image_file.h"
 #include "platform/files.h"
 #include "platform/lifeboat.h"
@@ -31,6 +32,13 @@ volatile std::sig_atomic_t asked_to_end = 0;
 App::App(Screen& screen, const Options& options, Preferences preferences, Log& log)
     : screen_(screen), options_(options), preferences_(std::move(preferences)), log_(log) {
     const Lifeboat* const lifeboat = Lifeboat::inherited();
+    if (options.opens_lesson() && (lifeboat == nullptr || !lifeboat->incident())) {
+        open_lesson(options.lesson.name);
+        lesson_->choose(options.lesson.part.value_or(1) - 1,
+                        options.lesson.fixed ? lesson::fixed : lesson::broken);
+        follow_lesson();
+        return;
+    }
     // After a GPU fault the user is in the workbench, whatever the command line opened.
     if (options.capture.empty() || (lifeboat != nullptr && lifeboat->incident())) show_workbench();
     if (options.capture.empty()) return;
@@ -65,6 +73,7 @@ void App::open_capture(const std::string& path) {
 }
 
 void App::switch_modes() {
+    follow_lesson();
     Model& model = mode_->model();
     std::optional<FileChoice> file = std::exchange(model.handed_over, std::nullopt);
     const bool closes = std::exchange(model.wants_capture_closed, false);
@@ -80,7 +89,8 @@ void App::switch_modes() {
         if (closes) capture_.reset();
     } else if (switches) {
         show_capture();
-    } else if (std::optional<Replay> replay = in_capture ? capture_->take_replay() : std::nullopt) {
+    } else if (std::optional<Replay> replay =
+                   mode_ == capture_.get() ? capture_->take_replay() : std::nullopt) {
         show_workbench();
         workbench_->take(std::move(*replay), model.view.shading.range);
     }
@@ -90,7 +100,8 @@ void App::switch_modes() {
 bool App::is_settled() const {
     const Model& model = mode_->model();
     return mode_->is_settled() && !model.handed_over && !model.wants_other_mode &&
-           !model.wants_capture_closed;
+           !model.wants_capture_closed && !model.wanted_lesson && !model.wants_lesson_closed &&
+           !doctor_.is_waiting();
 }
 
 void App::draw_frame() {
@@ -123,6 +134,9 @@ void App::draw_frame() {
     for (const std::string& path : events.dropped_files) model.open(path);
     model.wants_quit = model.wants_quit || events.close_requested;
     mode_->draw();
+    if (model.dialog == Dialog::doctor) model.dialog = Dialog::none, doctor_.open();
+    doctor_.draw();
+    if (doctor_.take_relaunch()) model.wants_quit = wants_relaunch_ = true;
 
     ImGui::Render();
     frame_seconds_ =
@@ -158,24 +172,26 @@ int App::run_interactively() {
             ++frames_since_input;
             draw_frame();
             screen_.present();
-            ticking = take_tooltip_pending() || mode_->is_waiting();
+            ticking = take_tooltip_pending() || mode_->is_waiting() || doctor_.is_waiting() ||
+                      (lesson_ && lesson_->is_building());
         }
         if (!scripted) continue;
         const bool settled = is_settled() && frames_since_input >= frames_after_change;
         mode_->model().attempt([&] {
-            write_file_atomically(
-                options_.state_file,
-                {state_file_text(mode_->state(), settled, input_time, frame_seconds_)},
-                Durability::quick);
+            write_file_atomically(options_.state_file,
+                                  {state_file_text(state(), settled, input_time, frame_seconds_)},
+                                  Durability::quick);
         });
     }
     preferences_.window_size = screen_.size();
     mode_->model().attempt([&] {
         save_preferences(preferences_);
-        if (workbench_) save_workspace(last_workspace_path(), workbench_->model().workspace());
+        if (workbench_) save_workspace(last_workspace_path(), workbench_->own_workspace());
     });
+    if (wants_relaunch_) doctor::relaunch_with_offload();
     // A kernel cannot be interrupted, and nobody wants to wait for it to close a window.
-    if (workbench_ && !workbench_->stop(500ms)) _exit(exit_done);
+    if ((workbench_ && !workbench_->stop(500ms)) || (lesson_ && lesson_->is_building()))
+        _exit(exit_done);
     return exit_done;
 }
 

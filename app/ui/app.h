@@ -2,6 +2,8 @@
 #pragma once
 
 #include "ui/capture/viewer.h"
+#include "ui/doctor_panel.h"
+#include "ui/lesson_session.h"
 #include "ui/workbench.h"
 
 namespace texscope::ui {
@@ -22,6 +24,14 @@ class App {
     void open_capture(const std::string& path);
     /// Between frames, as a frame's draw list names the textures of its mode.
     void switch_modes();
+    // In app_lessons.cpp.
+    /// Throws Error, and then nothing has changed.
+    void open_lesson(const std::string& name);
+    void follow_lesson();
+    void show_lesson();
+    void close_lesson();
+    Json state() const;
+
     void draw_frame();
     bool is_settled() const;
 
@@ -32,9 +42,14 @@ class App {
     /// It is made when it is first shown, so that viewing a capture compiles and runs nothing.
     std::unique_ptr<Workbench> workbench_;
     std::unique_ptr<CaptureViewer> capture_;
+    std::unique_ptr<LessonSession> lesson_;
+    /// A lesson's program; the user's own capture stays open behind it.
+    std::unique_ptr<CaptureViewer> lesson_capture_;
+    DoctorPanel doctor_;
     Mode* mode_ = nullptr;
     std::string title_;
     double frame_seconds_ = 0;
+    bool wants_relaunch_ = false;
 };
 
 }  // namespace texscope::ui

@@ -98,7 +98,8 @@ void draw_dialogs(Model& model, std::span<const KeyHelp> further_keys) {
     if (model.dialog == Dialog::keys)
         open = modal("keys", "Keys", 480, [&] { return list_keys(model, further_keys); });
     if (model.dialog == Dialog::about) open = modal("about", "texscope", 420, about);
-    if (!open) model.dialog = Dialog::none;
+    // The App draws that one, which outlives the modes.
+    if (!open && model.dialog != Dialog::doctor) model.dialog = Dialog::none;
 }
 
 }  // namespace texscope::ui

@@ -71,10 +71,18 @@ void bar(const char* id, const Rect& area, float content_height,
 
 void draw_tabs(Model& model, std::span<const Tab> tabs, const std::function<void()>& contents) {
     if (std::count(tabs.begin(), tabs.end(), model.view.tab) == 0) model.view.tab = tabs.front();
+    // Where the panel is narrow, the tabs move closer together.
+    float needed = px(30);
+    for (const Tab tab : tabs) needed += text_width(name_of(tab)) + px(2);
+    const ImVec2 padding = ImGui::GetStyle().FramePadding;
+    const float spare =
+        (ImGui::GetContentRegionAvail().x - needed) / static_cast<float>(2 * tabs.size());
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
+                        {std::clamp(std::floor(spare), px(2), padding.x + px(1)), padding.y});
     for (const Tab tab : tabs) {
         std::string title(name_of(tab));
         title[0] = static_cast<char>(title[0] - 'a' + 'A');
-        if (tab != tabs.front()) ImGui::SameLine(0, px(tabs.size() > 5 ? 0 : 4));
+        if (tab != tabs.front()) ImGui::SameLine(0, 0);
         if (flat_button(title, tab == model.view.tab ? color::text : color::muted))
             model.view.tab = tab;
         describe("tab." + lower_case(title));
@@ -83,11 +91,14 @@ void draw_tabs(Model& model, std::span<const Tab> tabs, const std::function<void
             ImGui::GetWindowDrawList()->AddRectFilled({ImGui::GetItemRectMin().x + px(5), end.y},
                                                       end + ImVec2(-px(5), px(2)), color::accent);
     }
+    ImGui::PopStyleVar();
     bool& tall = model.layout().tall_inspector;
-    align_right(px(26));
-    if (flat_button(tall ? icon::shrink : icon::expand)) tall = !tall;
-    describe("tall_inspector", tall ? "Put this panel back below the textures"
-                                    : "Give this panel the window's whole height");
+    if (model.view.tab != Tab::interop) {
+        align_right(px(26));
+        if (flat_button(tall ? icon::shrink : icon::expand)) tall = !tall;
+        describe("tall_inspector", tall ? "Put this panel back below the textures"
+                                        : "Give this panel the window's whole height");
+    }
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(3));
     if (begin_plain_child(std::string(name_of(model.view.tab)).c_str(), {0, 0})) contents();
     ImGui::EndChild();
@@ -119,7 +130,8 @@ void draw_panels(Layout& layout, const Panels& panels) {
           panels.display_bar);
 
     Rect inspector = body;
-    if (layout.tall_inspector) {
+    const bool is_tall = layout.tall_inspector || panels.inspector_is_tall;
+    if (is_tall) {
         float share = 1 - layout.tall_share;
         body = split_off("splitter.inspector", inspector, Cut::across, share, body.size().x, 0.3F,
                          0.75F);
@@ -129,7 +141,7 @@ void draw_panels(Layout& layout, const Panels& panels) {
                             0.25F, 0.85F);
     const Rect input = split_off("splitter.panes", output, Cut::across, layout.input_share,
                                  output.size().x, 0.15F, 0.85F);
-    if (!layout.tall_inspector) {
+    if (!is_tall) {
         inspector = body;
         body = split_off("splitter.log", inspector, Cut::across, layout.log_share, body.size().x,
                          0.2F, 0.7F);

@@ -18,6 +18,8 @@ struct Panels {
     std::function<void()> log;
     std::function<void()> inspector;
     std::function<void()> dialogs;
+    /// Whatever the layout says.
+    bool inspector_is_tall = false;
 };
 
 /// Fills the screen.

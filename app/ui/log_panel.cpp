@@ -61,7 +61,8 @@ void draw_finding(Model& model, const Finding& finding, const LogContents& conte
     if (!finding.caused_by) {
         if (const std::string occurrence = describe_occurrence(finding); !occurrence.empty())
             wrapped(occurrence, color::muted);
-        if (!finding.hint.empty() && (finding.severity != Severity::note || finding.fix))
+        if (!finding.hint.empty() &&
+            (finding.severity != Severity::note || finding.fix || finding.call))
             wrapped("→ " + finding.hint, color::good);
     }
     ImGui::PopStyleVar();

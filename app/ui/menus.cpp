@@ -1,5 +1,6 @@
 #include "ui/menus.h"
 
+#include "lesson/lesson.h"
 #include "ui/widgets.h"
 
 namespace texscope::ui {
@@ -16,8 +17,8 @@ void menu(const char* label, const std::function<void()>& items) {
     ImGui::SameLine(0, 0);
     const ImVec2 below = ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetFrameHeight() + px(4));
     const bool another_is_open =
-        !ImGui::IsPopupOpen(label) &&
-        (ImGui::IsPopupOpen("File") || ImGui::IsPopupOpen("View") || ImGui::IsPopupOpen("Help"));
+        !ImGui::IsPopupOpen(label) && (ImGui::IsPopupOpen("File") || ImGui::IsPopupOpen("View") ||
+                                       ImGui::IsPopupOpen("Lessons") || ImGui::IsPopupOpen("Help"));
     const bool clicked = flat_button(label, color::text);
     if (clicked ||
         (another_is_open && ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByPopup)))
@@ -51,6 +52,11 @@ void workspace_items(Model& model) {
     ImGui::Separator();
     if (menu_item("Save workspace", "Ctrl+Shift+S")) model.save_workspace_as(false);
     if (menu_item("Save workspace as…")) model.save_workspace_as(true);
+    const std::string busy = model.exporting.valid() ? "An export is being written." : "";
+    if (menu_item("Export as a runtime API program…", nullptr, busy))
+        model.ask_to_export(CudaApi::runtime);
+    if (menu_item("Export as a driver API program…", nullptr, busy))
+        model.ask_to_export(CudaApi::driver);
 }
 
 void file_menu(Model& model) {
@@ -90,7 +96,21 @@ void view_menu(Model& model) {
                                               : ""))
         model.compare_with_cpu();
     if (menu_item("Reset the layout"))
-        model.layout() = model.shows_capture ? Preferences().capture_layout : Layout();
+        model.layout() = model.lesson != nullptr
+                             ? Preferences().lesson_layout
+                             : (model.shows_capture ? Preferences().capture_layout : Layout());
+}
+
+void lessons_menu(Model& model) {
+    for (const bool of_programs : {false, true}) {
+        if (of_programs) ImGui::Separator();
+        text(of_programs ? "Host code and interop" : "Kernels", color::faint);
+        for (const lesson::Summary& one : lesson::built_in_lessons()) {
+            if (one.has_programs != of_programs) continue;
+            if (ImGui::MenuItem(one.title.c_str())) model.wanted_lesson = one.name;
+            describe("menu.lesson." + one.name, one.summary);
+        }
+    }
 }
 
 }  // namespace
@@ -107,7 +127,9 @@ void draw_menus(Model& model) {
     strong("texscope   ");
     menu("File", [&] { file_menu(model); });
     menu("View", [&] { view_menu(model); });
+    menu("Lessons", [&] { lessons_menu(model); });
     menu("Help", [&] {
+        if (menu_item("Doctor")) model.dialog = Dialog::doctor;
         if (menu_item("Keys", "F1")) model.dialog = Dialog::keys;
         if (menu_item("About")) model.dialog = Dialog::about;
     });

@@ -230,6 +230,26 @@ void Model::compare_with_cpu() {
     view.shading.difference = true;
 }
 
+void Model::ask_to_export(CudaApi api) {
+    const auto start = [this, api](const std::string& folder, const auto& /*raw*/) {
+        log.note("export", "writing " + folder);
+        // It compiles the kernel, which the window must not wait for.
+        exporting =
+            std::async(std::launch::async, [chosen = settings, folder, api, &messages = log] {
+                try {
+                    const std::size_t files = export_project(chosen, folder, api, messages).size();
+                    messages.note("export",
+                                  fmt::format("wrote {} to {}; its README.md says how to build it",
+                                              count_of(files, "file"), folder));
+                } catch (const std::exception& error) {
+                    messages.error("export", error.what());
+                }
+            });
+    };
+    file_request = {"Name a new folder for the standalone program", true,
+                    fs::path(settings.kernel.source).stem().string() + "-interop", false, start};
+}
+
 void Model::zoom_to(double zoom) {
     view.camera.zoom = std::clamp(zoom, least_zoom, most_zoom);
     view.fit = false;

@@ -1,6 +1,9 @@
 // What the panels read and edit. They never call the engine; the App sends it what has changed.
 #pragma once
 
+#include <future>
+
+#include "export/export.h"
 #include "pipeline/engine.h"
 #include "pipeline/recorded_arguments.h"
 #include "pipeline/workspace.h"
@@ -8,6 +11,8 @@
 #include "ui/view_settings.h"
 
 namespace texscope::ui {
+
+class LessonSession;
 
 struct FileRequest {
     std::string title;
@@ -24,7 +29,7 @@ struct FileChoice {
 };
 
 enum class SourceSave { in_place, overwriting, as_copy };
-enum class Dialog { none, go_to_texel, keys, about };
+enum class Dialog { none, go_to_texel, keys, about, doctor };
 
 struct Model {
     Model(Log& messages, Preferences& shared) : log(messages), preferences(shared) {}
@@ -44,6 +49,9 @@ struct Model {
     /// That launch came without source, so the next file to be opened keeps its settings.
     bool awaits_recorded_kernel = false;
 
+    /// The lesson that is shown, if one is. The App owns it.
+    LessonSession* lesson = nullptr;
+
     // Set by the views in each frame.
     std::optional<Point> hover;
     Side hovered_side = right;
@@ -60,6 +68,10 @@ struct Model {
     bool wants_quit = false;
     bool wants_other_mode = false;
     bool wants_capture_closed = false;
+    bool wants_lesson_closed = false;
+    std::optional<std::string> wanted_lesson;
+    /// An export that is being written.
+    std::future<void> exporting;
     /// A file that this model cannot open itself: a capture, or anything while it shows one.
     std::optional<FileChoice> handed_over;
     /// When the source was last typed in, so that compiles wait for a pause.
@@ -87,8 +99,12 @@ struct Model {
     bool edits_conflict();
     void save_source(SourceSave how);
     void compare_with_cpu();
+    void ask_to_export(CudaApi api);
 
-    Layout& layout() { return shows_capture ? preferences.capture_layout : preferences.layout; }
+    Layout& layout() {
+        if (lesson != nullptr) return preferences.lesson_layout;
+        return shows_capture ? preferences.capture_layout : preferences.layout;
+    }
     void zoom_to(double zoom);
     /// Pins the texel and brings it into view, close enough to read.
     void go_to(Point texel);

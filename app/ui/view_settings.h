@@ -8,7 +8,7 @@ namespace texscope {
 
 namespace ui {
 enum class ColorMap { grey, heat, ocean, diverging };
-enum class Tab { source, texel, history, sampler, histogram, call, resources };
+enum class Tab { source, texel, history, sampler, histogram, call, resources, interop };
 }  // namespace ui
 
 template <>
@@ -20,8 +20,8 @@ struct Names<ui::ColorMap> {
 template <>
 struct Names<ui::Tab> {
     static constexpr std::string_view what = "tab";
-    static constexpr std::array<std::string_view, 7> names{
-        "source", "texel", "history", "sampler", "histogram", "call", "resources"};
+    static constexpr std::array<std::string_view, 8> names{
+        "source", "texel", "history", "sampler", "histogram", "call", "resources", "interop"};
 };
 
 namespace ui {

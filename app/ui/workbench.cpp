@@ -43,7 +43,8 @@ void Workbench::start() {
                 "the window is now drawn in software, because this kind of GPU stalls GL after a "
                 "kernel's fault; restart texscope to have interop again");
         }
-    } else if (!chooses_scene && file_stamp(last_workspace_path()) != 0) {
+    } else if (!chooses_scene && options_.screenshot.empty() &&
+               file_stamp(last_workspace_path()) != 0) {
         can_fall_back_ =
             model_.attempt([&] { workspace = load_workspace(last_workspace_path(), model_.log); });
         // What the command line says about the machine still counts.
@@ -88,6 +89,9 @@ void Workbench::shelve_last_edits() {
 }
 
 void Workbench::follow() {
+    if (model_.exporting.valid() &&
+        model_.exporting.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+        model_.exporting.get();
     model_.snapshot = engine_.snapshot();
     const Snapshot& snapshot = *model_.snapshot;
     if (!sent_settings_ || snapshot.commands_done < settings_command_) return;
@@ -161,6 +165,9 @@ void Workbench::take(Replay replay, const std::optional<Range>& range) {
         model_.log.note("capture", replay.summary);
         for (const std::string& loss : replay.losses) model_.log.warning("capture", loss);
         if (replay.has_source) return;
+        model_.ask_to_open();
+        model_.file_request->title = "The capture has no source: open the file that holds " +
+                                     printable(replay.arguments.entry);
         model_.log.warning(
             "capture",
             fmt::format("the capture has no source for {}, so the kernel is as it was. Open the "
@@ -168,6 +175,37 @@ void Workbench::take(Replay replay, const std::optional<Range>& range) {
                         "recorded arguments.",
                         replay.arguments.entry));
     });
+}
+
+void Workbench::show_lesson(const Workspace& workspace, u64 steps) {
+    if (!own_) {
+        own_ = model_.workspace();
+        own_path_ = std::exchange(model_.workspace_path, {});
+    }
+    model_.commands.clear();
+    last_command_ = engine_.send(command::Run{false});
+    model_.settings = workspace.settings;
+    model_.view = parse_view(workspace.view_json, model_.log);
+    model_.view.running = false;
+    lesson_kernel_ = workspace.settings.kernel.source;
+    model_.commands = {command::Reset{}, command::Step{steps}};
+}
+
+void Workbench::end_lesson() {
+    if (!own_) return;
+    const bool has_left = has_left_lesson();
+    const Workspace own = *std::exchange(own_, std::nullopt);
+    if (has_left) {
+        // Its unsaved edits become a draft, as if it had been the kernel that was left.
+        const Settings chosen = std::exchange(model_.settings, own.settings);
+        model_.shelve_edits();
+        model_.settings = chosen;
+        if (!chosen.kernel.edited_text) model_.take_up_draft();
+        return;
+    }
+    model_.discard_edits();
+    model_.open_workspace(own);
+    model_.workspace_path = own_path_;
 }
 
 void Workbench::pass_recorded_arguments() {
@@ -241,11 +279,13 @@ bool Workbench::is_settled() const {
     return snapshot.ready && (snapshot.idle || (snapshot.running && !snapshot.compiling)) &&
            snapshot.commands_done == last_command_ && sent_settings_ == model_.settings &&
            snapshot.inspection.request == inspection_request(model_, checks_new_range_) &&
-           views_.is_current() && !model_.wants_range_fit && when_ready_.empty();
+           views_.is_current() && !model_.wants_range_fit && when_ready_.empty() &&
+           !model_.exporting.valid();
 }
 
 bool Workbench::is_waiting() const {
-    return sent_settings_ != model_.settings || !views_.is_current();
+    return sent_settings_ != model_.settings || !views_.is_current() || interop_.is_playing() ||
+           model_.exporting.valid();
 }
 
 std::string Workbench::title() const {
@@ -253,7 +293,9 @@ std::string Workbench::title() const {
 }
 
 Json Workbench::state() const {
-    return model_state(model_, model_.snapshot->findings, source_.marked_line());
+    Json json = model_state(model_, model_.snapshot->findings, source_.marked_line());
+    json["interop"] = interop_.state();
+    return json;
 }
 
 }  // namespace texscope::ui

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "pipeline/replay.h"
 #include "ui/file_dialog.h"
+#include "ui/interop/interop_tab.h"
 #include "ui/log_panel.h"
 #include "ui/mode.h"
 #include "ui/screen.h"
@@ -35,6 +36,14 @@ class Workbench final : public Mode {
     void open(FileChoice file);
     void take(Replay replay, const std::optional<Range>& range);
 
+    /// Puts a lesson's kernel in front of the user's own set-up, and runs `steps` of it.
+    void show_lesson(const Workspace& workspace, u64 steps);
+    /// Whether the user has turned from the lesson's kernel to another.
+    bool has_left_lesson() const { return own_ && model_.settings.kernel.source != lesson_kernel_; }
+    /// The user's own set-up comes back, unless they have chosen a new one.
+    void end_lesson();
+    Workspace own_workspace() const { return own_.value_or(model_.workspace()); }
+
     /// Returns whether the engine has stopped; a kernel cannot be interrupted.
     bool stop(std::chrono::milliseconds patience) { return engine_.stop(patience); }
 
@@ -52,9 +61,15 @@ class Workbench final : public Mode {
     Views views_;
     LogPanel log_;
     SourcePanel source_;
+    InteropTab interop_;
     FileDialog files_;
     std::unique_ptr<GlContext> engine_context_;
     Engine engine_;
+
+    /// While a lesson is shown.
+    std::optional<Workspace> own_;
+    std::string own_path_;
+    std::string lesson_kernel_;
 
     std::optional<Settings> sent_settings_;
     u64 settings_command_ = 0;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "ui/layout.h"
+#include "ui/lesson_panel.h"
 #include "ui/panels.h"
 #include "ui/workbench.h"
 
@@ -100,7 +101,8 @@ LogContents log_contents(Model& model) {
 }  // namespace
 
 void Workbench::draw_inspector() {
-    constexpr Tab tabs[] = {Tab::source, Tab::texel, Tab::history, Tab::sampler, Tab::histogram};
+    constexpr Tab tabs[] = {Tab::source,  Tab::texel,     Tab::history,
+                            Tab::sampler, Tab::histogram, Tab::interop};
     draw_tabs(model_, tabs, [&] {
         if (!model_.snapshot->ready) return;
         switch (model_.view.tab) {
@@ -108,6 +110,7 @@ void Workbench::draw_inspector() {
             case Tab::history: return draw_history_tab(model_);
             case Tab::sampler: return draw_sampler_tab(model_);
             case Tab::histogram: return draw_histogram_tab(model_);
+            case Tab::interop: return interop_.draw(model_, !views_.is_current());
             default: return source_.draw(model_);
         }
     });
@@ -117,19 +120,22 @@ void Workbench::draw() {
     const PaneCaptions captions{
         [&](Side side, const Rect& area) { draw_pane_header(model_, side, area); },
         [&](Side side) { return pane_status(*model_.snapshot, side); }};
-    draw_panels(model_.layout(),
-                {.top_bar = [&] { draw_top_bar(model_); },
-                 .status_bar = [&] { draw_status_bar(model_); },
-                 .sidebar = [&] { draw_sidebar(model_); },
-                 .display_bar = [&] { draw_display_bar(model_); },
-                 .views = [&](const auto& areas) { views_.draw(model_, engine_, areas, captions); },
-                 .log = [&] { log_.draw(model_, log_contents(model_)); },
-                 .inspector = [&] { draw_inspector(); },
-                 .dialogs =
-                     [&] {
-                         files_.draw(model_);
-                         draw_dialogs(model_);
-                     }});
+    draw_panels(
+        model_.layout(),
+        {.top_bar = [&] { draw_top_bar(model_); },
+         .status_bar = [&] { draw_status_bar(model_); },
+         .sidebar =
+             [&] { draw_sidebar_with_lesson(model_, "Settings", [&] { draw_sidebar(model_); }); },
+         .display_bar = [&] { draw_display_bar(model_); },
+         .views = [&](const auto& areas) { views_.draw(model_, engine_, areas, captions); },
+         .log = [&] { log_.draw(model_, log_contents(model_)); },
+         .inspector = [&] { draw_inspector(); },
+         .dialogs =
+             [&] {
+                 files_.draw(model_);
+                 draw_dialogs(model_);
+             },
+         .inspector_is_tall = model_.view.tab == Tab::interop});
     update_engine();
 }
 

@@ -28,9 +28,9 @@ class WindowCase(harness.Case):
         self.program = None
         self.addCleanup(self.close)
 
-    def open(self, *words):
+    def open(self, *words, command=()):
         (self.folder / "state.json").unlink(missing_ok=True)
-        self.program = subprocess.Popen([harness.PROGRAM, "--device", harness.DEVICE, "--window-size", "1280x720", "--state-file", "state.json", *map(str, words)],
+        self.program = subprocess.Popen([harness.PROGRAM, *command, "--device", harness.DEVICE, "--window-size", "1280x720", "--state-file", "state.json", *map(str, words)],
                                         cwd=self.folder, env=self.environment, stderr=subprocess.DEVNULL)
         self.until(lambda state: "steps" in state)
         self.move(640, 20)

@@ -255,7 +255,7 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         state = self.until(lambda state: state["mode"] == "workbench" and state["input"]["size"] == [8, 4])
         self.assertEqual((state["kernel"], state["steps"]), ("warp", 0))
         self.assertTrue(any("no source for scale" in entry["text"] for entry in state["log"]))
-        self.click("open", "dialog.entry.mine.cu", "dialog.accept")
+        self.click("dialog.entry.mine.cu", "dialog.accept")
         self.replayed()
 
     def test_a_source_name_that_leads_elsewhere_is_not_written_to(self):

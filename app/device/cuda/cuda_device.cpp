@@ -91,7 +91,7 @@ std::unique_ptr<Buffer> CudaDevice::make_buffer(std::size_t bytes) {
 }
 
 std::unique_ptr<Module> CudaDevice::load(std::shared_ptr<const Program> program) {
-    return load_module(*program, queue_, log_);
+    return load_module(*program, queue_, journal_, log_);
 }
 
 void CudaDevice::write(u64 address, std::span<const u8> bytes) {
@@ -140,11 +140,23 @@ void CudaDevice::launch_tool(const char* name, void** arguments) {
           "cuLaunchKernel");
 }
 
+std::string CudaDevice::registered_text() const {
+    const std::vector<const void*> handles(registered_.begin(), registered_.end());
+    return fmt::format("count={}, resources={{{}}}, stream=0", handles.size(),
+                       fmt::join(handles, ", "));
+}
+
 void CudaDevice::acquire_textures() {
     if (registered_.empty()) return;
     const auto start = Clock::now();
-    TEXSCOPE_CUDA(cudaGraphicsMapResources, static_cast<int>(registered_.size()),
-                  registered_.data());
+    journal_.begin_frame();
+    journal_.make(
+        Journal::Kind::routine, "cudaGraphicsMapResources", nullptr,
+        [&] {
+            return cudaGraphicsMapResources(static_cast<int>(registered_.size()),
+                                            registered_.data());
+        },
+        [&] { return registered_text(); });
     map_seconds_ = seconds_since(start);
     ++counters_.maps;
 }
@@ -157,9 +169,14 @@ void CudaDevice::release_textures() noexcept {
     }
     if (registered_.empty()) return;
     const auto start = Clock::now();
-    check_quietly(
-        cudaGraphicsUnmapResources(static_cast<int>(registered_.size()), registered_.data()),
-        "cudaGraphicsUnmapResources", log_);
+    const char* const name = "cudaGraphicsUnmapResources";
+    const auto unmap = [&] {
+        return cudaGraphicsUnmapResources(static_cast<int>(registered_.size()), registered_.data());
+    };
+    check_quietly(journal_.record(Journal::Kind::routine, name, nullptr, unmap,
+                                  [&] { return registered_text(); }),
+                  name, log_);
+    journal_.end_frame();
     counters_.map_seconds = map_seconds_ + seconds_since(start);
     ++counters_.unmaps;
 }

@@ -48,6 +48,8 @@ class CudaDevice final : public Device {
     u64 workspace(std::size_t bytes);
 
     Log& log() const { return log_; }
+    InteropFrame interop_frame() const override { return journal_.last_frame(); }
+    Journal& journal() { return journal_; }
     LaunchQueue& queue() { return queue_; }
     DeviceCounters& tally() { return counters_; }
     /// All are mapped together by the outermost Access.
@@ -56,6 +58,7 @@ class CudaDevice final : public Device {
   private:
     void acquire_textures() override;
     void release_textures() noexcept override;
+    std::string registered_text() const;
     void launch_tool(const char* name, void** arguments);
 
     DeviceInfo info_;
@@ -64,6 +67,7 @@ class CudaDevice final : public Device {
     std::optional<GlFacts> gl_;
     DriverLog driver_log_;
     LaunchQueue queue_;
+    Journal journal_;
     Cubin tools_;
     std::unique_ptr<Buffer> workspace_;
     std::vector<cudaGraphicsResource_t> registered_;

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <glad/gl.h>
 
 // After GLAD, which stands in for GL/gl.h.
@@ -5,6 +6,7 @@
 
 #include <utility>
 
+#include "core/sampler_rules.h"
 #include "device/cuda/cuda_device.h"
 #include "gl/objects.h"
 
@@ -50,6 +52,7 @@ class CudaTexture final : public Texture {
         if (resource_ != nullptr) {
             // Unregistered before GL's texture is deleted, which happens after this body.
             std::erase(device_.registered(), resource_);
+            device_.journal().forget(resource_);
             check_quietly(cudaGraphicsUnregisterResource(resource_),
                           "cudaGraphicsUnregisterResource", device_.log());
         } else if (array_ != nullptr) {
@@ -61,9 +64,19 @@ class CudaTexture final : public Texture {
         if (interop) {
             gl_ = GlTexture(shape());
             cudaGraphicsResource_t resource = nullptr;
-            TEXSCOPE_CUDA(
-                cudaGraphicsGLRegisterImage, &resource, gl_.name(), GL_TEXTURE_2D,
-                cudaGraphicsRegisterFlagsSurfaceLoadStore | cudaGraphicsRegisterFlagsTextureGather);
+            const unsigned flags =
+                cudaGraphicsRegisterFlagsSurfaceLoadStore | cudaGraphicsRegisterFlagsTextureGather;
+            device_.journal().make(
+                Journal::Kind::lasting, "cudaGraphicsGLRegisterImage", &resource,
+                [&] {
+                    return cudaGraphicsGLRegisterImage(&resource, gl_.name(), GL_TEXTURE_2D, flags);
+                },
+                [&] {
+                    return fmt::format(
+                        "image={}, target=GL_TEXTURE_2D, flags=SurfaceLoadStore|TextureGather, "
+                        "resource={}",
+                        gl_.name(), fmt::ptr(resource));
+                });
             device_.registered().push_back(resource_ = resource);
             ++device_.tally().registrations;
         } else {
@@ -76,6 +89,13 @@ class CudaTexture final : public Texture {
     }
 
     unsigned gl_name() const override { return gl_.name(); }
+
+    InteropTexture interop_handles() const override {
+        if (resource_ == nullptr) return {};
+        return {
+            gl_.name(), false,   reinterpret_cast<u64>(resource_), reinterpret_cast<u64>(array_),
+            texture_,   surface_};
+    }
 
     void upload(const Image& image) override {
         const Device::Access access(device_);
@@ -124,7 +144,13 @@ class CudaTexture final : public Texture {
         device_.queue().drain();
         if (texture_ != 0) TEXSCOPE_CUDA(cudaDestroyTextureObject, std::exchange(texture_, 0));
         const cudaTextureDesc description = texture_description(*shape().format, sampler);
-        TEXSCOPE_CUDA(cudaCreateTextureObject, &texture_, &resource, &description, nullptr);
+        device_.journal().make(
+            Journal::Kind::lasting, "cudaCreateTextureObject", &resource_,
+            [&] { return cudaCreateTextureObject(&texture_, &resource, &description, nullptr); },
+            [&] {
+                return fmt::format("texObject={}, array={}, {}, {}", texture_, fmt::ptr(array_),
+                                   name_of(sampler.filter), name_of(sampler.address_x));
+            });
         sampler_ = sampler;
         ++device_.tally().objects_created;
         return texture_;
@@ -133,7 +159,10 @@ class CudaTexture final : public Texture {
     u64 surface_handle() override {
         const cudaResourceDesc resource = resource_description();
         if (surface_ != 0) return surface_;
-        TEXSCOPE_CUDA(cudaCreateSurfaceObject, &surface_, &resource);
+        device_.journal().make(
+            Journal::Kind::lasting, "cudaCreateSurfaceObject", &resource_,
+            [&] { return cudaCreateSurfaceObject(&surface_, &resource); },
+            [&] { return fmt::format("surfObject={}, array={}", surface_, fmt::ptr(array_)); });
         ++device_.tally().objects_created;
         return surface_;
     }
@@ -182,7 +211,13 @@ class CudaTexture final : public Texture {
             std::exchange(array_of_map_, device_.counters().maps) == device_.counters().maps)
             return array_;
         cudaArray_t mapped = nullptr;
-        TEXSCOPE_CUDA(cudaGraphicsSubResourceGetMappedArray, &mapped, resource_, 0, 0);
+        device_.journal().make(
+            Journal::Kind::routine, "cudaGraphicsSubResourceGetMappedArray", &resource_,
+            [&] { return cudaGraphicsSubResourceGetMappedArray(&mapped, resource_, 0, 0); },
+            [&] {
+                return fmt::format("array={}, resource={}, arrayIndex=0, mipLevel=0",
+                                   fmt::ptr(mapped), fmt::ptr(resource_));
+            });
         if (mapped != array_) destroy_objects();
         return array_ = mapped;
     }

@@ -2,13 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 namespace texscope::cuda {
 namespace {
 
 class CudaModule final : public Module {
   public:
-    CudaModule(const Program& program, LaunchQueue& queue, Log& log)
-        : queue_(queue), cubin_(program.binary, log) {
+    CudaModule(const Program& program, LaunchQueue& queue, Journal& journal, Log& log)
+        : queue_(queue),
+          journal_(journal),
+          signature_(program.signature),
+          cubin_(program.binary, log) {
         // The unit was cut down to one kernel.
         const auto kernel = std::find_if(program.symbols.begin(), program.symbols.end(),
                                          [](const Symbol& symbol) { return symbol.is_kernel; });
@@ -53,10 +58,13 @@ class CudaModule final : public Module {
                 shared_allowed_ = shape.shared_bytes;
             }
             queue_.before_launch(limit_seconds);
-            check(Driver::get().launch(function_, shape.grid.width, shape.grid.height, 1,
-                                       shape.block.width, shape.block.height, 1, shape.shared_bytes,
-                                       nullptr, pointers_.data(), nullptr),
-                  "cuLaunchKernel");
+            const auto launch = [&] {
+                return static_cast<cudaError_t>(Driver::get().launch(
+                    function_, shape.grid.width, shape.grid.height, 1, shape.block.width,
+                    shape.block.height, 1, shape.shared_bytes, nullptr, pointers_.data(), nullptr));
+            };
+            journal_.make(Journal::Kind::launch, "cuLaunchKernel", nullptr, launch,
+                          [&] { return launch_text(shape, arguments); });
         } catch (const CallError& error) {
             queue_.drain();
             throw KernelFault(KernelFault::Kind::refused, error.what());
@@ -65,7 +73,25 @@ class CudaModule final : public Module {
     }
 
   private:
+    std::string launch_text(const LaunchShape& shape,
+                            std::span<const std::vector<u8>> arguments) const {
+        std::vector<std::string> handles;
+        for (const Parameter& parameter : signature_.parameters) {
+            const bool is_handle = parameter.kind == Parameter::Kind::texture ||
+                                   parameter.kind == Parameter::Kind::surface;
+            if (!is_handle || parameter.slot >= arguments.size()) continue;
+            u64 handle = 0;
+            std::memcpy(&handle, &arguments[parameter.slot][parameter.offset], sizeof handle);
+            handles.push_back(fmt::format("{}={}", parameter.name, handle));
+        }
+        if (handles.size() < arguments.size()) handles.emplace_back("…");
+        return fmt::format("{}<<<{}, {}>>>({})", signature_.entry, to_string(shape.grid),
+                           to_string(shape.block), fmt::join(handles, ", "));
+    }
+
     LaunchQueue& queue_;
+    Journal& journal_;
+    Signature signature_;
     Cubin cubin_;
     CUfunction function_ = nullptr;
     int most_threads_ = 0;
@@ -97,8 +123,9 @@ void* Cubin::variable(const Symbol& symbol) const {
     return reinterpret_cast<void*>(address);
 }
 
-std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Log& log) {
-    return std::make_unique<CudaModule>(program, queue, log);
+std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Journal& journal,
+                                    Log& log) {
+    return std::make_unique<CudaModule>(program, queue, journal, log);
 }
 
 }  // namespace texscope::cuda

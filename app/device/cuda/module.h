@@ -1,6 +1,7 @@
 // Compiled code on the GPU.
 #pragma once
 
+#include "device/cuda/journal.h"
 #include "device/cuda/queue.h"
 #include "device/device.h"
 
@@ -22,6 +23,7 @@ class Cubin {
     CUmodule module_ = nullptr;
 };
 
-std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Log& log);
+std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Journal& journal,
+                                    Log& log);
 
 }  // namespace texscope::cuda

@@ -57,6 +57,7 @@ void draw_outcome(const CaptureModel& model, const trace::Call& call) {
             fmt::format("{} ({}), which ends CUDA for the process", rare.fault_name, rare.fault),
             color::error);
     }
+    row("GL said", rare.gl_error, color::error);
     row("driver log", trim(rare.driver_log), color::warning);
     if (trace::is_unobserved_work(call) || !rare.unobserved.empty()) {
         std::string_view why = rare.unobserved;
@@ -126,7 +127,8 @@ void draw_circumstances(CaptureModel& model, const trace::Call& call) {
         label("kernel");
         place_link(model, "kernel_source", capture.kernels[call.launch->kernel].place);
     }
-    if (call.result == 0) row("result", "success", color::good);
+    if (call.result == 0 && call.rare().fault == 0 && call.rare().gl_error.empty())
+        row("result", "success", color::good);
     const trace::Process& process = capture.processes[call.process];
     row("time", fmt::format("at {:.6f} s, for {}, on thread {}{}", call.start_seconds,
                             duration_text(call.seconds), call.thread,

@@ -17,7 +17,8 @@ bool contains(const std::vector<ResourceIndex>& list, const std::optional<Resour
 }
 
 std::string why_no_resource(const trace::Capture& capture, const Selection& selection) {
-    if (!selection.call) return "No calls yet";
+    if (!selection.call)
+        return capture.ending ? "No texels here\nThe program made no CUDA call." : "No calls yet";
     return capture.calls_only ? "No texels were recorded\nThis capture holds calls only."
                               : "No texels here\nThis call uses no array and no memory.";
 }
@@ -35,6 +36,15 @@ std::string why_no_snapshot(const trace::Capture& capture, const Subject& subjec
     if (call < resource.created || (call == resource.created && side == left)) {
         return fmt::format("It does not exist yet\nCall {} makes {}.",
                            with_commas(resource.created + 1), name);
+    }
+    if (resource.parent) {
+        const std::vector<trace::MappedSpan>& spans =
+            capture.resources[*resource.parent].registration.spans;
+        if (std::none_of(spans.begin(), spans.end(), [&](const trace::MappedSpan& span) {
+                return span.map <= call && call <= span.unmap.value_or(call);
+            }))
+            return fmt::format("It is not mapped\nGL owns {} here, so its texels were not read.",
+                               trace::resource_name(capture, *resource.parent));
     }
     if (subject.moment.after)
         return fmt::format("No earlier snapshot\nThis call is the first to fill {}.", name);

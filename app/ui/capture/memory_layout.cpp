@@ -124,6 +124,14 @@ void draw_memory_layout(CaptureModel& model) {
                             "Bytes before the first row", correction.offset);
     if (changed) model.correct_layout(correction);
 
+    const u64 alignment = layout.texel.channel_bytes;
+    const bool overlaps = layout.pitch < layout.row_bytes();
+    if (overlaps || layout.pitch % alignment != 0 || layout.offset % alignment != 0) {
+        ImGui::SameLine(0, px(8));
+        badge(overlaps ? "rows overlap" : "misaligned", color::warning);
+        describe("layout.doubt", overlaps ? "The pitch is less than a row"
+                                          : "The pitch or the offset cuts through a channel");
+    }
     if (layout.slices == 1) return;
     std::optional<u64> slice;
     if (number_field(model, "slice", model.subject.selection.slice, 0,

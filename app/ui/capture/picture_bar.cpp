@@ -78,7 +78,7 @@ std::optional<u64> stepper(const std::string& name, u64 value, u64 count,
     ImGui::GetWindowDrawList()->AddRectFilled({box.min.x, box.max.y - px(2)},
                                               {box.min.x + box.size().x * share, box.max.y},
                                               color::accent);
-    const std::string words = fmt::format("{} / {}", value, last);
+    const std::string words = fmt::format("{} of 0–{}", value, last);
     draw_text(box.centre() - ImVec2(text_width(words), ImGui::GetTextLineHeight()) * 0.5F, words,
               color::text);
     ImGui::SameLine(0, px(2));

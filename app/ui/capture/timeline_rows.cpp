@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "trace/arguments.h"
 #include "trace/describe.h"
 #include "trace/moments.h"
 
@@ -17,10 +18,33 @@ constexpr CallIndex unsettled_calls = 512;
 
 std::string search_text(const trace::Capture& capture, CallIndex index) {
     const trace::Call& call = capture.calls[index];
-    return lower_case(
+    std::string text =
         fmt::format("#{} {} {} {} {} {} {}", index + 1, trace::call_title(capture, index),
                     call.name, trace::call_summary(capture, index),
-                    trace::place_text(capture, index), call.rare().error, call.arguments));
+                    trace::place_text(capture, index), call.rare().error, call.arguments);
+    std::vector<trace::ResourceIndex> resources = trace::pictures_of(capture, index);
+    resources.insert(resources.end(), call.resources.begin(), call.resources.end());
+    for (const trace::Argument& argument :
+         call.launch ? trace::arguments_of(capture, index) : std::vector<trace::Argument>()) {
+        text += fmt::format(" {}={}", argument.name, argument.text);
+        if (argument.resource) resources.push_back(*argument.resource);
+    }
+    for (const trace::ResourceIndex resource : resources)
+        text += " [" + trace::resource_name(capture, resource) + "]";
+    return lower_case(text);
+}
+
+/// "array 2" is one term, which neither "array 21" nor a 2 elsewhere matches.
+std::vector<std::string> search_terms(std::string_view search) {
+    std::vector<std::string> terms;
+    for (const std::string_view word : split(search, ' ')) {
+        const bool names_resource =
+            !terms.empty() && is_one_of(terms.back(), "array memory texture surface buffer") &&
+            parse_number(word);
+        if (names_resource) terms.back() += fmt::format(" {}]", word);
+        if (!names_resource && !word.empty()) terms.emplace_back(word);
+    }
+    return terms;
 }
 
 }  // namespace
@@ -30,7 +54,8 @@ std::optional<Severity> problem_at(const Recording& recording, CallIndex call) {
     if (marked != recording.marked_calls().end()) return marked->second;
     const trace::Call& made = recording.capture().calls[call];
     if (made.rare().fault != 0) return Severity::error;
-    return made.result != 0 ? std::optional(Severity::note) : std::nullopt;
+    return made.result != 0 || !made.rare().gl_error.empty() ? std::optional(Severity::note)
+                                                             : std::nullopt;
 }
 
 bool TimelineRows::passes(const Recording& recording, CallIndex index,
@@ -62,9 +87,8 @@ void TimelineRows::update(const Recording& recording, const TimelineFilter& filt
     marked_calls_ = recording.marked_calls();
     judged_ = count;
 
-    const std::string search = lower_case(filter.search);
-    std::vector<std::string_view> words = split(search, ' ');
-    std::erase(words, std::string_view());
+    const std::vector<std::string> terms = search_terms(lower_case(filter.search));
+    const std::vector<std::string_view> words(terms.begin(), terms.end());
     calls_.resize(row_of(first));
     for (CallIndex call = first; call < count; ++call) {
         if (passes(recording, call, words)) calls_.push_back(call);

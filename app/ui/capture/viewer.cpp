@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cli/report.h"
+#include "trace/describe.h"
 #include "ui/capture/keys.h"
 
 namespace texscope::ui {
@@ -12,14 +13,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Numbers can have any range, and would often show as all black or all white. Only the right side
-/// counts where there is one, as the left may be memory that nothing has written yet.
-std::optional<Range> range_to_show(const Model& model, const SideInspection& shown) {
+/// Numbers can have any range, and would often show as all black or all white. The left side
+/// counts only once something has written it, as fresh memory may hold anything.
+std::optional<Range> range_to_show(const CaptureModel& model, const SideInspection& shown) {
     const Format& format = *shown.shape.format;
     ChannelStatistics all;
+    const std::optional<Statistics>& before = model.snapshot->inspection.sides[left].statistics;
     const std::array<bool, 4> channels = model.view.shading.channels_for(format);
     for (int c = 0; c < 3; ++c) {
         if (channels[c]) all.merge(shown.statistics->channel[c]);
+        if (channels[c] && before && model.subject.moment.before &&
+            model.subject.moment.before->after)
+            all.merge(before->channel[c]);
     }
     const bool is_beyond =
         all.minimum < -0.05 * format.white() || all.maximum > 1.05 * format.white();
@@ -77,6 +82,12 @@ void CaptureViewer::choose_call() {
     const Recording& recording = model_.recording;
     const trace::Capture& capture = model_.capture();
     if (recording.is_loading()) return;
+    const std::string title = std::exchange(asked_title_, {});
+    for (trace::CallIndex call = 0;
+         !title.empty() && !has_error(recording.findings()) && call < capture.calls.size();
+         ++call) {
+        if (trace::call_title(capture, call) == title) asked_call_ = call + 1;
+    }
     if (asked_call_ && *asked_call_ >= 1 && *asked_call_ <= capture.calls.size()) {
         model_.go_to_call(static_cast<trace::CallIndex>(*std::exchange(asked_call_, {}) - 1));
     } else if (asked_call_ && recording.is_complete()) {
@@ -192,7 +203,8 @@ bool CaptureViewer::shows_track() const {
 
 bool CaptureViewer::has_news() {
     read_on();
-    return engine_.snapshot() != model_.snapshot || drawn_revision_ != model_.recording.revision();
+    return interop_.is_playing() || engine_.snapshot() != model_.snapshot ||
+           drawn_revision_ != model_.recording.revision();
 }
 
 bool CaptureViewer::is_waiting() const {

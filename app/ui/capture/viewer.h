@@ -7,6 +7,7 @@
 #include "ui/capture/source_tab.h"
 #include "ui/capture/texel_track.h"
 #include "ui/file_dialog.h"
+#include "ui/interop/interop_tab.h"
 #include "ui/log_panel.h"
 #include "ui/mode.h"
 #include "ui/screen.h"
@@ -21,6 +22,9 @@ class CaptureViewer final : public Mode {
 
     /// Takes the call and the view from the command line.
     void start_as_asked(const Options& options);
+    /// Starts at the last call of a function or kernel with this name, unless there is an error to
+    /// see.
+    void start_at(std::string title) { asked_title_ = std::move(title); }
     const std::filesystem::path& folder() const { return model_.capture().folder; }
     /// The launch that the user has sent to the workbench, once its files are written.
     std::optional<Replay> take_replay();
@@ -55,12 +59,14 @@ class CaptureViewer final : public Mode {
     LogPanel log_panel_;
     CaptureSourceTab source_;
     TexelTrack track_;
+    InteropTab interop_;
     FileDialog files_;
     std::shared_ptr<trace::SnapshotFiles> snapshot_files_;
     std::unique_ptr<GlContext> engine_context_;
     Engine engine_;
 
     std::optional<u64> asked_call_;  // from 1
+    std::string asked_title_;
     bool must_have_asked_call_ = false;
     std::size_t notes_logged_ = 0;
     bool failure_logged_ = false;

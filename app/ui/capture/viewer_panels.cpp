@@ -7,6 +7,7 @@
 #include "ui/capture/panels.h"
 #include "ui/capture/viewer.h"
 #include "ui/layout.h"
+#include "ui/lesson_panel.h"
 #include "ui/state_file.h"
 
 namespace texscope::ui {
@@ -43,19 +44,21 @@ LogContents CaptureViewer::log_contents() {
     LogContents contents{recording.findings(),
                          [this](const Finding& finding) { model_.show_finding(finding); }};
     if (recording.is_loading() || calls == 0) return contents;
-    contents.is_reassuring = true;
-    contents.verdict = fmt::format("No mistakes found in {}{}.", count_of(calls, "call"),
-                                   recording.is_live() ? " so far" : "");
+    contents.is_reassuring = recording.findings().empty();
+    contents.verdict =
+        fmt::format("{} in {}{}.", contents.is_reassuring ? "No mistakes found" : "Only notes",
+                    count_of(calls, "call"), recording.is_live() ? " so far" : "");
     return contents;
 }
 
 void CaptureViewer::draw_inspector() {
-    constexpr Tab tabs[] = {Tab::call,    Tab::resources, Tab::source,   Tab::texel,
-                            Tab::history, Tab::sampler,   Tab::histogram};
+    constexpr Tab tabs[] = {Tab::call,    Tab::resources, Tab::source,    Tab::texel,
+                            Tab::history, Tab::sampler,   Tab::histogram, Tab::interop};
     draw_tabs(model_, tabs, [&] {
         const Tab tab = model_.view.tab;
         if (tab == Tab::call) return draw_call_tab(model_);
         if (tab == Tab::resources) return draw_resources_tab(model_);
+        if (tab == Tab::interop) return interop_.draw(model_.capture(), model_.selection.call);
         if (tab == Tab::source) return source_.draw(model_);
         const auto& sides = model_.snapshot->inspection.sides;
         if (!model_.snapshot->ready || !model_.subject.layout ||
@@ -83,7 +86,7 @@ void CaptureViewer::draw() {
                  .status_bar = [&] { draw_status_bar(model_); },
                  .sidebar =
                      [&] {
-                         draw_timeline(model_);
+                         draw_sidebar_with_lesson(model_, "Calls", [&] { draw_timeline(model_); });
                          model_.refresh();
                      },
                  .picture_bar = [&] { draw_picture_bar(model_); },
@@ -95,7 +98,8 @@ void CaptureViewer::draw() {
                      [&] {
                          files_.draw(model_);
                          draw_dialogs(model_, capture_key_help());
-                     }});
+                     },
+                 .inspector_is_tall = model_.view.tab == Tab::interop});
     update_engine();
 }
 
@@ -119,6 +123,7 @@ Json CaptureViewer::state() const {
                                  : Json()}));
     }
     Json json = model_state(model_, model_.recording.findings(), source_.marked_line());
+    json["interop"] = interop_.state();
     json["capture"] = {
         {"folder", capture.folder.string()},
         {"calls", capture.calls.size()},

@@ -1,0 +1,19 @@
+// What the fix changes: lines of source, settings, flags and environment.
+#pragma once
+
+#include "lesson/lesson.h"
+
+namespace texscope::lesson {
+
+struct ChangedLine {
+    Which in;
+    /// Empty, and line 0, for what is in no file.
+    std::string file;
+    int line = 0;
+    std::string text;
+};
+
+/// In the order of the files, with each broken passage before its fix. Throws FileError.
+std::vector<ChangedLine> changes_of(const Lesson& lesson, const Part& part);
+
+}  // namespace texscope::lesson

@@ -1,0 +1,25 @@
+// A lesson's programs: built and traced here, or as they were recorded.
+#pragma once
+
+#include "lesson/lesson.h"
+
+namespace texscope::lesson {
+
+struct ProgramRun {
+    /// It has no calls if the program did not build.
+    std::filesystem::path capture;
+    /// What the build, if it failed, or else the program printed.
+    std::string output;
+    bool is_live = false;
+};
+
+/// Why the part's programs cannot run on this machine; empty if they can. It may start CUDA.
+std::string why_not_live(const Part& part);
+
+/// These throw Error.
+ProgramRun recorded_run(const Lesson& lesson, const Version& version);
+/// Takes seconds. `folder` is new, and becomes a recording. Safe from any thread.
+ProgramRun live_run(const Lesson& lesson, const Version& version,
+                    const std::filesystem::path& folder);
+
+}  // namespace texscope::lesson
