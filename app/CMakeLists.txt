@@ -11,6 +11,8 @@ else()
 endif()
 set_source_files_properties(compile/nvrtc.cpp PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_NVRTC_LIBRARY="${nvrtc_library}")
+set_source_files_properties(compile/linker.cpp PROPERTIES
+    COMPILE_DEFINITIONS TEXSCOPE_LINKER_LIBRARY="libnvJitLink.so.${CUDAToolkit_VERSION_MAJOR}")
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
 texscope_embed(texscope_compile kernels FILES ${kernels})
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/include/*)

@@ -20,7 +20,7 @@ constexpr double most_steps = 1e12;
 
 /// Options that are not settings, as they were typed.
 struct Typed {
-    std::optional<std::string> steps, call, part, history, compare, window_size, scale;
+    std::optional<std::string> steps, call, part, frames, history, compare, window_size, scale;
     std::vector<std::string> at, saves;
 };
 
@@ -253,6 +253,13 @@ void interpret(const Typed& typed, Options& options) {
                                          most_steps, *typed.steps));
         options.steps = static_cast<u64>(steps);
     }
+    if (typed.frames) {
+        const double frames = parse_number(*typed.frames).value_or(0);
+        if (!is_whole_between(frames, 2, 1e7))
+            throw UsageError(fmt::format(
+                "--time-frames takes a whole number from 2 to 10000000, not '{}'", *typed.frames));
+        options.timed_frames = static_cast<std::size_t>(frames);
+    }
     if (typed.call) {
         const double call = parse_number(*typed.call).value_or(0);
         if (!is_whole_between(call, 1, 4e9))
@@ -333,6 +340,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
         ->required();
     add_into(exporter, "--api", "runtime|driver",
              "The CUDA API that the program uses; default runtime", options.export_api);
+    add_switch(exporter, scene, "Kernel", "--swap", "swap_each_step", true,
+               "Each step reads what the last one wrote, as in run");
     exporter.footer(
         "Example:\n  texscope export blur-demo --kernel blur --format rgba16f --api driver");
     add_doctor_options(doctor, options);
@@ -343,6 +352,9 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     for (CLI::App* app : {&window, &run}) add_step_options(*app, scene, typed);
     for (CLI::App* app : {&window, &run, &lesson}) add_window_options(*app, scene, typed, options);
     add_into(window, "--call", "N", "The call of a capture to show first", typed.call)
+        ->group("Window");
+    add_into(window, "--time-frames", "N",
+             "Draw N frames, even if paused, print their times as JSON, and quit", typed.frames)
         ->group("Window");
     add_into(run, "--output", "FILE", "Save the last texture written, as .png, .exr, .npy or .raw",
              options.output)

@@ -53,6 +53,8 @@ struct Options {
     std::optional<Size> window_size;
     std::optional<double> scale;
     std::string state_file;
+    /// How many frames to time before the window closes.
+    std::optional<std::size_t> timed_frames;
 
     bool opens_lesson() const {
         return verb == Verb::lesson && !lesson.name.empty() && !lesson.prints;

@@ -109,7 +109,7 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     if (options.call && options.capture.empty()) throw UsageError("--call needs a capture");
     options.workspace = base_of(scene, kind, options.verb, log);
     Settings& settings = options.workspace.settings;
-    if (options.verb == Options::Verb::run || options.verb == Options::Verb::export_project) {
+    if (options.verb == Options::Verb::run) {
         settings.swap_each_step = settings.swap_each_step || kind != FileKind::workspace;
         if (settings.timeout_seconds == Settings().timeout_seconds)
             settings.timeout_seconds = run_timeout_seconds;

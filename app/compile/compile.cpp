@@ -91,7 +91,8 @@ CompilerOutput build(const EmitInput& input, Program& program) {
         program.files = std::move(unit.files);
         if (compiler == Compiler::host) return compile_for_cpu(unit.text);
         if (compiler == Compiler::nvcc) return compile_with_nvcc(unit.text, program.request.target);
-        return compile_with_nvrtc(unit.text, input.signature.entry, program.request.target);
+        return (input.checked ? compile_checked_with_nvrtc : compile_with_nvrtc)(
+            unit.text, input.signature.entry, program.request.target);
     };
     if (program.request.target.is_cpu()) return attempt(Compiler::host);
     if (!needed_system_headers(input.source, input.code).empty()) return attempt(Compiler::nvcc);

@@ -4,8 +4,10 @@
 #include <algorithm>
 
 #include "compile/cache.h"
+#include "compile/linker.h"
 #include "compile/toolchain.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "platform/library.h"
 
 namespace texscope {
@@ -71,16 +73,15 @@ const Nvrtc& load_nvrtc() {
     }
 }
 
-}  // namespace
-
-CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry,
-                                  Target target) {
+CompilerOutput run_nvrtc(const std::string& unit, const std::string& entry, Target target,
+                         std::initializer_list<const char*> more_options) {
     const Nvrtc& nvrtc = load_nvrtc();
     int major = 0;
     int minor = 0;
     nvrtc.check(nvrtc.version(&major, &minor), "nvrtcVersion");
     std::vector<std::string> options{"-std=c++17", "-w", "-default-device",
                                      fmt::format("-arch=sm_{}", target.architecture)};
+    options.insert(options.end(), more_options.begin(), more_options.end());
     const std::string key = cache_key(
         {unit, entry, fmt::format("nvrtc {}.{} {}", major, minor, fmt::join(options, " "))});
     if (std::optional<std::string> cached = cache_find(key)) return {std::move(*cached), {}};
@@ -112,6 +113,31 @@ CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& en
     nvrtc.check(nvrtc.cubin(program, output.binary.data()), "nvrtcGetCUBIN");
     cache_store(key, output.binary);
     return output;
+}
+
+}  // namespace
+
+CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry,
+                                  Target target) {
+    return run_nvrtc(unit, entry, target, {});
+}
+
+CompilerOutput compile_checked_with_nvrtc(const std::string& unit, const std::string& entry,
+                                          Target target) {
+    if (!can_link_cubins()) return compile_with_nvrtc(unit, entry, target);
+    CompilerOutput kernel = run_nvrtc(unit, entry, target, {"-rdc=true"});
+    if (kernel.binary.empty()) return kernel;
+    std::string library;
+    for (const char* setting : {"#define TEXSCOPE_BARRIERS\n", "#define TEXSCOPE_WARP_SYNC\n"}) {
+        if (contains(unit, setting)) library += setting;
+    }
+    library += "#include \"texscope/cuda/linked_checks.cu\"\n";
+    // A kernel gets as many registers as the greediest function that it may call.
+    const CompilerOutput checks = run_nvrtc(library, "", target, {"-rdc=true", "-maxrregcount=32"});
+    std::string linked = link_cubins({kernel.binary, checks.binary}, target);
+    // What does not link has a mistake that the compiler, given all of it, puts better.
+    return linked.empty() ? compile_with_nvrtc(unit, entry, target)
+                          : CompilerOutput{std::move(linked), {}};
 }
 
 }  // namespace texscope

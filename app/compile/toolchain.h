@@ -24,5 +24,8 @@ CompilerOutput compile_for_cpu(const std::string& unit);
 CompilerOutput compile_with_nvcc(const std::string& unit, Target target);
 /// `entry` names the kernel, so that a template is instantiated. It may be empty.
 CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target);
+/// For a unit with checks on, which are linked in where that is possible: see whole_checks.h.
+CompilerOutput compile_checked_with_nvrtc(const std::string& unit, const std::string& entry,
+                                          Target target);
 
 }  // namespace texscope

@@ -95,16 +95,31 @@ struct HistoryRecord {
     TracedAccess accesses[history_accesses];
 };
 
+/// Worked out beforehand, so that an access with nothing to report is passed in a few instructions.
+/// All zeros pass none.
+struct Shortcuts {
+    u64 surface_types;  // by type_bit: those that are one whole texel
+    u32 fetch_type;
+    u32 settled;                            // the Seen bits that clear a site of suspicion
+    float far_x, far_y;                     // coordinates from here on are suspect
+    u32 exponents, exponent_ones, carries;  // for has_non_finite; zeros for integers
+    /// A u32 a texel, in rows of own_pitch: see own_stamp. 0 if all writes go to `writers`.
+    u64 own_writes;
+    u32 own_pitch;
+};
+
 struct WatchedTexture {
     u64 texture_handle;
     u64 surface_handle;
     int width, height;
     TexelLayout layout;
     Sampler sampler;
-    u32 fetch_type;  // packed; see fetch_type_of
-    u64 writers;     // u64 a texel; 0 if the kernel cannot write this texture
-    u64 readers;     // u64 a texel; 0 unless it can both read and write it
-    u64 marks;       // u8 a texel; with writers
+    u32 fetch_type;   // packed; see fetch_type_of
+    u64 writers;      // u64 a texel; 0 if the kernel cannot write this texture
+    u64 readers;      // u64 a texel; 0 unless it can both read and write it
+    u64 marks;        // u8 a texel; with writers
+    u64 has_writers;  // a u32 that is set once `writers` is in use
+    Shortcuts shortcuts;
 };
 
 constexpr int max_watched_textures = 16;
@@ -149,6 +164,42 @@ struct Coverage {
     }
 };
 
+/// What the pass over a texture after each launch needs.
+struct CoverageScan {
+    WatchedTexture watched;
+    int texture;
+    u64 coverage;
+    u64 sites;
+    u32 grid_width, block_width, block_height;
+};
+
+/// Most kernels write the texel at their thread's own position. No two threads can do that to one
+/// texel, so such a write needs no atomic operation and no thread number: only its site and a hash
+/// of its value. Whether another thread wrote there too is judged after the launch.
+TEXSCOPE_SHARED u32 own_stamp(u32 site, u32 hash) { return (site + 1) << 12 | hash; }
+
+struct Clash {
+    u32 site;
+    Check check;
+    Occurrence occurrence;
+};
+
+/// Between a texel's own_stamp and its Stamp in `writers`, neither of them 0. False if one thread
+/// made both.
+TEXSCOPE_SHARED bool find_clash(const CoverageScan& scan, int x, int y, u32 own, u64 other,
+                                Clash& clash) {
+    const u32 block = y / scan.block_height * scan.grid_width + x / scan.block_width;
+    const u32 threads[] = {(block * scan.block_height + y % scan.block_height) * scan.block_width +
+                               x % scan.block_width,
+                           static_cast<u32>(other >> 32) - 1};
+    const u32 sites[] = {(own >> 12) - 1, static_cast<u32>(other >> 22 & 1023)};
+    const int low = threads[0] < threads[1] ? 0 : 1;
+    clash = {sites[low],
+             ((own ^ other) & 4095) == 0 ? Check::same_value : Check::conflict,
+             {threads[low], scan.texture, x, y, {threads[1 - low], sites[1 - low]}}};
+    return threads[0] != threads[1];
+}
+
 /// The C++ type of an access, as one word. Its numeric is floating, uint or sint.
 TEXSCOPE_SHARED constexpr u32 pack_type(TexelLayout type) {
     return static_cast<u32>(type.numeric) << 16 | u32{type.channels} << 8 | type.channel_bytes;
@@ -156,6 +207,13 @@ TEXSCOPE_SHARED constexpr u32 pack_type(TexelLayout type) {
 
 TEXSCOPE_SHARED constexpr TexelLayout unpack_type(u32 word) {
     return {static_cast<Numeric>(word >> 16), static_cast<u8>(word >> 8), static_cast<u8>(word)};
+}
+
+/// One bit for each type that an access can have.
+TEXSCOPE_SHARED constexpr u64 type_bit(TexelLayout type) {
+    const int kind = static_cast<int>(type.numeric) - static_cast<int>(Numeric::floating);
+    const int width = type.channel_bytes == 8 ? 3 : type.channel_bytes / 2;
+    return u64{1} << (kind * 16 + ((type.channels - 1) & 3) * 4 + width);
 }
 
 /// Whether `type` is the texel's own type, or unsigned words that cover whole texels.
@@ -167,6 +225,11 @@ TEXSCOPE_SHARED bool suits_storage(TexelLayout type, TexelLayout texel) {
                                                              : texel.is_signed_integer();
     return same_kind && type.channels == texel.channels &&
            type.channel_bytes == texel.channel_bytes;
+}
+
+/// A normalized coordinate this large is hard to explain unless it counts texels.
+TEXSCOPE_SHARED float far_coordinate(int size) {
+    return static_cast<float>(size < 6 ? 3 : size / 2);
 }
 
 /// The one type that is right for fetching from this texture.

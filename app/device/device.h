@@ -130,6 +130,8 @@ struct DeviceCounters {
     u64 registrations = 0;
     u64 allocations = 0;
     u64 objects_created = 0;
+    /// Arrays, registrations, and texture and surface objects that have not been ended.
+    i64 living_handles = 0;
     u64 bytes_to_host = 0;
     double map_seconds = 0;  // the last map and unmap together
 };
@@ -155,9 +157,14 @@ class Device {
     virtual void read(u64 address, std::span<u8> bytes) = 0;
     virtual void fill(u64 address, u8 value, std::size_t bytes) = 0;
 
-    /// Adds what `watched.writers` shows to the Coverage at `coverage`, marks the unwritten texels,
-    /// and clears the writers for the next launch.
-    virtual void scan_coverage(const WatchedTexture& watched, u64 coverage) = 0;
+    /// Adds what the last launch wrote to the Coverage, marks the unwritten texels, judges own
+    /// writes against others, and clears both kinds for the next launch.
+    virtual void scan_coverage(const CoverageScan& scan) = 0;
+    /// Bytes read and written in a second by a plain copy of much memory. The first call measures
+    /// it.
+    virtual double copy_rate() = 0;
+    /// For a GPU, as its driver counts it, with what other programs use.
+    virtual std::size_t memory_in_use() = 0;
     /// Marks of `region`, one byte for each square of `region.stride` texels: all of theirs
     /// together.
     virtual void read_marks(u64 marks, Size size, const Region& region, u8* out) = 0;

@@ -65,7 +65,7 @@ Lesson parse_lesson(const std::string& name, std::string_view text) {
     } catch (const std::exception& error) {
         const std::string_view why = error.what();
         throw FileError(
-            fmt::format("cannot open the lesson {}: {}", name,
+            fmt::format("cannot open {}/{}: {}", name, description_name,
                         why.starts_with("[json") ? why.substr(why.find("] ") + 2) : why));
     }
 }

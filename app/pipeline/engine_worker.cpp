@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto file_check_interval = 60ms;
+constexpr auto file_check_interval = 40ms;
 // A hidden window shows no frames, and the engine then goes on at this pace.
 constexpr auto longest_wait_for_window = 500ms;
 constexpr auto shortest_checkpoint_interval = 1s;
@@ -196,6 +196,10 @@ void Engine::Worker::make_frame() {
     bool pause = !ended_well;
     if (steps > 0) {
         ++state_.frames;
+        state_.step_bytes =
+            static_cast<double>(pipeline_.plan().input.bytes() + pipeline_.plan().output.bytes());
+        // Not in the first frame, which the user is waiting for.
+        if (state_.frames > 1) state_.copy_rate = pipeline_.device().copy_rate();
         last_frame_ = Clock::now();
         const std::vector<Finding> findings = pipeline_.findings();
         const bool has_new_error =

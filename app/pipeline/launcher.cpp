@@ -126,9 +126,11 @@ void Launcher::run(const Moment& moment, bool rehearsal) {
     LaunchState state = records_.before_launch(*resources_, watch_, rehearsal);
     const Symbol* const variable = program_->variable("texscope_launch_state");
     if (variable != nullptr && (program_->request.checked || !program_->sites.empty())) {
-        module_->write_variable(
-            *variable, bytes_of(state).first(offsetof(LaunchState, textures) +
-                                             state.texture_count * sizeof(WatchedTexture)));
+        // The shortcuts look at the first three, whether or not they are in use.
+        const std::size_t textures = std::max(state.texture_count, 3);
+        module_->write_variable(*variable,
+                                bytes_of(state).first(offsetof(LaunchState, textures) +
+                                                      textures * sizeof(WatchedTexture)));
     }
     module_->launch(plan_.launch, std::span(slots_).first(program_->signature.argument_count),
                     limit_seconds_);

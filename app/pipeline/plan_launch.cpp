@@ -66,9 +66,11 @@ void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan)
         const bool flat = signature.usage.spread != Spread::grid_2d && settings.grid &&
                           settings.grid->height == 1;
         launch.block = settings.block.value_or(flat ? Size{256, 1} : default_block);
-        launch.grid =
-            settings.grid.value_or(Size{divide_up(plan.output.size.width, launch.block.width),
-                                        divide_up(plan.output.size.height, launch.block.height)});
+        const int texels_a_thread =
+            std::max(settings.thread_bytes / plan.output.format->texel_bytes(), 1);
+        launch.grid = settings.grid.value_or(
+            Size{divide_up(plan.output.size.width, launch.block.width * texels_a_thread),
+                 divide_up(plan.output.size.height, launch.block.height)});
     }
 
     const auto refuse = [&](std::string message, std::string hint, SettingFix fix) {

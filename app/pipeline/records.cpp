@@ -20,6 +20,36 @@ bool could_be_given(const Parameter& parameter, const std::set<std::string>& han
     });
 }
 
+/// Rows are scanned four stamps at a time.
+u32 own_pitch(Size size) { return divide_up(size.width, 4) * 4; }
+
+Shortcuts shortcuts_for(const WatchedResource& watched, u64 own_writes) {
+    const TexelLayout layout = watched.shape.format->layout;
+    const Size size = watched.shape.size;
+    const bool normalized = watched.sampler.normalized;
+    Shortcuts known{0, pack_type(fetch_type_of(layout, watched.sampler.read_mode)),
+                    seen_off_corner | (normalized ? 0U : seen_beyond_unit),
+                    normalized ? far_coordinate(size.width) : HUGE_VALF,
+                    normalized ? far_coordinate(size.height) : HUGE_VALF};
+    for (const Numeric numeric : {Numeric::floating, Numeric::uint, Numeric::sint}) {
+        for (const int channels : {1, 2, 4}) {
+            const TexelLayout type{numeric, static_cast<u8>(channels),
+                                   static_cast<u8>(layout.bytes() / channels)};
+            if (type.channel_bytes > 0 && type.channel_bytes <= 8 && suits_storage(type, layout))
+                known.surface_types |= type_bit(type);
+        }
+    }
+    if (layout.numeric == Numeric::floating) {
+        const bool halves = layout.channel_bytes == 2;
+        known.exponents = halves ? 0x7c007c00U : 0x7f800000U;
+        known.exponent_ones = halves ? 0x04000400U : 0x00800000U;
+        known.carries = halves ? 0x80008000U : 0x80000000U;
+    }
+    known.own_writes = own_writes;
+    known.own_pitch = own_pitch(size);
+    return known;
+}
+
 }  // namespace
 
 std::vector<WatchedResource> watched_resources(const Plan& plan, const Signature& signature,
@@ -64,7 +94,8 @@ Records::Records(Device& device, const Program& program)
     : device_(device),
       checked_(program.request.checked),
       prints_(std::any_of(program.sites.begin(), program.sites.end(),
-                          [](const CallSite& site) { return site.function == "printf"; })) {
+                          [](const CallSite& site) { return site.function == "printf"; })),
+      orders_threads_(program.signature.usage.barriers || program.signature.usage.warp_operations) {
     provide(sites_, program.sites.size() * sizeof(SiteRecord));
     provide(printed_, prints_ ? sizeof(PrintfRecord) : 0);
     provide(history_, checked_ ? sizeof(HistoryRecord) : 0);
@@ -79,6 +110,7 @@ void Records::provide(std::unique_ptr<Buffer>& buffer, std::size_t bytes) {
 void Records::prepare(std::vector<WatchedResource> watched, const LaunchShape& launch) {
     watched_ = std::move(watched);
     launches_ = 0;
+    launch_ = launch;
     if (sites_) device_.fill(sites_->address(), 0, sites_->size());
     texels_.resize(watched_.size());
     if (!checked_) return;
@@ -86,6 +118,12 @@ void Records::prepare(std::vector<WatchedResource> watched, const LaunchShape& l
     provide(tainted_, (launch.grid.area() * launch.block.area() / 32 + 1) * sizeof(u32));
     for (std::size_t i = 0; i < watched_.size(); ++i) {
         const std::size_t texels = watched_[i].may_be_written ? watched_[i].shape.size.area() : 0;
+        const Size size = watched_[i].shape.size;
+        const bool takes_own =
+            watched_[i].is_result && !watched_[i].may_be_read && !orders_threads_;
+        provide(texels_[i].own_writes,
+                takes_own ? std::size_t{1} * own_pitch(size) * size.height * sizeof(u32) : 0);
+        provide(texels_[i].has_writers, sizeof(u32));
         provide(texels_[i].writers, texels * sizeof(u64));
         provide(texels_[i].readers, watched_[i].may_be_read ? texels * sizeof(u64) : 0);
         provide(texels_[i].marks, (texels + 3) / 4 * 4);
@@ -130,7 +168,12 @@ LaunchState Records::before_launch(const Resources& resources, const std::option
             pack_type(fetch_type_of(layout, watched.sampler.read_mode)),
             address_of(texels_[i].writers),
             address_of(texels_[i].readers),
-            address_of(texels_[i].marks)};
+            address_of(texels_[i].marks),
+            address_of(texels_[i].has_writers)};
+        // With readers to record, every access has something to do.
+        if (!texels_[i].readers)
+            state.textures[i].shortcuts =
+                shortcuts_for(watched, rehearsal ? 0 : address_of(texels_[i].own_writes));
         clear(texels_[i].readers);
         clear(texels_[i].marks);
         if (!watch || watch->texture != watched.key) continue;
@@ -147,7 +190,10 @@ void Records::after_launch(const LaunchState& state) {
         const TexelRecords& texels = texels_[i];
         if (!texels.writers) continue;
         if (watched_[i].is_result) {
-            device_.scan_coverage(state.textures[i], texels.coverage->address());
+            device_.scan_coverage(
+                {state.textures[i], static_cast<int>(i), texels.coverage->address(), state.sites,
+                 static_cast<u32>(launch_.grid.width), static_cast<u32>(launch_.block.width),
+                 static_cast<u32>(launch_.block.height)});
         } else {
             device_.fill(texels.writers->address(), 0, texels.writers->size());
         }

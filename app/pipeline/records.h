@@ -55,7 +55,7 @@ class Records {
 
   private:
     struct TexelRecords {
-        std::unique_ptr<Buffer> writers, readers, marks, coverage;
+        std::unique_ptr<Buffer> own_writes, writers, readers, marks, coverage, has_writers;
     };
 
     /// Leaves `buffer` with this many zeros; with none, there is no buffer.
@@ -64,6 +64,9 @@ class Records {
     Device& device_;
     bool checked_;
     bool prints_;
+    /// Only stamps in `writers` say which barriers a write came between.
+    bool orders_threads_;
+    LaunchShape launch_;
     std::vector<WatchedResource> watched_;
     std::vector<TexelRecords> texels_;
     std::unique_ptr<Buffer> sites_, printed_, history_, block_epochs_, tainted_;

@@ -203,6 +203,7 @@ const std::vector<Key>& keys() {
         TEXSCOPE_KEY("block", block),
         TEXSCOPE_KEY("grid", grid),
         bounded("shared", &Settings::shared_bytes, 0, limits::dynamic_shared_bytes),
+        bounded("thread_bytes", &Settings::thread_bytes, 0, 1024),
         TEXSCOPE_KEY("set", values),
         TEXSCOPE_KEY("bind", bindings),
         TEXSCOPE_KEY("swap_each_step", swap_each_step),

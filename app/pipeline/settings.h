@@ -53,6 +53,8 @@ struct Settings {
     std::optional<Size> block;
     std::optional<Size> grid;
     int shared_bytes = 0;
+    /// How much of a row each thread covers, for the default grid; 0 is one texel.
+    int thread_bytes = 0;
     /// By parameter name: numbers separated by commas, or @FILE.
     std::map<std::string, std::string> values;
     /// By parameter name: the name of a Role, or a path.

@@ -41,6 +41,10 @@ struct Snapshot {
     u64 failures = 0;
 
     double kernel_seconds = 0;
+    /// The least that a step reads and writes, and what the device copies in a second; 0 until
+    /// measured.
+    double step_bytes = 0;
+    double copy_rate = 0;
     DeviceCounters counters;
     InteropFrame interop;
     u64 frames = 0;  // in which steps ran

@@ -45,6 +45,19 @@ InteropCall describe_call(const Capture& capture, CallIndex index, bool is_earli
     if (call.launch && call.result == 0)
         described.arguments = fmt::format("{}{}({})", call_title(capture, index),
                                           call_summary(capture, index), described.arguments);
+    for (const ResourceIndex made : call.resources) {
+        const Resource& resource = capture.resources[made];
+        if (resource.created != index || resource.has_texels()) continue;
+        if (resource.is_object()) {
+            described.arguments += ", " + resource_summary(capture, made);
+            continue;
+        }
+        described.arguments = resource_name(capture, made);
+        for (const ResourceSetting& setting : settings_of(capture, made)) {
+            if (is_one_of(setting.name, "target flags"))
+                described.arguments += fmt::format(", {}={}", setting.name, setting.requested);
+        }
+    }
     std::set<u64> handles;
     for (const ResourceIndex resource : call.resources) {
         if (const auto registration = registration_behind(capture, resource))

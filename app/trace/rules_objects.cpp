@@ -64,8 +64,7 @@ Finding no_object(const Checker& checker, const HandleUse& use) {
                     fmt::format("{} got {} as {}, which is no object of that kind",
                                 call_title(checker.capture, use.call), is_null ? "0" : "a value",
                                 checker.argument_name(use)),
-                    "pass what cudaCreateTextureObject or cudaCreateSurfaceObject gave, and check "
-                    "their result");
+                    "create the object, check that this worked, and pass the handle that it gave");
     // Beside real objects, a null handle is often an input that the kernel knows to be absent.
     if (is_null && any_object_lives(checker.capture, use.call)) finding.severity = Severity::note;
     return finding;

@@ -15,6 +15,7 @@
 #include "platform/files.h"
 #include "platform/lifeboat.h"
 #include "trace/reader.h"
+#include "ui/frame_timer.h"
 #include "ui/state_file.h"
 
 namespace texscope::ui {
@@ -157,6 +158,7 @@ int App::run_interactively() {
     int frames_owed = frames_after_change;
     int frames_since_input = 0;
     bool ticking = false;
+    FrameTimer timer;
     while (!mode_->model().wants_quit && asked_to_end == 0) {
         // While running, the engine's frames set the pace; otherwise an idle window draws nothing.
         const bool follows_engine =
@@ -172,6 +174,15 @@ int App::run_interactively() {
             ++frames_since_input;
             draw_frame();
             screen_.present();
+            if (options_.timed_frames && !mode_->is_waiting())
+                timer.count(*mode_->model().snapshot);
+            if (options_.timed_frames && mode_->model().snapshot->idle)
+                frames_owed = frames_after_change;
+            if (timer.frames() == options_.timed_frames) {
+                fmt::print("{}\n", timer.json());
+                std::fflush(stdout);
+                break;
+            }
             ticking = take_tooltip_pending() || mode_->is_waiting() || doctor_.is_waiting() ||
                       (lesson_ && lesson_->is_building());
         }

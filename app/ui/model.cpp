@@ -233,6 +233,10 @@ void Model::compare_with_cpu() {
 void Model::ask_to_export(CudaApi api) {
     const auto start = [this, api](const std::string& folder, const auto& /*raw*/) {
         log.note("export", "writing " + folder);
+        if (has_error(snapshot->findings))
+            log.warning(
+                "export",
+                "the kernel has an error finding, and the program has no checks: it may fault");
         // It compiles the kernel, which the window must not wait for.
         exporting =
             std::async(std::launch::async, [chosen = settings, folder, api, &messages = log] {

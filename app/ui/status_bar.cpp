@@ -5,7 +5,24 @@
 
 namespace texscope::ui {
 
+namespace {
+
+std::string speed_text(const Snapshot& snapshot) {
+    if (snapshot.kernel_seconds <= 0 || snapshot.step_bytes == 0) return {};
+    const double rate = snapshot.step_bytes / snapshot.kernel_seconds;
+    std::string words = fmt::format("{:.{}f} GB/s", rate / 1e9, rate < 1e10 ? 2 : 0);
+    if (snapshot.copy_rate > 0)
+        words += fmt::format(", {:.{}f}% of a copy", 100 * rate / snapshot.copy_rate,
+                             rate < snapshot.copy_rate / 10 ? 1 : 0);
+    if (snapshot.transport != Transport::interop) return words;
+    return fmt::format("map {:.2f} ms   ·   {}", snapshot.counters.map_seconds * 1000, words);
+}
+
+}  // namespace
+
 void draw_status_bar(const Model& model) {
+    const std::string speed = speed_text(*model.snapshot);
+    const float room = ImGui::GetContentRegionAvail().x - px(100);
     const SideInspection& shown = model.snapshot->inspection.sides[model.hovered_side];
     if (model.hover && shown.hover) {
         const Readout& readout = *shown.hover;
@@ -17,15 +34,23 @@ void draw_status_bar(const Model& model) {
         if (readout.fetched)
             line += "   fetched " + texel_value_text(fetched_layout(layout, readout.read_mode),
                                                      *readout.fetched, 5);
-        text(fitted(line, ImGui::GetContentRegionAvail().x - px(100)));
+        text(fitted(line, room));
     } else {
-        text(model.shows_capture
-                 ? "Up, Down: calls   ·   PgUp, PgDn: launches   ·   E: next problem   ·   wheel "
-                   "zooms   ·   right click pins a texel   ·   F1 lists the keys"
-                 : "Wheel zooms   ·   drag pans   ·   right click pins a texel   ·   Shift-click "
-                   "probes "
-                   "the sampler   ·   drop a file to open it   ·   F1 lists the keys",
+        text(fitted(model.shows_capture
+                        ? "Up, Down: calls   ·   PgUp, PgDn: launches   ·   E: next problem   ·   "
+                          "wheel zooms   ·   right click pins a texel   ·   F1 lists the keys"
+                        : "Wheel zooms   ·   drag pans   ·   right click pins a texel   ·   "
+                          "Shift-click probes the sampler   ·   F1 lists the keys",
+                    room - text_width(speed) - px(20)),
              color::faint);
+    }
+    if (!speed.empty() && ImGui::GetItemRectSize().x + text_width(speed) + px(16) < room) {
+        align_right(text_width(speed) + px(100));
+        text(speed, color::muted);
+        describe("speed", fmt::format("The input's and the output's bytes over the kernel's time, "
+                                      "with its checks if they are on. "
+                                      "A plain copy on this device reads and writes {:.0f} GB/s.",
+                                      model.snapshot->copy_rate / 1e9));
     }
     const double percent = model.view.camera.zoom * 100;
     const std::string zoom = fmt::format("zoom {:.{}f}%", percent, percent < 10 ? 1 : 0);

@@ -184,10 +184,14 @@ void Workbench::show_lesson(const Workspace& workspace, u64 steps) {
     }
     model_.commands.clear();
     last_command_ = engine_.send(command::Run{false});
+    if (model_.settings.kernel.source == lesson_kernel_)
+        lesson_edits_[lesson_kernel_] = model_.settings.kernel.edited_text;
     model_.settings = workspace.settings;
     model_.view = parse_view(workspace.view_json, model_.log);
     model_.view.running = false;
     lesson_kernel_ = workspace.settings.kernel.source;
+    if (const std::optional<std::string>& edits = lesson_edits_[lesson_kernel_])
+        model_.attempt([&] { model_.edit_source(read_text_file(lesson_kernel_), *edits); });
     model_.commands = {command::Reset{}, command::Step{steps}};
 }
 
@@ -200,9 +204,13 @@ void Workbench::end_lesson() {
         const Settings chosen = std::exchange(model_.settings, own.settings);
         model_.shelve_edits();
         model_.settings = chosen;
+        // A new kernel inherits the size and format of the last, which were the lesson's.
+        model_.settings.size = own.settings.size;
+        model_.settings.format = own.settings.format;
         if (!chosen.kernel.edited_text) model_.take_up_draft();
         return;
     }
+    lesson_edits_[lesson_kernel_] = model_.settings.kernel.edited_text;
     model_.discard_edits();
     model_.open_workspace(own);
     model_.workspace_path = own_path_;

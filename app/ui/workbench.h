@@ -70,6 +70,8 @@ class Workbench final : public Mode {
     std::optional<Workspace> own_;
     std::string own_path_;
     std::string lesson_kernel_;
+    /// The edits to lessons' kernels, for as long as the window is open.
+    std::map<std::string, std::optional<std::string>> lesson_edits_;
 
     std::optional<Settings> sent_settings_;
     u64 settings_command_ = 0;

@@ -3,6 +3,7 @@
 
 #include "ui/layout.h"
 #include "ui/lesson_panel.h"
+#include "ui/lesson_session.h"
 #include "ui/panels.h"
 #include "ui/workbench.h"
 
@@ -95,6 +96,11 @@ LogContents log_contents(Model& model) {
                            ? "No mistakes found: every access is being checked."
                            : "Every access will be checked.";
     if (!contents.is_reassuring) contents.verdict = "Checks are off.";
+    if (model.lesson != nullptr && model.lesson->which() == lesson::broken &&
+        model.lesson->part().expectation.differs) {
+        contents.is_reassuring = false;
+        contents.verdict = "No rule can see this mistake: look at the texels.";
+    }
     return contents;
 }
 

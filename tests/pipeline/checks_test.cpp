@@ -124,6 +124,28 @@ TEST_P(Checks, WriteConflict) {
     EXPECT_EQ(after_step(), "");
 }
 
+TEST_P(Checks, AWriteToAnotherThreadsOwnTexelIsBlamedOnTheLowerThread) {
+    // Own texels are recorded apart, so this conflict is found only after the launch.
+    load_body(
+        "surf2Dwrite(1.0f, out, x * 4, y);\nif (x == 20 && y == 9) surf2Dwrite(2.0f, out, 3 * 4, "
+        "2);",
+        floats);
+    for (u64 step = 1; step <= 2; ++step) {
+        const Finding finding = fires(Rule::write_conflict);
+        EXPECT_EQ(finding.count, step);
+        EXPECT_EQ(finding.where.line, 5);
+        EXPECT_EQ(finding.texel, (Point{3, 2}));
+        EXPECT_EQ(finding.first_thread, (ThreadPlace{{0, 0}, {3, 2}}));
+    }
+    EXPECT_EQ(pipeline->read_marks(output_key, Region::texel({3, 2})).bytes()[0], mark_conflict);
+    // One thread's two writes are no conflict, although only the first takes the shortcut.
+    load_body(
+        "surf2Dwrite(1.0f, out, x * 4, y); if (x == 31) surf2Dwrite(2.0f, out, 4000, y, "
+        "cudaBoundaryModeClamp);",
+        floats);
+    EXPECT_EQ(after_step(), "");
+}
+
 TEST_P(Checks, ReadWriteHazard) {
     const std::string_view in_place =
         R"({"format": "r32f", "bind": {"in": "output", "tex": "output"}})";

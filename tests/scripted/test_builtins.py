@@ -32,6 +32,11 @@ class Builtins(Case):
         image = self.random.integers(0, 256, (21, 37, 4), np.uint8)
         assert_array_equal(self.apply("copy", image, "--output-format", "rgba16"), image.astype("u2") * 257)
 
+    def test_wide_copy_takes_the_ends_of_rows_too(self):
+        for channels, dtype in [(1, "u1"), (4, "u1"), (4, "u2"), (4, "u4")]:
+            image = self.random.integers(0, 256, (21, 301, channels)).astype(dtype)
+            assert_array_equal(self.apply("wide-copy", image), image)
+
     def test_warp_turns_a_quarter(self):
         image = self.random.integers(0, 256, (32, 32, 4), np.uint8)
         turned = self.apply("warp", image, "--set", "angle=90", "--set", "zoom=1", "--filter", "point")

@@ -159,7 +159,7 @@ class Builds(ExportCase):
 @unittest.skipUnless(os.environ.get("DISPLAY"), "needs a display")
 class Texels(ExportCase):
     def build_as_the_readme_says(self, name, api, words):
-        self.export(name, "--api", api, *words)
+        self.export(name, "--api", api, "--swap", *words)
         line, = re.findall(r"^    (nvcc .*)$", (self.folder / name / "README.md").read_text(), re.MULTILINE)
         self.shell(line, name, PATH=os.path.dirname(NVCC) + os.pathsep + os.environ["PATH"],
                    NVCC_PREPEND_FLAGS="-L..")

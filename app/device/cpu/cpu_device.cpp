@@ -5,6 +5,7 @@
 
 #include "core/measure.h"
 #include "device/cpu/fetchers.h"
+#include "device/cpu/passes.h"
 #include "device/cpu/worker_client.h"
 #include "device/devices.h"
 
@@ -123,26 +124,12 @@ class CpuDevice final : public Device {
         std::memset(pointer_to<u8>(address), value, bytes);
     }
 
-    void scan_coverage(const WatchedTexture& watched, u64 coverage) override {
-        const int width = watched.width;
-#pragma omp parallel if (i64{width} * watched.height > 1 << 20)
-        {
-            Coverage mine;
-#pragma omp for nowait
-            for (int y = 0; y < watched.height; ++y) {
-                u64* const writers = pointer_to<u64>(watched.writers) + i64{y} * width;
-                const bool whole_row = std::find(writers, writers + width, 0) == writers + width;
-                if (whole_row) mine.merge({0, ~u64{0}, 0, y, width - 1, y});
-                for (int x = 0; x < width && !whole_row; ++x) {
-                    mine.add(x, y, width, writers[x] != 0);
-                    if (writers[x] == 0)
-                        pointer_to<u8>(watched.marks)[i64{y} * width + x] |= mark_unwritten;
-                }
-                std::fill_n(writers, width, 0);
-            }
-#pragma omp critical
-            pointer_to<Coverage>(coverage)->merge(mine);
-        }
+    void scan_coverage(const CoverageScan& scan) override { cpu::scan_coverage(scan); }
+    double copy_rate() override { return cpu::copy_rate(); }
+    std::size_t memory_in_use() override {
+        std::size_t bytes = 0;
+        for (const auto& allocation : arena_.allocations()) bytes += allocation.second;
+        return bytes;
     }
 
     void read_marks(u64 marks, Size size, const Region& region, u8* out) override {
@@ -158,7 +145,10 @@ class CpuDevice final : public Device {
         }
     }
 
-    LaunchSummary wait() override { return worker_.take_summary(); }
+    LaunchSummary wait() override {
+        counters_.living_handles = std::ssize(arena_.allocations());
+        return worker_.take_summary();
+    }
 
   private:
     DeviceInfo info_ = cpu_device_info();

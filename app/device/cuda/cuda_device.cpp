@@ -111,8 +111,33 @@ void CudaDevice::fill(u64 address, u8 value, std::size_t bytes) {
     TEXSCOPE_CUDA(cudaMemsetAsync, reinterpret_cast<void*>(address), value, bytes);
 }
 
-void CudaDevice::scan_coverage(const WatchedTexture& watched, u64 coverage) {
-    run_tool("scan_coverage", watched, coverage);
+std::size_t CudaDevice::memory_in_use() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    TEXSCOPE_CUDA(cudaMemGetInfo, &free, &total);
+    return total - free;
+}
+
+double CudaDevice::copy_rate() {
+    if (copy_rate_) return *copy_rate_;
+    // Several times any cache. Without room for it, the rate stays unknown.
+    constexpr std::size_t bytes = 256 << 20;
+    constexpr int copies = 8;
+    copy_rate_ = 0;
+    std::size_t free = 0;
+    std::size_t total = 0;
+    TEXSCOPE_CUDA(cudaMemGetInfo, &free, &total);
+    if (free < 4 * bytes) return 0;
+    queue_.drain();
+    const CudaBuffer memory(2 * bytes, log_);
+    char* const from = reinterpret_cast<char*>(memory.address());
+    TEXSCOPE_CUDA(cudaMemcpyAsync, from + bytes, from, bytes, cudaMemcpyDeviceToDevice);
+    TEXSCOPE_CUDA(cudaStreamSynchronize, nullptr);
+    const auto start = Clock::now();
+    for (int i = 0; i < copies; ++i)
+        TEXSCOPE_CUDA(cudaMemcpyAsync, from + bytes, from, bytes, cudaMemcpyDeviceToDevice);
+    TEXSCOPE_CUDA(cudaStreamSynchronize, nullptr);
+    return *(copy_rate_ = 2.0 * bytes * copies / seconds_since(start));
 }
 
 void CudaDevice::read_marks(u64 marks, Size size, const Region& region, u8* out) {

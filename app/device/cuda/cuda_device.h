@@ -33,7 +33,9 @@ class CudaDevice final : public Device {
     void write(u64 address, std::span<const u8> bytes) override;
     void read(u64 address, std::span<u8> bytes) override;
     void fill(u64 address, u8 value, std::size_t bytes) override;
-    void scan_coverage(const WatchedTexture& watched, u64 coverage) override;
+    void scan_coverage(const CoverageScan& scan) override { run_tool("scan_coverage", scan); }
+    double copy_rate() override;
+    std::size_t memory_in_use() override;
     void read_marks(u64 marks, Size size, const Region& region, u8* out) override;
     LaunchSummary wait() override;
 
@@ -73,6 +75,7 @@ class CudaDevice final : public Device {
     std::vector<cudaGraphicsResource_t> registered_;
     DeviceCounters counters_;
     double map_seconds_ = 0;
+    std::optional<double> copy_rate_;
 };
 
 /// With `interop`, a GL texture that is registered with CUDA; otherwise a plain CUDA array.

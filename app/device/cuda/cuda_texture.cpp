@@ -49,6 +49,7 @@ class CudaTexture final : public Texture {
 
     ~CudaTexture() override {
         destroy_objects();
+        if (resource_ != nullptr || array_ != nullptr) --device_.tally().living_handles;
         if (resource_ != nullptr) {
             // Unregistered before GL's texture is deleted, which happens after this body.
             std::erase(device_.registered(), resource_);
@@ -84,6 +85,7 @@ class CudaTexture final : public Texture {
             TEXSCOPE_CUDA(cudaMallocArray, &array_, &channels, shape().size.width,
                           shape().size.height, cudaArraySurfaceLoadStore | cudaArrayTextureGather);
         }
+        ++device_.tally().living_handles;
         const Device::Access access(device_);
         device_.run_tool("clear", view());
     }
@@ -142,6 +144,7 @@ class CudaTexture final : public Texture {
         const cudaResourceDesc resource = resource_description();
         if (texture_ != 0 && sampler == sampler_) return texture_;
         device_.queue().drain();
+        if (texture_ != 0) --device_.tally().living_handles;
         if (texture_ != 0) TEXSCOPE_CUDA(cudaDestroyTextureObject, std::exchange(texture_, 0));
         const cudaTextureDesc description = texture_description(*shape().format, sampler);
         device_.journal().make(
@@ -153,6 +156,7 @@ class CudaTexture final : public Texture {
             });
         sampler_ = sampler;
         ++device_.tally().objects_created;
+        ++device_.tally().living_handles;
         return texture_;
     }
 
@@ -164,6 +168,7 @@ class CudaTexture final : public Texture {
             [&] { return cudaCreateSurfaceObject(&surface_, &resource); },
             [&] { return fmt::format("surfObject={}, array={}", surface_, fmt::ptr(array_)); });
         ++device_.tally().objects_created;
+        ++device_.tally().living_handles;
         return surface_;
     }
 
@@ -234,6 +239,7 @@ class CudaTexture final : public Texture {
     }
 
     void destroy_objects() noexcept {
+        device_.tally().living_handles -= (texture_ != 0 ? 1 : 0) + (surface_ != 0 ? 1 : 0);
         if (texture_ != 0)
             check_quietly(cudaDestroyTextureObject(std::exchange(texture_, 0)),
                           "cudaDestroyTextureObject", device_.log());

@@ -26,7 +26,7 @@ class LaunchQueue {
   private:
     Log& log_;
     cudaEvent_t start_ = nullptr;
-    std::array<cudaEvent_t, 64> ends_{};
+    std::array<cudaEvent_t, 256> ends_{};
     std::size_t in_flight_ = 0;
     double limit_seconds_ = 0;
     double kernel_seconds_ = 0;

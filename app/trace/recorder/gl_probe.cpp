@@ -51,7 +51,7 @@ class Binding {
 
     template <class Result, class... Arguments>
     Result call(const char* name, Arguments... arguments) const {
-        return reinterpret_cast<Result (*)(Arguments...)>(get_function_(name))(arguments...);
+        return reinterpret_cast<Result (*)(Arguments...)>(function_named(name))(arguments...);
     }
 
     std::string_view text(GlName name) const {
@@ -60,6 +60,21 @@ class Binding {
     }
 
   private:
+    /// Each map asks the same few, by the same literals, and looking one up is slow.
+    void* function_named(const char* name) const {
+        struct Known {
+            const Binding* binding;
+            const char* name;
+            void* function;
+        };
+        thread_local std::array<Known, 16> known{};
+        for (Known& entry : known) {
+            if (entry.name == nullptr) entry = {this, name, get_function_(name)};
+            if (entry.name == name && entry.binding == this) return entry.function;
+        }
+        return get_function_(name);
+    }
+
     std::array<const char*, 2> libraries_;
     std::array<const char*, 2> names_;
     std::atomic<void* (*)()> get_context_ = nullptr;

@@ -18,7 +18,44 @@ namespace {
 struct Frames {
     // The recorder, CUPTI and the runtime take about ten.
     std::array<u64, 28> addresses{};
+    /// Where on the stack each of them lies.
+    std::array<const u64*, 28> slots{};
     std::size_t count = 0;
+};
+
+/// Unwinding takes longer than most CUDA calls. A stack that was unwound before is recognised by
+/// its return addresses, which then lie in the same places.
+class RecentStacks {
+  public:
+    const Frames* find(const void* top) const {
+        for (std::size_t i = 0; i < tops_.size(); ++i) {
+            if (tops_[i] == top && is_in_place(frames_[i])) return &frames_[i];
+        }
+        return nullptr;
+    }
+
+    const Frames& add(const void* top, const Frames& frames) {
+        next_ = (next_ + 1) % tops_.size();
+        tops_[next_] = top;
+        return frames_[next_] = frames;
+    }
+
+  private:
+    static bool is_in_place(const Frames& frames) {
+#ifdef __x86_64__
+        // The first two frames are those of the walk itself, and the last has no caller.
+        for (std::size_t i = 2; i < frames.count; ++i) {
+            if (frames.addresses[i] != 0 && *frames.slots[i] != frames.addresses[i]) return false;
+        }
+        return true;
+#else
+        return false;
+#endif
+    }
+
+    std::array<const void*, 24> tops_{};
+    std::array<Frames, 24> frames_{};
+    std::size_t next_ = 0;
 };
 
 struct KnownStacks {
@@ -26,11 +63,12 @@ struct KnownStacks {
     std::unordered_map<std::size_t, u32> ids;
 };
 
-Frames walk_stack() {
+[[gnu::noinline]] Frames walk_stack() {
     Frames frames;
     _Unwind_Backtrace(
         [](_Unwind_Context* context, void* user) {
             Frames& found = *static_cast<Frames*>(user);
+            found.slots[found.count] = reinterpret_cast<const u64*>(_Unwind_GetCFA(context)) - 1;
             found.addresses[found.count++] = _Unwind_GetIP(context);
             return found.count < found.addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
         },
@@ -78,7 +116,10 @@ const char* program_path() {
 u32 current_stack(std::string_view kernel) {
     // Never destroyed: CUDA calls come from the program's exit handlers too.
     static auto& known = *new KnownStacks;
-    const Frames frames = walk_stack();
+    thread_local RecentStacks recent;
+    const void* const top = __builtin_frame_address(0);
+    const Frames* const seen = recent.find(top);
+    const Frames& frames = seen != nullptr ? *seen : recent.add(top, walk_stack());
     const std::hash<std::string_view> hash;
     const std::size_t key =
         hash({reinterpret_cast<const char*>(frames.addresses.data()), frames.count * sizeof(u64)}) ^

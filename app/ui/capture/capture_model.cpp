@@ -18,7 +18,7 @@ bool contains(const std::vector<ResourceIndex>& list, const std::optional<Resour
 
 std::string why_no_resource(const trace::Capture& capture, const Selection& selection) {
     if (!selection.call)
-        return capture.ending ? "No texels here\nThe program made no CUDA call." : "No calls yet";
+        return capture.ending ? "No texels here\nNo CUDA call was recorded." : "No calls yet";
     return capture.calls_only ? "No texels were recorded\nThis capture holds calls only."
                               : "No texels here\nThis call uses no array and no memory.";
 }

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "platform/files.h"
 #include "ui/capture/panels.h"
+#include "ui/lesson_session.h"
 
 namespace texscope::ui {
 
@@ -26,6 +28,7 @@ void CaptureSourceTab::turn_to(const trace::Capture& capture, const trace::Place
 void CaptureSourceTab::draw(CaptureModel& model) {
     const trace::Capture& capture = model.capture();
     const trace::Call* call = model.call();
+    if (call == nullptr && model.lesson != nullptr) return draw_lesson_source(model);
     if (call == nullptr) return empty_state(icon::file, "No call is selected", "");
     static const trace::Place nowhere;
     const trace::Place& caller = call->place ? capture.places[*call->place] : nowhere;
@@ -36,7 +39,7 @@ void CaptureSourceTab::draw(CaptureModel& model) {
     turn_to(capture, place);
     if (place.line.file.empty())
         return empty_state(icon::file, "No source line is known for this call",
-                           "Build the program with -g, and its kernels with -lineinfo.");
+                           "Build the program with -g.");
 
     ImGui::AlignTextToFramePadding();
     text(one_line(fmt::format("{}:{}", std::filesystem::path(place.line.file).filename().string(),
@@ -63,14 +66,29 @@ void CaptureSourceTab::draw(CaptureModel& model) {
         return empty_state(icon::file, "The capture has no copy of this file",
                            "It was not found when the program was traced.");
 
+    draw_lines(model);
+}
+
+/// Of a program that did not build, or made no call that could be recorded.
+void CaptureSourceTab::draw_lesson_source(CaptureModel& model) {
+    const std::string& file = model.lesson->version().source;
+    if (std::exchange(shown_, {file}).file != file) {
+        model.attempt([&] { text_ = read_text_file(model.lesson->lesson().folder / file); });
+        lines_.index(text_);
+    }
+    text(file);
+    draw_lines(model);
+}
+
+void CaptureSourceTab::draw_lines(const CaptureModel& model) {
     const FontScope font(fonts().mono);
     const float height = ImGui::GetTextLineHeight();
     ImGui::SetNextWindowContentSize(
         {lines_.gutter() + lines_.widest() + px(12), height * static_cast<float>(lines_.count())});
     if (begin_plain_child("text", {0, 0}, ImGuiWindowFlags_HorizontalScrollbar)) {
         if (std::exchange(wants_line_in_view_, false))
-            ImGui::SetScrollY(height * std::max(0.0F, static_cast<float>(place.line.line) - 4));
-        lines_.draw(model.recording.findings(), place.line.file, place.line.line);
+            ImGui::SetScrollY(height * std::max(0.0F, static_cast<float>(shown_.line) - 4));
+        lines_.draw(model.recording.findings(), shown_.file, shown_.line);
         ImGui::Dummy({0, 0});
     }
     ImGui::EndChild();

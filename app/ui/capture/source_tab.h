@@ -12,6 +12,8 @@ class CaptureSourceTab {
     int marked_line() const { return shown_.line; }
 
   private:
+    void draw_lesson_source(CaptureModel& model);
+    void draw_lines(const CaptureModel& model);
     void turn_to(const trace::Capture& capture, const trace::Place& place);
 
     /// Whether launches show their kernel rather than their caller.

@@ -205,6 +205,13 @@ void InteropTab::draw(const trace::Capture& capture, std::optional<trace::CallIn
         1;
     if (std::exchange(frame_number_, number) != number || has_grown || frame_.calls.empty())
         frame_ = trace::interop_frame(capture, starts_[number]);
+    // The walk follows the timeline, for as long as the selected call is one of the frame's.
+    if (std::exchange(followed_call_, call) != call && call >= starts_[number]) {
+        const auto earlier = std::count_if(frame_.calls.begin(), frame_.calls.end(),
+                                           [](const InteropCall& one) { return one.is_earlier; });
+        position_ = earlier + *call - starts_[number];
+        wants_scroll_ = true;
+    }
     draw_source("interop.capture", fmt::format("{}  Recording", icon::capture), color::recording,
                 fmt::format("Frame {} of {}, from call {}", with_commas(number + 1),
                             with_commas(starts_.size()), with_commas(starts_[number] + 1)),

@@ -46,6 +46,7 @@ class InteropTab {
     std::string recording_failure_;
     std::vector<trace::CallIndex> starts_;
     std::size_t calls_indexed_ = 0;
+    std::optional<trace::CallIndex> followed_call_;
     std::size_t frame_number_ = 0;
 };
 

@@ -3,8 +3,13 @@
 #pragma once
 
 #include "texscope/access_type.h"
+#include "texscope/barriers.h"
+#include "texscope/shortcuts.h"
+
+#ifndef __CUDACC_RDC__
 #include "texscope/fetch_checks.h"
 #include "texscope/surface_checks.h"
+#endif
 
 // The form of a fetch or read that returns its result through a pointer.
 #define TEXSCOPE_INTO_POINTER(name)                                          \
@@ -15,25 +20,23 @@
 
 // Every array here is 2D. What these calls do to one is undefined, so they are reported and
 // skipped.
-#define TEXSCOPE_OTHER_FETCH(name)                                                            \
-    template <class T, class... Rest>                                                         \
-    TEXSCOPE_INLINE T name(u64 handle, float x, Rest...) const {                              \
-        const int texture = texture_with(handle);                                             \
-        if (texture >= 0)                                                                     \
-            report_fetch(site, Check::fetch_dimension, texture, AccessType<T>::packed, x, 0); \
-        return T{};                                                                           \
-    }                                                                                         \
+#define TEXSCOPE_OTHER_FETCH(name)                                      \
+    template <class T, class... Rest>                                   \
+    TEXSCOPE_INLINE T name(u64 handle, float x, Rest...) const {        \
+        report_fetch_dimension(site, AccessType<T>::packed, handle, x); \
+        return T{};                                                     \
+    }                                                                   \
     TEXSCOPE_INTO_POINTER(name)
 #define TEXSCOPE_OTHER_SURFACE(name)                                        \
     template <class T, class... Rest>                                       \
     TEXSCOPE_INLINE T name##read(u64 handle, int x, Rest...) const {        \
-        report_dimension(handle, AccessType<T>::packed, x);                 \
+        report_surface_dimension(site, AccessType<T>::packed, handle, x);   \
         return T{};                                                         \
     }                                                                       \
     TEXSCOPE_INTO_POINTER(name##read)                                       \
     template <class T, class... Rest>                                       \
     TEXSCOPE_INLINE void name##write(T, u64 handle, int x, Rest...) const { \
-        report_dimension(handle, AccessType<T>::packed, x);                 \
+        report_surface_dimension(site, AccessType<T>::packed, handle, x);   \
     }
 
 namespace texscope {
@@ -41,6 +44,14 @@ namespace texscope {
 struct CheckedSite {
     u32 site;
     TEXSCOPE_INLINE explicit CheckedSite(u32 number) : site(number) {}
+
+    template <bool Gathers, class T>
+    TEXSCOPE_INLINE T checked(T value, u64 handle, float x, float y) const {
+        constexpr u32 type = AccessType<T>::packed;
+        if (__builtin_expect(!passes_fetch<type>(site, handle, x, y, words_of(value)), 0))
+            check_fetch(site, type, Gathers, handle, x, y, words_of(value));
+        return value;
+    }
 
     template <class T>
     TEXSCOPE_INLINE T tex2D(u64 handle, float x, float y) const {
@@ -62,22 +73,26 @@ struct CheckedSite {
     template <class T>
     TEXSCOPE_INLINE T surf2Dread(u64 handle, int x, int y,
                                  cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) const {
-        SurfaceAccess<AccessType<T>::packed> access{site, surface_with(handle), x, y};
-        if (access.texture >= 0 && !access.admit(static_cast<Boundary>(mode))) return T{};
+        constexpr u32 type = AccessType<T>::packed;
+        const auto boundary = static_cast<Boundary>(mode);
+        const PlainSurfaceAccess<type> access(handle, x, y);
+        if (__builtin_expect(!access.is_one_texel, 0) &&
+            !admit_read(site, type, handle, x, y, boundary))
+            return T{};
         const T value = ::surf2Dread<T>(handle, x, y, mode);
-        if (access.texture >= 0) access.after_read(words_of(value));
+        if (__builtin_expect(!(access.is_one_texel & access.is_finite(words_of(value))), 0))
+            check_read(site, type, handle, x, y, boundary, words_of(value));
         return value;
     }
 
     template <class T>
     TEXSCOPE_INLINE void surf2Dwrite(T value, u64 handle, int x, int y,
                                      cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) const {
-        SurfaceAccess<AccessType<T>::packed> access{site, surface_with(handle), x, y};
-        if (access.texture >= 0) {
-            if (!access.admit(static_cast<Boundary>(mode))) return;
-            access.before_write(words_of(value));
-        }
-        if (launch_state().rehearsal == 0) ::surf2Dwrite<T>(value, handle, x, y, mode);
+        constexpr u32 type = AccessType<T>::packed;
+        if (__builtin_expect(
+                PlainSurfaceAccess<type>(handle, x, y).note_own_write(site, words_of(value)), 1) ||
+            check_write(site, type, handle, x, y, static_cast<Boundary>(mode), words_of(value)))
+            ::surf2Dwrite<T>(value, handle, x, y, mode);
     }
 
     // clang-format off
@@ -88,18 +103,7 @@ struct CheckedSite {
     TEXSCOPE_OTHER_FETCH(tex3DLod) TEXSCOPE_OTHER_FETCH(texCubemap) TEXSCOPE_OTHER_FETCH(texCubemapLod)
     TEXSCOPE_OTHER_SURFACE(surf1D) TEXSCOPE_OTHER_SURFACE(surf3D) TEXSCOPE_OTHER_SURFACE(surf1DLayered)
     TEXSCOPE_OTHER_SURFACE(surf2DLayered) TEXSCOPE_OTHER_SURFACE(surfCubemap)
-        // clang-format on
-
-        private : template <bool Gathers, class T>
-                  TEXSCOPE_INLINE T checked(T value, u64 handle, float x, float y) const {
-        check_fetch<AccessType<T>::packed, Gathers>(site, handle, x, y, words_of(value));
-        return value;
-    }
-
-    TEXSCOPE_INLINE void report_dimension(u64 handle, u32 type, int x) const {
-        const int texture = surface_with(handle);
-        if (texture >= 0) report_surface(site, Check::surface_dimension, texture, type, x, 0);
-    }
+    // clang-format on
 };
 
 }  // namespace texscope

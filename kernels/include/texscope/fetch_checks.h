@@ -9,16 +9,14 @@ namespace texscope {
 /// -1 for a handle that texscope did not bind.
 TEXSCOPE_INLINE int texture_with(u64 handle) {
     const LaunchState& state = launch_state();
-    if (state.textures[0].texture_handle == handle) return 0;
-    for (int i = 1; i < state.texture_count; ++i) {
+    for (int i = 0; i < state.texture_count; ++i) {
         if (state.textures[i].texture_handle == handle) return i;
     }
     return -1;
 }
 
-/// A normalized coordinate this large is hard to explain unless it counts texels.
 TEXSCOPE_INLINE bool is_far(float coordinate, int size) {
-    return fabsf(coordinate) >= (size < 6 ? 3 : size / 2);
+    return fabsf(coordinate) >= far_coordinate(size);
 }
 
 /// Within what the texture unit's 8-bit fraction resolves.
@@ -40,7 +38,7 @@ TEXSCOPE_RARE void report_fetch(u32 site, Check check, int texture, u32 type, fl
                 {type, bits_as<u32>(x), bits_as<u32>(y)}});
 }
 
-/// Gathers evidence only until a site has cleared itself, so correct code soon stops coming here.
+/// gathers evidence only until a site has cleared itself, so correct code soon stops coming here.
 TEXSCOPE_RARE void study_coordinates(u32 site, int texture, bool filtered, float x, float y) {
     const LaunchState& state = launch_state();
     if (state.rehearsal != 0) return;
@@ -79,31 +77,35 @@ TEXSCOPE_RARE void note_fetched_texels(u32 site, int texture, bool gathers, floa
     }
 }
 
-template <u32 Type, bool Gathers>
-TEXSCOPE_INLINE void check_fetch(u32 site, u64 handle, float x, float y, const Words& value) {
+TEXSCOPE_APART void report_fetch_dimension(u32 site, u32 type, u64 handle, float x) {
+    const int texture = texture_with(handle);
+    if (texture >= 0) report_fetch(site, Check::fetch_dimension, texture, type, x, 0);
+}
+
+TEXSCOPE_APART void check_fetch(u32 site, u32 type, bool gathers, u64 handle, float x, float y,
+                                Words value) {
     const int texture = texture_with(handle);
     if (texture < 0) return;
     const WatchedTexture& watched = launch_state().textures[texture];
-    constexpr TexelLayout type = unpack_type(Type);
 
     // A gather returns one channel of four texels.
-    const u32 ignored = Gathers ? pack_type({Numeric::unorm, 255, 0}) : 0;
-    const bool right_type = ((watched.fetch_type ^ Type) & ~ignored) == 0;
-    if (!right_type) report_fetch(site, Check::fetch_type, texture, Type, x, y);
+    const u32 ignored = gathers ? pack_type({Numeric::unorm, 255, 0}) : 0;
+    const bool right_type = ((watched.fetch_type ^ type) & ~ignored) == 0;
+    if (!right_type) report_fetch(site, Check::fetch_type, texture, type, x, y);
 
     const u32 seen = pointer_to<SiteRecord>(launch_state().sites)[site].seen;
     const bool suspect_scale = watched.sampler.normalized
                                    ? is_far(x, watched.width) || is_far(y, watched.height)
                                    : (seen & seen_beyond_unit) == 0;
     if (suspect_scale || (seen & seen_off_corner) == 0) {
-        study_coordinates(site, texture, !Gathers && watched.sampler.filter == Filter::linear, x,
+        study_coordinates(site, texture, !gathers && watched.sampler.filter == Filter::linear, x,
                           y);
     }
-    if (type.numeric == Numeric::floating && has_non_finite<type.bytes()>(value, false))
+    if (unpack_type(type).numeric == Numeric::floating && has_non_finite(value, false))
         note_non_finite_read();
-    if (watched.readers != 0) note_fetched_texels(site, texture, Gathers, x, y);
+    if (watched.readers != 0) note_fetched_texels(site, texture, gathers, x, y);
     if (is_traced()) {
-        trace_access(Gathers ? AccessKind::gather : AccessKind::fetch, site, texture, Type,
+        trace_access(gathers ? AccessKind::gather : AccessKind::fetch, site, texture, type,
                      bits_as<u32>(x), bits_as<u32>(y), value);
     }
 }

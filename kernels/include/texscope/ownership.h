@@ -1,29 +1,9 @@
 // Who wrote and who read each texel in this launch: the source of conflicts, hazards and history.
 #pragma once
 
-#include "texscope/site.h"
+#include "texscope/barriers.h"
 
 namespace texscope {
-
-/// The number of barriers that this block has passed, as far as a Stamp holds it.
-TEXSCOPE_INLINE u32 barrier_epoch() {
-#ifdef TEXSCOPE_BARRIERS
-    return pointer_to<volatile u32>(launch_state().block_epochs)[block_number()];
-#else
-    return 0;
-#endif
-}
-
-/// Runs `barrier`, and makes the whole block see a new epoch after it.
-template <class Barrier>
-TEXSCOPE_INLINE int counted_barrier(Barrier barrier) {
-    const u32 before = barrier_epoch();
-    const int result = barrier();
-    // Every thread stores the same value, because thread 0 may have returned.
-    pointer_to<volatile u32>(launch_state().block_epochs)[block_number()] = before + 1;
-    __syncthreads();
-    return result;
-}
 
 /// One access in one word, so that it can be swapped atomically. 0 is no access.
 struct Stamp {
@@ -144,19 +124,12 @@ TEXSCOPE_INLINE void note_write(u32 site, TexelPlace at, u32 value_hash) {
     if (at.x == state.watched_x && at.y == state.watched_y && at.texture == state.watched_texture)
         note_watched_write(site);
     if (at.watched().writers == 0 || state.rehearsal != 0) return;
-    const Stamp mine = Stamp::of_this_thread(site, value_hash >> 20);
+    u32& has_writers = *pointer_to<u32>(at.watched().has_writers);
+    if (has_writers == 0) has_writers = 1;
+    const Stamp mine = Stamp::of_this_thread(site, value_hash);
     const Stamp earlier{atomicExch(pointer_to<u64>(at.watched().writers) + at.index(), mine.word)};
     if (earlier.word != 0) judge_second_write(at, mine, earlier);
     if (at.watched().readers != 0) judge_readers(at, mine);
 }
 
 }  // namespace texscope
-
-#ifdef TEXSCOPE_BARRIERS
-#define __syncthreads() ((void)::texscope::counted_barrier([] { return (__syncthreads)(), 0; }))
-#define TEXSCOPE_VOTING_BARRIER(name, holds) \
-    ::texscope::counted_barrier([vote = (holds) ? 1 : 0] { return (name)(vote); })
-#define __syncthreads_count(holds) TEXSCOPE_VOTING_BARRIER(__syncthreads_count, holds)
-#define __syncthreads_and(holds) TEXSCOPE_VOTING_BARRIER(__syncthreads_and, holds)
-#define __syncthreads_or(holds) TEXSCOPE_VOTING_BARRIER(__syncthreads_or, holds)
-#endif

@@ -2,17 +2,22 @@
 // compile step turns `printf(...)` into `::texscope::Site(7).printf(...)`.
 #pragma once
 
-#include "core/launch_state.h"
+#include "texscope/hits.h"
 
 #ifdef TEXSCOPE_CPU
 #define TEXSCOPE_RARE inline __attribute__((noinline, cold))
+#define TEXSCOPE_APART inline __attribute__((noinline))
 #else
-#define TEXSCOPE_RARE __device__ __noinline__
+#define TEXSCOPE_RARE inline __device__ __noinline__
+#define TEXSCOPE_APART __device__ __noinline__
 #endif
 #define TEXSCOPE_INLINE __device__ __forceinline__
 
 // Raw words, because a __constant__ variable may not have a constructor.
-__constant__ unsigned long long texscope_launch_state[sizeof(texscope::LaunchState) / 8];
+#ifdef TEXSCOPE_LINKED_CHECKS
+extern
+#endif
+    __constant__ unsigned long long texscope_launch_state[sizeof(texscope::LaunchState) / 8];
 
 namespace texscope {
 
@@ -31,24 +36,8 @@ TEXSCOPE_INLINE u32 thread_number() {
     return block_number() * block_threads() + threadIdx.y * blockDim.x + threadIdx.x;
 }
 
-/// Counts an occurrence, and keeps that of the lowest thread so that reports can be repeated.
 TEXSCOPE_RARE void record_hit(u32 site, Check check, Occurrence occurrence) {
-    if (launch_state().rehearsal != 0) return;
-    Hits& hits = pointer_to<SiteRecord>(launch_state().sites)[site].hits[static_cast<int>(check)];
-    atomicAdd(&hits.count, u64{1});
-    const u32 rank = ~occurrence.thread;
-    const volatile u32& best_rank = hits.best_rank;
-    if (best_rank >= rank || atomicMax(&hits.best_rank, rank) >= rank) return;
-    // The lock is released inside the loop: lanes of a warp must not wait for each other outside
-    // it.
-    for (bool done = false; !done && best_rank == rank;) {
-        if (atomicCAS(&hits.lock, 0U, 1U) != 0) continue;
-        __threadfence();
-        if (best_rank == rank) hits.first = occurrence;
-        __threadfence();
-        atomicExch(&hits.lock, 0U);
-        done = true;
-    }
+    if (launch_state().rehearsal == 0) add_hit(launch_state().sites, site, check, occurrence);
 }
 
 struct PrintfWriter {

@@ -2,24 +2,16 @@
 #pragma once
 
 #include "texscope/ownership.h"
+#include "texscope/whole_checks.h"
 
 namespace texscope {
 
-/// Any value that a texture or surface can be accessed with, padded with zeros.
-template <class T>
-TEXSCOPE_INLINE Words words_of(const T& value) {
-    Words words{};
-    memcpy(words.word, &value, sizeof value);
-    return words;
-}
-
 /// Whether any of the floats, or of the pairs of halves, has an exponent of all ones.
-template <int Bytes>
 TEXSCOPE_INLINE bool has_non_finite(const Words& words, bool halves) {
     const u32 exponents = halves ? 0x7c007c00U : 0x7f800000U;
     const u32 ones = halves ? 0x04000400U : 0x00800000U;
     u32 carries = 0;
-    for (int i = 0; i < (Bytes + 3) / 4; ++i) carries |= (words.word[i] & exponents) + ones;
+    for (int i = 0; i < 4; ++i) carries |= (words.word[i] & exponents) + ones;
     return (carries & (halves ? 0x80008000U : 0x80000000U)) != 0;
 }
 
@@ -43,7 +35,7 @@ TEXSCOPE_RARE void note_non_finite_write(u32 site, TexelPlace at, Words value) {
         pointer_to<volatile u32>(launch_state().tainted)[taint_bit() / 32] >> taint_bit() % 32 & 1;
     for (u32 i = 0; i < (halves ? 8 : 4); ++i) {
         const u32 bits = halves ? value.word[i / 2] >> i % 2 * 16 & 0xffff : value.word[i];
-        if (!has_non_finite<4>({{bits}}, halves)) continue;
+        if (!has_non_finite({{bits}}, halves)) continue;
         record_hit(site, tainted != 0 ? Check::kept_non_finite : Check::made_non_finite,
                    {thread_number(),
                     at.texture,
@@ -62,7 +54,5 @@ TEXSCOPE_RARE void trace_access(AccessKind kind, u32 site, int texture, u32 type
     history.accesses[slot] = {kind, site, texture, type, x, y, {}};
     memcpy(history.accesses[slot].value, &value, sizeof value);
 }
-
-TEXSCOPE_INLINE bool is_traced() { return thread_number() == launch_state().traced_thread; }
 
 }  // namespace texscope
