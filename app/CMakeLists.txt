@@ -16,7 +16,8 @@ set_source_files_properties(compile/linker.cpp PROPERTIES
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
 texscope_embed(texscope_compile kernels FILES ${kernels})
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/include/*)
-foreach(shared portable texel sampler texture_address surface_address launch_state statistics cpu_abi)
+foreach(shared portable texel sampler texture_address texture_inner texture_vector surface_address
+        launch_state statistics cpu_abi)
     list(APPEND kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}/core/${shared}.h)
 endforeach()
 texscope_embed(texscope_compile headers FILES ${kernel_headers}

@@ -68,6 +68,14 @@ void bind_dynamic_shared(Tokens tokens, std::size_t at, std::vector<std::string>
     texts[at + statement.size()] = " = ::texscope::cpu::DynamicShared();";
 }
 
+/// A kernel is inlined into the loop over threads, unless it has its own word on that.
+bool can_be_made_inline(Tokens kernel) {
+    return kernel.back() == "}" &&
+           std::none_of(kernel.begin(), kernel.end(), [](const Token& token) {
+               return is_one_of(token.text, "inline __inline__ __forceinline__ __noinline__");
+           });
+}
+
 }  // namespace
 
 void rewrite_for_cpu(Tokens tokens, std::vector<std::string>& texts) {
@@ -80,6 +88,7 @@ void rewrite_for_cpu(Tokens tokens, std::vector<std::string>& texts) {
         if (tokens[i] == "__forceinline__" &&
             mentions(tokens.first(find_outside_groups(tokens, "(")), "inline"))
             texts[i].clear();
+        if (tokens[i] == "__global__" && can_be_made_inline(tokens)) texts[i] = "__forceinline__";
         saturate_cast(tokens, i, texts);
     }
 }

@@ -156,7 +156,14 @@ std::string prelude(const EmitInput& input, Compiler compiler) {
     return text;
 }
 
-std::string entry_point(const Signature& signature, Compiler compiler) {
+/// A value of cpu::Cooperation.
+std::string_view cooperation(const EmitInput& input) {
+    if (input.signature.usage.barriers || input.signature.usage.warp_operations) return "waiting";
+    return input.code.mentions("__shared__") ? "shared_memory" : "none";
+}
+
+std::string entry_point(const EmitInput& input, Compiler compiler) {
+    const Signature& signature = input.signature;
     if (compiler == Compiler::nvrtc) return "\n";
     const std::string start = "\n#line 1 \"entry\"\n";
     if (compiler == Compiler::nvcc)
@@ -164,9 +171,9 @@ std::string entry_point(const Signature& signature, Compiler compiler) {
     return fmt::format(
         "{}extern \"C\" __attribute__((visibility(\"default\"))) void texscope_run(const "
         "texscope::cpu::Launch* launch, "
-        "texscope::u64 first, texscope::u64 count) {{ texscope::cpu::run_blocks<&::{}, {}>(launch, "
-        "first, count); }}\n",
-        start, signature.entry, signature.usage.barriers || signature.usage.warp_operations);
+        "texscope::u64 first, texscope::u64 count) {{ texscope::cpu::run_blocks<&::{}, "
+        "texscope::cpu::Cooperation::{}>(launch, first, count); }}\n",
+        start, signature.entry, cooperation(input));
 }
 
 }  // namespace
@@ -231,7 +238,7 @@ Unit emit_unit(const EmitInput& input, Compiler compiler) {
     UnitWriter writer(input, compiler);
     for (const DeviceCode::Piece& piece : input.code.pieces) writer.write(piece);
     Unit unit = writer.finish();
-    unit.text = prelude(input, compiler) + unit.text + entry_point(input.signature, compiler);
+    unit.text = prelude(input, compiler) + unit.text + entry_point(input, compiler);
     return unit;
 }
 

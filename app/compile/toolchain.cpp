@@ -87,7 +87,9 @@ CompilerOutput compile_for_cpu(const std::string& unit) {
     std::vector<std::string> command{
         compiler, "-std=c++17", "-O2", "-march=native", "-w", "-shared", "-fPIC", "-pipe",
         "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
-        "-fno-math-errno", "-Wl,-z,defs", "-Wl,--as-needed",
+        "-fno-math-errno", "-fno-trapping-math", "-Wl,-z,defs", "-Wl,--as-needed",
+        // Kernels count on short loops being unrolled, which keeps their small arrays in registers.
+        "-fpeel-loops",
         // Which multiplies and adds fuse would depend on the checks around them, so none do.
         "-ffp-contract=off",
         // As on a GPU: integers wrap, casts between pointers work, char

@@ -2,9 +2,17 @@
 // Shared with kernels: see portable.h.
 #pragma once
 
-#include "core/sampler.h"
+#include "core/texture_inner.h"
 
 namespace texscope::cpu {
+
+/// How a point fetch makes its result from a texel, where that is short enough to be inlined.
+enum class Shortcut : u8 { none, stored_bits, bytes_over_255 };
+
+/// A shortcut and the type that it gives, as one word, so that one comparison tests for both.
+TEXSCOPE_SHARED constexpr u32 shortcut_key(Shortcut shortcut, u32 channels, u32 channel_bytes) {
+    return static_cast<u32>(shortcut) << 16 | channels << 8 | channel_bytes;
+}
 
 /// What a texture or surface handle points to.
 struct TextureObject {
@@ -14,9 +22,13 @@ struct TextureObject {
     int fetcher;  // index into Services::fetchers
     TexelLayout layout;
     Sampler sampler;
+    u32 shortcut;  // see shortcut_key
+    InnerAxis axes[2];
 };
 
-using Fetcher = Words (*)(const TextureObject*, float x, float y);
+/// Words, in a form that is returned in one register.
+using WordLanes = u32 __attribute__((vector_size(16)));
+using Fetcher = WordLanes (*)(const TextureObject*, float x, float y);
 
 struct Votes {
     int in_favour;

@@ -5,6 +5,7 @@
 #include "core/texture_address.h"
 #include "core/texture_blend.h"
 #include "core/texture_border.h"
+#include "core/texture_inner.h"
 #include "core/texture_vector.h"
 
 namespace texscope {
@@ -76,7 +77,7 @@ TEXSCOPE_SHARED Words blend_channels(TexelLayout layout, const Footprint& taps,
     return result;
 }
 
-// The two rare paths are out of line and take values, so that the common one stays in registers.
+// The two rare paths are out of line, so that the common one stays in registers.
 
 [[gnu::noinline]] inline lanes::Unsigneds blend_unusual_floats(TexelLayout layout, int a, int b,
                                                                lanes::Unsigneds t0,
@@ -94,7 +95,7 @@ struct TapPlaces {
 };
 
 /// Border taps point into `border`.
-[[gnu::noinline]] inline TapPlaces place_anywhere(TexelLayout layout, Sampler sampler,
+[[gnu::noinline]] inline TapPlaces place_anywhere(TexelLayout layout, const Sampler& sampler,
                                                   TexelRows rows, float x, float y,
                                                   u8 (&border)[16]) {
     const Footprint taps = footprint(sampler, rows.width, rows.height, x, y);
@@ -118,27 +119,30 @@ struct TapPlaces {
     return places;
 }
 
-/// A coordinate in 512ths of a texel, as in locate_taps; negative or too large if it is outside.
-TEXSCOPE_SHARED i64 inner_position(bool normalized, int size, int longer_side, float at) {
-    // As an integer, a float that is negative or NaN is larger than any positive one.
-    if (bits_as<u32>(at) >= bits_as<u32>(0x1p20F)) return -512;
-    if (!normalized) return static_cast<i64>(at * 512);
-    const i64 dropped = (1 << (23 - normalized_fraction_bits(longer_side))) - 1;
-    return ((static_cast<i64>(at * 0x1p23F) & ~dropped) * size) >> (23 - 9);
+TEXSCOPE_SHARED lanes::Unsigneds point_lanes(TexelLayout layout, ReadMode read_mode,
+                                             lanes::Unsigneds stored) {
+    if (layout.channel_bytes == 4) return stored;
+    if (layout.numeric == Numeric::floating) return lanes::widen_halves(stored);
+    if (layout.numeric == Numeric::unorm && read_mode == ReadMode::normalized) {
+        const int one = layout.channel_bytes == 1 ? 255 : 65535;
+        return bits_as<lanes::Unsigneds>(lanes::exact_ratios(bits_as<lanes::Ints>(stored), one));
+    }
+    return bits_as<lanes::Unsigneds>(point_result(layout, read_mode, bits_as<Words>(stored)));
 }
 
-TEXSCOPE_SHARED Words blend_lanes(TexelLayout layout, const Footprint& taps,
-                                  const lanes::TapLanes& stored) {
-    if (layout.numeric == Numeric::unorm || layout.numeric == Numeric::uint) {
-        return bits_as<Words>(lanes::blend_unsigned(layout, taps, stored));
+TEXSCOPE_SHARED lanes::Unsigneds blend_lanes(TexelLayout layout, int a, int b,
+                                             const lanes::TapLanes& stored) {
+    const lanes::Ints weights = lanes::weigh_lanes(a, b);
+    if (layout.numeric == Numeric::unorm || layout.numeric == Numeric::uint)
+        return bits_as<lanes::Unsigneds>(lanes::blend_unsigned(layout, weights, stored));
+    if (layout.numeric != Numeric::floating) {
+        return bits_as<lanes::Unsigneds>(
+            blend_channels(layout, weigh_taps({0, {}, a}, {0, {}, b}), stored));
     }
-    if (layout.numeric != Numeric::floating) return blend_channels(layout, taps, stored);
     lanes::Unsigneds result{};
-    if (!lanes::blend_ordinary_floats(layout, taps, stored, result)) {
-        result = blend_unusual_floats(layout, taps.x.fraction, taps.y.fraction, stored[0],
-                                      stored[1], stored[2], stored[3]);
-    }
-    return bits_as<Words>(result);
+    if (__builtin_expect(lanes::blend_ordinary_floats(layout, weights, stored, result), 1))
+        return result;
+    return blend_unusual_floats(layout, a, b, stored[0], stored[1], stored[2], stored[3]);
 }
 
 }  // namespace detail
@@ -152,50 +156,48 @@ TEXSCOPE_SHARED Words blend(TexelLayout layout, const Sampler& sampler, const Fo
     return detail::blend_channels(layout, taps, bits);
 }
 
-/// The four words that tex2D returns: blend() of load_tap() over footprint(), but faster.
-/// The sampler must be one that CUDA accepts for the layout.
-TEXSCOPE_SHARED Words fetch(TexelLayout layout, const Sampler& sampler, const TexelRows& rows,
-                            float x, float y) {
-    const bool linear = sampler.filter == Filter::linear;
-    const ReadMode read_mode = sampler.read_mode;
-    const int longer_side = rows.width > rows.height ? rows.width : rows.height;
-    const int centre = linear ? 255 : 0;
-    const i64 across =
-        detail::inner_position(sampler.normalized, rows.width, longer_side, x) - centre;
-    const i64 down =
-        detail::inner_position(sampler.normalized, rows.height, longer_side, y) - centre;
-    const int reach = linear ? 1 : 0;
+/// fetch() for a caller that keeps the axes, and that has `filter`, the sampler's, as a constant.
+TEXSCOPE_SHARED lanes::Unsigneds fetch_lanes(TexelLayout layout, Filter filter,
+                                             const Sampler& sampler, const InnerAxis (&axes)[2],
+                                             const TexelRows& rows, float x, float y) {
+    const bool linear = filter == Filter::linear;
+    InnerTaps across{};
+    InnerTaps down{};
     u8 border[16];
     const u8* texel[4];
-    int a = static_cast<int>(across >> 1 & 255);
-    int b = static_cast<int>(down >> 1 & 255);
-    if (static_cast<u64>(across >> 9) < static_cast<u64>(rows.width - reach) &&
-        static_cast<u64>(down >> 9) < static_cast<u64>(rows.height - reach)) {
-        const i64 right = i64{reach} * layout.bytes();
-        texel[0] = rows.texels + ((down >> 9) * rows.width + (across >> 9)) * layout.bytes();
-        texel[1] = texel[0] + right;
-        texel[2] = texel[0] + right * rows.width;
-        texel[3] = texel[2] + right;
+    if (locate_inner(axes[0], linear, x, across) && locate_inner(axes[1], linear, y, down)) {
+        texel[0] = rows.texels + (down.first * rows.width + across.first) * layout.bytes();
+        texel[1] = texel[0] + across.step * layout.bytes();
+        texel[2] = texel[0] + down.step * rows.width * layout.bytes();
+        texel[3] = texel[2] + across.step * layout.bytes();
+        // Later rows of threads are likely to read further down, which the processor cannot foresee
+        // in a turned or scaled picture. As an integer, because the address may be past the end.
+        const auto ahead = reinterpret_cast<u64>(texel[0]) + 4 * (texel[2] - texel[0]);
+        __builtin_prefetch(reinterpret_cast<const void*>(ahead));
     } else {
         const detail::TapPlaces places =
             detail::place_anywhere(layout, sampler, rows, x, y, border);
 #pragma GCC unroll 4
         for (int tap = 0; tap < 4; ++tap) texel[tap] = places.texel[tap];
-        a = places.a;
-        b = places.b;
+        across.fraction = places.a;
+        down.fraction = places.b;
     }
     const lanes::Unsigneds first = lanes::load_lanes(layout, texel[0]);
-    if (!linear) {
-        if (layout.numeric == Numeric::unorm && read_mode == ReadMode::normalized) {
-            const int one = layout.channel_bytes == 1 ? 255 : 65535;
-            return bits_as<Words>(lanes::exact_ratios(bits_as<lanes::Ints>(first), one));
-        }
-        return point_result(layout, read_mode, bits_as<Words>(first));
-    }
+    if (!linear) return detail::point_lanes(layout, sampler.read_mode, first);
     return detail::blend_lanes(
-        layout, weigh_taps({0, {}, a}, {0, {}, b}),
+        layout, across.fraction, down.fraction,
         {first, lanes::load_lanes(layout, texel[1]), lanes::load_lanes(layout, texel[2]),
          lanes::load_lanes(layout, texel[3])});
+}
+
+/// The four words that tex2D returns: blend() of load_tap() over footprint(), but faster.
+/// The sampler must be one that CUDA accepts for the layout.
+TEXSCOPE_SHARED Words fetch(TexelLayout layout, const Sampler& sampler, const TexelRows& rows,
+                            float x, float y) {
+    const InnerAxis axes[] = {
+        inner_axis(sampler.address_x, sampler.normalized, rows.width, rows.height),
+        inner_axis(sampler.address_y, sampler.normalized, rows.height, rows.width)};
+    return bits_as<Words>(fetch_lanes(layout, sampler.filter, sampler, axes, rows, x, y));
 }
 
 /// The four words that tex2Dgather returns for one channel; zeros if the layout lacks it.

@@ -42,20 +42,32 @@ TEXSCOPE_SHARED bool any_lane(Ints mask) {
 
 /// exact_ratio on each lane.
 TEXSCOPE_SHARED Floats exact_ratios(Ints numerators, i32 denominator) {
-    using Doubles = double __attribute__((vector_size(32)));
-    return __builtin_convertvector(
-        __builtin_convertvector(numerators, Doubles) * (1.0 / denominator), Floats);
+    return __builtin_convertvector(numerators, Floats) / static_cast<float>(denominator);
+}
+
+/// half_to_float on each lane.
+TEXSCOPE_SHARED Unsigneds widen_halves(Unsigneds halves) {
+    const auto magnitude = bits_as<Ints>(halves & 0x7fff);
+    const Ints bias = (magnitude >= 0x7c00) & 0x38000000;
+    const auto denormal = bits_as<Ints>(__builtin_convertvector(magnitude, Floats) * 0x1p-24F);
+    const Ints wide = magnitude < 0x0400 ? denormal : (magnitude << 13) + 0x38000000 + bias;
+    return bits_as<Unsigneds>(wide) | (halves & 0x8000) << 16;
+}
+
+/// weigh_taps, a tap to a lane.
+TEXSCOPE_SHARED Ints weigh_lanes(int a, int b) {
+    const int both = (a * b + 128) >> 8;
+    return Ints{256 - a - b + both, a - both, b - both, both};
 }
 
 /// The same as blend_normalized on each channel of an unsigned format.
-TEXSCOPE_SHARED Floats blend_unsigned(TexelLayout layout, const Footprint& taps,
-                                      const TapLanes& stored) {
-    Floats sum{};  // exact in 24 bits, and not every x86-64 can multiply vectors of integers
-#pragma GCC unroll 4
-    for (int tap = 0; tap < 4; ++tap) {
-        sum += __builtin_convertvector(bits_as<Ints>(stored[tap]), Floats) *
-               static_cast<float>(taps.weight[tap]);
-    }
+TEXSCOPE_SHARED Floats blend_unsigned(TexelLayout layout, Ints weights, const TapLanes& stored) {
+    // Exact in 24 bits, and not every x86-64 can multiply vectors of integers.
+    const Floats factors = __builtin_convertvector(weights, Floats);
+    const auto term = [&](int tap) __attribute__((always_inline)) {
+        return __builtin_convertvector(bits_as<Ints>(stored[tap]), Floats) * factors[tap];
+    };
+    const Floats sum = (term(0) + term(1)) + (term(2) + term(3));
     const Ints whole = __builtin_convertvector(sum, Ints);
     return exact_ratios(((layout.channel_bytes == 1 ? (whole << 8) + whole : whole) + 128) >> 8,
                         65535);
@@ -63,13 +75,12 @@ TEXSCOPE_SHARED Floats blend_unsigned(TexelLayout layout, const Footprint& taps,
 
 /// The same as blend_floats on each channel. Returns false, having done nothing useful,
 /// where NaN, infinity, -0 or very small numbers could matter.
-TEXSCOPE_SHARED bool blend_ordinary_floats(TexelLayout layout, const Footprint& taps,
-                                           const TapLanes& stored, Unsigneds& result) {
+TEXSCOPE_SHARED bool blend_ordinary_floats(TexelLayout layout, Ints weights, const TapLanes& stored,
+                                           Unsigneds& result) {
     using Doubles = double __attribute__((vector_size(32)));
     const bool half = layout.channel_bytes == 2;
     const i32 lowest = half ? 0x38800000 : 0x20000000;  // so that the scales below stay normal
 
-    const Ints weights{taps.weight[0], taps.weight[1], taps.weight[2], taps.weight[3]};
     const Ints weighted = weights > 0;
     Floats value[4];
     Floats top = bits_as<Floats>(Ints{} + lowest);  // the largest power of two that has a weight
@@ -94,13 +105,15 @@ TEXSCOPE_SHARED bool blend_ordinary_floats(TexelLayout layout, const Footprint& 
     const u32 kept_bits = (half ? 10 : 23) + 4;
     const auto scale = bits_as<Floats>(((254 + kept_bits) << 23) - bits_as<Unsigneds>(top));
     const auto step = bits_as<Floats>(bits_as<Unsigneds>(top) - ((kept_bits + 8) << 23));
+    const Floats narrow_weights = __builtin_convertvector(weights, Floats);
+    const Doubles wide_weights = __builtin_convertvector(weights, Doubles);
     Floats narrow_sum{};  // exact for halves, which need 23 bits
     Doubles wide_sum{};   // exact for floats, which need 36
 #pragma GCC unroll 4
     for (int tap = 0; tap < 4; ++tap) {
         const Ints count = __builtin_convertvector(value[tap] * scale, Ints);
-        narrow_sum += __builtin_convertvector(count, Floats) * static_cast<float>(taps.weight[tap]);
-        wide_sum += __builtin_convertvector(count, Doubles) * static_cast<double>(taps.weight[tap]);
+        narrow_sum += __builtin_convertvector(count, Floats) * narrow_weights[tap];
+        wide_sum += __builtin_convertvector(count, Doubles) * wide_weights[tap];
     }
     if (!half) {
         // The nudge is less than one step: all it does is to send ties away from zero.

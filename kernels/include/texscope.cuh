@@ -81,7 +81,14 @@ __device__ void encode(float value, Channel& stored) {
     const float highest = is_signed ? floorf(range / 2) : range;
     const float lowest = is_signed ? -highest - 1 : 0.0f;
     const float scaled = value * TEXSCOPE_WHITE;
-    stored = rintf(scaled > lowest ? (scaled < highest ? scaled : highest) : lowest);
+    const float raised = scaled > lowest ? scaled : lowest;
+    const float limited = raised < highest ? raised : highest;
+    if (sizeof(Channel) == 4) {
+        stored = rintf(limited);
+    } else {
+        // Adding 1.5 * 2^23 rounds to an integer in the low bits, quicker than a conversion does.
+        stored = __float_as_int(limited + 12582912.0f);
+    }
 #endif
 }
 

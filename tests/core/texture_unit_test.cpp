@@ -190,7 +190,9 @@ TEST(TextureUnit, TheVectorPathAgreesWithTheGeneralOne) {
         const int a = static_cast<int>(below(256));
         const Footprint taps = at_fractions(a, static_cast<int>(below(256)));
         lanes::Unsigneds result{};
-        if (!lanes::blend_ordinary_floats(layout, taps, stored, result)) continue;
+        if (!lanes::blend_ordinary_floats(layout, bits_as<lanes::Ints>(taps.weight), stored,
+                                          result))
+            continue;
         ++accepted;
         ASSERT_EQ(u32{result[0]}, blend_floats(layout, taps, bits)) << "round " << i;
     }

@@ -61,8 +61,9 @@ class CpuTexture final : public Texture {
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
         const cpu::TextureObject object = describe(sampler);
         std::vector<Words> results;
+        const cpu::Fetcher fetcher = cpu::fetcher_table()[object.fetcher];
         for (const Coordinates& place : at)
-            results.push_back(cpu::fetcher_table()[object.fetcher](&object, place.x, place.y));
+            results.push_back(bits_as<Words>(fetcher(&object, place.x, place.y)));
         return results;
     }
 
@@ -77,14 +78,8 @@ class CpuTexture final : public Texture {
 
   private:
     cpu::TextureObject describe(const Sampler& sampler) const {
-        const TexelLayout layout = shape().format->layout;
-        return {texels_.data(),
-                shape().size.width,
-                shape().size.height,
-                static_cast<int>(shape().row_bytes()),
-                cpu::fetcher_index(layout, sampler.filter),
-                layout,
-                sampler};
+        return cpu::describe_texture(texels_.data(), shape().size.width, shape().size.height,
+                                     shape().format->layout, sampler);
     }
 
     u64 publish(int index, const Sampler& sampler) {

@@ -26,28 +26,46 @@ constexpr bool is_needed(TexelLayout layout, Filter filter) {
 }
 
 template <int Index>
-Words fetch_as(const TextureObject* texture, float x, float y) {
-    if constexpr (is_needed(layout_at(Index), static_cast<Filter>(Index % 2))) {
-        Sampler sampler = texture->sampler;
-        sampler.filter = static_cast<Filter>(Index % 2);
-        return fetch(layout_at(Index), sampler, {texture->texels, texture->width, texture->height},
-                     x, y);
+TEXSCOPE_SHARED WordLanes fetch_as(const TextureObject* texture, float x, float y) {
+    constexpr auto filter = static_cast<Filter>(Index % 2);
+    if constexpr (is_needed(layout_at(Index), filter)) {
+        return fetch_lanes(layout_at(Index), filter, texture->sampler, texture->axes,
+                           {texture->texels, texture->width, texture->height}, x, y);
     }
-    return {};
+    return WordLanes{};
+}
+
+#if defined(__x86_64__)
+template <int Index>
+[[gnu::target("avx2,fma,bmi2")]] WordLanes fetch_with_avx2(const TextureObject* texture, float x,
+                                                           float y) {
+    return fetch_as<Index>(texture, x, y);
+}
+#endif
+
+template <int Index>
+WordLanes fetch_on_any_processor(const TextureObject* texture, float x, float y) {
+    return fetch_as<Index>(texture, x, y);
+}
+
+template <int Index>
+Fetcher choose_fetcher([[maybe_unused]] Instructions instructions) {
+#if defined(__x86_64__)
+    // The other formats are blended a channel at a time, and would gain little.
+    constexpr Numeric numeric = layout_at(Index).numeric;
+    if constexpr (numeric == Numeric::unorm || numeric == Numeric::floating) {
+        if (instructions == Instructions::best && __builtin_cpu_supports("avx2") &&
+            __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+            return fetch_with_avx2<Index>;
+    }
+#endif
+    return fetch_on_any_processor<Index>;
 }
 
 template <int... Index>
-constexpr std::array<Fetcher, table_size> make_table(
-    std::integer_sequence<int, Index...> /*indices*/) {
-    return {fetch_as<Index>...};
-}
-
-}  // namespace
-
-const Fetcher* fetcher_table() {
-    static constexpr std::array<Fetcher, table_size> table =
-        make_table(std::make_integer_sequence<int, table_size>());
-    return table.data();
+std::array<Fetcher, table_size> make_table(Instructions instructions,
+                                           std::integer_sequence<int, Index...> /*indices*/) {
+    return {choose_fetcher<Index>(instructions)...};
 }
 
 int fetcher_index(TexelLayout layout, Filter filter) {
@@ -58,6 +76,38 @@ int fetcher_index(TexelLayout layout, Filter filter) {
         layout.numeric = Numeric::snorm;
     return static_cast<int>(layout.numeric) * 18 + layout.channels / 2 * 6 +
            layout.channel_bytes / 2 * 2 + static_cast<int>(filter);
+}
+
+u32 shortcut_for(TexelLayout layout, const Sampler& sampler) {
+    if (sampler.filter != Filter::point) return shortcut_key(Shortcut::none, 0, 0);
+    if (layout.channel_bytes == 4 || !fetches_floats(layout, sampler.read_mode))
+        return shortcut_key(Shortcut::stored_bits, layout.channels, layout.channel_bytes);
+    const bool bytes = layout.channel_bytes == 1 &&
+                       (layout.numeric == Numeric::unorm || layout.numeric == Numeric::uint);
+    return shortcut_key(bytes ? Shortcut::bytes_over_255 : Shortcut::none, layout.channels, 4);
+}
+
+}  // namespace
+
+const Fetcher* fetcher_table(Instructions instructions) {
+    constexpr std::make_integer_sequence<int, table_size> indices;
+    static const std::array tables{make_table(Instructions::best, indices),
+                                   make_table(Instructions::baseline, indices)};
+    return tables[static_cast<int>(instructions)].data();
+}
+
+TextureObject describe_texture(u8* texels, int width, int height, TexelLayout layout,
+                               const Sampler& sampler) {
+    return {texels,
+            width,
+            height,
+            width * layout.bytes(),
+            fetcher_index(layout, sampler.filter),
+            layout,
+            sampler,
+            shortcut_for(layout, sampler),
+            {inner_axis(sampler.address_x, sampler.normalized, width, height),
+             inner_axis(sampler.address_y, sampler.normalized, height, width)}};
 }
 
 Words gather_texels(const TextureObject* texture, float x, float y, int channel) {

@@ -5,8 +5,13 @@
 
 namespace texscope::cpu {
 
-const Fetcher* fetcher_table();
-int fetcher_index(TexelLayout layout, Filter filter);
+/// `baseline` is what every processor of this architecture has. Both give the same bits.
+enum class Instructions { best, baseline };
+
+const Fetcher* fetcher_table(Instructions instructions = Instructions::best);
+/// For packed rows at `texels`.
+TextureObject describe_texture(u8* texels, int width, int height, TexelLayout layout,
+                               const Sampler& sampler);
 Words gather_texels(const TextureObject* texture, float x, float y, int channel);
 
 }  // namespace texscope::cpu

@@ -1,6 +1,7 @@
 // CUDA's math library. The C library computes it, so last bits may differ from a GPU's.
 #pragma once
 
+#include "texscope/cpu/remembered.h"
 #include "texscope/cpu/runtime.h"
 
 #ifdef TEXSCOPE_SYSTEM_HEADERS
@@ -93,6 +94,16 @@ inline bool signbit(double x) { return __builtin_signbit(x); }
 inline float texscope_fminf(float a, float b) { return a < b || b != b ? a : b; }
 inline float texscope_fmaxf(float a, float b) { return a > b || b != b ? a : b; }
 
+inline float texscope_sinf(float x) {
+    return texscope::cpu::remembered<sinf>(&texscope::cpu::Answers::sine, x);
+}
+inline float texscope_cosf(float x) {
+    return texscope::cpu::remembered<cosf>(&texscope::cpu::Answers::cosine, x);
+}
+inline float texscope_expf(float x) {
+    return texscope::cpu::remembered<expf>(&texscope::cpu::Answers::exponential, x);
+}
+
 #define TEXSCOPE_ORDER(Result, A, B)                                              \
     inline Result min(A a, B b) {                                                 \
         return static_cast<Result>(a) < static_cast<Result>(b) || b != b ? a : b; \
@@ -162,4 +173,7 @@ inline void sincospif(float x, float* sine, float* cosine) {
 #ifndef TEXSCOPE_SYSTEM_HEADERS
 #define fminf texscope_fminf
 #define fmaxf texscope_fmaxf
+#define sinf texscope_sinf
+#define cosf texscope_cosf
+#define expf texscope_expf
 #endif

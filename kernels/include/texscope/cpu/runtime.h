@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/cpu_abi.h"
+#include "texscope/cpu/remembered.h"
 #include "texscope/standard_names.h"
 
 #define __global__
@@ -28,6 +29,8 @@ constexpr int warpSize = 32;
 namespace texscope::cpu {
 
 static __thread const Launch* launch;
+/// Services::fetchers, where a fetch finds them without a look-up of thread-local storage.
+static const Fetcher* fetchers;
 
 inline const Services& services() { return *launch->services; }
 
@@ -50,39 +53,63 @@ struct CountTo<0, Index...> {
     using Type = Indices<Index...>;
 };
 
-template <auto Kernel, class... Parameters, int... Index>
-__forceinline__ void call_with(void* const* arguments, void (*)(Parameters...), Indices<Index...>) {
-    Kernel(*static_cast<Parameters*>(arguments[Index])...);
-}
+/// How the threads of a block depend on each other.
+enum class Cooperation { none, shared_memory, waiting };
 
+/// The kernel is inlined here, and its arguments are values, so that what is the same for a whole
+/// launch or row is worked out once.
 template <auto Kernel, class... Parameters>
-__forceinline__ void call(void* const* arguments, void (*kernel)(Parameters...)) {
-    call_with<Kernel>(arguments, kernel, typename CountTo<sizeof...(Parameters)>::Type{});
-}
-
-template <auto Kernel, bool WaitsForOthers>
-void run_blocks(const Launch* given, u64 first, u64 count) {
-    launch = given;
-    const Launch shape = *given;
-    gridDim = {shape.grid_x, shape.grid_y, 1};
-    blockDim = {shape.block_x, shape.block_y, 1};
-    for (u64 block = first; block < first + count; ++block) {
-        blockIdx = {static_cast<u32>(block % shape.grid_x), static_cast<u32>(block / shape.grid_x),
-                    0};
-        if constexpr (WaitsForOthers) {
-            services().run_fibers(shape.block_x * shape.block_y, [](int thread) {
-                threadIdx = {thread % blockDim.x, thread / blockDim.x, 0};
-                call<Kernel>(launch->arguments, Kernel);
-            });
-        } else {
-            for (u32 y = 0; y < shape.block_y; ++y) {
-                for (u32 x = 0; x < shape.block_x; ++x) {
-                    threadIdx = {x, y, 0};
-                    call<Kernel>(shape.arguments, Kernel);
-                }
+void run_side_by_side(const Launch shape, u32 left, u32 right, u32 row, Parameters... arguments) {
+    find_answers_ahead();
+    for (u32 y = 0; y < shape.block_y; ++y) {
+        for (u32 column = left; column < right; ++column) {
+            for (u32 x = 0; x < shape.block_x; ++x) {
+                blockDim = {shape.block_x, shape.block_y, 1};
+                blockIdx = {column, row, 0};
+                threadIdx = {x, y, 0};
+                Kernel(arguments...);
             }
         }
     }
+}
+
+template <auto Kernel, Cooperation Threads, class... Parameters, int... Index>
+void run_range(u64 first, u64 end, void (*)(Parameters...), Indices<Index...>) {
+    const Launch shape = *launch;
+    gridDim = {shape.grid_x, shape.grid_y, 1};
+    blockDim = {shape.block_x, shape.block_y, 1};
+    // Memory is fastest along rows, so independent blocks run side by side, 256 threads wide.
+    const u32 most = Threads == Cooperation::none ? 1 + 255 / shape.block_x : 1;
+    for (u64 block = first; block < end;) {
+        const u32 left = block % shape.grid_x;
+        const u32 row = block / shape.grid_x;
+        u32 count = shape.grid_x - left < most ? shape.grid_x - left : most;
+        if (count > end - block) count = end - block;
+        if constexpr (Threads == Cooperation::waiting) {
+            blockIdx = {left, row, 0};
+            services().run_fibers(shape.block_x * shape.block_y, [](int thread) {
+                threadIdx = {thread % blockDim.x, thread / blockDim.x, 0};
+                Kernel(*static_cast<Parameters*>(launch->arguments[Index])...);
+            });
+        } else {
+            run_side_by_side<Kernel, Parameters...>(
+                shape, left, left + count, row,
+                *static_cast<Parameters*>(shape.arguments[Index])...);
+        }
+        block += count;
+    }
+}
+
+template <class... Parameters>
+typename CountTo<sizeof...(Parameters)>::Type indices_of(void (*)(Parameters...)) {
+    return {};
+}
+
+template <auto Kernel, Cooperation Threads>
+void run_blocks(const Launch* given, u64 first, u64 count) {
+    launch = given;
+    if (fetchers == nullptr) __atomic_store_n(&fetchers, services().fetchers, __ATOMIC_RELAXED);
+    run_range<Kernel, Threads>(first, first + count, Kernel, indices_of(Kernel));
 }
 
 }  // namespace texscope::cpu

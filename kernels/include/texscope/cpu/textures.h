@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/surface_address.h"
+#include "core/texture_vector.h"
 #include "texscope/cpu/runtime.h"
 
 // After the vector types that it describes.
@@ -23,9 +24,47 @@ __forceinline__ T from_words(const Words& words) {
     using Channel = typename AccessType<T>::Channel;
     static_assert(sizeof(Channel) <= 4, "textures have no 64-bit channels");
     Channel channels[AccessType<T>::channels];
+#pragma GCC unroll 4
     for (int c = 0; c < AccessType<T>::channels; ++c)
         __builtin_memcpy(&channels[c], &words.word[c], sizeof(Channel));
     return bits_as<T>(channels);
+}
+
+/// The texel under a coordinate that is_inside.
+__attribute__((no_sanitize("float-cast-overflow"))) __forceinline__ i64
+point_index(const InnerAxis& axis, float at) {
+    return static_cast<i64>(at * axis.scale) * axis.factor >> axis.shift >> 9;
+}
+
+/// Pure, so that the compiler keeps what it knows about memory across a fetch.
+inline __attribute__((pure, noinline)) WordLanes fetch_any(const TextureObject* texture, float x,
+                                                           float y) {
+    return fetchers[texture->fetcher](texture, x, y);
+}
+
+/// Point fetches inside a texture of a common format are inlined. All else is a call.
+template <class T>
+__forceinline__ WordLanes fetch(const TextureObject* texture, float x, float y) {
+    constexpr int channels = AccessType<T>::channels;
+    constexpr int channel_bytes = sizeof(T) / channels;
+    const bool stored =
+        texture->shortcut == shortcut_key(Shortcut::stored_bits, channels, channel_bytes);
+    const bool bytes = channel_bytes == 4 &&
+                       texture->shortcut == shortcut_key(Shortcut::bytes_over_255, channels, 4);
+    if (__builtin_expect(
+            (stored || bytes) && is_inside(texture->axes[0], x) && is_inside(texture->axes[1], y),
+            1)) {
+        const u8* const row =
+            texture->texels + point_index(texture->axes[1], y) * texture->row_bytes;
+        const i64 column = point_index(texture->axes[0], x);
+        if (stored)
+            return lanes::load_lanes({Numeric::uint, channels, channel_bytes},
+                                     row + column * sizeof(T));
+        const WordLanes codes =
+            lanes::load_lanes({Numeric::unorm, channels, 1}, row + column * channels);
+        return bits_as<WordLanes>(lanes::exact_ratios(bits_as<lanes::Ints>(codes), 255));
+    }
+    return fetch_any(texture, x, y);
 }
 
 /// Null if the access is dropped.
@@ -39,10 +78,10 @@ __forceinline__ u8* surface_address(cudaSurfaceObject_t handle, int x, int y,
         case SurfaceOutcome::inside: return surface.texels + i64{y} * surface.row_bytes + x;
         case SurfaceOutcome::trapped:
             services().fault("made a surface access outside the array", x, y);
-            break;
+            __builtin_unreachable();
         case SurfaceOutcome::misaligned:
             services().fault("made a misaligned surface access", x, y);
-            break;
+            __builtin_unreachable();
         case SurfaceOutcome::dropped: break;
     }
     return nullptr;
@@ -53,7 +92,7 @@ __forceinline__ u8* surface_address(cudaSurfaceObject_t handle, int x, int y,
 template <class T>
 __forceinline__ T tex2D(cudaTextureObject_t handle, float x, float y) {
     using namespace texscope::cpu;
-    return from_words<T>(services().fetchers[object_of(handle)->fetcher](object_of(handle), x, y));
+    return from_words<T>(texscope::bits_as<texscope::Words>(fetch<T>(object_of(handle), x, y)));
 }
 
 template <class T>
