@@ -11,38 +11,28 @@
 #include "pipeline/pipeline.h"
 #include "platform/files.h"
 #include "platform/process.h"
+#include "scene.h"
 
-namespace texscope {
+namespace texscope::bench {
 namespace {
 
 using Work = std::function<void()>;
 
-/// In milliseconds. The works take turns, so that a busy machine slows them alike.
+/// In seconds. The works take turns, so that a busy machine slows them alike.
 std::vector<double> medians(int repeats, const std::vector<Work>& works) {
     std::vector<std::vector<double>> times(works.size());
     for (int round = -1; round < repeats; ++round) {
         for (std::size_t i = 0; i < works.size(); ++i) {
-            const auto start = std::chrono::steady_clock::now();
-            works[i]();
-            const std::chrono::duration<double, std::milli> taken =
-                std::chrono::steady_clock::now() - start;
-            if (round >= 0) times[i].push_back(taken.count());
+            const double seconds = seconds_of(works[i]);
+            if (round >= 0) times[i].push_back(seconds);
         }
     }
-    std::vector<double> result;
-    for (std::vector<double>& one : times) {
-        std::sort(one.begin(), one.end());
-        result.push_back(one[one.size() / 2]);
-    }
+    std::vector<double> result(times.size());
+    std::transform(times.begin(), times.end(), result.begin(), median);
     return result;
 }
 
-void print_row(const std::string& work, double time, std::string_view baseline, double its_time) {
-    fmt::print("| {} | {:.1f} ms | {} | {:.1f} ms | {:.2f}x |\n", work, time, baseline, its_time,
-               time / its_time);
-    std::fflush(stdout);
-}
-
+/// Floats are from 0 to 1, so that the two pictures can be compared.
 Image noise(const Shape& shape) {
     Image image(shape);
     std::mt19937 random(1);
@@ -156,12 +146,12 @@ void measure() {
 }
 
 }  // namespace
-}  // namespace texscope
+}  // namespace texscope::bench
 
 int main(int argc, char** argv) {
     texscope::serve_if_cpu_worker(argc, argv);
     try {
-        texscope::measure();
+        texscope::bench::measure();
         return 0;
     } catch (const std::exception& error) {
         fmt::print(stderr, "{}\n", error.what());
