@@ -85,8 +85,9 @@ int main(int argc, char** argv) {
             device == "cpu" ? nullptr : make_offscreen_context(OffscreenChoice::nvidia_only);
         const std::optional<GlFacts> gl =
             context ? std::optional(current_gl_facts()) : std::nullopt;
-        if (is_asked("sizes")) bench::sizes(log, device, gl);
-        if (is_asked("soak")) bench::soak(log, device, gl);
+        // The soak comes first, as memory that a driver has kept from large textures could hide a leak.
+ if (is_asked("soak")) bench::soak(log, device, gl);
+ if (is_asked("sizes")) bench::sizes(log, device, gl);
         return 0;
     } catch (const std::exception& error) {
         fmt::print(stderr, "{}\n", error.what());

@@ -29,6 +29,7 @@ inline double median_seconds(int repeats, const std::function<void()>& work) {
 }
 
 inline std::string time_text(double seconds) {
+    if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
     return seconds < 1e-3 ? fmt::format("{:.0f} µs", seconds * 1e6)
                           : fmt::format("{:.3g} ms", seconds * 1e3);
 }

@@ -54,7 +54,7 @@ std::vector<HandleUse> find_handle_uses(const Capture& capture);
 /// Each file holds a family of rules.
 void check_failures(Checker& checker);
 /// Returns whether a rule about interop covers this failing call.
-bool check_interop_failure(Checker& checker, CallIndex call);
+bool check_interop_failure(Checker& checker, CallIndex index);
 void check_interop(Checker& checker);
 void check_objects(Checker& checker);
 void check_texels(Checker& checker);

@@ -1,6 +1,7 @@
 #include "ui/app.h"
 
 #include <backends/imgui_impl_opengl3.h>
+#include <fmt/format.h>
 #include <glad/gl.h>
 
 // After GLAD, which stands in for GL/gl.h.

@@ -126,11 +126,12 @@ void write_call(Call& call, const Function& function, int result, bool is_runtim
         call.effects.add("gl", gl_context_json());
     const u32 stack = current_stack(call.kernel);
     const u64 number = ++calls;
+    const auto tenths_of_microseconds = length / 100;
     JsonObject json = event("call");
     json.add("n", number)
         .add("thread", thread)
         .add("t", call.start_nanoseconds / 1000)
-        .add("us", static_cast<float>(length / 100) / 10);
+        .add("us", static_cast<float>(tenths_of_microseconds) / 10);
     json.add("name", function.name)
         .add("stack", stack)
         .add_unless_empty("args", call.arguments)

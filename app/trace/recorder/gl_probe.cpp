@@ -46,7 +46,7 @@ class Binding {
             get_function_ = reinterpret_cast<void* (*)(const char*)>(dlsym(library, names_[1]));
             get_context_ = reinterpret_cast<void* (*)()>(dlsym(library, names_[0]));
         }
-        return get_context_ != nullptr ? get_context_() : nullptr;
+        return get_context_ != nullptr ? get_context_.load()() : nullptr;
     }
 
     template <class Result, class... Arguments>
@@ -69,10 +69,10 @@ class Binding {
         };
         thread_local std::array<Known, 16> known{};
         for (Known& entry : known) {
-            if (entry.name == nullptr) entry = {this, name, get_function_(name)};
+            if (entry.name == nullptr) entry = {this, name, get_function_.load()(name)};
             if (entry.name == name && entry.binding == this) return entry.function;
         }
-        return get_function_(name);
+        return get_function_.load()(name);
     }
 
     std::array<const char*, 2> libraries_;
