@@ -26,7 +26,8 @@ void sizes(Log& log, const std::string& device, const std::optional<GlFacts>& gl
     set_up(pipeline, device, "warp", R"({"size": "16x16"})");
     const double before = static_cast<double>(pipeline.device().memory_in_use());
     for (int side = 1024; side <= 16384; side *= 2) {
-        set_up(pipeline, device, "warp", fmt::format(R"({{"size": "{0}x{0}"}})", side));
+        set_up(pipeline, device, "warp",
+               fmt::format(R"({{"size": "{0}x{0}", "timeout": 60}})", side));
         const Device::Access access(pipeline.device());
         const int steps = device == "cpu" ? 1 : 20;
         const double seconds = median_seconds(3, [&] { pipeline.step(steps); }) / steps;
@@ -85,9 +86,10 @@ int main(int argc, char** argv) {
             device == "cpu" ? nullptr : make_offscreen_context(OffscreenChoice::nvidia_only);
         const std::optional<GlFacts> gl =
             context ? std::optional(current_gl_facts()) : std::nullopt;
-        // The soak comes first, as memory that a driver has kept from large textures could hide a leak.
- if (is_asked("soak")) bench::soak(log, device, gl);
- if (is_asked("sizes")) bench::sizes(log, device, gl);
+        // The soak comes first, as memory that a driver has kept from large textures could hide a
+        // leak.
+        if (is_asked("soak")) bench::soak(log, device, gl);
+        if (is_asked("sizes")) bench::sizes(log, device, gl);
         return 0;
     } catch (const std::exception& error) {
         fmt::print(stderr, "{}\n", error.what());

@@ -12,6 +12,14 @@ void arm(double seconds) {
         lifeboat->arm(std::chrono::duration<double>(seconds));
 }
 
+bool ends_at_once(cudaEvent_t event) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
+    cudaError_t state = cudaEventQuery(event);
+    while (state == cudaErrorNotReady && std::chrono::steady_clock::now() < deadline)
+        state = cudaEventQuery(event);
+    return state == cudaSuccess;
+}
+
 }  // namespace
 
 LaunchQueue::LaunchQueue(Log& log) : log_(log) {
@@ -40,7 +48,9 @@ void LaunchQueue::after_launch() {
 void LaunchQueue::drain() {
     const std::size_t launches = std::exchange(in_flight_, 0);
     if (launches == 0) return;
-    for (std::size_t i = 0; i < launches; ++i) {
+    // Asking after each of many short launches would cost a tenth of their time.
+    const bool all_ended = launches > 1 && ends_at_once(ends_[launches - 1]);
+    for (std::size_t i = 0; i < launches && !all_ended; ++i) {
         arm(limit_seconds_);
         TEXSCOPE_CUDA(cudaEventSynchronize, ends_[i]);
     }
