@@ -68,9 +68,10 @@ void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan)
         launch.block = settings.block.value_or(flat ? Size{256, 1} : default_block);
         const int texels_a_thread =
             std::max(settings.thread_bytes / plan.output.format->texel_bytes(), 1);
-        launch.grid = settings.grid.value_or(
-            Size{divide_up(plan.output.size.width, launch.block.width * texels_a_thread),
-                 divide_up(plan.output.size.height, launch.block.height)});
+        const int threads_a_row = divide_up(plan.output.size.width, texels_a_thread);
+        launch.grid =
+            settings.grid.value_or(Size{divide_up(threads_a_row, launch.block.width),
+                                        divide_up(plan.output.size.height, launch.block.height)});
     }
 
     const auto refuse = [&](std::string message, std::string hint, SettingFix fix) {
