@@ -69,7 +69,9 @@ std::optional<PlainMemory::Overrun> PlainMemory::find_overrun() {
         if (guard_copy_[0] == guard_value &&
             std::memcmp(guard_copy_.data(), &guard_copy_[1], guard_bytes_ - 1) == 0)
             continue;
-        for (std::size_t at = 0; at + texel_bytes_ <= guard_bytes_; at += texel_bytes_) {
+        // The band before the rows ends with a whole texel, also where one has three channels.
+        const std::size_t first = start < 0 ? guard_bytes_ % texel_bytes_ : 0;
+        for (std::size_t at = first; at + texel_bytes_ <= guard_bytes_; at += texel_bytes_) {
             if (std::all_of(&guard_copy_[at], &guard_copy_[at] + texel_bytes_,
                             [](u8 byte) { return byte == guard_value; }))
                 continue;
