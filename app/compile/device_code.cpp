@@ -1,6 +1,7 @@
 #include "compile/device_code.h"
 
 #include <map>
+#include <set>
 
 namespace texscope {
 namespace {
@@ -169,12 +170,12 @@ bool names_a_known_namespace(const Declaration& directive,
 
 }  // namespace
 
-bool DeviceCode::mentions(std::string_view text) const { return find_any(text) != nullptr; }
+bool DeviceCode::mentions(std::string_view text) const { return find(text) != nullptr; }
 
-const Token* DeviceCode::find_any(std::string_view words) const {
+const Token* DeviceCode::find(std::string_view word) const {
     for (const Piece& piece : pieces) {
         for (const Token& token : piece.tokens) {
-            if (token.is_word() && is_one_of(token.text, words)) return &token;
+            if (token.is_word() && token == word) return &token;
         }
     }
     return nullptr;

@@ -1,8 +1,6 @@
 // The part of a file that one kernel needs. All else, host code included, is left out.
 #pragma once
 
-#include <set>
-
 #include "compile/declarations.h"
 
 namespace texscope {
@@ -16,8 +14,8 @@ struct DeviceCode {
     std::vector<Piece> pieces;  // in the file's order
 
     bool mentions(std::string_view text) const;
-    /// The first of the space-separated `words` that it uses; null if none.
-    const Token* find_any(std::string_view words) const;
+    /// The first use of `word`; null if there is none.
+    const Token* find(std::string_view word) const;
     /// Whether the user's code has a function or variable of its own by that name.
     bool declares(std::string_view name) const;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "compile/cpu_rewrite.h"
 
 namespace texscope {

@@ -99,7 +99,7 @@ std::vector<Finding> find_refusals(const TokenizedSource& source, const DeviceCo
         }
     }
     // The old way to finish a reduction: volatile shared memory, and a warp that runs in step.
-    const Token* const is_volatile = code.find_any("volatile");
+    const Token* const is_volatile = code.find("volatile");
     const bool last_warp =
         std::any_of(code.pieces.begin(), code.pieces.end(), [](const DeviceCode::Piece& piece) {
             return std::adjacent_find(piece.tokens.begin(), piece.tokens.end(),

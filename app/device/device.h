@@ -132,7 +132,6 @@ struct DeviceCounters {
     u64 objects_created = 0;
     /// Arrays, registrations, and texture and surface objects that have not been ended.
     i64 living_handles = 0;
-    u64 bytes_to_host = 0;
     double map_seconds = 0;  // the last map and unmap together
 };
 

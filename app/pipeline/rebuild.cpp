@@ -1,8 +1,7 @@
 #include "pipeline/rebuild.h"
 
-#include <fmt/format.h>
-
-#include "io/image_file.h"
+#include <filesystem>
+#include <functional>
 
 namespace texscope {
 namespace {

@@ -42,16 +42,17 @@ std::string describe(cudaError_t error, std::string_view call) {
                        cudaGetErrorName(error), cudaGetErrorString(error));
 }
 
-}  // namespace
-
-CallError::CallError(cudaError_t error, std::string_view call)
-    : SystemError(fmt::format("{}; {}", describe(error, call), advice(error))), code(error) {}
-
+/// Whether the error comes from a kernel, and ends CUDA for the process.
 bool is_kernel_fault(cudaError_t error) {
     return error == cudaErrorIllegalAddress || error == cudaErrorLaunchTimeout ||
            error == cudaErrorAssert ||
            (error >= cudaErrorHardwareStackError && error <= cudaErrorLaunchFailure);
 }
+
+}  // namespace
+
+CallError::CallError(cudaError_t error, std::string_view call)
+    : SystemError(fmt::format("{}; {}", describe(error, call), advice(error))), code(error) {}
 
 void check(cudaError_t result, std::string_view call) {
     if (result == cudaSuccess) return;

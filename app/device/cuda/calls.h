@@ -19,9 +19,6 @@ class CallError : public SystemError {
     cudaError_t code;
 };
 
-/// Whether the error comes from a kernel, and ends CUDA for the process.
-bool is_kernel_fault(cudaError_t error);
-
 /// Throws CallError. A kernel's fault instead ends the process, for the supervisor to start
 /// another; without a supervisor it throws KernelFault.
 void check(cudaError_t result, std::string_view call);

@@ -102,7 +102,6 @@ void CudaDevice::write(u64 address, std::span<const u8> bytes) {
 
 void CudaDevice::read(u64 address, std::span<u8> bytes) {
     queue_.drain();
-    counters_.bytes_to_host += bytes.size();
     TEXSCOPE_CUDA(cudaMemcpy, bytes.data(), reinterpret_cast<void*>(address), bytes.size(),
                   cudaMemcpyDeviceToHost);
 }

@@ -110,15 +110,14 @@ class CudaTexture final : public Texture {
     void read(const Region& region, u8* out) override {
         const Device::Access access(device_);
         const std::size_t texel = shape().format->texel_bytes();
-        const std::size_t bytes = region.taken().area() * texel;
         if (region.stride > 1) {
+            const std::size_t bytes = region.taken().area() * texel;
             const u64 taken = device_.workspace(bytes);
             device_.run_tool("take_region", view(), RegionView(region), taken);
             device_.read(taken, {out, bytes});
             return;
         }
         device_.queue().drain();
-        device_.tally().bytes_to_host += bytes;
         const std::size_t row = region.size.width * texel;
         TEXSCOPE_CUDA(cudaMemcpy2DFromArray, out, row, array(), region.origin.x * texel,
                       region.origin.y, row, region.size.height, cudaMemcpyDeviceToHost);
