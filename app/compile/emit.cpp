@@ -60,9 +60,7 @@ class UnitWriter {
                 if (text_at(tokens, i - 2) == "std") texts[i - 2].clear();
             }
             const CallSite site{input_.source.place(tokens[i]), std::string(word)};
-            const auto number =
-                std::find(unit_.sites.begin(), unit_.sites.end(), site) - unit_.sites.begin();
-            if (number == std::ssize(unit_.sites)) unit_.sites.push_back(site);
+            const int number = number_in(unit_.sites, site);
             texts[i] = fmt::format(" ::texscope::{}({}).{}", checks ? "CheckedSite" : "Site",
                                    number, word == "assert" ? "require" : word);
         }
@@ -75,10 +73,7 @@ class UnitWriter {
             return;
         }
         if (token.file != file_ || token.line != line_) {
-            const std::string& name = input_.source.files[token.file];
-            const auto number =
-                std::find(unit_.files.begin(), unit_.files.end(), name) - unit_.files.begin();
-            if (number == std::ssize(unit_.files)) unit_.files.push_back(name);
+            const int number = number_in(unit_.files, input_.source.files[token.file]);
             const bool next_line = token.file == file_ && line_ > 0 && token.line == line_ + 1;
             unit_.text += next_line ? "\n"
                                     : fmt::format("\n#line {} \"source{}\"\n",

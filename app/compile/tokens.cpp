@@ -100,9 +100,7 @@ TokenizedSource tokenize(std::string_view preprocessed) {
             line = static_cast<int>(parse_number(token.text.substr(2, quote - 2)).value_or(1)) - 1;
             const std::string name =
                 unquoted(token.text.substr(quote, quoted_length(token.text.substr(quote))));
-            file = static_cast<int>(std::find(source.files.begin(), source.files.end(), name) -
-                                    source.files.begin());
-            if (file == std::ssize(source.files)) source.files.push_back(name);
+            file = number_in(source.files, name);
         } else if (token.text.starts_with(skipped_header_pragma)) {
             source.skipped_headers.push_back(
                 unquoted(token.text.substr(skipped_header_pragma.size())));

@@ -1,6 +1,7 @@
 // Preprocessed source as tokens that remember where the user wrote them.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,6 +37,14 @@ struct TokenizedSource {
 
 /// What a stand-in header holds, followed by its name.
 constexpr std::string_view skipped_header_pragma = "#pragma texscope_skipped ";
+
+/// The index of `item` in `items`, to which it is added if it is new.
+template <class T>
+int number_in(std::vector<T>& items, const T& item) {
+    const auto index = std::find(items.begin(), items.end(), item) - items.begin();
+    if (index == std::ssize(items)) items.push_back(item);
+    return static_cast<int>(index);
+}
 
 TokenizedSource tokenize(std::string_view preprocessed);
 

@@ -63,6 +63,9 @@ enum class Rule {
     surface_unchanged,
 };
 
+/// Whether a finding of this rule means that the kernel did not run to its end.
+constexpr bool stops_kernel(Rule rule) { return rule <= Rule::kernel_timeout; }
+
 struct RuleInfo {
     Rule rule;
     std::string_view id;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 namespace texscope {
 
@@ -20,6 +21,11 @@ struct Size {
     std::size_t area() const { return static_cast<std::size_t>(width) * height; }
     bool contains(Point p) const { return p.x >= 0 && p.y >= 0 && p.x < width && p.y < height; }
 };
+
+/// The position of the `index`-th item in rows of `width`.
+constexpr Point point_at(std::int64_t index, int width) {
+    return {static_cast<int>(index % width), static_cast<int>(index / width)};
+}
 
 constexpr int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
 

@@ -80,4 +80,16 @@ void copy_region(const u8* rows, const Shape& shape, const Region& region, u8* o
     }
 }
 
+void merge_marks(const u8* marks, int width, const Region& region, u8* out) {
+    const Size taken = region.taken();
+    std::fill_n(out, taken.area(), 0);
+    for (int y = 0; y < region.size.height; ++y) {
+        const u8* const row = marks + i64{region.origin.y + y} * width + region.origin.x;
+        u8* const merged = out + i64{y / region.stride} * taken.width;
+        for (int x = 0; x < region.size.width; ++x) {
+            if (row[x] != 0) merged[x / region.stride] |= row[x];
+        }
+    }
+}
+
 }  // namespace texscope

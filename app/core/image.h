@@ -61,5 +61,8 @@ u32 channel_bits(TexelLayout layout, double value);
 
 /// Copies `region` of packed rows into `out`, which has room for `region.taken()`.
 void copy_region(const u8* rows, const Shape& shape, const Region& region, u8* out);
+/// Likewise for marks of one byte, in rows of `width`: each byte of `out` gets all the marks of its
+/// square of `region.stride` texels.
+void merge_marks(const u8* marks, int width, const Region& region, u8* out);
 
 }  // namespace texscope

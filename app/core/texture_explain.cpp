@@ -5,15 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/sampler_rules.h"
 #include "core/texture_unit.h"
 
 namespace texscope {
 namespace {
-
-const char* address_name(Address mode) {
-    constexpr const char* names[] = {"wrap", "clamp", "mirror", "border"};
-    return names[static_cast<int>(mode)];
-}
 
 std::string index_text(int index) {
     return index == border_tap ? "the border" : fmt::format("{}", index);
@@ -151,9 +147,9 @@ std::string explain_axis(const Sampler& sampler, Address requested, int size, fl
     }
     if (first >= 0 && first < (linear ? size - 1 : size)) return text;
 
-    text += fmt::format("; {}", address_name(mode));
+    text += fmt::format("; {}", name_of(mode));
     if (mode != requested)
-        text += fmt::format(" ({} needs normalized coordinates)", address_name(requested));
+        text += fmt::format(" ({} needs normalized coordinates)", name_of(requested));
     text += " gives " + index_text(taps.index[0]);
     if (linear && taps.index[1] != taps.index[0]) text += " and " + index_text(taps.index[1]);
     return text;

@@ -17,7 +17,7 @@ std::optional<Difference> step_and_compare_with_cpu(Pipeline& pipeline, const Mo
     if (cpu.can_step()) {
         cpu.restore(pipeline.checkpoint());
         for (const auto& [key, resource] : pipeline.resources()) {
-            if (key.starts_with('@')) cpu.texture(key).upload(resource.texture->download());
+            if (is_parameter_key(key)) cpu.texture(key).upload(resource.texture->download());
         }
     }
     if (!cpu.can_step() || !cpu.step(1, mouse))
@@ -37,8 +37,7 @@ std::optional<Difference> step_and_compare_with_cpu(Pipeline& pipeline, const Mo
                     pipeline.program()->signature.where);
     finding.count = difference.texels;
     finding.texture = output_key;
-    finding.texel = Point{static_cast<int>(difference.first % size.width),
-                          static_cast<int>(difference.first / size.width)};
+    finding.texel = point_at(static_cast<i64>(difference.first), size.width);
     pipeline.add_finding(std::move(finding));
     return difference;
 }

@@ -204,7 +204,7 @@ void Engine::Worker::make_frame() {
         const std::vector<Finding> findings = pipeline_.findings();
         const bool has_new_error =
             std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
-                return finding.severity == Severity::error && finding.rule > Rule::kernel_timeout;
+                return finding.severity == Severity::error && !stops_kernel(finding.rule);
             });
         pause = pause || (has_new_error && !had_error_ && pipeline_.settings().pause_on_error);
         had_error_ = has_new_error;

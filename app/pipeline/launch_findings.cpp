@@ -20,15 +20,13 @@ SourceLine line_to_blame(const Program& program) {
 }  // namespace
 
 std::string texture_phrase(const std::string& key) {
-    return key.starts_with('@') ? fmt::format("'{}'", key.substr(1)) : "the " + key;
+    return is_parameter_key(key) ? fmt::format("'{}'", texture_name(key)) : "the " + key;
 }
 
 ThreadPlace thread_place(u32 thread, const LaunchShape& launch) {
-    const auto place = [](std::size_t number, int width) {
-        return Point{static_cast<int>(number % width), static_cast<int>(number / width)};
-    };
-    return {place(thread / launch.block.area(), launch.grid.width),
-            place(thread % launch.block.area(), launch.block.width)};
+    const auto threads = static_cast<i64>(launch.block.area());
+    return {point_at(thread / threads, launch.grid.width),
+            point_at(thread % threads, launch.block.width)};
 }
 
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
@@ -46,8 +44,7 @@ std::optional<Finding> coverage_finding(const CheckContext& context, const std::
         through_pointer ? context.program.signature.where : line_to_blame(context.program));
     finding.count = unwritten;
     finding.texture = key;
-    finding.texel = Point{static_cast<int>(coverage.first_unwritten % size.width),
-                          static_cast<int>(coverage.first_unwritten / size.width)};
+    finding.texel = point_at(static_cast<i64>(coverage.first_unwritten), size.width);
     if (coverage.right < 0) return finding;
 
     const Size written{coverage.right - coverage.left + 1, coverage.bottom - coverage.top + 1};
@@ -94,8 +91,7 @@ Finding overrun_finding(const CheckContext& context, const std::string& key,
         pointer.where);
     finding.count = overrun.texels;
     finding.texture = key;
-    finding.texel = Point{static_cast<int>(index % shape.size.width),
-                          static_cast<int>(index / shape.size.width)};
+    finding.texel = point_at(index, shape.size.width);
     for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
         const Binding& binding = context.plan.bindings[i];
         if (binding.role != Role::pitch_bytes || !binding.guessed) continue;

@@ -235,7 +235,7 @@ std::vector<Finding> Pipeline::findings() const {
     all.insert(all.end(), launch_findings_.begin(), launch_findings_.end());
     // What keeps the kernel from running at all cannot be silenced.
     std::erase_if(all, [&](const Finding& finding) {
-        return settings_.allowed.contains(finding.rule) && finding.rule > Rule::kernel_timeout;
+        return settings_.allowed.contains(finding.rule) && !stops_kernel(finding.rule);
     });
     fold_consequences(all);
     return all;

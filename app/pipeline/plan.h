@@ -12,9 +12,11 @@ inline const std::string output_key = "output";
 inline const std::string reference_key = "reference";
 inline const std::string cpu_result_key = "cpu";
 
+inline bool is_parameter_key(std::string_view key) { return key.starts_with('@'); }
+
 /// A key as the user sees it.
 inline std::string texture_name(const std::string& key) {
-    return key.substr(key.starts_with('@') ? 1 : 0);
+    return key.substr(is_parameter_key(key) ? 1 : 0);
 }
 
 struct Binding {

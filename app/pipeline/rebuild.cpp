@@ -102,7 +102,7 @@ Resources build_resources(const Rebuild& rebuild) {
 
     for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
         const Binding& binding = plan.bindings[i];
-        if (binding.texture.starts_with('@'))
+        if (is_parameter_key(binding.texture))
             built[binding.texture] =
                 for_parameter(rebuild, rebuild.signature->parameters[i], binding);
     }

@@ -91,7 +91,7 @@ Finding surface_type(const Evidence& e) {
         fmt::format("access it as {}{}", e.format().storage_type(),
                     halves ? ", with __half_as_ushort(__float2half(v)) for each channel" : ""));
     if (const Format* format = format_for_element(e.type());
-        format != nullptr && e.texture.key.front() != '@') {
+        format != nullptr && !is_parameter_key(e.texture.key)) {
         finding.fix = SettingFix{
             fmt::format("Use {}", format->name),
             dump_json({{e.texture.key == input_key ? "format" : "output_format", format->name}})};

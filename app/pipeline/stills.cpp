@@ -33,13 +33,8 @@ const Image& ChangeMarks::in(const Region& region) {
     if (marks_.empty() || region == region_) return merged_;
     region_ = region;
     merged_ = region.empty() ? Image() : Image({&marks_.format(), region.taken()});
-    for (int y = 0; y < region.size.height && !region.empty(); ++y) {
-        const u8* const row = marks_.texel({region.origin.x, region.origin.y + y});
-        u8* const merged = merged_.texel({0, y / region.stride});
-        for (int x = 0; x < region.size.width; ++x) {
-            if (row[x] != 0) merged[x / region.stride] = row[x];
-        }
-    }
+    if (!region.empty())
+        merge_marks(marks_.bytes().data(), marks_.size().width, region, merged_.bytes().data());
     return merged_;
 }
 

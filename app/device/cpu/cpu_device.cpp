@@ -128,16 +128,7 @@ class CpuDevice final : public Device {
     }
 
     void read_marks(u64 marks, Size size, const Region& region, u8* out) override {
-        const Size taken = region.taken();
-        std::fill_n(out, taken.area(), 0);
-        for (int y = 0; y < region.size.height; ++y) {
-            const u8* const row =
-                pointer_to<u8>(marks) + i64{region.origin.y + y} * size.width + region.origin.x;
-            u8* const merged = out + i64{y / region.stride} * taken.width;
-            for (int x = 0; x < region.size.width; ++x) {
-                if (row[x] != 0) merged[x / region.stride] |= row[x];
-            }
-        }
+        merge_marks(pointer_to<u8>(marks), size.width, region, out);
     }
 
     LaunchSummary wait() override {
