@@ -49,6 +49,8 @@ class TypeResolver {
     std::optional<double> evaluate(Tokens expression) const;
 
   private:
+    static constexpr int deepest = 12;
+
     Type named_type(std::string_view name, Tokens arguments) const;
     Type record_type(const Declaration& record) const;
     std::optional<double> named_value(std::string_view name) const;

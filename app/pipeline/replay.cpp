@@ -3,32 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "compile/cache.h"
 #include "core/limits.h"
+#include "pipeline/replay_operands.h"
 #include "platform/files.h"
-#include "trace/arguments.h"
 #include "trace/describe.h"
-#include "trace/moments.h"
 
 namespace texscope {
 namespace {
 
 using Kind = Parameter::Kind;
-using trace::ResourceIndex;
-
-/// Texels that the launch can reach.
-struct Operand {
-    RecordedReference reference;
-    ResourceIndex texels;
-    std::optional<ResourceIndex> object;
-    bool is_const = false;
-    bool is_argument = true;  // otherwise the kernel has its handle from elsewhere
-    bool changed = false;
-    trace::PictureLayout layout;
-    trace::Moment moment;
-};
 
 class ReplayPlanner {
   public:
@@ -37,81 +22,19 @@ class ReplayPlanner {
         : capture_(capture),
           call_(call),
           launch_(*capture.calls[call].launch),
-          corrections_(corrections),
           slice_(slice),
           folder_(cache_folder() / "launches" /
-                  digest(capture.folder.string() + capture.date).substr(0, 12)) {}
+                  digest(capture.folder.string() + capture.date).substr(0, 12)),
+          operands_(find_operands(capture, call, corrections)) {}
 
     Replay plan() {
         replay_.capture_folder = capture_.folder;
-        find_operands();
         take_textures();
         take_kernel();
         return std::move(replay_);
     }
 
   private:
-    void add(RecordedReference reference, ResourceIndex resource, bool is_const, bool is_argument) {
-        const trace::Resource& named = capture_.resources[resource];
-        const std::optional<ResourceIndex> texels = trace::texels_behind(capture_, resource, call_);
-        if (!texels) return;
-        const int level = named.is_object() ? named.object.level : 0;
-        const auto layout = trace::layout_of(capture_, *texels, level, call_, corrections_);
-        if (!layout) return;
-        if (named.kind == trace::ResourceKind::texture) reference.kind = Kind::texture;
-        if (named.kind == trace::ResourceKind::surface) reference.kind = Kind::surface;
-        reference.pitch = layout->pitch;
-        reference.row_bytes = layout->row_bytes();
-        reference.texel = layout->texel;
-        const std::vector<ResourceIndex>& changed = capture_.calls[call_].changed;
-        operands_.push_back({reference, *texels,
-                             named.is_object() ? std::optional(resource) : std::nullopt,
-                             is_const || reference.kind == Kind::texture, is_argument,
-                             std::count(changed.begin(), changed.end(), *texels) > 0, *layout,
-                             trace::moment_of(capture_, *texels, level, call_)});
-    }
-
-    bool is_live_object(ResourceIndex index) const {
-        const trace::Resource& resource = capture_.resources[index];
-        return resource.is_object() && resource.is_alive_at(call_) &&
-               capture_.calls[resource.created].process == capture_.calls[call_].process;
-    }
-
-    /// Any word of a struct may be a pointer or a handle. The kernel's signature tells later.
-    void search_struct(std::size_t argument) {
-        const std::string& bytes = launch_.arguments[argument];
-        for (std::size_t offset = 0; offset + sizeof(u64) <= bytes.size(); offset += sizeof(u64)) {
-            u64 word = 0;
-            std::memcpy(&word, &bytes[offset], sizeof word);
-            for (const trace::PointerArgument& pointer : launch_.pointers) {
-                if (pointer.argument == argument &&
-                    capture_.resources[pointer.memory].handle + pointer.offset == word)
-                    add({argument, offset}, pointer.memory, false, true);
-            }
-            for (ResourceIndex index = 0; index < capture_.resources.size(); ++index) {
-                if (capture_.resources[index].handle == word && is_live_object(index))
-                    add({argument, offset}, index, false, true);
-            }
-        }
-    }
-
-    void find_operands() {
-        const std::vector<trace::Argument> arguments = trace::arguments_of(capture_, call_);
-        for (std::size_t i = 0; i < arguments.size(); ++i) {
-            const trace::Argument& argument = arguments[i];
-            if (argument.kind == trace::Argument::Kind::bytes) {
-                search_struct(i);
-            } else if (argument.resource) {
-                add({i}, *argument.resource, argument.is_const, true);
-            }
-        }
-        for (const ResourceIndex changed : capture_.calls[call_].changed) {
-            if (std::none_of(operands_.begin(), operands_.end(),
-                             [&](const Operand& one) { return one.texels == changed; }))
-                add({}, changed, false, false);
-        }
-    }
-
     /// The path of the file that will hold it.
     std::string save(const Operand& operand, const trace::TexelSnapshot& snapshot,
                      std::string_view when) {
@@ -279,7 +202,6 @@ class ReplayPlanner {
     const trace::Capture& capture_;
     trace::CallIndex call_;
     const trace::Launch& launch_;
-    const trace::LayoutCorrections& corrections_;
     u64 slice_;
     std::filesystem::path folder_;
     std::vector<Operand> operands_;
