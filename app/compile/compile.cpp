@@ -96,8 +96,8 @@ CompilerOutput build(const EmitInput& input, Program& program) {
     };
     if (program.request.target.is_cpu()) return attempt(Compiler::host);
     if (!needed_system_headers(input.source, input.code).empty()) return attempt(Compiler::nvcc);
-    // NVRTC is ten times quicker than nvcc, but it lacks some names and overloads, such as pow(2,
-    // 3).
+    // NVRTC is ten times quicker than nvcc, but it lacks some names and overloads, such as
+    // pow(2, 3).
     CompilerOutput quick = attempt(Compiler::nvrtc);
     const bool is_syntax_error = quick.messages.find("error: expected") != std::string::npos;
     if (!quick.binary.empty() || is_syntax_error || !find_nvcc()) return quick;

@@ -102,7 +102,7 @@ struct Shortcuts {
     u32 fetch_type;
     u32 settled;                            // the Seen bits that clear a site of suspicion
     float far_x, far_y;                     // coordinates from here on are suspect
-    u32 exponents, exponent_ones, carries;  // for has_non_finite; zeros for integers
+    u32 exponents, exponent_ones, carries;  // for is_finite; zeros for integers
     /// A u32 a texel, in rows of own_pitch: see own_stamp. 0 if all writes go to `writers`.
     u64 own_writes;
     u32 own_pitch;

@@ -1,4 +1,5 @@
-// The common cases of a fetch, with the four channels in one vector register. Host only.
+// The common cases of a fetch, with the four channels in one vector register.
+// For the host and for CPU kernels.
 // texture_blend.h has the same arithmetic one channel at a time, and is the one to read first.
 #pragma once
 

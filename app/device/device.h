@@ -130,7 +130,8 @@ struct DeviceCounters {
     u64 registrations = 0;
     u64 allocations = 0;
     u64 objects_created = 0;
-    /// Arrays, registrations, and texture and surface objects that have not been ended.
+    /// Arrays, registrations, and texture and surface objects that have not been ended. On the CPU,
+    /// allocations as of the last wait.
     i64 living_handles = 0;
     double map_seconds = 0;  // the last map and unmap together
 };

@@ -202,12 +202,12 @@ void Engine::Worker::make_frame() {
         if (state_.frames > 1) state_.copy_rate = pipeline_.device().copy_rate();
         last_frame_ = Clock::now();
         const std::vector<Finding> findings = pipeline_.findings();
-        const bool has_new_error =
+        const bool has_check_error =
             std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
                 return finding.severity == Severity::error && !stops_kernel(finding.rule);
             });
-        pause = pause || (has_new_error && !had_error_ && pipeline_.settings().pause_on_error);
-        had_error_ = has_new_error;
+        pause = pause || (has_check_error && !had_error_ && pipeline_.settings().pause_on_error);
+        had_error_ = has_check_error;
     }
     state_.running = was_running && !pause;
     steps_asked_ = pause ? 0 : steps_left;

@@ -24,7 +24,7 @@ class Engine::Worker {
     void checkpoint_if_due();
     void publish();
 
-    /// Runs `work`, logging a failure and pausing after one.
+    /// Runs `work`, and logs a failure and keeps it for the next snapshot.
     void attempt(const std::function<void()>& work);
     /// Keeps the window from drawing the textures until the next publish.
     void take_textures();

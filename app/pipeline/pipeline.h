@@ -45,7 +45,7 @@ class Pipeline {
     CompileRequest compile_request() const;
     /// A failed one leaves the last good kernel in place, as long as that suits the settings.
     void install(Compilation compilation);
-    /// Does both, on this thread.
+    /// Compiles what is wanted and installs it, on this thread.
     void compile_if_wanted();
 
     bool can_step() const;
@@ -63,7 +63,7 @@ class Pipeline {
 
     Checkpoint checkpoint();
     void restore(const Checkpoint& checkpoint);
-    /// Keeps a picture beside the others, until the output changes size. Outside any Access.
+    /// Keeps a picture beside the others, until the output changes shape. Outside any Access.
     void hold(const std::string& key, const std::string& label, const Image& image);
     /// Shown until the next step that ends well.
     void add_finding(Finding finding);

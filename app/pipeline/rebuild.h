@@ -17,7 +17,7 @@ struct Rebuild {
 
     const Resources& before;
     bool same_device;
-    /// Whether the input is to come from the source again, rather than from its present texels.
+    /// Whether an input that changes shape comes from the source again, not from its texels.
     bool reload_input;
     /// Whether nothing has written the output, whose zeros then need no conversion.
     bool output_is_blank;

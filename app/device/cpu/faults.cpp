@@ -7,8 +7,6 @@
 
 #include <csignal>
 
-#include "device/cpu/fibers.h"
-
 namespace texscope::cpu {
 namespace {
 

@@ -9,6 +9,9 @@ void report_faults_to(Report& report);
 /// Lets a signal be handled on this thread even when its stack is used up.
 void prepare_thread_for_faults();
 
+/// Ends the worker, leaving `what` for the device to report.
+[[noreturn]] void end_with_fault(const char* what);
+
 // The functions of these names in cpu::Services.
 [[noreturn]] void fault(const char* what, int x, int y);
 void cast_out_of_range(const char* file, u32 line, double value, const char* type);

@@ -5,6 +5,8 @@
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <deque>
 
+#include "device/cpu/faults.h"
+
 namespace texscope::cpu {
 namespace {
 

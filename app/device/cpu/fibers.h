@@ -11,7 +11,4 @@ Votes barrier(int vote);
 u32 exchange(u32 lanes, u64 value, u64* values);
 u32 active_lanes(u64 place);
 
-/// Ends the worker, leaving `what` for the device to report. Defined by the worker.
-[[noreturn]] void end_with_fault(const char* what);
-
 }  // namespace texscope::cpu

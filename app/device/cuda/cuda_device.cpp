@@ -140,7 +140,7 @@ double CudaDevice::copy_rate() {
 }
 
 void CudaDevice::read_marks(u64 marks, Size size, const Region& region, u8* out) {
-    const u64 taken = workspace(region.taken().area());
+    const u64 taken = tool_memory(region.taken().area());
     run_tool("take_marks", marks, size.width, RegionView(region), taken);
     read(taken, {out, region.taken().area()});
 }
@@ -150,12 +150,12 @@ LaunchSummary CudaDevice::wait() {
     return {queue_.take_kernel_seconds(), {}};
 }
 
-u64 CudaDevice::workspace(std::size_t bytes) {
-    if (!workspace_ || workspace_->size() < bytes) {
+u64 CudaDevice::tool_memory(std::size_t bytes) {
+    if (!tool_memory_ || tool_memory_->size() < bytes) {
         queue_.drain();
-        workspace_ = make_buffer(std::max<std::size_t>(bytes, 1 << 20));
+        tool_memory_ = make_buffer(std::max<std::size_t>(bytes, 1 << 20));
     }
-    return workspace_->address();
+    return tool_memory_->address();
 }
 
 void CudaDevice::launch_tool(const char* name, void** arguments) {

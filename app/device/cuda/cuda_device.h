@@ -47,7 +47,7 @@ class CudaDevice final : public Device {
     }
     int tool_blocks() const { return tool_blocks_; }
     /// Room for a tool's results, until the next call.
-    u64 workspace(std::size_t bytes);
+    u64 tool_memory(std::size_t bytes);
 
     Log& log() const { return log_; }
     InteropFrame interop_frame() const override { return journal_.last_frame(); }
@@ -71,7 +71,7 @@ class CudaDevice final : public Device {
     LaunchQueue queue_;
     Journal journal_;
     Cubin tools_;
-    std::unique_ptr<Buffer> workspace_;
+    std::unique_ptr<Buffer> tool_memory_;
     std::vector<cudaGraphicsResource_t> registered_;
     DeviceCounters counters_;
     double map_seconds_ = 0;

@@ -112,7 +112,7 @@ class CudaTexture final : public Texture {
         const std::size_t texel = shape().format->texel_bytes();
         if (region.stride > 1) {
             const std::size_t bytes = region.taken().area() * texel;
-            const u64 taken = device_.workspace(bytes);
+            const u64 taken = device_.tool_memory(bytes);
             device_.run_tool("take_region", view(), RegionView(region), taken);
             device_.read(taken, {out, bytes});
             return;
@@ -174,7 +174,7 @@ class CudaTexture final : public Texture {
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
         const Device::Access access(device_);
         std::vector<Words> results(at.size());
-        const u64 out = device_.workspace(at.size() * (sizeof(Words) + sizeof(Coordinates)));
+        const u64 out = device_.tool_memory(at.size() * (sizeof(Words) + sizeof(Coordinates)));
         const u64 places = out + at.size() * sizeof(Words);
         device_.write(places, {reinterpret_cast<const u8*>(at.data()), at.size_bytes()});
         device_.run_tool("sample", texture_handle(sampler),
@@ -188,7 +188,8 @@ class CudaTexture final : public Texture {
         const Device::Access access(device_);
         Statistics total;
         std::vector<ChannelStatistics> partials(std::size_t{4} * device_.tool_blocks());
-        const u64 histogram = device_.workspace(sizeof total.histogram + bytes_of(partials).size());
+        const u64 histogram =
+            device_.tool_memory(sizeof total.histogram + bytes_of(partials).size());
         device_.fill(histogram, 0, sizeof total.histogram);
         device_.run_tool("measure", view(), range, histogram + sizeof total.histogram, histogram);
         device_.read(histogram, bytes_of(total.histogram));
@@ -200,7 +201,7 @@ class CudaTexture final : public Texture {
     Difference compare(Texture& other) override {
         const Device::Access access(device_);
         std::vector<Difference> partials(device_.tool_blocks());
-        const u64 out = device_.workspace(bytes_of(partials).size());
+        const u64 out = device_.tool_memory(bytes_of(partials).size());
         device_.run_tool("compare", view(), static_cast<CudaTexture&>(other).view(), out);
         device_.read(out, bytes_of(partials));
         Difference total;

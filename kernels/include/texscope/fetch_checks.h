@@ -38,7 +38,7 @@ TEXSCOPE_RARE void report_fetch(u32 site, Check check, int texture, u32 type, fl
                 {type, bits_as<u32>(x), bits_as<u32>(y)}});
 }
 
-/// gathers evidence only until a site has cleared itself, so correct code soon stops coming here.
+/// Collects evidence only until a site has cleared itself, so correct code soon stops coming here.
 TEXSCOPE_RARE void study_coordinates(u32 site, int texture, bool filtered, float x, float y) {
     const LaunchState& state = launch_state();
     if (state.rehearsal != 0) return;
