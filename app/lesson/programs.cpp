@@ -24,11 +24,12 @@ ProgramResult build(const Lesson& lesson, const Version& version, const fs::path
     std::error_code ignored;
     fs::create_symlink(Library({"libcuda.so.1"}).path(), program.parent_path() / "libcuda.so",
                        ignored);
+    // nvcc pastes -Xcompiler's text into a shell command, so the folder's name must stay out of it.
     std::vector<std::string> command{find_nvcc().value(),
                                      "-g",
                                      "-arch=native",
                                      "-Xcompiler",
-                                     "-fdebug-prefix-map=" + lesson.folder.string() + "=.",
+                                     R"(-fdebug-prefix-map=\"$PWD\"=.)",
                                      version.source,
                                      "-o",
                                      program,
