@@ -15,6 +15,11 @@ std::string to_string(const PciDisplay& display) {
                        display.driver.empty() ? "no driver" : display.driver);
 }
 
+void add_pci_evidence(const Machine& machine, Verdict& verdict) {
+    for (const PciDisplay& display : machine.pci_displays)
+        verdict.evidence.push_back("PCI display device: " + to_string(display));
+}
+
 std::string variable_evidence(const Machine& machine, const std::string& name) {
     return name + (machine.variables.contains(name) ? "=" + machine.variable(name) : " is not set");
 }

@@ -13,6 +13,7 @@ void add_gl_causes(const Facts& facts, std::vector<Verdict>& verdicts);
 bool is_wsl(const Machine& machine);
 /// "Intel 8086:9a49 (i915)".
 std::string to_string(const PciDisplay& display);
+void add_pci_evidence(const Machine& machine, Verdict& verdict);
 /// "NAME=value" or "NAME is not set".
 std::string variable_evidence(const Machine& machine, const std::string& name);
 

@@ -14,8 +14,7 @@ Verdict missing_driver(const Machine& machine, const Step& step) {
                     {step.detail},
                     "If this machine has an NVIDIA GPU, install its driver; the CUDA Toolkit alone "
                     "is not one. Without it, texscope runs kernels on its CPU device."};
-    for (const PciDisplay& display : machine.pci_displays)
-        verdict.evidence.push_back("PCI display device: " + to_string(display));
+    add_pci_evidence(machine, verdict);
     if (is_wsl(machine)) {
         verdict.fix =
             "Install NVIDIA's driver in Windows, never inside WSL, and keep /usr/lib/wsl/lib on "
@@ -98,8 +97,7 @@ Verdict no_devices(const Facts& facts, const Step& step) {
         {step.detail},
         "See whether nvidia-smi lists one. If it does, run nvidia-modprobe -u and check "
         "that you may open /dev/nvidia*; after a suspend, reload nvidia_uvm."};
-    for (const PciDisplay& display : machine.pci_displays)
-        verdict.evidence.push_back("PCI display device: " + to_string(display));
+    add_pci_evidence(machine, verdict);
     if (machine.in_container) {
         verdict.fix =
             "Start the container with --gpus all, and see that nvidia-smi works on the host.";

@@ -16,6 +16,10 @@ std::string Machine::variable(const std::string& name) const {
     return found != variables.end() ? found->second : std::string();
 }
 
+bool Machine::names_display() const {
+    return !variable("DISPLAY").empty() || !variable("WAYLAND_DISPLAY").empty();
+}
+
 std::string cuda_version_text(int version) {
     return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }

@@ -85,6 +85,8 @@ struct Machine {
 
     /// Empty if it is not set.
     std::string variable(const std::string& name) const;
+    /// Whether DISPLAY or WAYLAND_DISPLAY does.
+    bool names_display() const;
 };
 
 struct Facts {

@@ -22,7 +22,7 @@ Probe with_api(Probe probe, const char* api) {
 
 Probe probe_display(const Machine& machine, const Probe& known, const Watch& watch) {
     Probe for_egl = with_api(known, "EGL");
-    if (machine.variable("DISPLAY").empty() && machine.variable("WAYLAND_DISPLAY").empty()) {
+    if (!machine.names_display()) {
         for_egl.why_egl = "neither DISPLAY nor WAYLAND_DISPLAY is set";
     } else {
         Probe probe =

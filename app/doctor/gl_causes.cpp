@@ -16,9 +16,9 @@ bool is_software(const Probe& probe) {
 }
 
 /// A local X display is `:0`, `unix:0` or a socket's path; SSH forwards one as `localhost:10`.
-bool is_remote(const Machine& machine) {
-    const std::string display = machine.variable("DISPLAY");
-    return display.find(':') != std::string::npos && !display.starts_with(':') &&
+bool is_gl_remote(const Facts& facts) {
+    const std::string display = facts.machine.variable("DISPLAY");
+    return facts.probe.gl_api != "EGL" && contains(display, ":") && !display.starts_with(':') &&
            !display.starts_with("unix:") && !display.starts_with('/');
 }
 
@@ -87,7 +87,7 @@ Verdict gl_elsewhere(const Facts& facts) {
                     "GL does not use NVIDIA's driver",
                     gl_evidence(facts),
                     {}};
-    if (is_remote(machine) && facts.probe.gl_api != "EGL") {
+    if (is_gl_remote(facts)) {
         verdict.id = "remote-display";
         verdict.message = "The display is on another machine, so GL is not on this GPU";
         verdict.evidence.push_back(variable_evidence(machine, "DISPLAY"));
@@ -104,8 +104,7 @@ Verdict gl_elsewhere(const Facts& facts) {
             verdict.id = "hybrid-graphics";
             verdict.message = "GL runs on one GPU and CUDA on the other";
         }
-        for (const PciDisplay& display : machine.pci_displays)
-            verdict.evidence.push_back("PCI display device: " + to_string(display));
+        add_pci_evidence(machine, verdict);
         advise_offload(facts, verdict,
                        "Load nvidia-drm with modeset=1, or make the NVIDIA GPU the primary one.");
     }
@@ -120,9 +119,7 @@ void add_display_causes(const Facts& facts, std::vector<Verdict>& verdicts) {
     const Machine& machine = facts.machine;
     const Probe& probe = facts.probe;
     if (!probe.why_egl.empty()) {
-        const bool named =
-            !machine.variable("DISPLAY").empty() || !machine.variable("WAYLAND_DISPLAY").empty();
-        if (named) {
+        if (machine.names_display()) {
             verdicts.push_back(
                 {"display-unusable",
                  Severity::warning,
@@ -175,7 +172,7 @@ void add_gl_causes(const Facts& facts, std::vector<Verdict>& verdicts) {
     } else if (const Step* step = probe.find(Stage::gl_device, Outcome::failed)) {
         Verdict verdict{"", Severity::error, "", gl_evidence(facts), ""};
         verdict.evidence.push_back(step->detail);
-        if (is_remote(machine) && probe.gl_api != "EGL") {
+        if (is_gl_remote(facts)) {
             verdict.id = "remote-display";
             verdict.message = "GL runs on the GPU of the machine that shows the display";
             verdict.evidence.push_back(variable_evidence(machine, "DISPLAY"));

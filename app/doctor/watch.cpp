@@ -72,7 +72,7 @@ std::string last_words(const Descriptor& output) {
     for (const std::string_view line : lines) {
         if (line.starts_with("X Error")) return std::string(line);
     }
-    return lines.empty() ? std::string() : std::string(lines.back());
+    return std::string(lines.back());
 }
 
 }  // namespace
