@@ -17,7 +17,7 @@ constexpr std::size_t chunk_bytes = 1 << 20;
 bool is_interpreter(const std::string& module) {
     const std::string name = fs::path(module).filename();
     return name.starts_with("python") || name.starts_with("libpython") ||
-           name.find(".cpython-") != std::string::npos;
+           contains(name, ".cpython-");
 }
 
 /// Copies keep their places relative to each other, so that includes still work.

@@ -58,7 +58,7 @@ void read_numbers(const std::string& bytes, TexelLayout type, Argument& argument
 
 std::optional<ResourceKind> declared_handle(const KernelParameter& parameter) {
     const auto names = [&](std::string_view type) {
-        return parameter.declared_type.find(type) != std::string::npos &&
+        return contains(parameter.declared_type, type) &&
                parameter.declared_type.find_first_of("*[") == std::string::npos;
     };
     if (names("cudaTextureObject_t") || names("CUtexObject")) return ResourceKind::texture;
@@ -69,8 +69,8 @@ std::optional<ResourceKind> declared_handle(const KernelParameter& parameter) {
 /// Handles are `unsigned long long`, which size_t and uint64_t are not.
 bool may_be_handle(const KernelParameter& parameter) {
     if (!parameter.type.empty() && parameter.type != "unsigned long long") return false;
-    const bool is_plain_number = parse_type(parameter.declared_type).element ||
-                                 parameter.declared_type.find("int64") != std::string::npos;
+    const bool is_plain_number =
+        parse_type(parameter.declared_type).element || contains(parameter.declared_type, "int64");
     return !is_plain_number;
 }
 

@@ -10,7 +10,7 @@ namespace {
 constexpr int map_flags_read_only = 1;
 
 CallKind kind_of(std::string_view name) {
-    const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
+    const auto has = [&](std::string_view part) { return contains(name, part); };
     if (has("Launch") && !has("HostFunc")) return CallKind::launch;
     if (has("Memcpy") || has("Memset")) return CallKind::copy;
     if (has("Graphics") || has("GL")) return CallKind::interop;

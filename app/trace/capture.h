@@ -130,6 +130,7 @@ struct Call {
     std::unique_ptr<Copy> copy;
     std::unique_ptr<CallRarities> rarities;
 
+    bool launches_kernel() const { return launch && !launch->is_graph; }
     const CallRarities& rare() const {
         static const CallRarities none;
         return rarities ? *rarities : none;

@@ -5,8 +5,8 @@
 #include <fcntl.h>
 
 #include <filesystem>
-#include <span>
 
+#include "core/text.h"
 #include "trace/symbol.h"
 
 namespace texscope::trace {
@@ -68,7 +68,7 @@ bool find_functions(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die
 }
 
 bool is_library_code(const std::string& file) {
-    const auto has = [&](std::string_view part) { return file.find(part) != std::string::npos; };
+    const auto has = [&](std::string_view part) { return contains(file, part); };
     return file.starts_with("/usr/include/") || has(".cudafe1.") || has("/cuda_runtime.h") ||
            has("/crt/") ||
            (has("/cuda") && has("/include/") &&
@@ -114,9 +114,8 @@ std::optional<SourceFrame> find_caller(const std::vector<SourceFrame>& frames,
         const std::string_view name = bare_name(frame.function);
         // A kernel is, on the host, a function of its own name that calls a stub with that name in
         // it.
-        const bool is_kernel =
-            !name.empty() && stub.find(name) != std::string::npos && name != "main";
-        const bool is_stub = name.find("__device_stub") != std::string::npos;
+        const bool is_kernel = !name.empty() && contains(stub, name) && name != "main";
+        const bool is_stub = contains(name, "__device_stub");
         stub = is_stub ? name : "";
         if (is_library_code(frame.line.file)) continue;
         if (!is_kernel && !is_stub) return frame;

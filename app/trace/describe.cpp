@@ -4,7 +4,6 @@
 
 #include <cstring>
 
-#include "core/format.h"
 #include "core/sampler_rules.h"
 #include "trace/gl_formats.h"
 
@@ -29,8 +28,7 @@ std::string array_summary(const ArrayInfo& array) {
 
 std::string gl_summary(const GlObject& gl) {
     if (!gl.exists.value_or(false)) return gl.exists ? "not in GL" : "";
-    if (gl.is_buffer()) return count_of(gl.size.width, "byte");
-    return fmt::format("{} {}", to_string(gl.size), gl_format_name(gl.format));
+    return gl_storage_text(gl);
 }
 
 }  // namespace
@@ -53,6 +51,11 @@ std::string gl_object_name(const GlObject& gl) {
     if (gl.is_buffer()) return fmt::format("GL buffer {}", gl.name);
     const bool renderbuffer = gl_target_name(gl.target) == "GL_RENDERBUFFER";
     return fmt::format("GL {} {}", renderbuffer ? "renderbuffer" : "texture", gl.name);
+}
+
+std::string gl_storage_text(const GlObject& gl) {
+    if (gl.is_buffer()) return count_of(gl.size.width, "byte");
+    return fmt::format("{} {}", to_string(gl.size), gl_format_name(gl.format));
 }
 
 std::string resource_name(const Capture& capture, ResourceIndex resource) {
@@ -82,8 +85,7 @@ std::string resource_summary(const Capture& capture, ResourceIndex resource) {
 
 const std::string& call_title(const Capture& capture, CallIndex call) {
     const Call& titled = capture.calls[call];
-    return titled.launch && !titled.launch->is_graph ? capture.kernels[titled.launch->kernel].name
-                                                     : titled.name;
+    return titled.launches_kernel() ? capture.kernels[titled.launch->kernel].name : titled.name;
 }
 
 std::string call_summary(const Capture& capture, CallIndex call) {
@@ -91,7 +93,7 @@ std::string call_summary(const Capture& capture, CallIndex call) {
     if (it.result != 0)
         return it.rare().error.empty() ? fmt::format("error {}", it.result) : it.rare().error;
     if (!it.rare().gl_error.empty()) return it.rare().gl_error;
-    if (it.launch && !it.launch->is_graph) {
+    if (it.launches_kernel()) {
         return fmt::format("<<<{}, {}>>>", dimensions_text(it.launch->grid),
                            dimensions_text(it.launch->block));
     }
@@ -99,7 +101,7 @@ std::string call_summary(const Capture& capture, CallIndex call) {
         const auto name = [&](const CopyEnd& end) {
             return end.resource ? resource_name(capture, *end.resource) : "host";
         };
-        if (it.name.find("Memset") != std::string::npos) return name(it.copy->to);
+        if (contains(it.name, "Memset")) return name(it.copy->to);
         return fmt::format("{} → {}", name(it.copy->from), name(it.copy->to));
     }
     if (it.resources.empty()) return {};
@@ -113,12 +115,14 @@ std::string call_summary(const Capture& capture, CallIndex call) {
     return fmt::format("{}", fmt::join(names, ", "));
 }
 
+std::string line_text(const SourceLine& line) {
+    return fmt::format("{}:{}", std::filesystem::path(line.file).filename().string(), line.line);
+}
+
 std::string place_text(const Capture& capture, CallIndex call) {
     if (!capture.calls[call].place) return {};
     const Place& place = capture.places[*capture.calls[call].place];
-    if (place.line.line == 0) return place.module;
-    return fmt::format("{}:{}", std::filesystem::path(place.line.file).filename().string(),
-                       place.line.line);
+    return place.line.line == 0 ? place.module : line_text(place.line);
 }
 
 std::string ending_text(const Capture& capture) {

@@ -22,15 +22,17 @@ std::vector<ResourceSetting> settings_of(const Capture& capture, ResourceIndex r
 const std::string& call_title(const Capture& capture, CallIndex call);
 /// A few words to follow the title: "<<<32x32, 16x16>>>", "host -> array 1", "cudaErrorUnknown".
 std::string call_summary(const Capture& capture, CallIndex call);
-/// "main.cu:31", or the module, or nothing.
+/// "main.cu:31", without the folder.
+std::string line_text(const SourceLine& line);
+/// The caller's line_text, or its module, or nothing.
 std::string place_text(const Capture& capture, CallIndex call);
 /// "exit status 0", "signal 11 (Segmentation fault)", or that it is not known.
 std::string ending_text(const Capture& capture);
 
 /// "GL texture 5", "GL buffer 2".
 std::string gl_object_name(const GlObject& gl);
-/// "GL_RGBA8"; in hexadecimal if it is not known.
-std::string gl_format_name(u32 format);
+/// "512x512 GL_RGBA8", or a buffer's bytes.
+std::string gl_storage_text(const GlObject& gl);
 /// "512", "512x512" or "64x64x16".
 std::string to_string(const Extent& extent);
 using texscope::to_string;

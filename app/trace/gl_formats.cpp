@@ -4,9 +4,6 @@
 
 #include <cctype>
 
-#include "core/format.h"
-#include "trace/describe.h"
-
 namespace texscope::trace {
 namespace {
 
@@ -49,11 +46,16 @@ constexpr GlFormat others[] = {
 
 }  // namespace
 
-Registers how_it_registers(u32 gl_format) {
+const Format* find_gl_format(u32 gl_format) {
     for (const Format& format : all_formats()) {
-        if (format.gl_internal_format == gl_format)
-            return format.layout.numeric == Numeric::snorm ? Registers::no : Registers::yes;
+        if (format.gl_internal_format == gl_format) return &format;
     }
+    return nullptr;
+}
+
+Registers how_it_registers(u32 gl_format) {
+    if (const Format* format = find_gl_format(gl_format))
+        return format->layout.numeric == Numeric::snorm ? Registers::no : Registers::yes;
     for (const GlFormat& other : others) {
         if (other.value == gl_format) return other.registers;
     }
@@ -62,9 +64,7 @@ Registers how_it_registers(u32 gl_format) {
 
 std::string gl_format_name(u32 format) {
     std::string name;
-    for (const Format& ours : all_formats()) {
-        if (ours.gl_internal_format == format) name = ours.name;
-    }
+    if (const Format* ours = find_gl_format(format)) name = ours->name;
     for (const GlFormat& other : others) {
         if (other.value == format) name = other.name;
     }

@@ -27,7 +27,7 @@ struct Integer {
 /// `dstImageW`, `out_width` and `ncols` are all widths.
 Meaning meaning_of(std::string_view name) {
     const std::string lower = lower_case(name);
-    const auto has = [&](std::string_view part) { return lower.find(part) != std::string::npos; };
+    const auto has = [&](std::string_view part) { return contains(lower, part); };
     std::size_t start = name.size();
     while (start > 0 && name[start - 1] != '_' &&
            std::isupper(static_cast<unsigned char>(name[--start])) == 0) {

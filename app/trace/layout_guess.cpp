@@ -209,6 +209,11 @@ class Guesser {
 
 }  // namespace
 
+LayoutCorrection correction_of(const LayoutCorrections& corrections, ResourceIndex memory) {
+    const auto found = corrections.find(memory);
+    return found != corrections.end() ? found->second : LayoutCorrection();
+}
+
 LayoutGuess guess_layout(const Capture& capture, ResourceIndex memory, CallIndex call,
                          const LayoutCorrection& correction) {
     return Guesser(capture.resources[memory], gather_layout_clues(capture, memory, call),
@@ -220,10 +225,7 @@ std::optional<PictureLayout> layout_of(const Capture& capture, ResourceIndex res
                                        CallIndex call, const LayoutCorrections& corrections) {
     if (capture.resources[resource].kind == ResourceKind::array)
         return array_layout(capture, resource, level);
-    const auto corrected = corrections.find(resource);
-    return guess_layout(capture, resource, call,
-                        corrected != corrections.end() ? corrected->second : LayoutCorrection())
-        .layout;
+    return guess_layout(capture, resource, call, correction_of(corrections, resource)).layout;
 }
 
 }  // namespace texscope::trace

@@ -18,6 +18,8 @@ struct LayoutCorrection {
     bool any() const { return texel || width || height || pitch || offset; }
 };
 using LayoutCorrections = std::map<ResourceIndex, LayoutCorrection>;
+/// Empty if it has none.
+LayoutCorrection correction_of(const LayoutCorrections& corrections, ResourceIndex memory);
 
 struct LayoutGuess {
     PictureLayout layout;

@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "core/limits.h"
+#include "trace/gl_formats.h"
 #include "trace/reader.h"
 
 namespace texscope::trace {
@@ -62,11 +63,7 @@ void convert_row(const char* from, TexelLayout texel, const Format& format, int 
 
 const Format* gl_format_of(const Capture& capture, const Resource& resource) {
     if (!resource.parent) return nullptr;
-    for (const Format& format : all_formats()) {
-        if (format.gl_internal_format == capture.resources[*resource.parent].registration.gl.format)
-            return &format;
-    }
-    return nullptr;
+    return find_gl_format(capture.resources[*resource.parent].registration.gl.format);
 }
 
 }  // namespace

@@ -24,6 +24,10 @@ fs::path folder_of(const fs::path& path) {
     return folder.has_filename() ? folder : folder.parent_path();
 }
 
+fs::path snapshot_name(std::string_view hash) {
+    return fmt::format("{}/{}.npy", snapshot_folder_name, hash);
+}
+
 }  // namespace
 
 struct CaptureReader::State {
@@ -128,8 +132,6 @@ CaptureReader::CaptureReader(const fs::path& path) : state_(std::make_unique<Sta
     start.clear();
 }
 
-CaptureReader::CaptureReader(CaptureReader&&) noexcept = default;
-CaptureReader& CaptureReader::operator=(CaptureReader&&) noexcept = default;
 CaptureReader::~CaptureReader() = default;
 
 bool CaptureReader::read_more(std::size_t most_bytes) {
@@ -163,9 +165,7 @@ u64 count_damaged_snapshots(const Capture& capture) {
     std::map<std::string_view, u64> least_bytes;
     for (const Resource& resource : capture.resources) {
         for (const TexelSnapshot& snapshot : resource.snapshots) {
-            const Extent size = resource.array.size_at(snapshot.level);
-            const u64 texels =
-                size.width * std::max<u64>(size.height, 1) * std::max<u64>(size.depth, 1);
+            const u64 texels = resource.array.size_at(snapshot.level).texels();
             least_bytes[snapshot.hash] = resource.array.texel
                                              ? texels * resource.array.texel->bytes()
                                              : resource.memory.bytes;
@@ -173,15 +173,14 @@ u64 count_damaged_snapshots(const Capture& capture) {
     }
     return std::count_if(least_bytes.begin(), least_bytes.end(), [&](const auto& wanted) {
         struct stat status {};
-        const fs::path file =
-            capture.folder / snapshot_folder_name / fmt::format("{}.npy", wanted.first);
+        const fs::path file = capture.folder / snapshot_name(wanted.first);
         return lstat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
                static_cast<u64>(status.st_size) <= wanted.second;
     });
 }
 
 std::string read_snapshot_file(const fs::path& folder, const std::string& hash) {
-    const fs::path name = fs::path(snapshot_folder_name) / (hash + ".npy");
+    const fs::path name = snapshot_name(hash);
     return read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);
 }
 

@@ -12,8 +12,6 @@ class CaptureReader {
   public:
     /// Reads the header alone. Throws FileError naming the cause.
     explicit CaptureReader(const std::filesystem::path& path);
-    CaptureReader(CaptureReader&&) noexcept;
-    CaptureReader& operator=(CaptureReader&&) noexcept;
     ~CaptureReader();
 
     /// Takes in about `most_bytes` more of the log, and returns whether there were any. Damaged

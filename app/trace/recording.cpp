@@ -27,7 +27,7 @@ fs::path recorder_library() { return own_executable().parent_path() / "libtexsco
 void require_traceable(const RecordingOptions& options) {
     const std::string& program = options.command.at(0);
     if (!find_program(program)) {
-        const bool is_here = program.find('/') == std::string::npos && find_program("./" + program);
+        const bool is_here = !contains(program, "/") && find_program("./" + program);
         throw UsageError(
             fmt::format("cannot start {}: {}", program,
                         is_here ? fmt::format("it is not in PATH; write ./{}", program)

@@ -1,6 +1,7 @@
 // The things that a traced program made: arrays, memory, objects and GL registrations.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -23,6 +24,8 @@ struct Extent {
     u64 height = 0;
     u64 depth = 0;
     bool operator==(const Extent&) const = default;
+
+    u64 texels() const { return width * std::max<u64>(height, 1) * std::max<u64>(depth, 1); }
 };
 
 struct ArrayInfo {

@@ -51,9 +51,8 @@ bool is_question(const Call& call) {
 
 std::string failure_text(const Capture& capture, CallIndex index) {
     const Call& call = capture.calls[index];
-    const std::string what = call.launch && !call.launch->is_graph
-                                 ? "the launch of " + call_title(capture, index)
-                                 : call.name;
+    const std::string what =
+        call.launches_kernel() ? "the launch of " + call_title(capture, index) : call.name;
     const std::string& log = call.rare().driver_log;
     return fmt::format("{} failed with {} ({}){}", what, call.result, call.rare().error,
                        log.empty() ? "" : ": " + log);
@@ -102,18 +101,18 @@ std::string hint_for(const Checker& checker, const Call& call) {
 std::optional<Finding> sampler_refusal(const Capture& capture, const Call& call) {
     const std::optional<Resource>& refused = call.rare().refused;
     if (!refused || refused->kind != ResourceKind::texture) return std::nullopt;
+    if (call.result != invalid_filter && call.result != invalid_normalization) return std::nullopt;
     const ObjectInfo& object = refused->object;
     std::optional<TexelLayout> texel;
     if (object.target) texel = capture.resources[*object.target].array.texel;
     if (object.view) texel = object.view->texel;
-    if (texel && (call.result == invalid_filter || call.result == invalid_normalization)) {
+    if (texel) {
         const Format& format = format_with(texel->numeric, texel->channels, texel->channel_bytes);
         for (Finding& finding : check_sampler(format, object.sampler.basic)) {
             finding.fix.reset();
             if (finding.rule == Rule::sampler_invalid) return finding;
         }
     }
-    if (call.result != invalid_filter && call.result != invalid_normalization) return std::nullopt;
     return Finding(
         Rule::sampler_invalid, fmt::format("CUDA refuses this sampler ({})", call.rare().error),
         "linear filtering needs floats, and only 8 and 16-bit integers can be normalized");

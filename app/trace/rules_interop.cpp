@@ -88,14 +88,10 @@ Finding wrong_kind(const Call& call, const std::string& name) {
 void check_stale(Checker& checker, CallIndex index, const StaleRegistration& stale) {
     checker.raise(Rule::stale_registration, index, stale.registration, [&] {
         const GlObject& then = checker.capture.resources[stale.registration].registration.gl;
-        const auto shape = [](const GlObject& gl) {
-            return gl.is_buffer() ? count_of(gl.size.width, "byte")
-                                  : to_string(gl.size) + " " + gl_format_name(gl.format);
-        };
         const std::string change =
             stale.now.exists.value_or(true)
                 ? fmt::format("was {} when it was registered and is now {}; CUDA keeps the old one",
-                              shape(then), shape(stale.now))
+                              gl_storage_text(then), gl_storage_text(stale.now))
                 : "was deleted while it was registered";
         return Finding(Rule::stale_registration, gl_object_name(then) + " " + change,
                        std::string(register_again));

@@ -68,7 +68,7 @@ void check_filled(Checker& checker, const HandleUse& use) {
     const Resource& array = capture.resources[index];
     if (!array.array.texel || array.parent || array.array.surface) return;
     const Extent size = array.array.size;
-    const u64 texels = size.width * std::max<u64>(size.height, 1) * std::max<u64>(size.depth, 1);
+    const u64 texels = size.texels();
     u64 filled = 0;
     for (const CallIndex call : array.life) {
         const Copy* copy = capture.calls[call].copy.get();

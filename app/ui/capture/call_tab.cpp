@@ -28,9 +28,9 @@ void aside(std::string_view words) {
 }
 
 void place_link(CaptureModel& model, const std::string& name, const trace::Place& place) {
-    const std::string file = std::filesystem::path(place.line.file).filename();
-    if (file.empty()) return text(one_line(place.module, px(400)), color::muted);
-    if (link(name, fmt::format("{}:{}", file, place.line.line), place.line.file)) {
+    if (!std::filesystem::path(place.line.file).has_filename())
+        return text(one_line(place.module, px(400)), color::muted);
+    if (link(name, trace::line_text(place.line), place.line.file)) {
         model.place = place;
         model.view.tab = Tab::source;
     }
@@ -71,7 +71,6 @@ void draw_outcome(const CaptureModel& model, const trace::Call& call) {
 
 void draw_launch(CaptureModel& model, const trace::Launch& launch) {
     const trace::Capture& capture = model.capture();
-    if (launch.is_graph) return;
     const auto sides = [](const std::array<u32, 3>& of) {
         return fmt::format("{}", fmt::join(of.begin(), of.end() - (of[2] == 1 ? 1 : 0), " × "));
     };
@@ -158,9 +157,9 @@ void draw_call_tab(CaptureModel& model) {
     ImGui::TableSetupColumn("name");
     ImGui::TableSetupColumn("value", ImGuiTableColumnFlags_WidthStretch);
     draw_outcome(model, *call);
-    if (call->launch) draw_launch(model, *call->launch);
+    if (call->launches_kernel()) draw_launch(model, *call->launch);
     resource_rows(model, "changed", call->changed, color::changed);
-    if (!call->launch || call->launch->is_graph) {
+    if (!call->launches_kernel()) {
         std::vector<trace::ResourceIndex> others = call->resources;
         for (const trace::ResourceIndex changed : call->changed) std::erase(others, changed);
         resource_rows(model, "concerns", others, color::muted);

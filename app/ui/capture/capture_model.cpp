@@ -73,10 +73,8 @@ Subject subject_of(const trace::Capture& capture, const Selection& asked,
     const trace::Resource& resource = capture.resources[index];
     selection.level = std::clamp(selection.level, 0, std::max(resource.array.levels, 1) - 1);
     if (resource.kind == trace::ResourceKind::memory) {
-        const auto corrected = corrections.find(index);
-        subject.guess = trace::guess_layout(
-            capture, index, call,
-            corrected != corrections.end() ? corrected->second : trace::LayoutCorrection());
+        subject.guess =
+            trace::guess_layout(capture, index, call, trace::correction_of(corrections, index));
         subject.layout = subject.guess->layout;
     } else {
         subject.layout = trace::array_layout(capture, index, selection.level);

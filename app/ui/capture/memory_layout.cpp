@@ -46,7 +46,7 @@ bool number_field(Model& model, const std::string& name, u64 shown, double least
                                   fmt::format("{}. Clear it to undo your choice.", meaning));
     ImGui::PopStyleColor();
     if (!typed) return false;
-    const double number = parse_number(trim(*typed)).value_or(-1);
+    const double number = parse_number(*typed).value_or(-1);
     if (trim(*typed).empty()) {
         corrected.reset();
     } else if (number >= least && number <= most && number == std::floor(number)) {
@@ -96,7 +96,7 @@ void draw_memory_layout(CaptureModel& model) {
     const trace::PictureLayout& layout = guess.layout;
     const trace::ResourceIndex memory = *model.subject.selection.resource;
     const u64 bytes = model.capture().resources[memory].memory.bytes;
-    trace::LayoutCorrection correction = model.corrections[memory];
+    trace::LayoutCorrection correction = trace::correction_of(model.corrections, memory);
     const std::string basis = printable(
         fmt::format("Plain memory of {} has no shape of its own.\nThe size is from {}.\nThe format "
                     "is from {}.",

@@ -1,11 +1,10 @@
 #include "ui/capture/source_tab.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "platform/files.h"
+#include "trace/describe.h"
 #include "ui/capture/panels.h"
 #include "ui/lesson_session.h"
 
@@ -42,9 +41,7 @@ void CaptureSourceTab::draw(CaptureModel& model) {
                            "Build the program with -g.");
 
     ImGui::AlignTextToFramePadding();
-    text(one_line(fmt::format("{}:{}", std::filesystem::path(place.line.file).filename().string(),
-                              place.line.line),
-                  px(200)));
+    text(one_line(trace::line_text(place.line), px(200)));
     describe("source_file", place.line.file);
     ImGui::SameLine();
     text("as it was recorded", color::faint);

@@ -72,7 +72,7 @@ bool TimelineRows::passes(const Recording& recording, CallIndex index,
     std::string& text = search_texts_[index];
     if (text.empty()) text = search_text(capture, index);
     return std::all_of(words.begin(), words.end(),
-                       [&](std::string_view word) { return text.find(word) != std::string::npos; });
+                       [&](std::string_view word) { return contains(text, word); });
 }
 
 void TimelineRows::update(const Recording& recording, const TimelineFilter& filter) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "doctor/facts.h"
 #include "trace/describe.h"
 #include "ui/capture/panels.h"
 #include "ui/menus.h"
@@ -19,9 +20,9 @@ std::pair<std::string, std::string> gpus_of(const trace::Capture& capture) {
             const std::string name = device.name.substr(device.name.starts_with("NVIDIA ") ? 7 : 0);
             if (std::count(names.begin(), names.end(), name) > 0) continue;
             names.push_back(name);
-            details += fmt::format("\n{}, sm_{}, with a driver for CUDA {}.{}", device.name,
-                                   device.architecture, process.driver_version / 1000,
-                                   process.driver_version % 1000 / 10);
+            details +=
+                fmt::format("\n{}, sm_{}, with a driver for CUDA {}", device.name,
+                            device.architecture, doctor::cuda_version_text(process.driver_version));
         }
     }
     return {fmt::to_string(fmt::join(names, ", ")), printable(details)};
