@@ -57,6 +57,7 @@ void check_failures(Checker& checker);
 bool check_interop_failure(Checker& checker, CallIndex index);
 void check_interop(Checker& checker);
 void check_objects(Checker& checker);
+void check_copies(Checker& checker);
 void check_texels(Checker& checker);
 
 }  // namespace texscope::trace

@@ -61,6 +61,7 @@ std::vector<Finding> check_capture(const Capture& capture) {
     check_failures(checker);
     check_interop(checker);
     check_objects(checker);
+    check_copies(checker);
     check_texels(checker);
     std::vector<Finding> findings = std::move(checker).take();
     std::stable_sort(findings.begin(), findings.end(),
