@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdio>
 
 #include "core/error.h"
@@ -10,6 +9,7 @@
 #include "export/kernel_source.h"
 #include "export/literals.h"
 #include "platform/descriptor.h"
+#include "platform/embedded.h"
 
 namespace texscope {
 namespace fs = std::filesystem;

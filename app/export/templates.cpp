@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/text.h"
+#include "platform/embedded.h"
 
 namespace texscope {
 

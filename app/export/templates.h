@@ -3,13 +3,9 @@
 
 #include <map>
 #include <string>
-
-#include "platform/embedded.h"
+#include <string_view>
 
 namespace texscope {
-
-/// Defined by texscope_embed() in CMake.
-std::span<const EmbeddedFile> embedded_export_templates();
 
 struct Blanks {
     /// For the lines between `@if name`, `@else` and `@end`, which nest.

@@ -1,7 +1,6 @@
 // Rules about texture and surface objects: how they are made, used and destroyed.
 #include <fmt/format.h>
 
-#include "core/sampler_rules.h"
 #include "trace/checker.h"
 #include "trace/describe.h"
 

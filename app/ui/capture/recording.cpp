@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/error.h"
 #include "trace/rules.h"
 
 namespace texscope::ui {
@@ -39,26 +38,18 @@ void Recording::check() {
                                                  (Clock::now() - start) * check_time_share);
 }
 
-bool Recording::read_on() {
+void Recording::read_on() {
     const Clock::time_point start = Clock::now();
-    if (is_complete_ || start < next_look_) return false;
+    if (is_complete_ || start < next_look_) return;
     // Asked first, so that nothing written before the program's end can be missed.
     const bool is_written = reader_.is_being_written();
     const Clock::time_point deadline =
         start + (is_loading_ ? loading_time_a_frame : following_time_a_frame);
     bool grew = false;
     bool has_more = true;
-    try {
-        while (has_more && Clock::now() < deadline) {
-            has_more = reader_.read_more(bytes_at_a_time);
-            grew = grew || has_more;
-        }
-    } catch (const FileError&) {
-        is_complete_ = true;
-        is_live_ = is_loading_ = false;
-        check();
-        ++revision_;
-        throw;
+    while (has_more && Clock::now() < deadline) {
+        has_more = reader_.read_more(bytes_at_a_time);
+        grew = grew || has_more;
     }
     is_checked_ = is_checked_ && !grew;
     is_complete_ = !has_more && (!is_written || !may_follow_);
@@ -72,9 +63,7 @@ bool Recording::read_on() {
         seconds_to_open_ = std::chrono::duration<double>(Clock::now() - opened_).count();
     }
     if (!has_more) next_look_ = start + look_interval;
-    const bool is_new = grew || checks || has_ended;
-    revision_ += is_new ? 1 : 0;
-    return is_new;
+    if (grew || checks || has_ended) ++revision_;
 }
 
 }  // namespace texscope::ui

@@ -13,9 +13,8 @@ class Recording {
     /// Throws FileError.
     explicit Recording(const std::filesystem::path& path);
 
-    /// Reads for no longer than a frame may take. Returns whether anything is new. Throws
-    /// FileError, and then reads no more.
-    bool read_on();
+    /// Reads for no longer than a frame may take.
+    void read_on();
     /// Treats it as complete once all that is there now has been read.
     void stop_following() { may_follow_ = false; }
 

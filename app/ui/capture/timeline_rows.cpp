@@ -59,7 +59,7 @@ std::optional<Severity> problem_at(const Recording& recording, CallIndex call) {
 }
 
 bool TimelineRows::passes(const Recording& recording, CallIndex index,
-                          std::span<const std::string_view> words) {
+                          const std::vector<std::string>& terms) {
     const trace::Capture& capture = recording.capture();
     const trace::Call& call = capture.calls[index];
     if ((!filter_.kinds.empty() && !filter_.kinds.contains(call.kind)) ||
@@ -67,12 +67,12 @@ bool TimelineRows::passes(const Recording& recording, CallIndex index,
         (filter_.only_changes && call.changed.empty()) ||
         (filter_.resource && !trace::involves(capture, index, *filter_.resource)))
         return false;
-    if (words.empty()) return true;
+    if (terms.empty()) return true;
     search_texts_.resize(capture.calls.size());
     std::string& text = search_texts_[index];
     if (text.empty()) text = search_text(capture, index);
-    return std::all_of(words.begin(), words.end(),
-                       [&](std::string_view word) { return contains(text, word); });
+    return std::all_of(terms.begin(), terms.end(),
+                       [&](const std::string& term) { return contains(text, term); });
 }
 
 void TimelineRows::update(const Recording& recording, const TimelineFilter& filter) {
@@ -88,10 +88,9 @@ void TimelineRows::update(const Recording& recording, const TimelineFilter& filt
     judged_ = count;
 
     const std::vector<std::string> terms = search_terms(lower_case(filter.search));
-    const std::vector<std::string_view> words(terms.begin(), terms.end());
     calls_.resize(row_of(first));
     for (CallIndex call = first; call < count; ++call) {
-        if (passes(recording, call, words)) calls_.push_back(call);
+        if (passes(recording, call, terms)) calls_.push_back(call);
     }
 }
 

@@ -32,7 +32,7 @@ class TimelineRows {
 
   private:
     bool passes(const Recording& recording, trace::CallIndex index,
-                std::span<const std::string_view> words);
+                const std::vector<std::string>& terms);
 
     TimelineFilter filter_;
     u64 revision_ = 0;

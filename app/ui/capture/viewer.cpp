@@ -63,9 +63,7 @@ void CaptureViewer::start_as_asked(const Options& options) {
     if (!options.screenshot.empty()) model_.recording.stop_following();
 }
 
-std::string CaptureViewer::title() const {
-    return (folder().has_filename() ? folder() : folder().parent_path()).filename();
-}
+std::string CaptureViewer::title() const { return folder().filename(); }
 
 void CaptureViewer::read_on() {
     model_.attempt([&] { model_.recording.read_on(); });
