@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_lines = 2000;
 
-/// All lines that are not in the longest run that both have in common.
+/// All lines that are not in the longest common subsequence.
 void add_differences(const std::array<std::string, 2>& files,
                      const std::array<std::string, 2>& texts, std::vector<ChangedLine>& changes) {
     std::array<std::vector<std::string_view>, 2> lines{split(texts[broken], '\n'),

@@ -68,7 +68,7 @@ const std::vector<Summary>& built_in_lessons();
 /// FileError.
 Lesson open_lesson(const std::string& name);
 
-/// The files that a folder holds of the built-in lessons, unpacked. Throws FileError.
+/// Writes a built-in lesson into the cache, and returns its folder. Throws FileError.
 std::filesystem::path unpack_lesson(const std::string& name);
 
 /// For a kernel. What concerns the machine is taken from `machine`.

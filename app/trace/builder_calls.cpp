@@ -121,8 +121,7 @@ void CaptureBuilder::add_copy(const Numbering& numbering, const Field& json) {
     capture.calls.back().copy = std::make_unique<Copy>(
         Copy{read_end(json["to"]), read_end(json["from"]), json["bytes"].count(),
              std::max<u64>(json["rows"].count(), 1), std::max<u64>(json["slices"].count(), 1)});
-    // Plain memory is not read until a launch or a texture has it, so nothing is missed before
-    // that.
+    // Plain memory is not read until a launch or a texture has it, so nothing was missed.
     const std::optional<ResourceIndex> to = capture.calls.back().copy->to.resource;
     if (!to || capture.calls_only) return;
     const Resource& filled = capture.resources[*to];

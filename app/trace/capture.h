@@ -15,7 +15,7 @@ struct Place {
     SourceLine line;
     std::string function;
     std::string gl_function;  // that the line calls, if any
-    std::string module;       // such as "libfoo.so+0x1a2b"
+    std::string module;       // its file's name, such as "libfoo.so"
     std::string copy;  // the file's copy in the capture, for read_source; empty if there is none
 };
 

@@ -112,8 +112,7 @@ std::optional<SourceFrame> find_caller(const std::vector<SourceFrame>& frames,
     std::string stub;
     for (const SourceFrame& frame : frames) {
         const std::string_view name = bare_name(frame.function);
-        // A kernel is, on the host, a function of its own name that calls a stub with that name in
-        // it.
+        // On the host, a kernel is a function that calls a stub whose name holds its own.
         const bool is_kernel = !name.empty() && contains(stub, name) && name != "main";
         const bool is_stub = contains(name, "__device_stub");
         stub = is_stub ? name : "";

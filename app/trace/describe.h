@@ -20,7 +20,7 @@ std::vector<ResourceSetting> settings_of(const Capture& capture, ResourceIndex r
 
 /// The kernel's name for a launch, else the function's.
 const std::string& call_title(const Capture& capture, CallIndex call);
-/// A few words to follow the title: "<<<32x32, 16x16>>>", "host -> array 1", "cudaErrorUnknown".
+/// A few words to follow the title: "<<<32x32, 16x16>>>", "host → array 1", "cudaErrorUnknown".
 std::string call_summary(const Capture& capture, CallIndex call);
 /// "main.cu:31", without the folder.
 std::string line_text(const SourceLine& line);
