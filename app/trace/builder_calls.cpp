@@ -10,7 +10,7 @@ namespace {
 constexpr int map_flags_read_only = 1;
 
 CallKind kind_of(std::string_view name) {
-    const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
+    const auto has = [&](std::string_view part) { return contains(name, part); };
     if (has("Launch") && !has("HostFunc")) return CallKind::launch;
     if (has("Memcpy") || has("Memset")) return CallKind::copy;
     if (has("Graphics") || has("GL")) return CallKind::interop;
@@ -121,8 +121,7 @@ void CaptureBuilder::add_copy(const Numbering& numbering, const Field& json) {
     capture.calls.back().copy = std::make_unique<Copy>(
         Copy{read_end(json["to"]), read_end(json["from"]), json["bytes"].count(),
              std::max<u64>(json["rows"].count(), 1), std::max<u64>(json["slices"].count(), 1)});
-    // Plain memory is not read until a launch or a texture has it, so nothing is missed before
-    // that.
+    // Plain memory is not read until a launch or a texture has it, so nothing was missed.
     const std::optional<ResourceIndex> to = capture.calls.back().copy->to.resource;
     if (!to || capture.calls_only) return;
     const Resource& filled = capture.resources[*to];
