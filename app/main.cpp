@@ -16,9 +16,12 @@ int main(int argc, char** argv) {
         // The watched process throws through here too, and so reports its own errors.
         return supervise([&] {
             if (options.needs_window()) become_window(argv);
-            if (options.verb == Verb::lesson) return lesson_command(options, log);
-            return options.verb == Verb::run ? run_command(options, log)
-                                             : sample_command(options, log);
+            const auto command = options.verb == Verb::lesson
+                                     ? lesson_command
+                                     : (options.verb == Verb::run ? run_command : sample_command);
+            const int status = command(options, log);
+            require_output_written();
+            return status;
         });
     });
 }

@@ -77,6 +77,8 @@ int main(int argc, char** argv) {
     using namespace texscope;
     serve_if_cpu_worker(argc, argv);
     const std::string device = argc > 1 ? argv[1] : "cpu";
+    if (device.starts_with('-'))
+        return fmt::print("texscope-bench-growth [cpu|cuda] [soak] [sizes]\n"), 0;
     const auto is_asked = [&](std::string_view name) {
         return argc < 3 || std::count(argv + 2, argv + argc, name) > 0;
     };

@@ -22,7 +22,10 @@ TEXSCOPE = str(Path(sys.argv[1]).resolve())
 
 
 def run(*command):
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True, timeout=120)
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, timeout=120)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    return done
 
 
 def row(work, milliseconds, baseline, its_milliseconds):

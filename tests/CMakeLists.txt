@@ -2,16 +2,18 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/fuzz/(fuzzer.cpp|targets/.*)$")
 add_executable(texscope-tests ${test_sources})
 texscope_defaults(texscope-tests)
 target_include_directories(texscope-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_pipeline GTest::gtest)
+target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_fuzz_targets GTest::gtest)
 target_compile_options(texscope-tests PRIVATE -Og)
 set_source_files_properties(${test_sources} PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Compiled kernels are kept from run to run, apart from the user's own cache.
-set(cache XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+set(TEXSCOPE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Two builds may share it")
+set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
 

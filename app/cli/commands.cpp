@@ -4,8 +4,13 @@
 
 #include "platform/descriptor.h"
 #include "platform/files.h"
+#include "platform/memory.h"
 
 namespace texscope {
+
+void require_output_written() {
+    if (std::fflush(stdout) != 0) throw FileError("cannot write the output: " + errno_text());
+}
 
 int with_options(int argc, char** argv, const std::function<int(const Options&, Log&)>& command) {
     char** const end = std::find(argv, argv + argc, std::string_view("--"));
@@ -13,9 +18,11 @@ int with_options(int argc, char** argv, const std::function<int(const Options&, 
     try {
         Log log(print_log_entry);
         const std::optional<Options> options = parse_options(argc, argv, log);
-        return options ? command(*options, log) : exit_done;
+        const int status = options ? command(*options, log) : exit_done;
+        require_output_written();
+        return status;
     } catch (const std::bad_alloc&) {
-        return print_failure("there is not enough memory; choose a smaller size or format", json);
+        return print_failure(out_of_memory_text, json);
     } catch (const std::exception& error) {
         return print_failure(error.what(), json);
     }

@@ -18,6 +18,9 @@ int export_command(const Options& options, Log& log);
 void require_accepted_parameters(const Options& options, const Plan& plan,
                                  const Signature& signature);
 
+/// Throws FileError if standard output is on a full disk, say.
+void require_output_written();
+
 /// Parses the command line and gives the options to `command`; turns errors into messages.
 int with_options(int argc, char** argv, const std::function<int(const Options&, Log&)>& command);
 

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "cli/commands.h"
+#include "core/json.h"
 #include "export/setup.h"
 
 namespace texscope {
@@ -16,18 +15,18 @@ int export_command(const Options& options, Log& log) {
     std::vector<std::string> files;
     if (!refused) files = write_project(setup, options.export_folder, api, log);
 
-    nlohmann::ordered_json findings = nlohmann::ordered_json::array();
+    Json findings = Json::array();
     for (const Finding& finding : setup.findings) {
         findings.push_back(finding_json(finding));
         fmt::print(stderr, "{}\n", to_string(finding));
     }
     if (options.json) {
-        const nlohmann::ordered_json report{{"folder", options.export_folder},
+        const Json report{{"folder", options.export_folder},
                                             {"api", name_of(api)},
                                             {"files", files},
                                             {"findings", findings}};
         fmt::print("{}\n",
-                   report.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
+                   dump_json(report, 2));
     } else {
         for (const std::string& name : files)
             fmt::print("{}\n",

@@ -6,23 +6,14 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "cli/option_values.h"
 #include "cli/scene.h"
 #include "cli/trace_options.h"
 #include "compile/builtins.h"
 #include "core/patterns.h"
-#include "io/image_file.h"
-#include "lesson/lesson.h"
 
 namespace texscope {
 namespace {
-
-constexpr double most_steps = 1e12;
-
-/// Options that are not settings, as they were typed.
-struct Typed {
-    std::optional<std::string> steps, call, part, frames, history, compare, window_size, scale;
-    std::vector<std::string> at, saves;
-};
 
 CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& value_name,
                       const std::string& help,
@@ -124,13 +115,13 @@ void add_kernel_options(CLI::App& app, SceneOptions& scene) {
                 "The limit for one launch; 5 in the window, 30 in run");
 }
 
-void add_step_options(CLI::App& app, SceneOptions& scene, Typed& typed) {
+void add_step_options(CLI::App& app, SceneOptions& scene, TypedOptions& typed) {
     add_into(app, "--steps", "N", "Steps to run; 0 leaves the input as loaded", typed.steps)
         ->group("Results");
     add_setting(app, scene, "Results", "reference", "FILE", "A picture to compare the output with");
 }
 
-void add_window_options(CLI::App& app, SceneOptions& scene, Typed& typed, Options& options) {
+void add_window_options(CLI::App& app, SceneOptions& scene, TypedOptions& typed, Options& options) {
     add_into(app, "--screenshot", "FILE",
              "Draw the whole window after the steps, with or without a display", options.screenshot)
         ->group("Window");
@@ -196,7 +187,7 @@ void add_doctor_options(CLI::App& app, Options& options) {
         "does not.");
 }
 
-void add_lesson_options(CLI::App& app, SceneOptions& scene, Typed& typed, Options& options) {
+void add_lesson_options(CLI::App& app, SceneOptions& scene, TypedOptions& typed, Options& options) {
     LessonOptions& lesson = options.lesson;
     add_into(app, "NAME", "", "A lesson, or the path of a folder that holds one", lesson.name);
     add_into(app, "--part", "N", "Of a lesson with several", typed.part);
@@ -213,95 +204,30 @@ void add_lesson_options(CLI::App& app, SceneOptions& scene, Typed& typed, Option
         "--print");
 }
 
-/// Before any window opens.
-void check_lesson(const Typed& typed, Options& options) {
-    LessonOptions& chosen = options.lesson;
-    if (chosen.name.empty() &&
-        (typed.part || chosen.prints || chosen.fixed || !options.screenshot.empty()))
-        throw UsageError("name a lesson; texscope lesson lists them");
-    chosen.prints =
-        chosen.prints || !chosen.keep.empty() || (options.json && options.screenshot.empty());
-    if (chosen.prints && !options.screenshot.empty())
-        throw UsageError("--screenshot cannot be combined with --print");
-    const std::size_t parts =
-        chosen.name.empty() ? 0 : lesson::open_lesson(chosen.name).parts.size();
-    if (!typed.part) return;
-    const double part = parse_number(*typed.part).value_or(0);
-    if (part < 1 || part > static_cast<double>(parts) || part != std::floor(part))
-        throw UsageError(
-            fmt::format("--part takes a number from 1 to {}, not '{}'", parts, *typed.part));
-    chosen.part = static_cast<std::size_t>(part);
+/// Names what could stand in place of the first word that `app` has no use for.
+std::string mistyped_text(const CLI::App& app, const std::string& word) {
+    std::vector<std::string> names;
+    for (const CLI::Option* option : app.get_options()) {
+        if (option->nonpositional()) names.push_back(option->get_name());
+    }
+    const std::string command =
+        app.get_parent() != nullptr ? "texscope " + app.get_name() : "texscope";
+    if (!word.starts_with('-'))
+        return fmt::format("'{}' is one word too many; see {} --help", word, command);
+    return fmt::format("{} has no option {}; it has {}", command, word.substr(0, word.find('=')),
+                       fmt::join(names, ", "));
 }
 
-std::array<double, 2> parse_pair(const std::string& text, std::string_view option) {
-    const std::vector<std::string_view> parts = split(text, ',');
-    if (parts.size() != 2 || !parse_number(parts[0]) || !parse_number(parts[1])) {
-        throw UsageError(fmt::format("{} takes two numbers X,Y, not '{}'", option, text));
-    }
-    return {*parse_number(parts[0]), *parse_number(parts[1])};
-}
-
-bool is_whole_between(double number, double low, double high) {
-    return number >= low && number <= high && number == std::floor(number);
-}
-
-void interpret(const Typed& typed, Options& options) {
-    if (typed.steps) {
-        const double steps = parse_number(*typed.steps).value_or(-1);
-        if (!is_whole_between(steps, 0, most_steps))
-            throw UsageError(fmt::format("--steps takes a whole number from 0 to {}, not '{}'",
-                                         most_steps, *typed.steps));
-        options.steps = static_cast<u64>(steps);
-    }
-    if (typed.frames) {
-        const double frames = parse_number(*typed.frames).value_or(0);
-        if (!is_whole_between(frames, 2, 1e7))
-            throw UsageError(fmt::format(
-                "--time-frames takes a whole number from 2 to 10000000, not '{}'", *typed.frames));
-        options.timed_frames = static_cast<std::size_t>(frames);
-    }
-    if (typed.call) {
-        const double call = parse_number(*typed.call).value_or(0);
-        if (!is_whole_between(call, 1, 4e9))
-            throw UsageError(
-                fmt::format("--call takes a call's number, from 1, not '{}'", *typed.call));
-        options.call = static_cast<u32>(call);
-    }
-    if (typed.history) {
-        const auto [x, y] = parse_pair(*typed.history, "--history");
-        if (!is_whole_between(x, 0, 1e9) || !is_whole_between(y, 0, 1e9))
-            throw UsageError(
-                fmt::format("--history takes a texel's column and row, not '{}'", *typed.history));
-        options.history = Point{static_cast<int>(x), static_cast<int>(y)};
-    }
-    if (typed.compare && lower_case(*typed.compare) != "cpu")
-        throw UsageError(fmt::format("--compare takes 'cpu', not '{}'; for a file, use --reference",
-                                     *typed.compare));
-    options.compare_with_cpu = typed.compare.has_value();
-    if (!options.screenshot.empty() && (options.compare_with_cpu || !typed.saves.empty()))
-        throw UsageError("--screenshot cannot be combined with --compare or --save");
-    if (options.steps == 0U && (options.history || options.compare_with_cpu))
-        throw UsageError("--history and --compare need at least one step");
-    for (const std::string& text : typed.at) {
-        const auto [x, y] = parse_pair(text, "--at");
-        options.at.push_back({static_cast<float>(x), static_cast<float>(y)});
-    }
-    for (const std::string& text : typed.saves) {
-        const auto [name, path] = split_assignment(text, "--save");
-        require_savable_name(options.saves[name] = path);
-    }
-    for (const std::string* path : {&options.output, &options.screenshot}) {
-        if (!path->empty()) require_savable_name(*path);
-    }
-    if (typed.window_size) options.window_size = parse_size(*typed.window_size, "--window-size");
-    if (const Size size = options.window_size.value_or(Size{1280, 720});
-        size.width < 640 || size.height < 400 || std::max(size.width, size.height) > 8192) {
-        throw UsageError("--window-size must be from 640x400 to 8192x8192");
-    }
-    if (typed.scale) options.scale = parse_number(*typed.scale).value_or(0);
-    if (options.scale && !(*options.scale >= 0.5 && *options.scale <= 4))
-        throw UsageError(
-            fmt::format("--scale takes a number from 0.5 to 4, not '{}'", *typed.scale));
+/// A first word that looks like no file was meant as a command.
+void require_known_command(const CLI::App& window, const std::string& word) {
+    std::vector<std::string> names;
+    for (const CLI::App* command : window.get_subcommands({})) names.push_back(command->get_name());
+    std::error_code ignored;
+    if (word.starts_with('-') || word.find_first_of("./") != std::string::npos ||
+        std::count(names.begin(), names.end(), word) > 0 || std::filesystem::exists(word, ignored))
+        return;
+    throw UsageError(fmt::format("'{}' is neither a file nor a command; the commands are {}", word,
+                                 fmt::join(names, ", ")));
 }
 
 }  // namespace
@@ -309,7 +235,7 @@ void interpret(const Typed& typed, Options& options) {
 std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     Options options;
     SceneOptions scene;
-    Typed typed;
+    TypedOptions typed;
     CLI::App window(
         "A visual debugger for CUDA textures, surfaces and OpenGL interop. Without a command it "
         "opens the window.",
@@ -351,6 +277,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     for (CLI::App* app : {&window, &run, &exporter}) add_kernel_options(*app, scene);
     for (CLI::App* app : {&window, &run}) add_step_options(*app, scene, typed);
     for (CLI::App* app : {&window, &run, &lesson}) add_window_options(*app, scene, typed, options);
+    window.add_flag("--trust", options.trusts, "Run a workspace's kernel without asking")
+        ->group("Window");
     add_into(window, "--call", "N", "The call of a capture to show first", typed.call)
         ->group("Window");
     add_into(window, "--time-frames", "N",
@@ -379,11 +307,18 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     // The traced program's arguments are its own, whatever they look like.
     const bool traces = argc > 1 && argv[1] == std::string_view("trace");
     char** const end = traces ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
+    if (argc > 1) require_known_command(window, argv[1]);
     try {
         window.parse(static_cast<int>(end - argv), argv);
     } catch (const CLI::ParseError& error) {
+        const CLI::App& used =
+            window.get_subcommands().empty() ? window : *window.get_subcommands()[0];
+        if (const std::vector<std::string> extra = window.remaining(true);
+            error.get_exit_code() != 0 && !extra.empty())
+            throw UsageError(mistyped_text(used, extra[0]));
         if (error.get_exit_code() != 0)
-            throw UsageError(fmt::format("{}; see texscope --help", error.what()));
+            throw UsageError(fmt::format("{}; see texscope {}--help", error.what(),
+                                         &used == &window ? "" : used.get_name() + " "));
         window.exit(error);
         return std::nullopt;
     }
@@ -401,7 +336,7 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     if (doctor) options.verb = Options::Verb::doctor;
     if (doctor) return options;
     if (lesson) options.verb = Options::Verb::lesson;
-    if (lesson) check_lesson(typed, options);
+    if (lesson) interpret_lesson(typed, options);
     if (exporter) options.verb = Options::Verb::export_project;
     if (run) options.verb = Options::Verb::run;
     if (sample) options.verb = Options::Verb::sample;

@@ -49,6 +49,7 @@ struct Options {
     std::string export_folder;
     std::string export_api = "runtime";
 
+    bool trusts = false;
     std::string screenshot;
     std::optional<Size> window_size;
     std::optional<double> scale;

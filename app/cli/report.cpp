@@ -115,7 +115,7 @@ int print_report(const Report& report, bool json) {
 void print_log_entry(const LogEntry& entry) {
     const std::string severity =
         entry.severity == Severity::note ? "" : fmt::format("{}: ", name_of(entry.severity));
-    fmt::print(stderr, "{}: {}{}\n", entry.source, severity, printable(entry.text));
+    fmt::print(stderr, "{}: {}{}\n", printable(entry.source), severity, printable(entry.text));
 }
 
 }  // namespace texscope

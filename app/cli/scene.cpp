@@ -50,11 +50,7 @@ Workspace base_of(const SceneOptions& scene, std::optional<FileKind> kind, Optio
     if (kind == FileKind::workspace) {
         workspace.settings.kernel = {source};
     } else {
-        workspace.settings = with_kernel({}, source);
-        const Builtin* builtin = find_builtin(source);
-        if (builtin != nullptr)
-            workspace.view_json =
-                dump_json(parse_json(builtin->preset_json).value("view", Json::object()));
+        workspace = preset_workspace(source);
     }
     workspace.settings.kernel.entry = entry;
     return workspace;
@@ -89,13 +85,6 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
         kind = !exists(*scene.file) && scene.file->find(".cu") != std::string::npos
                    ? FileKind::kernel
                    : kind_of_file(*scene.file);
-    if (kind == FileKind::picture && !exists(*scene.file) &&
-        scene.file->find_first_of("./") == std::string::npos) {
-        throw UsageError(
-            fmt::format("'{}' is neither a file nor a command; the commands are run, sample, "
-                        "trace, report, doctor, lesson and export",
-                        *scene.file));
-    }
     if (std::error_code ignored;
         kind == FileKind::picture && std::filesystem::is_directory(*scene.file, ignored))
         throw FileError(fmt::format(
@@ -147,7 +136,10 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     }
     if (scene.view) {
         Json view = parse_json(options.workspace.view_json);
-        view.merge_patch(parse_json(*scene.view));
+        const Json changes = parse_json(*scene.view);
+        if (!changes.is_object())
+            throw UsageError(R"(--view takes a JSON object, such as {"zoom": 8})");
+        view.merge_patch(changes);
         options.workspace.view_json = dump_json(view);
     }
     const auto about_machine = [](const auto& entry) {

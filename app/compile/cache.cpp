@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <mutex>
 
 #include "compile/tokens.h"
 #include "core/error.h"
+#include "core/limits.h"
 #include "platform/embedded.h"
 #include "platform/files.h"
 
@@ -13,7 +14,6 @@ namespace texscope {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::uintmax_t cache_budget_bytes = 256 << 20;
 constexpr std::size_t digest_length = 32;
 
 // These are found ahead of the user's folders, so that -I of the toolkit or of /usr/include cannot
@@ -37,28 +37,9 @@ const std::string& headers_digest() {
 
 std::optional<std::string> read_if_there(const fs::path& path) {
     try {
-        return read_file(path, cache_budget_bytes);
+        return read_file(path, limits::cache_bytes);
     } catch (const FileError&) {
         return std::nullopt;
-    }
-}
-
-/// Removes the least recently used kernels beyond the budget, and what killed compiles left.
-void prune(const fs::path& folder) {
-    std::error_code ignored;
-    const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
-    std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-        const fs::file_time_type used = entry.last_write_time(ignored);
-        if (entry.path().extension() == ".kernel") newest_first.emplace(used, entry.path());
-        if (entry.path().filename().string().starts_with("work-") && used < yesterday)
-            fs::remove_all(entry.path(), ignored);
-    }
-    std::uintmax_t total = 0;
-    for (const auto& entry : newest_first) {
-        const std::uintmax_t size = fs::file_size(entry.second, ignored);
-        total += ignored ? 0 : size;
-        if (total > cache_budget_bytes) fs::remove(entry.second, ignored);
     }
 }
 
@@ -72,8 +53,11 @@ std::string digest(std::string_view bytes) {
 
 void ensure_contents(const fs::path& path, std::string_view contents) {
     if (read_if_there(path) == contents) return;
-    std::error_code ignored;
-    fs::create_directories(path.parent_path(), ignored);
+    std::error_code failure;
+    fs::create_directories(path.parent_path(), failure);
+    if (failure)
+        throw FileError(
+            fmt::format("cannot create {}: {}", path.parent_path().string(), failure.message()));
     write_file_atomically(path, {contents});
 }
 
@@ -82,20 +66,25 @@ std::string stand_in_header(std::string_view name) {
 }
 
 const fs::path& header_folder() {
-    static const fs::path folder = [] {
-        fs::path root = cache_folder() / ("include-" + headers_digest().substr(0, 16));
+    static const fs::path root = cache_folder() / ("include-" + headers_digest().substr(0, 16));
+    static std::mutex mutex;
+    static std::uint64_t checked_at = 0;
+    const std::lock_guard lock(mutex);
+    // The cache may be deleted while a window is open.
+    const fs::path witness = root / "texscope.cuh";
+    if (checked_at == 0 || checked_at != file_stamp(witness)) {
         for (const EmbeddedFile& file : embedded_headers()) {
             ensure_contents(root / file.name, file.contents);
             // The helper is the one header of ours that users include.
             if (file.name == "texscope.cuh")
                 ensure_contents(root / "stand-ins" / file.name, file.contents);
         }
-        for (const std::string_view name : split(standard_headers, ' ')) {
+        for (const std::string_view name : split(standard_headers, ' '))
             ensure_contents(root / "stand-ins" / name, stand_in_header(name));
-        }
-        return root;
-    }();
-    return folder;
+        checked_at = file_stamp(witness);
+    }
+    mark_as_used(root);
+    return root;
 }
 
 std::string cache_key(std::initializer_list<std::string_view> inputs) {
@@ -110,8 +99,7 @@ std::optional<std::string> cache_find(const std::string& key) {
     if (!stored || stored->size() < digest_length) return std::nullopt;
     std::string value = stored->substr(digest_length);
     if (!stored->starts_with(digest(value))) return std::nullopt;
-    std::error_code ignored;
-    fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+    mark_as_used(path);
     return value;
 }
 
@@ -119,7 +107,7 @@ void cache_store(const std::string& key, std::string_view value) {
     try {
         write_file_atomically(cache_folder() / (key + ".kernel"), {digest(value), value});
         // Listing the folder is slow next to a small compile, so one store in sixteen does it.
-        if (key.starts_with('0')) prune(cache_folder());
+        if (key.starts_with('0')) prune_cache();
     } catch (const FileError&) {
         return;
     }

@@ -22,6 +22,13 @@ std::optional<std::string> cache_find(const std::string& key);
 /// A cache that cannot be written only costs time, so this does not fail.
 void cache_store(const std::string& key, std::string_view value);
 
+/// Holds a folder for each capture whose launches were taken into the workbench.
+std::filesystem::path launches_folder();
+/// For a file or folder at the top of the cache.
+void mark_as_used(const std::filesystem::path& entry);
+/// Removes what is least recently used beyond the budget, and what killed processes have left.
+void prune_cache();
+
 /// Writes the file, and its folders, unless it holds just this already. Throws FileError.
 void ensure_contents(const std::filesystem::path& path, std::string_view contents);
 

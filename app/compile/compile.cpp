@@ -6,10 +6,7 @@
 
 #include "compile/builtins.h"
 #include "compile/diagnostics.h"
-#include "compile/entry.h"
-#include "compile/preprocess.h"
-#include "compile/read_signature.h"
-#include "compile/refusals.h"
+#include "compile/front_end.h"
 #include "compile/toolchain.h"
 #include "core/error.h"
 #include "platform/files.h"
@@ -19,19 +16,6 @@ namespace {
 
 void append(std::vector<Finding>& findings, const std::vector<Finding>& more) {
     findings.insert(findings.end(), more.begin(), more.end());
-}
-
-LineReader line_reader(const std::string& main_file, const std::string& main_text) {
-    return [texts = std::map<std::string, std::string>{{main_file, main_text}}](
-               const SourceLine& place) mutable {
-        std::error_code ignored;
-        if (!texts.contains(place.file))
-            texts[place.file] =
-                std::filesystem::exists(place.file, ignored) ? read_text_file(place.file) : "";
-        const std::vector<std::string_view> lines = split(texts[place.file], '\n');
-        return std::string(
-            place.line >= 1 && place.line <= std::ssize(lines) ? lines[place.line - 1] : "");
-    };
 }
 
 /// Fills in what only the compiled module knows: the variables' sizes and initial contents.
@@ -107,47 +91,8 @@ CompilerOutput build(const EmitInput& input, Program& program) {
     return reached_the_source ? thorough : quick;
 }
 
-void compile_preprocessed(const Preprocessed& preprocessed, Compilation& result) {
-    const CompileRequest& request = result.request;
-    const std::string file = kernel_file_name(request.kernel);
-    const TokenizedSource source = tokenize(preprocessed.text);
-    const Tokens all = source.tokens;
-    const Tokens tokens =
-        all.first(std::find(all.begin(), all.end(), template_arguments_marker) - all.begin());
-    if (const Token* bracket = unbalanced_bracket(tokens)) {
-        result.findings.emplace_back(
-            Rule::compile_error, fmt::format("this '{}' has no partner", bracket->text),
-            "look for a missing or extra bracket near here", source.place(*bracket));
-        return;
-    }
-    const std::vector<Declaration> declarations = parse_declarations(tokens);
-    for (const Declaration* kernel : kernels_of(declarations)) {
-        result.kernels.push_back({visible_name(*kernel), spelled(kernel->template_parameters)});
-    }
-    const ChosenEntry entry =
-        choose_entry(source, declarations, request.kernel.entry,
-                     all.subspan(std::min(tokens.size() + 1, all.size())), file, result.findings);
-    if (entry.kernel == nullptr) return;
-
-    const DeviceCode code =
-        select_device_code(declarations, *entry.kernel, entry.template_arguments);
-    const TypeResolver types =
-        TypeResolver(declarations)
-            .instantiated(entry.kernel->template_parameters, entry.template_arguments);
-    const auto program = std::make_shared<Program>();
-    program->request = request;
-    program->signature =
-        read_signature(source, *entry.kernel, code, types, line_reader(file, result.source_text));
-    program->signature.entry = entry.expression;
-    if (code.mentions("__shared__"))
-        program->signature.usage.launched_block =
-            read_launched_block(declarations, *entry.kernel, types);
-    program->signature.usage.follows_format = preprocessed.uses_helper;
-    append(result.findings, find_refusals(source, code, program->signature.usage, request));
-    if (has_error(result.findings)) return;
-
-    CompilerOutput output =
-        build({source, declarations, code, program->signature, request.checked}, *program);
+void finish(const EmitInput& input, const std::shared_ptr<Program>& program, Compilation& result) {
+    CompilerOutput output = build(input, *program);
     if (output.binary.empty()) {
         std::vector<Finding> errors =
             read_diagnostics(output.messages, program->files, program->signature.where);
@@ -157,7 +102,7 @@ void compile_preprocessed(const Preprocessed& preprocessed, Compilation& result)
             errors[0].message = fmt::format("the type '{}' is not declared",
                                             program->signature.parameters[0].type_name);
         }
-        add_hints(errors, source, request.target.is_cpu());
+        add_hints(errors, input.source, result.request.target.is_cpu());
         append(result.findings, errors);
         return;
     }
@@ -201,7 +146,9 @@ Compilation compile_kernel(const CompileRequest& request) {
         append(result.findings,
                read_diagnostics(preprocessed.messages, {}, {kernel_file_name(kernel), 0}));
     } else {
-        compile_preprocessed(preprocessed, result);
+        read_kernel(preprocessed, result, [&](const EmitInput& input, const auto& program) {
+            finish(input, program, result);
+        });
     }
     result.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

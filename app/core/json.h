@@ -7,7 +7,7 @@ namespace texscope {
 
 using Json = nlohmann::ordered_json;
 
-/// Takes comments. Throws UsageError with the place of a syntax error, or if it nests too deeply.
+/// Takes comments. Throws UsageError with the place of a syntax error, or past a limit.
 Json parse_json(std::string_view text);
 /// Bytes that are not UTF-8 are replaced rather than refused.
 std::string dump_json(const Json& json, int indent = -1);

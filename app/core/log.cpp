@@ -5,6 +5,8 @@
 namespace texscope {
 
 void Log::add(LogEntry entry) {
+    if (entry.text.size() > limits::log_entry_bytes)
+        entry.text = entry.text.substr(0, limits::log_entry_bytes) + " … (cut short)";
     {
         const std::lock_guard lock(mutex_);
         ++revision_;

@@ -90,12 +90,18 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
 
 std::string printable(std::string_view text) {
     std::string safe;
-    for (const char c : text) {
-        const auto code = static_cast<unsigned char>(c);
-        if ((code < 0x20 && c != '\n' && c != '\t') || code == 0x7f) {
+    const auto code_at = [&](std::size_t at) {
+        return at < text.size() ? static_cast<unsigned char>(text[at]) : 0;
+    };
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const int code = code_at(i);
+        // Terminals also obey U+0080 to U+009F, which take two bytes.
+        if (code == 0xc2 && (code_at(i + 1) & 0xe0) == 0x80) {
+            safe += fmt::format("\\x{:02x}", code_at(++i));
+        } else if ((code < 0x20 && code != '\n' && code != '\t') || code == 0x7f) {
             safe += fmt::format("\\x{:02x}", code);
         } else {
-            safe += c;
+            safe += text[i];
         }
     }
     return safe;

@@ -6,7 +6,7 @@
 
 #include "compile/builtins.h"
 #include "compile/entry.h"
-#include "compile/preprocess.h"
+#include "compile/front_end.h"
 #include "compile/toolchain.h"
 #include "core/error.h"
 
@@ -207,27 +207,13 @@ std::string with_stable_namespaces(std::string symbol) {
     return symbol;
 }
 
-}  // namespace
-
-KernelSource make_kernel_source(const ExportSetup& setup, CudaApi api) {
+KernelSource source_of(const ExportSetup& setup, CudaApi api, const Preprocessed& preprocessed,
+                       const EmitInput& kernel) {
     const CompileRequest& request = setup.compilation.request;
     const std::string& own_text = setup.compilation.source_text;
-    const Preprocessed preprocessed = preprocess(request, own_text);
-    const TokenizedSource source = tokenize(preprocessed.text);
-    const Tokens all = source.tokens;
-    const Tokens tokens =
-        all.first(std::find(all.begin(), all.end(), template_arguments_marker) - all.begin());
-    const std::vector<Declaration> declarations = parse_declarations(tokens);
-    std::vector<Finding> reported_before;
-    const ChosenEntry entry = choose_entry(source, declarations, request.kernel.entry,
-                                           all.subspan(std::min(tokens.size() + 1, all.size())),
-                                           kernel_file_name(request.kernel), reported_before);
-    if (entry.kernel == nullptr)
-        throw FileError("the kernel's headers changed during the export; try again");
-    const DeviceCode code =
-        select_device_code(declarations, *entry.kernel, entry.template_arguments);
-
-    const std::string headers = headers_text(source, code);
+    const std::vector<Declaration>& declarations = kernel.declarations;
+    const DeviceCode& code = kernel.code;
+    const std::string headers = headers_text(kernel.source, code);
     const std::string exports = exports_text(setup, api);
     const std::string inclusion = "#include \"kernel.cu\"\n";
     const std::optional<std::string> defines = defines_text(request, preprocessed.uses_helper);
@@ -243,6 +229,20 @@ KernelSource make_kernel_source(const ExportSetup& setup, CudaApi api) {
                                      setup.signature().entry, split(*messages, '\n')[0]));
     }
     return {extracted, headers + inclusion + exports};
+}
+
+}  // namespace
+
+KernelSource make_kernel_source(const ExportSetup& setup, CudaApi api) {
+    Compilation again{setup.compilation.request};
+    again.source_text = setup.compilation.source_text;
+    const Preprocessed preprocessed = preprocess(again.request, again.source_text);
+    std::optional<KernelSource> made;
+    read_kernel(preprocessed, again, [&](const EmitInput& kernel, const auto& /*program*/) {
+        made = source_of(setup, api, preprocessed, kernel);
+    });
+    if (!made) throw FileError("the kernel's headers changed during the export; try again");
+    return *made;
 }
 
 std::vector<std::size_t> bound_variables(const ExportSetup& setup) {

@@ -6,6 +6,7 @@
 #include "core/convert.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "platform/memory.h"
 
 namespace texscope {
 
@@ -27,6 +28,7 @@ inline void require_bytes(std::size_t present, std::size_t needed) {
 
 /// Zeros, with an opaque alpha if the file has three channels.
 inline Picture blank_picture(const Shape& shape, int channels, bool grey) {
+    require_memory(shape.bytes());
     Picture picture{Image(shape), channels, grey && channels <= 2, {}};
     for (int y = 0; channels == 3 && y < shape.size.height; ++y) {
         for (int x = 0; x < shape.size.width; ++x)

@@ -25,13 +25,17 @@ bool write_rows(png_structp png, png_infop info, const Image& image, bool has_al
 
 }  // namespace
 
+bool png_holds_exactly(const Format& format) {
+    return !format.is_float() && !format.layout.is_signed_integer() &&
+           format.layout.channel_bytes <= 2;
+}
+
 std::string encode_png(const Image& image, std::vector<std::string>& losses) {
     const Format& format = image.format();
-    const bool as_stored = !format.is_float() && !format.layout.is_signed_integer() &&
-                           format.layout.channel_bytes <= 2;
     // Two channels would mean grey and alpha, so they are written as red and green.
-    const Format& written = format_with(Numeric::unorm, format.channels() == 1 ? 1 : 4,
-                                        as_stored ? format.layout.channel_bytes : 2);
+    const Format& written =
+        format_with(Numeric::unorm, format.channels() == 1 ? 1 : 4,
+                    png_holds_exactly(format) ? format.layout.channel_bytes : 2);
     const Image rows =
         convert({image, format.channels(), false, {}}, {&written, image.size()}, losses);
 

@@ -5,7 +5,8 @@
 
 namespace texscope {
 
-/// Unsigned 8 and 16-bit formats are written as stored, the rest as 16 bits with `losses` named.
+bool png_holds_exactly(const Format& format);
+/// Other formats are written as 16 bits, with `losses` named.
 std::string encode_png(const Image& image, std::vector<std::string>& losses);
 
 }  // namespace texscope

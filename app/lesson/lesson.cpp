@@ -97,6 +97,7 @@ fs::path unpack_lesson(const std::string& name) {
     }
     const fs::path root = cache_folder() / ("lesson-" + digest(digests).substr(0, 16));
     for (const EmbeddedFile& file : files) ensure_contents(root / file.name, file.contents);
+    mark_as_used(root);
     return root / name;
 }
 

@@ -23,8 +23,7 @@ class ReplayPlanner {
           call_(call),
           launch_(*capture.calls[call].launch),
           slice_(slice),
-          folder_(cache_folder() / "launches" /
-                  digest(capture.folder.string() + capture.date).substr(0, 12)),
+          folder_(launches_folder() / digest(capture.folder.string() + capture.date).substr(0, 12)),
           operands_(find_operands(capture, call, corrections)) {}
 
     Replay plan() {

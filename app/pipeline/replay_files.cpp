@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "compile/cache.h"
 #include "io/image_file.h"
 #include "pipeline/replay.h"
 #include "platform/files.h"
@@ -52,6 +53,7 @@ void copy_sources(Replay& replay) {
 }  // namespace
 
 void write_replay_files(Replay& replay) {
+    prune_cache();
     trace::SnapshotFiles files(replay.capture_folder);
     for (const ReplayPicture& picture : replay.pictures) {
         const Image image =

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "compile/builtins.h"
+#include "compile/cache.h"
 #include "core/json.h"
 #include "core/patterns.h"
 #include "io/image_file.h"
@@ -50,6 +51,8 @@ fs::path folder_of(const fs::path& file) {
     return fs::weakly_canonical(fs::absolute(file).parent_path(), ignored);
 }
 
+}  // namespace
+
 Workspace parse_workspace(const std::string& text, const fs::path& path, Log& log) {
     const Json parsed = parse_json(text);
     Json object = Json::object();
@@ -62,6 +65,8 @@ Workspace parse_workspace(const std::string& text, const fs::path& path, Log& lo
             fmt::format("it is version {}, and this texscope reads up to {}; use a newer one",
                         dump_json(object[version_key]), workspace_version));
     }
+    if (object.contains("view") && !object["view"].is_object())
+        throw UsageError("view: it must be an object");
     Workspace workspace{{}, dump_json(object.value("view", Json::object()))};
     object.erase(version_key);
     object.erase("view");
@@ -75,7 +80,32 @@ Workspace parse_workspace(const std::string& text, const fs::path& path, Log& lo
     return workspace;
 }
 
-}  // namespace
+Workspace preset_workspace(const std::string& source) {
+    const Builtin* builtin = find_builtin(source);
+    const Json preset = builtin != nullptr ? parse_json(builtin->preset_json) : Json::object();
+    return {with_kernel({}, source), dump_json(preset.value("view", Json::object()))};
+}
+
+void copy_cached_files(const fs::path& workspace_path, Settings& settings) {
+    const fs::path beside = fs::absolute(workspace_path).replace_extension(".files");
+    change_paths(settings, [&](const fs::path& used) {
+        if (!is_in_cache(used)) return used;
+        const fs::path inside = used.lexically_relative(cache_folder());
+        // A kernel may include anything that came with it, so its whole entry goes along.
+        const fs::path entry = *inside.begin() == launches_folder().filename()
+                                   ? *inside.begin() / *std::next(inside.begin())
+                                   : *inside.begin();
+        std::error_code failure;
+        fs::create_directories(beside / entry, failure);
+        if (!failure)
+            fs::copy(cache_folder() / entry, beside / entry,
+                     fs::copy_options::recursive | fs::copy_options::skip_existing, failure);
+        if (failure)
+            throw FileError(fmt::format("cannot copy {} to {}: {}", used.string(), beside.string(),
+                                        failure.message()));
+        return beside / inside;
+    });
+}
 
 void save_workspace(const fs::path& path, const Workspace& workspace) {
     Settings settings = workspace.settings;

@@ -16,13 +16,22 @@ struct Workspace {
     std::string view_json = "{}";  // the window's own
 };
 
+/// A built-in's settings and view, or the defaults for a file.
+Workspace preset_workspace(const std::string& source);
+
+/// The cache does not last, so files there are copied to NAME.files beside the workspace, and
+/// `settings` then names the copies. Throws FileError.
+void copy_cached_files(const std::filesystem::path& workspace_path, Settings& settings);
 /// Atomically. Throws FileError.
 void save_workspace(const std::filesystem::path& path, const Workspace& workspace);
 /// Logs the keys that it does not know. Throws FileError naming the cause.
 Workspace load_workspace(const std::filesystem::path& path, Log& log);
 
+/// The text of the file at `path`. Throws UsageError.
+Workspace parse_workspace(const std::string& text, const std::filesystem::path& path, Log& log);
+
 enum class FileKind { picture, kernel, workspace, capture };
-/// By content, with the name as a tie-breaker.
+/// Captures and pictures by content; the rest by extension, or failing that by content.
 FileKind kind_of_file(const std::filesystem::path& path);
 
 }  // namespace texscope

@@ -1,29 +1,18 @@
 #include "platform/arena.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <atomic>
-#include <fstream>
 
 #include "core/error.h"
+#include "platform/memory.h"
 
 namespace texscope {
 namespace {
 
 // Wide enough that an index a few textures too far still lands in it.
 constexpr std::size_t gap_bytes = std::size_t{64} << 20;
-
-/// Taking more than this would wake the kernel's out-of-memory killer instead of failing.
-std::size_t available_memory() {
-    std::ifstream info("/proc/meminfo");
-    std::size_t kibibytes = 0;
-    for (std::string word; info >> word;) {
-        if (word == "MemAvailable:" && info >> kibibytes) return kibibytes << 10;
-    }
-    return Arena::span_bytes;
-}
 
 }  // namespace
 
@@ -52,12 +41,11 @@ std::uint8_t* Arena::allocate(std::size_t bytes) {
         if (offset + size + gap_bytes <= start) break;
         offset = start + length + gap_bytes;
     }
-    if (offset + size + gap_bytes > span_bytes || (size > gap_bytes && size > available_memory()) ||
+    require_memory(size);
+    if (offset + size + gap_bytes > span_bytes ||
         fallocate(file_.get(), 0, static_cast<off_t>(offset), static_cast<off_t>(size)) != 0 ||
         mprotect(base_ + offset, size, PROT_READ | PROT_WRITE) != 0) {
-        throw SystemError(fmt::format(
-            "there is not enough memory for {} MiB more; choose a smaller size or format",
-            size >> 20));
+        throw SystemError(std::string(out_of_memory_text));
     }
     allocations_[offset] = size;
     ++revision_;

@@ -10,6 +10,7 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "platform/descriptor.h"
+#include "platform/memory.h"
 
 namespace texscope {
 namespace fs = std::filesystem;
@@ -35,7 +36,12 @@ fs::path xdg_folder(const char* variable, const char* under_home) {
     return fs::path(home != nullptr ? home : "/nonexistent") / under_home / "texscope";
 }
 
-/// Code is loaded from the cache, so nobody else may be able to write to it.
+fs::path spare_cache_folder() {
+    std::error_code ignored;
+    return fs::temp_directory_path(ignored) / fmt::format("texscope-{}", geteuid());
+}
+
+/// Code is loaded from the cache, so nobody else may ever have been able to write to it.
 bool make_private_folder(const fs::path& folder) {
     std::error_code ignored;
     fs::create_directories(folder.parent_path(), ignored);
@@ -43,7 +49,8 @@ bool make_private_folder(const fs::path& folder) {
     struct stat status {};
     return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
            status.st_uid == geteuid() && (status.st_mode & 022) == 0 &&
-           access(folder.c_str(), W_OK) == 0;
+           access(folder.c_str(), W_OK) == 0 &&
+           ((status.st_mode & 077) == 0 || chmod(folder.c_str(), 0700) == 0);
 }
 
 }  // namespace
@@ -83,6 +90,7 @@ std::string read_file(const Descriptor& file, const fs::path& path, std::size_t 
              fmt::format("it is too large: {} MiB, and the limit is {} MiB", size >> 20,
                          limit >> 20));
     }
+    require_memory(size);
     std::string bytes(size, '\0');
     for (std::size_t done = 0; done < bytes.size();) {
         const ssize_t got = read(file.get(), &bytes[done], bytes.size() - done);
@@ -103,6 +111,15 @@ std::string read_text_file(const fs::path& path) {
         if (bytes[i] != '\r' || bytes[i + 1] != '\n') text += bytes[i] == '\r' ? '\n' : bytes[i];
     }
     return text;
+}
+
+void require_writable(const fs::path& path) {
+    std::error_code ignored;
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), ignored);
+    if (fs::is_directory(target, ignored)) fail("write", path, "it is a folder");
+    if (access(target.parent_path().c_str(), W_OK) != 0 ||
+        (file_stamp(target) != 0 && access(target.c_str(), W_OK) != 0))
+        fail("write", path, errno_text());
 }
 
 void write_file_atomically(const fs::path& path, std::initializer_list<std::string_view> parts,
@@ -142,10 +159,14 @@ std::uint64_t file_stamp(const fs::path& path) {
 fs::path cache_folder() {
     fs::path usual = xdg_folder("XDG_CACHE_HOME", ".cache");
     if (make_private_folder(usual)) return usual;
-    std::error_code ignored;
-    fs::path spare = fs::temp_directory_path(ignored) / fmt::format("texscope-{}", geteuid());
+    fs::path spare = spare_cache_folder();
     if (spare.is_absolute() && make_private_folder(spare)) return spare;
     fail("create", usual, "set XDG_CACHE_HOME to a folder that only you can write to");
+}
+
+bool is_in_cache(const fs::path& path) {
+    return path.string().starts_with(xdg_folder("XDG_CACHE_HOME", ".cache").string() + "/") ||
+           path.string().starts_with(spare_cache_folder().string() + "/");
 }
 
 fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }

@@ -29,11 +29,15 @@ void write_file_atomically(const std::filesystem::path& path,
                            std::initializer_list<std::string_view> parts,
                            Durability durability = Durability::lasting);
 
+/// Throws the FileError that writing would, for a check before long work.
+void require_writable(const std::filesystem::path& path);
+
 /// Changes when the file is written or replaced, also within one clock tick; 0 if it is missing.
 std::uint64_t file_stamp(const std::filesystem::path& path);
 
 /// Under XDG_CACHE_HOME, or the temporary folder if that cannot be written. Private to the user.
 std::filesystem::path cache_folder();
+bool is_in_cache(const std::filesystem::path& path);
 /// Under XDG_CONFIG_HOME. It may not exist yet.
 std::filesystem::path config_folder();
 std::filesystem::path own_executable();

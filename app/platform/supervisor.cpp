@@ -59,6 +59,8 @@ void reap_orphans() {
 }  // namespace
 
 int supervise(const std::function<int()>& work) {
+    // Past a limit on file sizes, a write then fails with a reason.
+    std::signal(SIGXFSZ, SIG_IGN);
     Lifeboat& lifeboat = Lifeboat::create();
     const sigset_t signals = watched_signals();
     sigset_t before;

@@ -1,8 +1,8 @@
 #include "ui/app.h"
 
-#include <backends/imgui_impl_opengl3.h>
 #include <fmt/format.h>
 #include <glad/gl.h>
+#include <imgui_impl_opengl3.h>
 
 // After GLAD, which stands in for GL/gl.h.
 #include <GLFW/glfw3.h>
@@ -152,6 +152,22 @@ void App::draw_frame() {
     if (std::exchange(title_, title) != title) screen_.set_title(title);
 }
 
+bool App::closes() {
+    Model& model = mode_->model();
+    if (!std::exchange(model.wants_quit, false) && asked_to_end == 0) return false;
+    preferences_.window_size = screen_.size();
+    const bool kept = model.attempt(
+        [&] { workbench_ ? workbench_->keep_for_next_start() : save_preferences(preferences_); });
+    const bool loses_edits = !kept && ((workbench_ && workbench_->has_unsaved_edits()) ||
+                                       preferences_.drafts != preferences_.stored_drafts);
+    if (!loses_edits || asked_to_end != 0 || std::exchange(has_warned_of_loss_, true)) return true;
+    model.log.error("texscope",
+                    "your unsaved edits could not be kept; save a copy elsewhere, or quit again to "
+                    "discard them");
+    wants_relaunch_ = false;
+    return false;
+}
+
 int App::run_interactively() {
     std::signal(SIGTERM, [](int) { asked_to_end = 1; });
     std::signal(SIGINT, [](int) { asked_to_end = 1; });
@@ -160,7 +176,7 @@ int App::run_interactively() {
     int frames_since_input = 0;
     bool ticking = false;
     FrameTimer timer;
-    while (!mode_->model().wants_quit && asked_to_end == 0) {
+    while (!closes()) {
         // While running, the engine's frames set the pace; otherwise an idle window draws nothing.
         const bool follows_engine =
             mode_->model().snapshot->running && mode_->model().snapshot->can_step;
@@ -195,11 +211,6 @@ int App::run_interactively() {
                                   Durability::quick);
         });
     }
-    preferences_.window_size = screen_.size();
-    mode_->model().attempt([&] {
-        save_preferences(preferences_);
-        if (workbench_) save_workspace(last_workspace_path(), workbench_->own_workspace());
-    });
     if (wants_relaunch_) doctor::relaunch_with_offload();
     // A kernel cannot be interrupted, and nobody wants to wait for it to close a window.
     if ((workbench_ && !workbench_->stop(500ms)) || (lesson_ && lesson_->is_building()))

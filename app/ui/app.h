@@ -34,6 +34,8 @@ class App {
 
     void draw_frame();
     bool is_settled() const;
+    /// If the window is asked to close, keeps what the next start needs.
+    bool closes();
 
     Screen& screen_;
     const Options& options_;
@@ -50,6 +52,7 @@ class App {
     std::string title_;
     double frame_seconds_ = 0;
     bool wants_relaunch_ = false;
+    bool has_warned_of_loss_ = false;
 };
 
 }  // namespace texscope::ui

@@ -3,7 +3,7 @@
 
 // After GLAD, which stands in for GL/gl.h.
 #include <GLFW/glfw3.h>
-#include <backends/imgui_impl_glfw.h>
+#include <imgui_impl_glfw.h>
 
 #include <deque>
 #include <utility>
@@ -32,6 +32,9 @@ class GlfwContext final : public GlContext {
         glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
         glfwWindowHint(GLFW_DEPTH_BITS, 0);
         glfwWindowHint(GLFW_STENCIL_BITS, 0);
+        // The desktop finds the icon by these.
+        glfwWindowHintString(GLFW_X11_CLASS_NAME, "texscope");
+        glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "texscope");
         window_ = glfwCreateWindow(size.width, size.height,
                                    share == nullptr ? "texscope" : "engine", nullptr, share);
         if (window_ == nullptr) fail("cannot open a window with OpenGL 3.3");
@@ -130,6 +133,7 @@ class GlfwScreen final : public Screen {
 
     ScreenEvents begin_frame() override {
         ScreenEvents events{{}, std::exchange(dropped_, {}), glfwWindowShouldClose(window()) != 0};
+        glfwSetWindowShouldClose(window(), GLFW_FALSE);
         pass_on_typing(events.keys);
         ImGui_ImplGlfw_NewFrame();
         return events;

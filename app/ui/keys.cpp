@@ -24,8 +24,8 @@ void nudge(Model& model, int across, int down) {
 }
 
 constexpr Shortcut shortcuts[] = {
-    {GLFW_KEY_SPACE, 0, "Space", "Run or pause",
-     [](Model& m) { m.set_running(!m.snapshot->running); }, true},
+    {GLFW_KEY_SPACE, 0, "Space", "Run or pause", [](Model& m) { m.set_running(!m.view.running); },
+     true},
     {GLFW_KEY_PERIOD, 0, ".", "One step", [](Model& m) { m.step(); }, true},
     {GLFW_KEY_S, 0, "S", "Swap the textures' roles", [](Model& m) { m.swap(); }, true},
     {GLFW_KEY_R, 0, "R", "Reset", [](Model& m) { m.commands.emplace_back(command::Reset{}); },

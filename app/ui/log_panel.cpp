@@ -14,7 +14,7 @@ constexpr std::size_t most_messages_shown = 300;
 
 /// At the end of the heading's line if there is room, else on a line of their own.
 void draw_actions(Model& model, const Finding& finding, const std::string& name) {
-    const bool can_allow = finding.rule > Rule::kernel_timeout;
+    const bool can_allow = !stops_kernel(finding.rule);
     const float width = (can_allow ? button_width("Allow") : 0) +
                         (finding.fix ? button_width(finding.fix->label) + px(2) : 0);
     if (width == 0) return;

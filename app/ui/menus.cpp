@@ -6,9 +6,17 @@
 namespace texscope::ui {
 namespace {
 
+/// ImGui ends a label at ##, which a file's name may hold.
+std::string as_label(std::string text) {
+    for (std::size_t at = 0; (at = text.find("##", at)) != std::string::npos;)
+        text.insert(++at, " ");
+    return text;
+}
+
 bool menu_item(const std::string& label, const char* keys = nullptr,
                const std::string& why_disabled = {}, bool checked = false) {
-    const bool picked = ImGui::MenuItem(label.c_str(), keys, checked, why_disabled.empty());
+    const bool picked =
+        ImGui::MenuItem(as_label(label).c_str(), keys, checked, why_disabled.empty());
     describe("menu." + label, why_disabled);
     return picked;
 }

@@ -5,7 +5,7 @@
 
 namespace texscope::ui {
 
-/// The logo, and the File, View and Help menus.
+/// The logo, and the File, View, Lessons and Help menus.
 void draw_menus(Model& model);
 
 }  // namespace texscope::ui

@@ -28,6 +28,12 @@ struct FileChoice {
     std::optional<RawLayout> raw;
 };
 
+struct UntrustedWorkspace {
+    std::string path;
+    Workspace workspace;
+    std::string code;  // as it is shown
+};
+
 enum class SourceSave { in_place, overwriting, as_copy };
 enum class Dialog { none, go_to_texel, keys, about, doctor };
 
@@ -52,6 +58,9 @@ struct Model {
     /// The lesson that is shown, if one is. The App owns it.
     LessonSession* lesson = nullptr;
 
+    /// The engine has left a command unanswered for long enough to be noticed.
+    bool is_kept_waiting = false;
+
     // Set by the views in each frame.
     std::optional<Point> hover;
     Side hovered_side = right;
@@ -62,6 +71,7 @@ struct Model {
     // Asked for by one panel, and taken by another or by the App.
     std::vector<Command> commands;
     std::optional<FileRequest> file_request;
+    std::optional<UntrustedWorkspace> untrusted;
     std::optional<SourceLine> line_to_show;
     Dialog dialog = Dialog::none;
     bool wants_range_fit = false;
@@ -97,6 +107,8 @@ struct Model {
     void discard_edits();
     /// Whether the file has changed on disk since the unsaved edits began.
     bool edits_conflict();
+    /// False for a built-in, and for the cache's copy of a lesson's or a capture's file.
+    bool has_own_file() const;
     void save_source(SourceSave how);
     void compare_with_cpu();
     void ask_to_export(CudaApi api);
@@ -109,8 +121,7 @@ struct Model {
     /// Pins the texel and brings it into view, close enough to read.
     void go_to(Point texel);
     Workspace workspace() const { return {settings, view_json(view)}; }
-    /// Keep unsaved edits in the preferences while another kernel is open, and bring them back.
-    void shelve_edits();
+    /// Brings back the unsaved edits that the preferences have kept of this kernel.
     void take_up_draft();
 
   private:

@@ -164,7 +164,11 @@ void draw_legend(const Model& model, Side side, const Rect& area) {
             legend.add(stops_of(ColorMap::heat), "0",
                        fmt::format("{:.4g} at most", difference.largest));
     } else if (side == right && shading.difference) {
-        legend.add({}, {}, "no difference is shown: the two sizes are not the same");
+        legend.add({}, {},
+                   inspection.sides[left].shape.size == shown.shape.size &&
+                           inspection.sides[left].absence.empty()
+                       ? "comparing…"
+                       : "no difference is shown: it needs two pictures of one size");
     } else if (shading.color_map != ColorMap::grey &&
                std::count(channels.begin(), channels.end(), true) == 1) {
         const Range range = shading.range_for(*shown.shape.format);

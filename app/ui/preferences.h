@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include "core/log.h"
+#include "pipeline/workspace.h"
 
 namespace texscope::ui {
 
@@ -18,23 +18,34 @@ struct Layout {
     bool tall_inspector = false;
 };
 
+/// Unsaved edits of kernels that are not open, by their source: the text, and
+/// Settings::edited_from.
+using Drafts = std::map<std::string, std::array<std::string, 2>>;
+
 struct Preferences {
     Layout layout;
     Layout capture_layout{340, 0.54F, 0.5F, 0.4F};
     Layout lesson_layout{340, 0.54F, 0.5F, 0.42F};
     std::optional<Size> window_size;
     std::vector<std::string> recent_files;
-    /// Unsaved edits of kernels that are not open, by their source: the text, and
-    /// Settings::edited_from.
-    std::map<std::string, std::array<std::string, 2>> drafts;
+    /// Workspaces whose kernel may run: see trust.h.
+    std::vector<std::string> trusted;
+    Drafts drafts;
+    /// As the file held them, to tell this window's changes from another's.
+    Drafts stored_drafts;
 
     void remember(const std::string& file);
+    /// Keeps the unsaved edits in `settings`, if there are any, as a draft.
+    void shelve(const Settings& settings);
+    /// Moves the draft of the kernel in `settings` there. Returns whether there was one.
+    bool unshelve(Settings& settings);
 };
 
-/// Defaults, with a warning, if the file is damaged.
+/// A damaged file is set aside with a warning; these then give the defaults, and nothing.
 Preferences load_preferences(Log& log);
-/// Throws FileError.
-void save_preferences(const Preferences& preferences);
+std::optional<Workspace> load_last_workspace(Log& log);
+/// Takes in what other windows have saved meanwhile. Throws FileError.
+void save_preferences(Preferences& preferences);
 std::filesystem::path last_workspace_path();
 
 }  // namespace texscope::ui

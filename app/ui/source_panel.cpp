@@ -43,11 +43,11 @@ void SourcePanel::follow_source(Model& model) {
 
 void SourcePanel::draw_header(Model& model) {
     const Snapshot& snapshot = *model.snapshot;
-    const bool builtin = find_builtin(model.settings.kernel.source) != nullptr;
+    const bool is_own = model.has_own_file();
     const bool edited = model.settings.kernel.edited_text.has_value();
     const bool conflict = model.edits_conflict();
     std::pair<std::string_view, ImU32> state{
-        builtin ? "built in; type to try a change" : "reloads when saved", color::faint};
+        is_own ? "type here, or save in your editor" : "type to try a change", color::faint};
     if (edited) state = {"edited, not saved", color::warning};
     if (snapshot.program && snapshot.compilation && !snapshot.compilation->program)
         state = {"the last good version runs", color::error};
@@ -63,7 +63,7 @@ void SourcePanel::draw_header(Model& model) {
         if (flat_button("Back to the kernel", color::accent)) is_header_ = false;
         return;
     }
-    const bool copies = builtin || !edited;
+    const bool copies = !is_own || !edited;
     const char* const save_label = copies ? "Save a copy" : (conflict ? "Overwrite" : "Save");
     const char* const revert_label = conflict ? "Reload" : "Revert";
     align_right(button_width(save_label) + (edited ? button_width(revert_label) : 0));

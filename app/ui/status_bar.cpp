@@ -10,10 +10,12 @@ namespace {
 std::string speed_text(const Snapshot& snapshot) {
     if (snapshot.kernel_seconds <= 0 || snapshot.step_bytes == 0) return {};
     const double rate = snapshot.step_bytes / snapshot.kernel_seconds;
-    std::string words = fmt::format("{:.{}f} GB/s", rate / 1e9, rate < 1e10 ? 2 : 0);
-    if (snapshot.copy_rate > 0)
-        words += fmt::format(", {:.{}f}% of a copy", 100 * rate / snapshot.copy_rate,
-                             rate < snapshot.copy_rate / 10 ? 1 : 0);
+    std::string words = rate < 1e8 ? fmt::format("{:.2f} MB/s", rate / 1e6)
+                                   : fmt::format("{:.{}f} GB/s", rate / 1e9, rate < 1e10 ? 2 : 0);
+    if (const double percent = 100 * rate / snapshot.copy_rate; snapshot.copy_rate > 0)
+        words += percent < 0.1
+                     ? ", under 0.1% of the copy rate"
+                     : fmt::format(", {:.{}f}% of the copy rate", percent, percent < 10 ? 1 : 0);
     if (snapshot.transport != Transport::interop) return words;
     return fmt::format("map {:.2f} ms   ·   {}", snapshot.counters.map_seconds * 1000, words);
 }
@@ -24,7 +26,12 @@ void draw_status_bar(const Model& model) {
     const std::string speed = speed_text(*model.snapshot);
     const float room = ImGui::GetContentRegionAvail().x - px(100);
     const SideInspection& shown = model.snapshot->inspection.sides[model.hovered_side];
-    if (model.hover && shown.hover) {
+    if (model.hover && model.snapshot->inspection.request.hover != model.hover &&
+        shown.shape.size.contains(*model.hover) &&
+        (!shown.hover || model.is_kept_waiting || model.snapshot->kernel_seconds > 0.2)) {
+        // Only the engine can read texels, and it is busy.
+        mono(fmt::format("({}, {})   …", model.hover->x, model.hover->y));
+    } else if (model.hover && shown.hover) {
         const Readout& readout = *shown.hover;
         const TexelLayout layout = shown.shape.format->layout;
         const FontScope font(fonts().mono);

@@ -187,8 +187,11 @@ void draw_sampler_section(Model& model) {
         {"linear",
          "cudaTextureDesc::filterMode = cudaFilterModeLinear: four texels, weighted in 256ths",
          why_refused(format, sampler.read_mode, Filter::linear)}};
-    if (const auto picked =
-            segmented("filter", filters, static_cast<std::size_t>(sampler.filter))) {
+    // During a slow launch the settings are ahead of the engine's plan.
+    const bool is_linear = settings.filter == model.snapshot->settings.filter
+                               ? sampler.filter == Filter::linear
+                               : settings.filter != FilterChoice::point;
+    if (const auto picked = segmented("filter", filters, is_linear ? 1 : 0)) {
         settings.filter = *picked == 0 ? FilterChoice::point : FilterChoice::automatic;
     }
     form_row("Address");
@@ -210,7 +213,8 @@ void draw_sampler_section(Model& model) {
          "or from -1 to 1",
          why_refused(format, ReadMode::normalized)}};
     if (const auto picked =
-            segmented("read_mode", modes, static_cast<std::size_t>(sampler.read_mode))) {
+            segmented("read_mode", modes,
+                      static_cast<std::size_t>(settings.read_mode.value_or(sampler.read_mode)))) {
         settings.read_mode = static_cast<ReadMode>(*picked);
         if (settings.filter == FilterChoice::linear) settings.filter = FilterChoice::automatic;
     }

@@ -20,10 +20,10 @@ bool action_button(const std::string& name, const char* symbol, const char* labe
 void draw_transport_controls(Model& model) {
     const Snapshot& snapshot = *model.snapshot;
     ImGui::SameLine(0, px(16));
-    if (toggle_button(fmt::format("{}  {}###run", snapshot.running ? icon::pause : icon::play,
-                                  snapshot.running ? "Pause" : "Run"),
+    if (toggle_button(fmt::format("{}  {}###run", model.view.running ? icon::pause : icon::play,
+                                  model.view.running ? "Pause" : "Run"),
                       true, color::accent_fill, px(76))) {
-        model.set_running(!snapshot.running);
+        model.set_running(!model.view.running);
     }
     describe("run", "Launch the kernel in every frame, or stop (Space)");
     if (action_button("step", icon::step, "Step", "Launch the kernel once (.)")) model.step();
@@ -56,12 +56,20 @@ void draw_transport_controls(Model& model) {
              "to type.");
 }
 
-void draw_readings(const Snapshot& snapshot) {
+std::string launch_time_text(const Model& model) {
+    const Snapshot& snapshot = *model.snapshot;
+    if (snapshot.compiling) return "compiling…";
+    if (model.is_kept_waiting) return "working…";
+    return snapshot.kernel_seconds < 0.9995
+               ? fmt::format("{:.3g} ms", snapshot.kernel_seconds * 1000)
+               : fmt::format("{:.1f} s", snapshot.kernel_seconds);
+}
+
+void draw_readings(const Model& model) {
+    const Snapshot& snapshot = *model.snapshot;
     if (!snapshot.ready) return;
     const std::string steps = fmt::format("step {}", with_commas(snapshot.progress.step));
-    const std::string time = snapshot.compiling
-                                 ? "compiling…"
-                                 : fmt::format("{:.3g} ms", snapshot.kernel_seconds * 1000);
+
     ImGui::SameLine();
     const float steps_width = std::max(px(78), text_width(steps) + px(10));
     const float room = ImGui::GetContentRegionAvail().x - steps_width - px(100);
@@ -78,11 +86,15 @@ void draw_readings(const Snapshot& snapshot) {
     text(steps, color::muted);
     ImGui::SameLine(0, 0);
     ImGui::SetCursorPosX(start + steps_width);
-    text(time, color::muted);
-    describe("kernel_time", snapshot.transport == Transport::interop
-                                ? fmt::format("One launch. Mapping and unmapping took {:.3g} ms.",
-                                              snapshot.counters.map_seconds * 1000)
-                                : "One launch");
+    text(launch_time_text(model), model.is_kept_waiting ? color::warning : color::muted);
+    if (model.is_kept_waiting)
+        describe("working", "A launch cannot be interrupted: your changes apply when it ends.");
+    else
+        describe("kernel_time",
+                 snapshot.transport == Transport::interop
+                     ? fmt::format("One launch. Mapping and unmapping took {:.3g} ms.",
+                                   snapshot.counters.map_seconds * 1000)
+                     : "One launch");
     ImGui::SameLine(0, 0);
     ImGui::SetCursorPosX(start + steps_width + px(82));
     const char* const explanations[] = {
@@ -105,7 +117,7 @@ void draw_top_bar(Model& model) {
                  fmt::format("Go back to {}. All here stays as it is. (F2)", model.open_capture));
     }
     draw_transport_controls(model);
-    draw_readings(*model.snapshot);
+    draw_readings(model);
 }
 
 }  // namespace texscope::ui

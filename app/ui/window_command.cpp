@@ -1,6 +1,6 @@
 #include "ui/window_command.h"
 
-#include <backends/imgui_impl_opengl3.h>
+#include <imgui_impl_opengl3.h>
 
 #include "pipeline/recovery.h"
 #include "platform/library.h"

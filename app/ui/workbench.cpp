@@ -14,6 +14,7 @@ namespace texscope::ui {
 namespace {
 
 constexpr double typing_pause_seconds = 0.45;
+constexpr std::chrono::milliseconds noticeable_wait(300);
 
 }  // namespace
 
@@ -25,81 +26,20 @@ Workbench::Workbench(Screen& screen, const Options& options, Preferences& prefer
     start();
 }
 
-void Workbench::start() {
-    const bool chooses_scene = options_.chooses_scene && options_.capture.empty();
-    Workspace workspace = options_.workspace;
-    Lifeboat* const lifeboat = Lifeboat::inherited();
-    const std::optional<Incident> incident =
-        lifeboat != nullptr ? lifeboat->take_incident() : std::nullopt;
-    if (const std::optional<Session> session = incident ? load_session(*lifeboat) : std::nullopt) {
-        workspace = {session->settings, session->view_json};
-        model_.log.restore(session->log);
-        model_.commands.emplace_back(command::Recover{incident_finding(*incident, *session)});
-        recovering_ = true;
-        avoids_gpu_gl_ = must_avoid_gpu_gl(*incident, *session);
-        if (avoids_gpu_gl_ && !session->avoids_gpu_gl) {
-            model_.log.warning(
-                "GL",
-                "the window is now drawn in software, because this kind of GPU stalls GL after a "
-                "kernel's fault; restart texscope to have interop again");
-        }
-    } else if (!chooses_scene && options_.screenshot.empty() &&
-               file_stamp(last_workspace_path()) != 0) {
-        can_fall_back_ =
-            model_.attempt([&] { workspace = load_workspace(last_workspace_path(), model_.log); });
-        // What the command line says about the machine still counts.
-        const Settings& asked = options_.workspace.settings;
-        if (asked.device != Settings().device) workspace.settings.device = asked.device;
-        if (asked.transport != Settings().transport) workspace.settings.transport = asked.transport;
-        if (asked.timeout_seconds != Settings().timeout_seconds)
-            workspace.settings.timeout_seconds = asked.timeout_seconds;
-        workspace.settings.checks = workspace.settings.checks && asked.checks;
-    }
-    model_.settings = workspace.settings;
-    model_.view = parse_view(workspace.view_json, model_.log);
-    if (chooses_scene && !recovering_ && options_.screenshot.empty()) shelve_last_edits();
-    if (!options_.capture.empty()) {
-        // The file, the view and the steps on the command line were meant for the capture.
-        if (!recovering_) model_.set_running(model_.view.running);
-        return;
-    }
-    if (!options_.file.empty()) model_.preferences.remember(options_.file);
-    if (!options_.file.empty() && kind_of_file(options_.file) == FileKind::workspace)
-        model_.workspace_path = options_.file;
-    if (options_.history) model_.view.pin = options_.history;
-    if (options_.history) model_.view.tab = Tab::history;
-    if (recovering_) return;
-    if (options_.steps || !options_.screenshot.empty()) {
-        model_.commands.emplace_back(command::Step{options_.steps.value_or(1)});
-    } else {
-        model_.set_running(model_.view.running);
-    }
-}
-
-/// The last workspace is about to be replaced by this one, and may hold unsaved edits.
-void Workbench::shelve_last_edits() {
-    if (file_stamp(last_workspace_path()) != 0) {
-        const Settings chosen = model_.settings;
-        model_.attempt(
-            [&] { model_.settings = load_workspace(last_workspace_path(), model_.log).settings; });
-        model_.shelve_edits();
-        model_.settings = chosen;
-    }
-    if (!model_.settings.kernel.edited_text) model_.take_up_draft();
-}
-
 void Workbench::follow() {
     if (model_.exporting.valid() &&
         model_.exporting.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
         model_.exporting.get();
     model_.snapshot = engine_.snapshot();
     const Snapshot& snapshot = *model_.snapshot;
+    if (snapshot.commands_done == last_command_) answered_at_ = std::chrono::steady_clock::now();
+    model_.is_kept_waiting = std::chrono::steady_clock::now() - answered_at_ > noticeable_wait;
     if (!sent_settings_ || snapshot.commands_done < settings_command_) return;
     if (!snapshot.ready) {
         if (!std::exchange(can_fall_back_, false)) throw UsageError(snapshot.failure);
         model_.log.warning("texscope",
                            "the last workspace did not open, so this is the opening scene");
-        model_.open_workspace(options_.workspace);
+        model_.open_workspace(opening_scene_);
         sent_settings_.reset();
         return;
     }
@@ -152,7 +92,7 @@ void Workbench::take(Replay replay, const std::optional<Range>& range) {
         // Paused, because the kernel must not run before it has its arguments.
         model_.commands.clear();
         last_command_ = engine_.send(command::Run{false});
-        if (replay.has_source) model_.shelve_edits();
+        if (replay.has_source) model_.preferences.shelve(model_.settings);
         model_.settings = replay.applied_to(model_.settings);
         if (replay.has_source) model_.take_up_draft();
         model_.view = {};
@@ -201,13 +141,11 @@ void Workbench::end_lesson() {
     const Workspace own = *std::exchange(own_, std::nullopt);
     if (has_left) {
         // Its unsaved edits become a draft, as if it had been the kernel that was left.
-        const Settings chosen = std::exchange(model_.settings, own.settings);
-        model_.shelve_edits();
-        model_.settings = chosen;
+        model_.preferences.shelve(own.settings);
         // A new kernel inherits the size and format of the last, which were the lesson's.
         model_.settings.size = own.settings.size;
         model_.settings.format = own.settings.format;
-        if (!chosen.kernel.edited_text) model_.take_up_draft();
+        if (!model_.settings.kernel.edited_text) model_.take_up_draft();
         return;
     }
     lesson_edits_[lesson_kernel_] = model_.settings.kernel.edited_text;
@@ -292,8 +230,8 @@ bool Workbench::is_settled() const {
 }
 
 bool Workbench::is_waiting() const {
-    return sent_settings_ != model_.settings || !views_.is_current() || interop_.is_playing() ||
-           model_.exporting.valid();
+    return model_.snapshot->commands_done != last_command_ || sent_settings_ != model_.settings ||
+           !views_.is_current() || interop_.is_playing() || model_.exporting.valid();
 }
 
 std::string Workbench::title() const {

@@ -42,14 +42,18 @@ class Workbench final : public Mode {
     bool has_left_lesson() const { return own_ && model_.settings.kernel.source != lesson_kernel_; }
     /// The user's own set-up comes back, unless they have chosen a new one.
     void end_lesson();
-    Workspace own_workspace() const { return own_.value_or(model_.workspace()); }
+
+    /// Saves the preferences, and the user's own set-up as the last workspace. Throws FileError.
+    void keep_for_next_start();
+    bool has_unsaved_edits() const;
 
     /// Returns whether the engine has stopped; a kernel cannot be interrupted.
     bool stop(std::chrono::milliseconds patience) { return engine_.stop(patience); }
 
   private:
     void start();
-    void shelve_last_edits();
+    /// What the process before this one held, if a kernel has ended it.
+    std::optional<Workspace> recover_session();
     void follow_range();
     void pass_recorded_arguments();
     void draw_inspector();
@@ -76,10 +80,12 @@ class Workbench final : public Mode {
     std::optional<Settings> sent_settings_;
     u64 settings_command_ = 0;
     u64 last_command_ = 0;
+    std::chrono::steady_clock::time_point answered_at_ = std::chrono::steady_clock::now();
     std::vector<std::function<void()>> when_ready_;
     /// Whether the last workspace is being tried, and may give way to the opening scene.
     bool can_fall_back_ = false;
-    bool recovering_ = false;
+    Workspace opening_scene_;
+    u64 last_workspace_stamp_ = 0;
     bool avoids_gpu_gl_ = false;
     std::string shown_input_;
     bool checks_new_range_ = false;

@@ -5,6 +5,7 @@
 #include "ui/lesson_panel.h"
 #include "ui/lesson_session.h"
 #include "ui/panels.h"
+#include "ui/trust.h"
 #include "ui/workbench.h"
 
 namespace texscope::ui {
@@ -25,7 +26,7 @@ std::string title_of(const TextureSummary& texture) {
     if (texture.key == input_key) return "Input";
     if (texture.key == output_key) return "Output";
     if (texture.key == reference_key) return "Reference";
-    return texture.key.starts_with('@') ? texture.key.substr(1) : texture.label;
+    return is_parameter_key(texture.key) ? texture.key.substr(1) : texture.label;
 }
 
 void draw_pane_header(Model& model, Side side, const Rect& area) {
@@ -140,6 +141,7 @@ void Workbench::draw() {
              [&] {
                  files_.draw(model_);
                  draw_dialogs(model_);
+                 draw_trust_dialog(model_);
              },
          .inspector_is_tall = model_.view.tab == Tab::interop});
     update_engine();

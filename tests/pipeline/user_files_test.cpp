@@ -125,6 +125,15 @@ TEST_P(UserFiles, AKernelWithNoYIndexGetsAThreadForEachRow) {
     EXPECT_EQ(output_as<float>().back(), 299);
 }
 
+TEST_P(UserFiles, AWriteJustBeforePackedRgbIsOneTexel) {
+    load_source("__global__ void k(uchar3* out, int n) { out[-1] = out[0] = {1, 2, 3}; }",
+                R"({"size": "1x1", "block": "1x1"})");
+    pipeline->step(1);
+    ASSERT_EQ(verdicts().size(), 1U) << verdict_text();
+    EXPECT_EQ(verdicts()[0].rule, Rule::buffer_out_of_bounds);
+    EXPECT_EQ(verdicts()[0].count, 1U);
+}
+
 TEST_P(UserFiles, PackedRgbAndFurtherInputs) {
     const std::string mask = write("mask.pgm", "P2 2 1 255 0 255");
     load_source(

@@ -48,12 +48,12 @@ class WindowCase(harness.Case):
         except FileNotFoundError:
             return dict(settled=False, frame=0)
 
-    def until(self, holds=lambda state: True):
-        """The first settled state for which `holds` is true."""
+    def until(self, holds=lambda state: True, settled=True):
+        """The first state for which `holds` is true."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             state = self.state
-            if state["settled"] and holds(state):
+            if (state["settled"] or not settled) and holds(state):
                 return state
             self.assertIsNone(self.program.poll(), "the window is gone")
             if time.monotonic() > deadline:

@@ -76,3 +76,13 @@ class Debugging(WindowCase):
         self.assertEqual(pinned(self.click("step")), [0, 5])
         self.click("kernel", "kernel.life", "menu.File", "menu.Recent", f"menu.{self.folder}/k.texscope")
         self.assertEqual(pinned(self.click("step")), [0, 5])
+
+    def test_controls_answer_during_a_slow_launch(self):
+        # Minutes of work on either device, which closing the window cuts short.
+        self.open(self.kernel("volatile float sum = 0; for (long i = 0; i < 4000000000L; ++i) sum += i; surf2Dwrite(sum + 0, out, x * 4, y);"),
+                  "--format", "r32f", "--size", "16x16", "--timeout", 600, "--steps", 0)
+        items = self.until(lambda state: "kernel" in state)["items"]
+        for name, holds in [("run", lambda state: state["view"].get("running", True)), ("filter.linear", lambda state: state["settings"].get("filter")),
+                            ("run", lambda state: state["view"].get("running") is False and "working" in state["items"])]:
+            self.xdotool("mousemove", int(items[name][0]) + 9, int(items[name][1]) + 9, "sleep", 0.3, "mousedown", 1, "sleep", 0.3, "mouseup", 1)
+            self.assertEqual(self.until(holds, settled=False)["steps"], 0)

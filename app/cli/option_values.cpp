@@ -1,0 +1,102 @@
+#include "cli/option_values.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "cli/scene.h"
+#include "core/limits.h"
+#include "io/image_file.h"
+#include "lesson/lesson.h"
+#include "platform/files.h"
+
+namespace texscope {
+namespace {
+
+std::array<double, 2> parse_pair(const std::string& text, std::string_view option) {
+    const std::vector<std::string_view> parts = split(text, ',');
+    if (parts.size() != 2 || !parse_number(parts[0]) || !parse_number(parts[1])) {
+        throw UsageError(fmt::format("{} takes two numbers X,Y, not '{}'", option, text));
+    }
+    return {*parse_number(parts[0]), *parse_number(parts[1])};
+}
+
+bool is_whole_between(double number, double low, double high) {
+    return number >= low && number <= high && number == std::floor(number);
+}
+
+u64 whole_number(const std::string& text, std::string_view option, u64 low, u64 high) {
+    const double number = parse_number(text).value_or(-1);
+    if (!is_whole_between(number, static_cast<double>(low), static_cast<double>(high)))
+        throw UsageError(fmt::format("{} takes a whole number from {} to {}, not '{}'", option, low,
+                                     high, text));
+    return static_cast<u64>(number);
+}
+
+/// Before the work whose result it is to hold.
+void require_savable(const std::string& path) {
+    require_savable_name(path);
+    require_writable(path);
+}
+
+}  // namespace
+
+void interpret(const TypedOptions& typed, Options& options) {
+    if (typed.steps) options.steps = whole_number(*typed.steps, "--steps", 0, limits::steps);
+    if (typed.frames)
+        options.timed_frames = whole_number(*typed.frames, "--time-frames", 2, 10'000'000);
+    if (typed.call)
+        options.call =
+            static_cast<u32>(whole_number(*typed.call, "--call", 1, limits::capture_calls));
+    if (typed.history) {
+        const auto [x, y] = parse_pair(*typed.history, "--history");
+        if (!is_whole_between(x, 0, 1e9) || !is_whole_between(y, 0, 1e9))
+            throw UsageError(
+                fmt::format("--history takes a texel's column and row, not '{}'", *typed.history));
+        options.history = Point{static_cast<int>(x), static_cast<int>(y)};
+    }
+    if (typed.compare && lower_case(*typed.compare) != "cpu")
+        throw UsageError(fmt::format("--compare takes 'cpu', not '{}'; for a file, use --reference",
+                                     *typed.compare));
+    options.compare_with_cpu = typed.compare.has_value();
+    if (!options.screenshot.empty() && (options.compare_with_cpu || !typed.saves.empty()))
+        throw UsageError("--screenshot cannot be combined with --compare or --save");
+    if (options.steps == 0U && (options.history || options.compare_with_cpu))
+        throw UsageError("--history and --compare need at least one step");
+    for (const std::string& text : typed.at) {
+        const auto [x, y] = parse_pair(text, "--at");
+        options.at.push_back({static_cast<float>(x), static_cast<float>(y)});
+    }
+    for (const std::string& text : typed.saves) {
+        const auto [name, path] = split_assignment(text, "--save");
+        require_savable(options.saves[name] = path);
+    }
+    for (const std::string* path : {&options.output, &options.screenshot}) {
+        if (!path->empty()) require_savable(*path);
+    }
+    if (typed.window_size) options.window_size = parse_size(*typed.window_size, "--window-size");
+    if (const Size size = options.window_size.value_or(Size{1280, 720});
+        size.width < 640 || size.height < 400 || std::max(size.width, size.height) > 8192) {
+        throw UsageError("--window-size must be from 640x400 to 8192x8192");
+    }
+    if (typed.scale) options.scale = parse_number(*typed.scale).value_or(0);
+    if (options.scale && !(*options.scale >= 0.5 && *options.scale <= 4))
+        throw UsageError(
+            fmt::format("--scale takes a number from 0.5 to 4, not '{}'", *typed.scale));
+}
+
+void interpret_lesson(const TypedOptions& typed, Options& options) {
+    LessonOptions& chosen = options.lesson;
+    if (chosen.name.empty() &&
+        (typed.part || chosen.prints || chosen.fixed || !options.screenshot.empty()))
+        throw UsageError("name a lesson; texscope lesson lists them");
+    chosen.prints =
+        chosen.prints || !chosen.keep.empty() || (options.json && options.screenshot.empty());
+    if (chosen.prints && !options.screenshot.empty())
+        throw UsageError("--screenshot cannot be combined with --print");
+    const std::size_t parts =
+        chosen.name.empty() ? 0 : lesson::open_lesson(chosen.name).parts.size();
+    if (typed.part) chosen.part = whole_number(*typed.part, "--part", 1, parts);
+}
+
+}  // namespace texscope

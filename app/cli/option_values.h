@@ -1,0 +1,17 @@
+// Options that are not settings: from the words as they were typed to checked values.
+#pragma once
+
+#include "cli/options.h"
+
+namespace texscope {
+
+struct TypedOptions {
+    std::optional<std::string> steps, call, part, frames, history, compare, window_size, scale;
+    std::vector<std::string> at, saves;
+};
+
+/// These throw UsageError naming the option, or FileError.
+void interpret(const TypedOptions& typed, Options& options);
+void interpret_lesson(const TypedOptions& typed, Options& options);
+
+}  // namespace texscope

@@ -1,0 +1,16 @@
+// Linux hands out more memory than it has, and ends a process that then uses it. So large needs
+// are checked beforehand.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace texscope {
+
+constexpr std::string_view out_of_memory_text =
+    "there is not enough memory; choose a smaller size or format";
+
+/// Throws SystemError unless the machine, and this process's container, have that much left.
+void require_memory(std::size_t bytes);
+
+}  // namespace texscope

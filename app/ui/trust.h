@@ -1,0 +1,16 @@
+// A workspace can name any code to be compiled and run, so one from elsewhere waits for a yes.
+#pragma once
+
+#include "ui/model.h"
+
+namespace texscope::ui {
+
+/// Whether it needs no code but a built-in's, or the user has saved or accepted this very file.
+bool is_trusted(const Preferences& preferences, const std::string& path,
+                const Workspace& workspace);
+void trust(Preferences& preferences, const std::string& path);
+
+/// While Model::untrusted holds one.
+void draw_trust_dialog(Model& model);
+
+}  // namespace texscope::ui

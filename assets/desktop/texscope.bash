@@ -1,0 +1,22 @@
+# Completion for texscope. Options and lessons come from the program, so they are never out of date.
+_texscope() {
+    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=
+    local commands="run sample trace report doctor lesson export" command=()
+    ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=("${COMP_WORDS[1]}")
+    # What follows -- belongs to the traced program.
+    [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]] && return
+    case $previous in
+    --device) words="auto cpu cuda" ;;
+    --transport) words="auto interop staged" ;;
+    --filter) words="point linear auto" ;;
+    --address) words="wrap clamp mirror border" ;;
+    --read-mode) words="element normalized" ;;
+    --api) words="runtime driver" ;;
+    --format | --output-format) words=$(echo r{,g,gba}{8,16,{8,16}_snorm,{16,32}f,{8,16,32}{u,}i} srgb8_alpha8) ;;
+    lesson) words=$("$1" lesson | sed -n 's/^\([a-z-]*\)  .*/\1/p') ;;
+    *) ((COMP_CWORD == 1)) && words=$commands ;;
+    esac
+    [[ $current == -* ]] && words=$("$1" "${command[@]}" --help | grep -oE '^  (-\w,)?--[a-z-]+' | grep -o -- '--.*')
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+complete -o default -F _texscope texscope

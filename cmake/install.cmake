@@ -1,0 +1,38 @@
+# What `cmake --install` and `cpack` put where. The programs find each other, and the recorder, in
+# their own folder, so they go to one of their own, with a link from bin.
+include(GNUInstallDirs)
+set(programs ${CMAKE_INSTALL_LIBEXECDIR}/texscope)
+install(TARGETS texscope texscope-window DESTINATION ${programs})
+if(TARGET texscope-recorder)
+    install(TARGETS texscope-recorder DESTINATION ${programs})
+endif()
+file(RELATIVE_PATH program /${CMAKE_INSTALL_BINDIR} /${programs}/texscope)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
+file(CREATE_LINK ${program} ${PROJECT_BINARY_DIR}/link/texscope SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/link/texscope TYPE BIN)
+
+set(data ${CMAKE_INSTALL_DATADIR})
+install(FILES assets/desktop/texscope.desktop DESTINATION ${data}/applications)
+install(FILES assets/desktop/texscope.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
+install(FILES assets/desktop/texscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES assets/desktop/texscope.bash DESTINATION ${data}/bash-completion/completions RENAME texscope)
+install(FILES kernels/include/texscope.cuh TYPE INCLUDE)
+install(FILES README.md LICENSE TYPE DOC)
+install(FILES third_party/NOTICES.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/third_party)
+install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY assets/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The texscope developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "visual debugger for CUDA textures, surfaces and OpenGL interop")
+set(CPACK_PACKAGE_DESCRIPTION "Runs a CUDA kernel between two textures, or traces a whole program, shows every
+texel, and names the mistakes that CUDA keeps silent about. It works without a GPU too.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are run, or loaded on demand, so nothing links them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libgl1, libegl1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgl1-mesa-dri, libegl-mesa0")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS nvidia-cuda-toolkit)
+include(CPack)

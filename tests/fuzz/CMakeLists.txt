@@ -1,0 +1,14 @@
+texscope_layer(fuzz_targets FOLDERS targets LINKS texscope_pipeline)
+target_include_directories(texscope_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+set_source_files_properties(targets/seeds.cpp PROPERTIES
+    COMPILE_DEFINITIONS TEXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+if(TEXSCOPE_FUZZ)
+    add_executable(texscope-fuzz fuzzer.cpp)
+    target_link_options(texscope-fuzz PRIVATE -fsanitize=fuzzer)
+else()
+    # It is compiled all the same, so that it cannot go stale.
+    add_library(texscope-fuzz OBJECT fuzzer.cpp)
+endif()
+texscope_defaults(texscope-fuzz)
+target_link_libraries(texscope-fuzz PRIVATE texscope_fuzz_targets)

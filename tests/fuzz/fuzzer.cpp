@@ -1,0 +1,31 @@
+// libFuzzer's entry points. TEXSCOPE_FUZZ_TARGET names the parser; scripts/fuzz sets it.
+#include "compile/cache.h"
+#include "fuzz/targets/targets.h"
+
+namespace {
+
+texscope::FuzzTarget target;
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+
+/// Puts the seeds into the corpus, which is the first argument unless that is an input to replay.
+extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
+    using namespace texscope;
+    const char* const name = std::getenv("TEXSCOPE_FUZZ_TARGET");
+    target = parse_name<FuzzTarget>(name != nullptr ? name : "");
+    if (*argc < 2 || (*argv)[1][0] == '-' || std::filesystem::is_regular_file((*argv)[1])) return 0;
+    for (const auto& inputs : {fuzz_seeds(target), fuzz_regressions(target)}) {
+        for (const std::string& input : inputs)
+            ensure_contents(std::filesystem::path((*argv)[1]) / digest(input), input);
+    }
+    return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    texscope::run_fuzz_target(target, {data, size});
+    return 0;
+}
+
+// NOLINTEND(readability-identifier-naming)

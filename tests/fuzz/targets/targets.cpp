@@ -1,0 +1,127 @@
+#include "fuzz/targets/targets.h"
+
+#include <cstring>
+
+#include "compile/front_end.h"
+#include "io/npy.h"
+#include "io/raw.h"
+#include "pipeline/plan.h"
+#include "pipeline/replay.h"
+#include "pipeline/workspace.h"
+#include "platform/files.h"
+#include "trace/arguments.h"
+#include "trace/describe.h"
+#include "trace/interop_frames.h"
+#include "trace/layout_guess.h"
+#include "trace/moments.h"
+#include "trace/reader.h"
+#include "trace/rules.h"
+
+namespace texscope {
+namespace {
+
+void require(bool holds, const char* what) {
+    if (!holds) throw std::logic_error(what);
+}
+
+bool read_source(std::string_view input) {
+    Compilation result;
+    result.source_text = input;
+    bool has_kernel = false;
+    read_kernel({"# 1 \"warp.cu\"\n" + result.source_text}, result,
+                [&](const EmitInput& kernel, const auto& /*program*/) {
+                    for (const Compiler compiler : {Compiler::host, Compiler::nvrtc})
+                        emit_unit(kernel, compiler);
+                    has_kernel = true;
+                });
+    require(has_kernel || has_error(result.findings), "a source was refused without a finding");
+    return has_kernel;
+}
+
+void read_array(std::string_view input) {
+    read_npy_numbers(input);
+    const Image image = read_npy(input).image;
+    const std::string texels(image.bytes().begin(), image.bytes().end());
+    require(read_npy(npy_header(image.shape()) + texels).image == image,
+            "a saved array came back changed");
+}
+
+/// The layout comes first, as five 32-bit words.
+void read_dump(std::string_view input) {
+    std::array<u32, 5> words{};
+    input.remove_prefix(input.copy(reinterpret_cast<char*>(words.data()), sizeof words));
+    const auto given = [](u32 word) {
+        return word == 0 ? std::nullopt : std::optional<std::size_t>(word - 1);
+    };
+    const RawLayout layout{{&all_formats()[words[0] % all_formats().size()],
+                            {static_cast<int>(words[1]), static_cast<int>(words[2])}},
+                           given(words[3]),
+                           given(words[4])};
+    const Image image = read_raw(input, layout).image;
+    require(std::memcmp(image.bytes().data(), &input[layout.offset.value_or(0)],
+                        layout.shape.row_bytes()) == 0,
+            "the first row is not the file's");
+}
+
+void read_workspace(std::string_view input) {
+    Log log;
+    const Settings settings = parse_workspace(std::string(input), "fuzz.texscope", log).settings;
+    Settings again;
+    apply_settings_json(again, settings_json(settings));
+    require(settings_json(again) == settings_json(settings), "saved settings came back changed");
+    make_plan(settings, std::nullopt, nullptr);
+}
+
+/// All that the report and the window ask about one call.
+void describe_call(const trace::Capture& capture, trace::CallIndex call) {
+    trace::call_title(capture, call);
+    trace::call_summary(capture, call);
+    trace::place_text(capture, call);
+    for (const trace::ResourceIndex resource : trace::pictures_of(capture, call)) {
+        trace::moment_of(capture, resource, 0, call);
+        trace::textures_on(capture, resource, call);
+        if (const auto layout = trace::layout_of(capture, resource, 0, call, {})) layout->shape();
+    }
+    if (!capture.calls[call].launch) return;
+    trace::arguments_of(capture, call);
+    if (why_no_replay(capture, call).empty()) plan_replay(capture, call, {}, 0);
+}
+
+void read_events(std::string_view input) {
+    static const TemporaryFolder folder(std::filesystem::temp_directory_path());
+    write_file_atomically(folder.path() / "events.jsonl", {input}, Durability::quick);
+    const trace::Capture capture = trace::read_capture(folder.path());
+    const std::vector<Finding> findings = trace::check_capture(capture);
+    for (const Finding& finding : findings)
+        require(finding.call < capture.calls.size(), "a finding names no call");
+    if (!capture.calls.empty()) trace::opening_call(capture, findings);
+    trace::count_damaged_snapshots(capture);
+    for (trace::ResourceIndex resource = 0; resource < capture.resources.size(); ++resource) {
+        trace::resource_summary(capture, resource);
+        trace::settings_of(capture, resource);
+    }
+    for (trace::CallIndex call = 0; call < capture.calls.size(); ++call)
+        describe_call(capture, call);
+    for (const trace::CallIndex start : trace::interop_frame_starts(capture))
+        trace::interop_frame(capture, start);
+}
+
+}  // namespace
+
+bool run_fuzz_target(FuzzTarget target, std::string_view input) {
+    try {
+        switch (target) {
+            case FuzzTarget::signature: return read_source(input);
+            case FuzzTarget::npy: read_array(input); break;
+            case FuzzTarget::raw: read_dump(input); break;
+            case FuzzTarget::workspace: read_workspace(input); break;
+            case FuzzTarget::capture: read_events(input); break;
+        }
+        return true;
+    } catch (const Error& error) {
+        require(*error.what() != '\0', "a refusal gives no reason");
+        return false;
+    }
+}
+
+}  // namespace texscope

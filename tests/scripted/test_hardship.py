@@ -1,0 +1,161 @@
+"""Limits, and machines that are short of memory, disk or rights."""
+import json
+import os
+import resource
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+
+import harness
+from driver import WindowCase
+from harness import Case
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+WHITE = "surf2Dwrite(uchar4{255, 255, 255, 255}, out, x * 4, y);"
+MIB = 1 << 20
+
+
+def sparse(path, size):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        file.truncate(size)
+    return path
+
+
+class Hardship(Case):
+    def run_after(self, prepare, *words, **more):
+        return subprocess.run([harness.PROGRAM, "run", "--device", harness.DEVICE, *map(str, words)], preexec_fn=prepare, stderr=subprocess.PIPE, text=True,
+                              cwd=self.folder, env=self.environment, check=False, timeout=120, **more)
+
+    def test_past_a_limit_it_refuses_with_the_reason(self):
+        def workspace(name, value):
+            return self.write(name + ".texscope", '{"texscope_workspace": 1, "x": ' + value + "}")
+
+        header = "{'descr': '<f4', 'fortran_order': False, 'shape': (30000, 30000, 4), }"
+        for words, reason in [(["--size", "32769x1"], "32768"), (["--size", "32768x32768", "--format", "rgba32f"], "4096 MiB"), (["--steps", "1e13"], "1000000000000"),
+                              (["--input", sparse(self.folder / "big.raw", 5000 * MIB)], "too large"), ([sparse(self.folder / "big.cu", 17 * MIB)], "16 MiB"),
+                              (["--input", self.write("big.npy", b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header.encode())], "too large"),
+                              ([workspace("deep", "[" * 100000)], "16 levels"), ([workspace("wide", json.dumps(dict.fromkeys(range(300000))))], "5000 keys"),
+                              ([workspace("many", json.dumps([{}] * 300000))], "20000 objects")]:
+            with self.subTest(words):
+                self.assertIn(reason, self.refusal(*words))
+        self.assertEqual(self.report("run", "--kernel", "wide-copy", "--format", "r8", "--block", "268435456x1", status=1)["findings"][0]["id"], "launch-invalid")
+
+    def test_too_little_memory_is_named(self):
+        if "libasan" in subprocess.check_output(["ldd", harness.PROGRAM], text=True):
+            self.skipTest("AddressSanitizer cannot start under a memory limit")
+        done = self.run_after(lambda: resource.setrlimit(resource.RLIMIT_DATA, (1500 * MIB, 1500 * MIB)), "--size", "32768x16384", "--steps", 0)
+        self.assertEqual((done.returncode, "not enough memory" in done.stderr), (2, True), done.stderr)
+
+    def test_a_full_disk_is_named(self):
+        with open("/dev/full", "w", encoding="utf-8") as full:
+            done = self.run_after(None, "--json", "--steps", 0, stdout=full)
+        self.assertEqual((done.returncode, "No space left" in done.stderr), (2, True), done.stderr)
+
+    def test_a_place_that_cannot_be_written_is_refused_before_the_work(self):
+        (self.folder / "folder.npy").mkdir()
+        for path, reason in [("none/a.npy", "No such file"), ("folder.npy", "is a folder")]:
+            self.assertIn(reason, self.refusal("--steps", "1e11", "--output", path))
+
+    def test_the_cache_is_private_shared_safely_and_replaced_if_it_cannot_be_made(self):
+        cache = self.folder / "cache/texscope"
+        cache.mkdir(parents=True, mode=0o755)
+        self.environment["XDG_CACHE_HOME"] = str(cache.parent)
+        words = ["run", "--device", harness.DEVICE, self.kernel(WHITE), "--size", "4x4", "--output"]
+        both = [subprocess.Popen([harness.PROGRAM, *words, f"{n}.npy"], cwd=self.folder, env=self.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for n in (0, 1)]
+        self.assertEqual([one.wait() for one in both], [0, 0])
+        self.assertEqual(cache.stat().st_mode & 0o777, 0o700)
+        self.environment.update(XDG_CACHE_HOME=str(self.write("file", "") / "cache"), TMPDIR=str(self.folder))
+        self.call(*words, "2.npy")
+        self.assertEqual([np.load(self.folder / f"{n}.npy").min() for n in range(3)], [255] * 3)
+
+    def test_a_mistyped_command_or_option_lists_the_valid_ones(self):
+        for words, valid in [(["trce", "--", "./a"], "doctor"), (["rnu"], "export"), (["run", "--formt", "r8"], "--format"), (["trace", "--budge=1", "--", "true"], "--budget"),
+                             (["--kernal=blur"], "--kernel"), (["lesson", "half"], "half-texel"), (["export", "a", "--api", "drivr"], "runtime")]:
+            with self.subTest(words):
+                self.assertIn(valid, self.call(*words, status=2).stderr)
+
+    def test_a_version_1_capture_opens(self):
+        report = json.loads(self.call("report", FIXTURES / "capture-1", "--json", "--calls").stdout)
+        self.assertEqual((report["notes"], report["findings"], report["status"]), ([], [], 0))
+        self.assertEqual([call["kernel"] for call in report["calls"] if "kernel" in call], ["paint", "blur_disc", "luminance", "distance_field"] + ["shrink"] * 3)
+        self.call(FIXTURES / "capture-1", "--screenshot", "window.png")
+
+
+class Keeping(WindowCase):
+    def type_into_source(self, text):
+        self.click("source")
+        self.key("ctrl+End")
+        self.type(text)
+        self.until(lambda state: text in state["settings"].get("edited_text", ""))
+
+    def test_a_workspace_from_elsewhere_waits_for_a_yes(self):
+        self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        self.kernel(WHITE + ' if (x + y == 0) printf("their code");')
+        workspace = self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="k.cu", size="9x7")))
+        self.open(workspace)
+        self.assertEqual(self.until(lambda state: "trust.run" in state["items"])["settings"]["kernel"], "warp")
+        self.click("trust.without")
+        self.until(lambda state: state.get("kernel") == "copy" and state["input"]["size"] == [9, 7])
+        self.click("menu.File", "menu.Recent", f"menu.{workspace}")
+        self.assertFalse(any(b"their code" in path.read_bytes() for path in (self.folder / "cache").rglob("*.kernel")))
+        self.click("trust.run")
+        self.until(lambda state: any(entry["text"] == "their code" for entry in state["log"]))
+        self.close()
+        self.open(workspace)
+        self.assertNotIn("trust.run", self.until(lambda state: state.get("kernel") == "k")["items"])
+        self.close()
+        # A macro can put code into a built-in.
+        self.open(self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="copy", defines=["a=b"]))))
+        self.assertNotIn("defines", self.until(lambda state: "trust.run" in state["items"])["settings"])
+        self.close()
+        self.open(workspace, "--trust")
+        self.assertEqual(self.until()["settings"]["defines"], ["a=b"])
+
+    def test_two_windows_keep_each_others_edits(self):
+        self.open("--kernel", "invert", "--steps", 1)
+        self.type_into_source("// ours")
+        # As another window would leave them, closing while this one is open.
+        self.write("config/texscope/preferences.json", json.dumps(dict(drafts=dict(sobel=["// shelved", ""]))))
+        self.write("config/texscope/last.texscope", json.dumps(dict(texscope_workspace=1, kernel="copy", edited_text="// open")))
+        self.close()
+        drafts = json.loads((self.folder / "config/texscope/preferences.json").read_text())["drafts"]
+        self.assertEqual({name: draft[0] for name, draft in drafts.items()}, dict(sobel="// shelved", copy="// open"))
+        self.assertIn("// ours", (self.folder / "config/texscope/last.texscope").read_text())
+
+    def test_damaged_settings_are_set_aside(self):
+        damaged = [self.write("config/texscope/" + name, '{"drafts": "precious') for name in ("preferences.json", "last.texscope")]
+        self.open()
+        self.assertEqual(sum("kept it as" in entry["text"] for entry in self.until()["log"]), 2)
+        self.close()
+        self.assertEqual([Path(f"{path}.damaged").read_text() for path in damaged], ['{"drafts": "precious'] * 2)
+
+    def test_the_window_stays_open_once_if_edits_cannot_be_kept(self):
+        self.write("config", "a file, where the folder should be")
+        self.open("--kernel", "invert", "--steps", 1)
+        self.type_into_source("// ours")
+        self.key("ctrl+q")
+        self.until(lambda state: "could not be kept" in state["log"][-1]["text"])
+        self.xdotool("key", "ctrl+q")
+        self.assertEqual(self.program.wait(60), 0)
+
+    def test_the_cache_keeps_its_budget_and_a_saved_workspace_outlives_it(self):
+        cache = self.folder / "cache/texscope"
+        self.environment["XDG_CACHE_HOME"] = str(cache.parent)
+        old = [sparse(cache / name, 200 * MIB) for name in ("newer.kernel", "older.kernel", "launches/gone/a.npy", "lesson-gone/a")]
+        for days, path in enumerate(old, 2):
+            for each in (path, path.parent):
+                os.utime(each, (time.time() - days * 86400,) * 2)
+        self.open(FIXTURES / "capture-1")
+        self.click("replay")
+        self.until(lambda state: state["mode"] == "workbench" and state["steps"] == 1)
+        self.assertEqual([path.exists() for path in old], [True, False, False, False])
+        self.key("ctrl+shift+s")
+        self.enter("dialog.name", "kept.texscope")
+        self.close()
+        before = self.output("kept.texscope")
+        shutil.rmtree(cache)
+        np.testing.assert_array_equal(self.output("kept.texscope"), before)
