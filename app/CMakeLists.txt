@@ -80,7 +80,7 @@ if(TEXSCOPE_HAS_CUDA AND TEXSCOPE_CUPTI_HEADERS)
 endif()
 
 texscope_layer(ui FOLDERS ui ui/capture ui/interop LINKS texscope_cli
-    PRIVATE_LINKS imgui::imgui glfw Freetype::Freetype)
+    PRIVATE_LINKS imgui::imgui Freetype::Freetype)
 set_source_files_properties(ui/dialogs.cpp PROPERTIES
     COMPILE_DEFINITIONS TEXSCOPE_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(ui/keys.cpp PROPERTIES COMPILE_DEFINITIONS GLFW_INCLUDE_NONE)

@@ -14,8 +14,11 @@ set_source_files_properties(${test_sources} PROPERTIES
 # Compiled kernels are kept from run to run, apart from the user's own cache.
 set(TEXSCOPE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Two builds may share it")
 set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
-gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*AFullGpu*
     PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
+add_test(NAME full_gpu/cuda COMMAND texscope-tests --gtest_filter=*AFullGpu*cuda*)
+set_tests_properties(full_gpu/cuda PROPERTIES ENVIRONMENT ${cache} RUN_SERIAL ON
+    SKIP_REGULAR_EXPRESSION "SKIPPED")
 
 # The scripted tests drive the real programs. NumPy works out what they should give.
 find_program(TEXSCOPE_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -111,8 +111,8 @@ std::size_t index_of_name(std::span<const std::string_view> names, std::string_v
                           std::string_view what) {
     const auto found = std::find(names.begin(), names.end(), lower_case(trim(name)));
     if (found == names.end()) {
-        throw UsageError(
-            fmt::format("unknown {} '{}'; choose from {}", what, name, fmt::join(names, ", ")));
+        throw UsageError(fmt::format("unknown {} '{}'; choose from {}", what, printable(name),
+                                     fmt::join(names, ", ")));
     }
     return found - names.begin();
 }

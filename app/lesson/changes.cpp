@@ -41,12 +41,32 @@ void add_differences(const std::array<std::string, 2>& files,
     }
 }
 
+/// A sampler's setting as the line of host code that makes it.
+std::string setting_line(const std::string& key, const Json& value) {
+    std::string word = value.is_string() ? value.get<std::string>() : dump_json(value);
+    if (key == "normalized") return fmt::format("sampler.normalizedCoords = {};\n", word);
+    if (key == "read_mode")
+        return fmt::format("sampler.readMode = cudaReadMode{};\n",
+                           word == "element" ? "ElementType" : "NormalizedFloat");
+    if (!is_one_of(key, "filter address") ||
+        !is_one_of(word, "point linear wrap clamp mirror border"))
+        return fmt::format("{}: {}\n", key, dump_json(value));
+    word[0] = static_cast<char>(word[0] - 'a' + 'A');
+    return key == "filter"
+               ? fmt::format("sampler.filterMode = cudaFilterMode{};\n", word)
+               : fmt::format(
+                     "sampler.addressMode[0] = sampler.addressMode[1] = cudaAddressMode{};\n",
+                     word);
+}
+
 /// One line for each thing that is set outside the source.
 std::string circumstances(const Version& version) {
     std::string text;
     const Json settings = parse_json(version.settings_json);
-    for (const auto& setting : settings.items())
-        text += fmt::format("{}: {}\n", setting.key(), dump_json(setting.value()));
+    for (const auto& setting : settings.items()) {
+        // Bindings only follow the kernel's parameters.
+        if (setting.key() != "bind") text += setting_line(setting.key(), setting.value());
+    }
     for (const auto& [name, value] : version.environment)
         text += fmt::format("export {}={}\n", name, value);
     if (version.is_program) text += fmt::format("nvcc … {}\n", fmt::join(version.flags, " "));

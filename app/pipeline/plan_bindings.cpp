@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/json.h"
+#include "core/patterns.h"
 #include "pipeline/plan.h"
 #include "pipeline/values.h"
 
@@ -34,6 +35,12 @@ Role chosen_role(const Parameter& parameter, const std::string& text, Binding& b
         throw UsageError(fmt::format("{} cannot be bound to '{}'; choose from {}, or use --set",
                                      parameter.name, text, fmt::join(names, ", ")));
     }
+    std::error_code ignored;
+    if (text.find_first_of("./") == std::string::npos && !find_pattern(text) &&
+        !std::filesystem::exists(text, ignored))
+        throw UsageError(fmt::format(
+            "{} cannot be bound to '{}'; choose from {}, a file, or a test pattern: {}",
+            parameter.name, text, fmt::join(names, ", "), fmt::join(Names<Pattern>::names, ", ")));
     binding.file = text;
     return Role::file;
 }

@@ -43,6 +43,16 @@ Finding milder(Finding finding) {
     return finding;
 }
 
+/// Where x has the wrong factor, it is the thread's own texel that was meant.
+Point meant_texel(Check check, const Hits& hits, const LaunchShape& launch) {
+    const Point given{hits.first.x, hits.first.y};
+    const ThreadPlace by = thread_place(hits.first.thread, launch);
+    const int own_x = by.block.x * launch.block.width + by.thread.x;
+    const bool has_factor =
+        check == Check::misaligned && own_x > 0 && given.x > 0 && given.x % own_x == 0;
+    return has_factor ? Point{own_x, given.y} : given;
+}
+
 Finding misaligned(const Evidence& e) {
     const std::string what = e.type().bytes() == e.format().texel_bytes()
                                  ? fmt::format("an {} texel", e.format().name)
@@ -285,7 +295,7 @@ std::vector<Finding> site_findings(const CheckContext& context,
             } else if (texture < context.watched.size()) {
                 finding = explain(check, {context, context.program.sites[site], hits,
                                           sites[site].seen, context.watched[texture]});
-                if (finding) finding->texel = Point{hits.first.x, hits.first.y};
+                if (finding) finding->texel = meant_texel(check, hits, context.plan.launch);
                 if (finding) finding->texture = context.watched[texture].key;
             }
             if (!finding) continue;

@@ -57,13 +57,20 @@ Workspace parse_workspace(const std::string& text, const fs::path& path, Log& lo
     const Json parsed = parse_json(text);
     Json object = Json::object();
     for (const auto& item : parsed.items()) object[lower_case(item.key())] = item.value();
-    if (!object.value(version_key, Json()).is_number_integer())
+    if (!object.contains(version_key))
         throw UsageError(
             fmt::format("it is not a workspace: it has no \"{}\" version", version_key));
-    if (object[version_key] > workspace_version) {
+    const Json& written = object[version_key];
+    const double version =
+        parse_number(written.is_string() ? written.get<std::string>() : dump_json(written))
+            .value_or(NAN);
+    if (std::isnan(version))
+        throw UsageError(
+            fmt::format("{}: {} is not a version's number", version_key, dump_json(written)));
+    if (version > workspace_version) {
         throw UsageError(
             fmt::format("it is version {}, and this texscope reads up to {}; use a newer one",
-                        dump_json(object[version_key]), workspace_version));
+                        version, workspace_version));
     }
     if (object.contains("view") && !object["view"].is_object())
         throw UsageError("view: it must be an object");

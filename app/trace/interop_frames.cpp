@@ -102,6 +102,29 @@ std::string role_in(const Capture& capture, CallIndex launch, ResourceIndex regi
     return {};
 }
 
+/// The calls after the frame's `end`, as far as the last launch that uses its textures unmapped.
+std::vector<InteropCall> late_calls(const Capture& capture, CallIndex end,
+                                    const std::set<ResourceIndex>& registrations) {
+    std::vector<InteropCall> calls;
+    std::size_t count = 0;
+    for (CallIndex index = end + 1;
+         index < capture.calls.size() && calls.size() < most_interop_calls &&
+         mapped_by(capture.calls[index]) <= 0;
+         ++index) {
+        calls.push_back(describe_call(capture, index, false));
+        const auto is_used = [&](ResourceIndex registration) {
+            return !role_in(capture, index, registration).empty();
+        };
+        if (!capture.calls[index].launch ||
+            std::none_of(registrations.begin(), registrations.end(), is_used))
+            continue;
+        if (calls.back().error.empty()) calls.back().error = "after the unmap";
+        count = calls.size();
+    }
+    calls.resize(count);
+    return calls;
+}
+
 }  // namespace
 
 std::vector<CallIndex> interop_frame_starts(const Capture& capture) {
@@ -142,6 +165,8 @@ InteropFrame interop_frame(const Capture& capture, CallIndex start) {
     }
     for (const CallIndex call : earlier) frame.calls.push_back(describe_call(capture, call, true));
     frame.calls.insert(frame.calls.end(), own.begin(), own.end());
+    for (InteropCall& late : late_calls(capture, end, registrations))
+        frame.calls.push_back(std::move(late));
     return frame;
 }
 

@@ -200,7 +200,7 @@ int App::run_interactively() {
                 std::fflush(stdout);
                 break;
             }
-            ticking = take_tooltip_pending() || mode_->is_waiting() || doctor_.is_waiting() ||
+            ticking = take_wish_to_draw() || mode_->is_waiting() || doctor_.is_waiting() ||
                       (lesson_ && lesson_->is_building());
         }
         if (!scripted) continue;

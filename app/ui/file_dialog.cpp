@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "platform/files.h"
 #include "trace/reader.h"
 #include "ui/dialogs.h"
 #include "ui/panels.h"
@@ -72,15 +73,17 @@ bool FileDialog::accept() {
     }
     std::optional<RawLayout> raw;
     try {
+        if (request_->saves && fs::exists(path.parent_path(), ignored)) require_writable(path);
         if (request_->opens_anything && is_raw_)
             raw = RawLayout{{raw_format_, parse_size(raw_size_, "the size")},
                             byte_count(raw_pitch_, "pitch"),
                             byte_count(raw_offset_, "offset")};
-    } catch (const UsageError& error) {
+    } catch (const Error& error) {
         problem_ = error.what();
         return true;
     }
     if (fs::is_directory(path.parent_path(), ignored)) folder_ = path.parent_path();
+    request_->on_cancel = {};
     request_->on_choice(path, raw);
     return false;
 }
@@ -181,8 +184,10 @@ void FileDialog::draw(Model& model) {
         name_ = suggested.filename();
         confirmed_.clear();
     }
-    if (request_ && !modal("file", request_->title, 640, [this] { return draw_contents(); }))
-        request_.reset();
+    if (!request_ || modal("file", request_->title, 640, [this] { return draw_contents(); }))
+        return;
+    if (request_->on_cancel) request_->on_cancel();
+    request_.reset();
 }
 
 }  // namespace texscope::ui

@@ -72,8 +72,15 @@ void bar(const char* id, const Rect& area, float content_height,
 void draw_tabs(Model& model, std::span<const Tab> tabs, const std::function<void()>& contents) {
     if (std::count(tabs.begin(), tabs.end(), model.view.tab) == 0) model.view.tab = tabs.front();
     // Where the panel is narrow, the tabs move closer together.
-    float needed = px(30);
-    for (const Tab tab : tabs) needed += text_width(name_of(tab)) + px(2);
+    const auto width_of_names = [&] {
+        float width = px(30);
+        for (const Tab tab : tabs) width += text_width(name_of(tab)) + px(2);
+        return width;
+    };
+    const bool is_crowded = width_of_names() + px(10) * static_cast<float>(tabs.size()) >
+                            ImGui::GetContentRegionAvail().x;
+    push_font(is_crowded ? fonts().small : fonts().regular);
+    const float needed = width_of_names();
     const ImVec2 padding = ImGui::GetStyle().FramePadding;
     const float spare =
         (ImGui::GetContentRegionAvail().x - needed) / static_cast<float>(2 * tabs.size());
@@ -92,6 +99,7 @@ void draw_tabs(Model& model, std::span<const Tab> tabs, const std::function<void
                                                       end + ImVec2(-px(5), px(2)), color::accent);
     }
     ImGui::PopStyleVar();
+    ImGui::PopFont();
     bool& tall = model.layout().tall_inspector;
     if (model.view.tab != Tab::interop) {
         align_right(px(26));

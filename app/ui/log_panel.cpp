@@ -40,7 +40,10 @@ std::string origin_of(const Finding& finding) {
     return place;
 }
 
-void draw_finding(Model& model, const Finding& finding, const LogContents& contents) {
+/// `is_repeat` of the one above: the same mistake on another line.
+void draw_finding(Model& model, const Finding& finding, bool is_repeat,
+                  const LogContents& contents) {
+    const bool is_brief = finding.caused_by || is_repeat;
     const std::string id(rule_info(finding.rule).id);
     const float indent = px(finding.caused_by ? 20 : 0);
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + indent);
@@ -56,9 +59,8 @@ void draw_finding(Model& model, const Finding& finding, const LogContents& conte
          color::muted);
     if (!model.shows_capture) draw_actions(model, finding, "finding." + id);
     // A consequence is one line until its cause is mended.
-    wrapped(finding.caused_by ? fitted(finding.message, ImGui::GetContentRegionAvail().x)
-                              : finding.message);
-    if (!finding.caused_by) {
+    wrapped(is_brief ? fitted(finding.message, ImGui::GetContentRegionAvail().x) : finding.message);
+    if (!is_brief) {
         if (const std::string occurrence = describe_occurrence(finding); !occurrence.empty())
             wrapped(occurrence, color::muted);
         if (!finding.hint.empty() &&
@@ -67,7 +69,8 @@ void draw_finding(Model& model, const Finding& finding, const LogContents& conte
     }
     ImGui::PopStyleVar();
     ImGui::EndGroup();
-    describe("finding." + id, finding.severity == Severity::note ? finding.hint : "");
+    describe("finding." + id,
+             is_brief ? finding.message : (finding.severity == Severity::note ? finding.hint : ""));
     if (ImGui::IsItemHovered() && !ImGui::IsAnyItemHovered() &&
         (finding.texel || finding.where.line > 0 || finding.call)) {
         ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
@@ -89,9 +92,13 @@ void draw_findings(Model& model, const LogContents& contents) {
         ImGui::SameLine(px(20));
         wrapped(contents.verdict, color::muted);
     }
+    const Finding* above = nullptr;
     for (int index = 0; const Finding& finding : contents.findings) {
         ImGui::PushID(index++);
-        draw_finding(model, finding, contents);
+        draw_finding(model, finding,
+                     above != nullptr && above->rule == finding.rule && above->hint == finding.hint,
+                     contents);
+        above = &finding;
         ImGui::PopID();
     }
 }
@@ -123,24 +130,28 @@ void LogPanel::draw_header(Model& model, std::span<const Finding> findings) {
     describe("clear_log", "Clear the messages. Findings stay for as long as they hold.");
 }
 
-void LogPanel::draw_messages(const Log& log) {
+void LogPanel::draw_messages() {
     const bool follows = ImGui::GetScrollY() >= ImGui::GetScrollMaxY() - px(4);
-    if (std::exchange(revision_, log.revision()) != log.revision()) entries_ = log.entries();
+
     const FontScope font(fonts().small);
     for (const LogEntry& entry :
          std::span(entries_).last(std::min(entries_.size(), most_messages_shown))) {
         text(entry.source, color::faint);
         ImGui::SameLine(px(62));
         const ImU32 shade = entry.source == "printf" ? color::text : color::muted;
-        wrapped(entry.count > 1
-                    ? fmt::format("{}  ({} times)", entry.text, with_commas(entry.count))
-                    : entry.text,
+        wrapped(printable(entry.text) +
+                    (entry.count > 1 ? fmt::format("  ({} times)", with_commas(entry.count)) : ""),
                 entry.severity == Severity::note ? shade : color_of(entry.severity));
     }
     if (follows) ImGui::SetScrollHereY(1);
 }
 
 void LogPanel::draw(Model& model, const LogContents& contents) {
+    if (const u64 revision = model.log.revision(); std::exchange(revision_, revision) != revision) {
+        entries_ = model.log.entries();
+        notice_.follow(entries_);
+    }
+    notice_.draw();
     draw_header(model, contents.findings);
     // Findings come first, but the latest message always stays in sight.
     const float most =
@@ -153,7 +164,7 @@ void LogPanel::draw(Model& model, const LogContents& contents) {
     }
     ImGui::EndChild();
     ImGui::Separator();
-    if (begin_plain_child("messages", {0, 0})) draw_messages(model.log);
+    if (begin_plain_child("messages", {0, 0})) draw_messages();
     ImGui::EndChild();
 }
 

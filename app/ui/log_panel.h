@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/model.h"
+#include "ui/notice.h"
 
 namespace texscope::ui {
 
@@ -20,9 +21,10 @@ class LogPanel {
 
   private:
     void draw_header(Model& model, std::span<const Finding> findings);
-    void draw_messages(const Log& log);
+    void draw_messages();
 
     std::vector<LogEntry> entries_;
+    Notice notice_;
     u64 revision_ = 0;
     float findings_height_ = 0;
 };

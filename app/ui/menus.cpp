@@ -57,7 +57,9 @@ void workspace_items(Model& model) {
     }
     if (!model.settings.reference.empty() && menu_item("Close reference"))
         model.settings.reference.clear();
+    if (model.before_replay && menu_item("Back to your own set-up")) model.undo_replay();
     ImGui::Separator();
+    if (menu_item("Save kernel as…")) model.save_source(SourceSave::as_copy);
     if (menu_item("Save workspace", "Ctrl+Shift+S")) model.save_workspace_as(false);
     if (menu_item("Save workspace as…")) model.save_workspace_as(true);
     const std::string busy = model.exporting.valid() ? "An export is being written." : "";

@@ -117,6 +117,12 @@ void Model::open_workspace(const Workspace& workspace) {
     set_running(view.running);
 }
 
+void Model::undo_replay() {
+    if (!before_replay) return;
+    open_workspace(*std::exchange(before_replay, std::nullopt));
+    awaits_recorded_kernel = false;
+}
+
 void Model::ask_to_open() {
     file_request = {
         "Open an image, a kernel, a workspace or a capture",

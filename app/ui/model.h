@@ -21,6 +21,7 @@ struct FileRequest {
     /// For any kind of file: it offers a raw layout, and takes a capture's folder as a choice.
     bool opens_anything = false;
     std::function<void(const std::string& path, const std::optional<RawLayout>& raw)> on_choice;
+    std::function<void()> on_cancel;
 };
 
 struct FileChoice {
@@ -52,6 +53,8 @@ struct Model {
     std::string open_capture;
     /// Of a captured launch, until a kernel that takes them has been compiled.
     std::optional<RecordedArguments> recorded_arguments;
+    /// The set-up that such a launch has replaced.
+    std::optional<Workspace> before_replay;
     /// That launch came without source, so the next file to be opened keeps its settings.
     bool awaits_recorded_kernel = false;
 
@@ -100,6 +103,7 @@ struct Model {
     /// A picture, a kernel, a workspace or a capture.
     void open(const std::string& path, const std::optional<RawLayout>& raw = {});
     void open_workspace(const Workspace& workspace);
+    void undo_replay();
     void ask_to_open();
     void ask_to_save_texture(Side side);
     void save_workspace_as(bool ask);

@@ -150,6 +150,9 @@ bool PaneRenderer::draw(const PaneScene& scene, PaneCanvas& into) {
     set_shading(uniforms, scene);
     glBindVertexArray(vertex_array_.get());
     glDrawArrays(GL_TRIANGLES, 0, 3);
+    // ImGui binds again what it found bound, which fails once this renderer is gone.
+    glUseProgram(0);
+    glBindVertexArray(0);
     // A texture that stays bound in this context would outlive its deletion by the engine.
     for (int unit = 2; unit >= 0; --unit) {
         glActiveTexture(GL_TEXTURE0 + unit);

@@ -73,8 +73,9 @@ void draw_readings(const Model& model) {
     ImGui::SameLine();
     const float steps_width = std::max(px(78), text_width(steps) + px(10));
     const float room = ImGui::GetContentRegionAvail().x - steps_width - px(100);
-    const std::string name =
+    std::string name =
         snapshot.device.name.substr(snapshot.device.name.starts_with("NVIDIA ") ? 7 : 0);
+    if (text_width(name) > room - px(46)) name = name.substr(0, name.find(','));
     const std::string transport = snapshot.transport == Transport::host
                                       ? ""
                                       : fmt::format(", {}", name_of(snapshot.transport));

@@ -9,7 +9,7 @@ namespace {
 constexpr double tooltip_delay_seconds = 0.5;
 
 std::string open_combo;
-bool tooltip_pending = false;
+bool wants_another_frame = false;
 
 void show_tooltip_in_time(const std::string& name, std::string_view tooltip) {
     static std::string hovered;
@@ -20,7 +20,7 @@ void show_tooltip_in_time(const std::string& name, std::string_view tooltip) {
         hovered = name;
         since = ImGui::GetTime();
     }
-    if (ImGui::GetTime() - since < tooltip_delay_seconds + 0.2) tooltip_pending = true;
+    if (ImGui::GetTime() - since < tooltip_delay_seconds + 0.2) draw_again_soon();
     if (ImGui::GetTime() - since < tooltip_delay_seconds) return;
     // A disabled control's tooltip gives the reason, and must not be dimmed with it.
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
@@ -45,9 +45,26 @@ void text(std::string_view words, ImU32 color) {
     ImGui::PopStyleColor();
 }
 
+std::string broken_at_spaces(std::string_view words, float width) {
+    std::string lines(words);
+    if (text_width(words) <= width) return lines;
+    std::size_t start = 0;
+    std::size_t last_space = 0;
+    for (std::size_t end = 0; end <= words.size(); ++end) {
+        if (end < words.size() && words[end] != ' ' && words[end] != '\n') continue;
+        if (last_space > start && text_width(words.substr(start, end - start)) > width - 1) {
+            lines[last_space] = '\n';
+            start = last_space + 1;
+        }
+        if (end < words.size() && words[end] == '\n') start = end + 1;
+        last_space = end;
+    }
+    return lines;
+}
+
 void wrapped(std::string_view words, ImU32 color) {
     ImGui::PushTextWrapPos(0);
-    text(words, color);
+    text(broken_at_spaces(words, ImGui::GetContentRegionAvail().x), color);
     ImGui::PopTextWrapPos();
 }
 
@@ -142,7 +159,9 @@ std::map<std::string, Rect>& named_items() {
     return items;
 }
 
-bool take_tooltip_pending() { return std::exchange(tooltip_pending, false); }
+void draw_again_soon() { wants_another_frame = true; }
+
+bool take_wish_to_draw() { return std::exchange(wants_another_frame, false); }
 
 bool section(const char* title, bool open_at_first) {
     bool* const open = ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID(title), open_at_first);

@@ -26,6 +26,9 @@ class FontScope {
 };
 
 void text(std::string_view words, ImU32 color = color::text);
+/// ImGui would also break after the comma or the point inside a number. A word that is wider than
+/// the line is left whole.
+std::string broken_at_spaces(std::string_view words, float width);
 void wrapped(std::string_view words, ImU32 color = color::text);
 void mono(std::string_view words, ImU32 color = color::text);
 void strong(std::string_view words, ImU32 color = color::text);
@@ -46,8 +49,9 @@ void align_right(float width);
 void describe(const std::string& name, std::string_view tooltip = {});
 /// The described items that are in view in this frame.
 std::map<std::string, Rect>& named_items();
-/// Whether a tooltip is about to appear, so that the window must draw again without an event.
-bool take_tooltip_pending();
+/// For what appears or goes with time, as the window otherwise draws only after an event.
+void draw_again_soon();
+bool take_wish_to_draw();
 
 /// Whether Escape was pressed in this frame, which closes a popup. The App sets it.
 bool& escape_pressed();

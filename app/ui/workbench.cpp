@@ -89,6 +89,7 @@ void Workbench::open(FileChoice file) {
 
 void Workbench::take(Replay replay, const std::optional<Range>& range) {
     when_ready_.emplace_back([this, range, replay = std::move(replay)] {
+        if (!model_.before_replay) model_.before_replay = model_.workspace();
         // Paused, because the kernel must not run before it has its arguments.
         model_.commands.clear();
         last_command_ = engine_.send(command::Run{false});
@@ -106,14 +107,13 @@ void Workbench::take(Replay replay, const std::optional<Range>& range) {
         for (const std::string& loss : replay.losses) model_.log.warning("capture", loss);
         if (replay.has_source) return;
         model_.ask_to_open();
+        model_.file_request->on_cancel = [this] { model_.undo_replay(); };
         model_.file_request->title = "The capture has no source: open the file that holds " +
                                      printable(replay.arguments.entry);
-        model_.log.warning(
-            "capture",
-            fmt::format("the capture has no source for {}, so the kernel is as it was. Open the "
-                        "file that holds it (Ctrl+O), and it runs with these settings and the "
-                        "recorded arguments.",
-                        replay.arguments.entry));
+        model_.log.warning("capture",
+                           fmt::format("the capture has no source for {}; the file that you open "
+                                       "for it runs with the recorded settings and arguments",
+                                       replay.arguments.entry));
     });
 }
 

@@ -13,10 +13,15 @@ _texscope() {
     --read-mode) words="element normalized" ;;
     --api) words="runtime driver" ;;
     --format | --output-format) words=$(echo r{,g,gba}{8,16,{8,16}_snorm,{16,32}f,{8,16,32}{u,}i} srgb8_alpha8) ;;
+    --kernel | --input) words=$("$1" run --help | grep -A1 -- "^  $previous " | sed -n 's/.*, or //p' | tr -d ,) ;;
+    --allow) words=$("$1" run --allow '' 2>&1 | sed -n 's/.*choose from //p' | tr -d ,) ;;
     lesson) words=$("$1" lesson | sed -n 's/^\([a-z-]*\)  .*/\1/p') ;;
     *) ((COMP_CWORD == 1)) && words=$commands ;;
     esac
     [[ $current == -* ]] && words=$("$1" "${command[@]}" --help | grep -oE '^  (-\w,)?--[a-z-]+' | grep -o -- '--.*')
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+    # These take files too.
+    [[ $previous =~ ^--(kernel|input)$ ]] && mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$current")
+    return 0
 }
-complete -o default -F _texscope texscope
+complete -o default -o filenames -F _texscope texscope

@@ -27,6 +27,28 @@ TEST_P(PingPong, EachStepReadsWhatTheLastWrote) {
     EXPECT_EQ(output_as<int>(), std::vector<int>(512, 0));
 }
 
+TEST_P(PingPong, AFullGpuRefusesAChangeAndKeepsTheTexels) {
+    if (on_cpu()) GTEST_SKIP() << "filling the host's memory would end other programs";
+    load_body(add_one, counting);
+    pipeline->step(3);
+    Settings larger = pipeline->settings();
+    larger.size = Size{16384, 16384};
+    {
+        std::vector<std::unique_ptr<Buffer>> ballast;
+        EXPECT_THROW(while (ballast.size() < 4096)
+                         ballast.push_back(pipeline->device().make_buffer(512 << 20)),
+                     SystemError);
+        try {
+            pipeline->configure(larger);
+            ADD_FAILURE() << "it was not refused";
+        } catch (const SystemError& error) {
+            EXPECT_TRUE(contains(error.what(), "out of memory")) << error.what();
+        }
+    }
+    pipeline->step(2);
+    EXPECT_EQ(output_as<int>(), std::vector<int>(512, 5));
+}
+
 TEST_P(PingPong, SwapExchangesRolesAndCopiesNothing) {
     load_body(add_one, R"({"format": "r32i", "input": "zero"})");
     pipeline->step(2);

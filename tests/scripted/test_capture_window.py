@@ -255,8 +255,11 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         state = self.until(lambda state: state["mode"] == "workbench" and state["input"]["size"] == [8, 4])
         self.assertEqual((state["kernel"], state["steps"]), ("warp", 0))
         self.assertTrue(any("no source for scale" in entry["text"] for entry in state["log"]))
-        self.click("dialog.entry.mine.cu", "dialog.accept")
+        self.assertEqual(self.click("dialog.cancel")["input"]["size"], [512, 512])
+        self.click("to_capture", "replay", "dialog.entry.mine.cu", "dialog.accept")
         self.replayed()
+        self.click("menu.File", "menu.Back to your own set-up")
+        self.until(lambda state: state.get("kernel") == "warp" and state["input"]["size"] == [512, 512])
 
     def test_a_source_name_that_leads_elsewhere_is_not_written_to(self):
         self.pair(with_source=False)

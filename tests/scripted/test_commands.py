@@ -18,6 +18,8 @@ class Commands(Case):
         expected = dict(id="surface-x-not-in-bytes", severity="error", file=str(kernel), line=4, texel=[1, 0], count=1218)
         self.assertEqual({key: report["findings"][0][key] for key in expected}, expected)
         self.report("run", "--kernel", kernel, "--format", "rgba32f", "--allow", "surface-x-not-in-bytes")
+        kernel = self.kernel("surf2Dwrite(make_float4(1, 1, 1, 1), out, x * 4, y);")
+        self.assertEqual(self.report("run", kernel, "--format", "rgba32f", status=1)["findings"][0]["texel"], [1, 0])
 
     def test_sample_explains_a_fetch(self):
         image = self.write("in.npy", np.arange(1, 9, dtype="f4").reshape(2, 4))
@@ -47,7 +49,7 @@ class Commands(Case):
         for words, valid in [(["--format", "rgb8"], "three channels"), (["--kernel", "blurr"], "gray-scott"), (["--input", "noize"], "zone-plate"),
                              (["--address", "repeat"], "mirror"), (["--kernel", "blur", "--set", "radiuss=1"], "sigma"), (["--allow", "x"], "write-conflict"),
                              (["--kernel", "blur", "--set", "radius=1.5"], "whole numbers"), (["--size", "99999x2"], "32768"), (["--output", "a.jpg"], ".exr"),
-                             (["--kernel", "none.cu"], "No such file"), (["--steps", "-1"], "whole number")]:
+                             (["--bind", "in=inptu"], "scratch"), (["--kernel", "none.cu"], "No such file"), (["--steps", "-1"], "whole number")]:
             self.assertIn(valid, self.refusal(*words))
 
     def test_values_come_from_files_as_people_write_them(self):
@@ -63,9 +65,10 @@ class Commands(Case):
         assert_array_equal(self.output(workspace, "--steps", 2).flat, [1, 18, 34, 19])
 
     def test_workspaces_as_people_edit_them(self):
-        text = '\ufeff{\r\n// mine\r\n"TexScope_Workspace": 1, "Kernel": "invert", "Input": "zero", "format": "R8", "size": [2, 1], "colour": 3}'
+        text = '\ufeff{\r\n// mine\r\n"TexScope_Workspace": 1.0, "Kernel": "invert", "Input": "zero", "format": "R8", "size": [2, 1], "colour": 3}'
         assert_array_equal(self.output(self.write("a.texscope", text)).flat, [255, 255])
-        for bad, cause in [({"texscope_workspace": 2}, "newer"), ({"texscope_workspace": 1, "filter": "cubic"}, "filter"), ({}, "not a workspace")]:
+        for bad, cause in [({"texscope_workspace": 2}, "newer"), ({"texscope_workspace": 1, "filter": "cubic"}, "filter"), ({}, "not a workspace"),
+                           ({"texscope_workspace": "one"}, "not a version"), ({"texscope_workspace": "1", "view": 3}, "view")]:
             self.assertIn(cause, self.refusal(self.write("b.texscope", json.dumps(bad))))
         self.assertIn("line 2", self.refusal(self.write("c.texscope", "{\n,}")))
 

@@ -138,7 +138,7 @@ class Keeping(WindowCase):
         self.open("--kernel", "invert", "--steps", 1)
         self.type_into_source("// ours")
         self.key("ctrl+q")
-        self.until(lambda state: "could not be kept" in state["log"][-1]["text"])
+        self.until(lambda state: "could not be kept" in state["log"][-1]["text"] and "notice" in state["items"])
         self.xdotool("key", "ctrl+q")
         self.assertEqual(self.program.wait(60), 0)
 

@@ -44,6 +44,7 @@ class Installed(Case):
         self.assertEqual(re.findall(r'^\.TP\n\.BI? "?([a-z]+)', (self.prefix / "share/man/man1/texscope.1").read_text(), re.MULTILINE), commands)
         self.assertEqual(self.completions("trace", "--bu"), ["--budget"])
         self.assertEqual(self.completions("lesson", "half-t"), ["half-texel"])
+        self.assertEqual([self.completions("run", *words) for words in (("--kernel", "gray"), ("--input", "zon"), ("--allow", "write-c"))], [["gray-scott"], ["zone-plate"], ["write-conflict"]])
         self.assertEqual(len(self.completions("run", "--format", "")), 37)
 
 

@@ -36,6 +36,16 @@ class Lessons(WindowCase):
         state = self.until(lambda state: "lesson" not in state and state.get("kernel") == "k")
         self.assertEqual(state["input"]["size"], [20, 10])
 
+    def test_going_from_a_recording_to_a_kernel_is_no_gl_error(self):
+        self.open("zeros-from-texture", "--recorded", command=["lesson"])
+        self.click("lesson.Fixed", "lesson.next")
+        state = self.until(lambda state: state["mode"] == "workbench")
+        self.assertEqual([entry["text"] for entry in state["log"] if entry["severity"] == "error"], [])
+
+    def test_a_launch_after_the_unmap_is_marked_in_its_frame(self):
+        self.open(Path(__file__).parent.parent / "fixtures/captures/gl-write-after-unmap", "--view", '{"tab": "interop"}')
+        self.assertEqual([call["error"] for call in self.until()["interop"]["calls"][-2:]], ["", "after the unmap"])
+
     def test_quitting_in_a_lesson_keeps_the_users_workspace(self):
         self.open(self.kernel("surf2Dwrite(uchar4{1, 2, 3, 4}, out, x * 4, y);"))
         self.click("menu.Lessons", "menu.lesson.half-texel")

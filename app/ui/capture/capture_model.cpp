@@ -17,6 +17,8 @@ bool contains(const std::vector<ResourceIndex>& list, const std::optional<Resour
 }
 
 std::string why_no_resource(const trace::Capture& capture, const Selection& selection) {
+    if (!selection.call && capture.ending && !capture.processes.empty())
+        return "No texels here\nCUDA did not start, so no call reached it.";
     if (!selection.call)
         return capture.ending ? "No texels here\nNo CUDA call was recorded." : "No calls yet";
     return capture.calls_only ? "No texels were recorded\nThis capture holds calls only."

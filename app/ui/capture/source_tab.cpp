@@ -72,6 +72,7 @@ void CaptureSourceTab::draw_lesson_source(CaptureModel& model) {
     if (std::exchange(shown_, {file}).file != file) {
         model.attempt([&] { text_ = read_text_file(model.lesson->lesson().folder / file); });
         lines_.index(text_);
+        wants_line_in_view_ = true;
     }
     text(file);
     draw_lines(model);

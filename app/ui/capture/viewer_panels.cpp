@@ -43,11 +43,14 @@ LogContents CaptureViewer::log_contents() {
     const std::size_t calls = model_.capture().calls.size();
     LogContents contents{recording.findings(),
                          [this](const Finding& finding) { model_.show_finding(finding); }};
+    if (calls == 0 && model_.capture().ending)
+        contents.verdict = "There are no calls to check. What the program printed may say why.";
     if (recording.is_loading() || calls == 0) return contents;
     contents.is_reassuring = recording.findings().empty();
-    contents.verdict =
-        fmt::format("{} in {}{}.", contents.is_reassuring ? "No mistakes found" : "Only notes",
-                    count_of(calls, "call"), recording.is_live() ? " so far" : "");
+    contents.verdict = fmt::format(
+        "{} in {}{}.",
+        contents.is_reassuring ? "No mistakes found" : "No proven mistake, but things to check,",
+        count_of(calls, "call"), recording.is_live() ? " so far" : "");
     return contents;
 }
 
