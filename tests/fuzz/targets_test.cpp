@@ -14,20 +14,6 @@ INSTANTIATE_TEST_SUITE_P(, Parsers,
                                          FuzzTarget::workspace, FuzzTarget::capture),
                          [](const auto& target) { return std::string(name_of(target.param)); });
 
-std::string damaged(std::string input, std::mt19937& random) {
-    const std::size_t at = random() % input.size();
-    const std::size_t length = 1 + random() % 12;
-    switch (random() % 5) {
-        case 0: return input.substr(0, at);
-        case 1: return input.erase(at, length);
-        case 2: return input.insert(at, input.substr(random() % input.size(), length));
-        case 3:
-            return input.insert(std::min(input.find_first_of("0123456789", at), input.size()),
-                                std::to_string(random()));
-        default: return input.replace(at, 1, 1, static_cast<char>(random()));
-    }
-}
-
 TEST_P(Parsers, TakeTheirSeedsAndRefuseDamageWithAnError) {
     const std::vector<std::string> seeds = fuzz_seeds(GetParam());
     ASSERT_FALSE(seeds.empty());

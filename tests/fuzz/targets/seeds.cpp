@@ -42,10 +42,11 @@ template <class T, int R = N> __global__ void __launch_bounds__(256) k(P p, cons
 }}
 int main() { dim3 block(8, 8); a::b::k<float, 4><<<1, block, 64>>>({}, 0, 0, 0, {}); })"};
     for (const Builtin& builtin : all_builtins()) {
-std::string& seed = seeds.emplace_back();
-// As the preprocessor leaves it.
-for (const std::string_view line : split(builtin.source, '\n')) seed.append(line.substr(0, line.starts_with('#') ? 0 : line.find("//"))).append("\n");
-}
+        std::string& seed = seeds.emplace_back();
+        // As the preprocessor leaves it.
+        for (const std::string_view line : split(builtin.source, '\n'))
+            seed.append(line.substr(0, line.starts_with('#') ? 0 : line.find("//"))).append("\n");
+    }
     return seeds;
 }
 
