@@ -42,6 +42,12 @@ else()
         LINKS texscope_compile texscope_gl PRIVATE_LINKS Boost::context)
 endif()
 
+if(TEXSCOPE_SANITIZE)
+    # ASan does not know the fibers' stacks, and would take their reuse for overflows.
+    set_source_files_properties(device/cpu/fibers.cpp PROPERTIES
+        COMPILE_OPTIONS -fno-sanitize=address SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 texscope_layer(pipeline FOLDERS pipeline LINKS texscope_device texscope_trace)
 if(TEXSCOPE_HAS_CUDA)
     texscope_layer(doctor FOLDERS doctor doctor/cuda LINKS texscope_device texscope_trace

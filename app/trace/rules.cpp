@@ -15,7 +15,7 @@ bool Checker::folds(Rule rule, CallIndex call) {
     const SourceLine line = it.place ? capture.places[*it.place].line : SourceLine();
     // Without a line, calls of one function with one result count as one place.
     const auto [entry, is_new] = raised_.try_emplace(
-        {rule, line.file + call_title(capture, call), line.line > 0 ? line.line : -it.result},
+        {rule, line.file + call_title(capture, call), line.line > 0 ? line.line : ~it.result},
         findings_.size());
     if (!is_new) ++findings_[entry->second].count;
     return !is_new;

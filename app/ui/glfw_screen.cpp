@@ -4,6 +4,7 @@
 // After GLAD, which stands in for GL/gl.h.
 #include <GLFW/glfw3.h>
 #include <imgui_impl_glfw.h>
+#include <imgui_internal.h>
 
 #include <deque>
 #include <utility>
@@ -14,6 +15,15 @@
 
 namespace texscope::ui {
 namespace {
+
+// Since 1.87, ImGui queues input itself, and spreads it over frames.
+#if IMGUI_VERSION_NUM >= 18700
+constexpr bool imgui_queues_input = true;
+bool has_queued_input() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
+#else
+constexpr bool imgui_queues_input = false;
+bool has_queued_input() { return false; }
+#endif
 
 [[noreturn]] void fail(std::string_view what) {
     const char* reason = nullptr;
@@ -110,24 +120,24 @@ class GlfwScreen final : public Screen {
             of(w).had_input_ = true;
         });
         ImGui_ImplGlfw_InitForOpenGL(window(), true);
-        // These replace ImGui's own, which get the events from begin_frame.
+        // These replace ImGui's own, which get the events through them.
         glfwSetKeyCallback(window(),
                            [](GLFWwindow* w, int key, int code, int action, int modifiers) {
-                               of(w).typed_.push_back({key, code, action, modifiers, 0});
+                               of(w).take({key, code, action, modifiers, 0});
                            });
         glfwSetCharCallback(window(), [](GLFWwindow* w, unsigned character) {
-            of(w).typed_.push_back({0, 0, 0, 0, character});
+            of(w).take({0, 0, 0, 0, character});
         });
     }
     void detach_imgui() override { ImGui_ImplGlfw_Shutdown(); }
 
     bool wait(double seconds) override {
-        if (seconds > 0 && typed_.empty()) {
+        if (seconds > 0 && typed_.empty() && !has_queued_input()) {
             glfwWaitEventsTimeout(seconds);
         } else {
             glfwPollEvents();
         }
-        return std::exchange(had_input_, false) || !typed_.empty();
+        return std::exchange(had_input_, false) || !typed_.empty() || has_queued_input();
     }
     void wake() override { glfwPostEmptyEvent(); }
 
@@ -162,6 +172,17 @@ class GlfwScreen final : public Screen {
         return size;
     }
 
+    void give_to_imgui(const Typed& event) const {
+        if (event.character != 0) return ImGui_ImplGlfw_CharCallback(window(), event.character);
+        ImGui_ImplGlfw_KeyCallback(window(), event.key, event.scan_code, event.action,
+                                   event.modifiers);
+    }
+
+    void take(const Typed& event) {
+        typed_.push_back(event);
+        if (imgui_queues_input) give_to_imgui(event);
+    }
+
     /// ImGui 1.86 sees only which keys are down at each frame, so a key that comes and goes between
     /// two slow frames would be lost. A frame therefore takes events only up to a key that is no
     /// letter.
@@ -175,12 +196,8 @@ class GlfwScreen final : public Screen {
                 event.key != GLFW_KEY_LEFT_SHIFT;
             if (is_command && !first) return;
             typed_.pop_front();
-            if (event.character != 0) {
-                ImGui_ImplGlfw_CharCallback(window(), event.character);
-                continue;
-            }
-            ImGui_ImplGlfw_KeyCallback(window(), event.key, event.scan_code, event.action,
-                                       event.modifiers);
+            if (!imgui_queues_input) give_to_imgui(event);
+            if (event.character != 0) continue;
             const char* const name =
                 pressed && event.key > GLFW_KEY_SPACE && event.key < GLFW_KEY_ESCAPE
                     ? glfwGetKeyName(event.key, 0)

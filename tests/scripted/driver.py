@@ -92,7 +92,10 @@ class WindowCase(harness.Case):
 
     def key(self, *keys):
         for key in keys:
-            self.send("key", key)
+            # As a hand does: a frame that saw the key go down and Ctrl come up would miss the chord.
+            modifiers, _, last = key.rpartition("+")
+            for words in [("keydown", modifiers), ("key", last), ("keyup", modifiers)] if modifiers else [("key", key)]:
+                self.send(*words)
         return self.until()
 
     def type(self, text):
