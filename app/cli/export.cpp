@@ -22,11 +22,10 @@ int export_command(const Options& options, Log& log) {
     }
     if (options.json) {
         const Json report{{"folder", options.export_folder},
-                                            {"api", name_of(api)},
-                                            {"files", files},
-                                            {"findings", findings}};
-        fmt::print("{}\n",
-                   dump_json(report, 2));
+                          {"api", name_of(api)},
+                          {"files", files},
+                          {"findings", findings}};
+        fmt::print("{}\n", dump_json(report, 2));
     } else {
         for (const std::string& name : files)
             fmt::print("{}\n",

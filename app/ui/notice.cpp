@@ -1,5 +1,7 @@
 #include "ui/notice.h"
 
+#include <cmath>
+
 #include "ui/widgets.h"
 
 namespace texscope::ui {

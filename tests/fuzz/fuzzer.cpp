@@ -26,9 +26,11 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
 extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_t room);
 
 /// Changes to single bytes alone would mostly test the refusal of bad syntax.
-extern "C" std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std::size_t room, unsigned seed) {
-std::mt19937 random(seed);
-return random() % 2 == 0 ? LLVMFuzzerMutate(data, size, room) : texscope::damaged({data, size}, random).copy(data, room);
+extern "C" std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std::size_t room,
+                                               unsigned seed) {
+    std::mt19937 random(seed);
+    return random() % 2 == 0 ? LLVMFuzzerMutate(data, size, room)
+                             : texscope::damaged({data, size}, random).copy(data, room);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
