@@ -48,6 +48,7 @@ void FileDialog::enter(const fs::path& folder) {
                std::pair(!b.is_folder, lower_case(b.name));
     });
     entries_ = std::move(entries);
+    filter_.clear();
     folder_ = fs::canonical(folder, failure);
 }
 
@@ -89,12 +90,17 @@ bool FileDialog::accept() {
 }
 
 bool FileDialog::draw_entries() {
+    std::vector<const Entry*> listed;
+    for (const Entry& entry : entries_) {
+        if (filter_.empty() || lower_case(entry.name).find(filter_) != std::string::npos)
+            listed.push_back(&entry);
+    }
     ImGuiListClipper clipper;
-    clipper.Begin(static_cast<int>(entries_.size()));
+    clipper.Begin(static_cast<int>(listed.size()));
     std::optional<Entry> activated;
     while (clipper.Step()) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
-            const Entry& entry = entries_[i];
+            const Entry& entry = *listed[i];
             const ImVec2 at = ImGui::GetCursorScreenPos();
             ImGui::PushID(i);
             if (ImGui::Selectable("", entry.name == name_, ImGuiSelectableFlags_AllowDoubleClick)) {
@@ -113,7 +119,9 @@ bool FileDialog::draw_entries() {
             draw_text(at + ImVec2(px(22), 0), entry.name, color::text);
         }
     }
-    if (entries_.empty()) empty_state(icon::folder, "This folder is empty", "");
+    if (listed.empty())
+        empty_state(icon::folder,
+                    entries_.empty() ? "This folder is empty" : "No name here contains that", "");
     if (activated && activated->is_folder) enter(folder_ / activated->name);
     return !activated || activated->is_folder || accept();
 }
@@ -159,8 +167,12 @@ bool FileDialog::draw_contents() {
         ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(172));
     bool accepted = ImGui::InputTextWithHint(
-        "##name", "A name, or a whole path", &name_,
-        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+        "##name",
+        request_->saves ? "A name, or a whole path"
+                        : "A name, a part of one such as .cu, or a whole path",
+        &name_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    if (ImGui::IsItemEdited() && !request_->saves)
+        filter_ = name_.find('/') == std::string::npos ? lower_case(name_) : "";
     describe("dialog.name");
     ImGui::SameLine();
     accepted = toggle_button(request_->saves ? "Save" : "Open", true, color::accent_fill, px(80)) ||

@@ -28,6 +28,7 @@ class FileDialog {
     std::filesystem::path folder_;
     std::vector<Entry> entries_;
     std::string name_;
+    std::string filter_;  // what was typed, in lower case; picking an entry leaves it
     std::string problem_;
     std::filesystem::path confirmed_;  // the user has been told that it exists
     bool wants_focus_ = false;

@@ -9,27 +9,40 @@ namespace {
 
 constexpr double zoom_per_notch = 1.25;
 
-void fit_camera(Model& model, const std::array<Rect, 2>& pictures) {
-    Size size;
-    for (const SideInspection& shown : model.snapshot->inspection.sides) {
-        if (!shown.absence.empty()) continue;
-        size = {std::max(size.width, shown.shape.size.width),
-                std::max(size.height, shown.shape.size.height)};
-    }
-    if (size.width == 0) return;
+Camera fitted_camera(const ViewSettings& view, Size size, const std::array<Rect, 2>& pictures) {
+    if (size.width == 0) return view.camera;
     const double width = std::min(pictures[left].size().x, pictures[right].size().x) - px(20);
     const double zoom = std::min(
         width / size.width, (pictures[left].size().y - px(20)) / static_cast<double>(size.height));
-    Camera& camera = model.view.camera;
-    camera.x = size.width / 2.0;
-    camera.y = size.height / 2.0;
     // Whole zooms keep all texels the same size.
-    const double room = zoom * (model.view.shading.surround ? 0.5 : 1);
-    camera.zoom = std::clamp(room >= 1 && std::floor(room) > 0.8 * room ? std::floor(room) : room,
-                             least_zoom, most_zoom);
+    const double room = zoom * (view.shading.surround ? 0.5 : 1);
+    return {size.width / 2.0, size.height / 2.0,
+            std::clamp(room >= 1 && std::floor(room) > 0.8 * room ? std::floor(room) : room,
+                       least_zoom, most_zoom),
+            view.camera.flip_y};
 }
 
-void handle_pointer(Model& model, Side side, const Rect& picture) {
+Size shown_size(const Model& model, Side side) {
+    const SideInspection& shown = model.snapshot->inspection.sides[side];
+    return shown.absence.empty() ? shown.shape.size : Size{};
+}
+
+/// Fitted, each texture fills its own pane, or a small one would be a speck beside a large one.
+Camera camera_of(const Model& model, Side side, const std::array<Rect, 2>& pictures) {
+    return model.view.fit ? fitted_camera(model.view, shown_size(model, side), pictures)
+                          : model.view.camera;
+}
+
+/// The shared camera holds both textures, so all of each counts as visible.
+void fit_shared_camera(Model& model, const std::array<Rect, 2>& pictures) {
+    const Size a = shown_size(model, left);
+    const Size b = shown_size(model, right);
+    model.view.camera = fitted_camera(
+        model.view, {std::max(a.width, b.width), std::max(a.height, b.height)}, pictures);
+}
+
+void handle_pointer(Model& model, Side side, const Projection& projection) {
+    const Rect& picture = projection.area;
     ImGui::SetCursorScreenPos(picture.min);
     ImGui::InvisibleButton(side == left ? "left" : "right", picture.size(),
                            ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
@@ -38,7 +51,7 @@ void handle_pointer(Model& model, Side side, const Rect& picture) {
     if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return;
     const ImGuiIO& io = ImGui::GetIO();
     Camera& camera = model.view.camera;
-    const auto [x, y] = Projection{picture, camera}.to_texels(io.MousePos + ImVec2(0.5F, 0.5F));
+    const auto [x, y] = projection.to_texels(io.MousePos + ImVec2(0.5F, 0.5F));
     const Point texel{static_cast<int>(std::floor(std::clamp(x, -1e7, 1e7))),
                       static_cast<int>(std::floor(std::clamp(y, -1e7, 1e7)))};
     const Size size = model.snapshot->inspection.sides[side].shape.size;
@@ -60,11 +73,13 @@ void handle_pointer(Model& model, Side side, const Rect& picture) {
         if (model.view.pin && model.view.tab != Tab::history) model.view.tab = Tab::texel;
     } else if (active && !ImGui::IsItemActivated() &&
                (io.MouseDelta.x != 0 || io.MouseDelta.y != 0)) {
+        camera = projection.camera;
         camera.x -= io.MouseDelta.x / camera.zoom;
         camera.y -= io.MouseDelta.y / camera.zoom * (camera.flip_y ? -1 : 1);
         model.view.fit = false;
     }
     if (io.MouseWheel != 0) {
+        if (model.view.fit) camera = projection.camera;
         const double before = camera.zoom;
         model.zoom_to(before * std::pow(zoom_per_notch, io.MouseWheel));
         camera.x = x + (camera.x - x) * before / camera.zoom;
@@ -108,7 +123,7 @@ void Views::refresh(Model& model, Engine& engine, const std::array<Rect, 2>& pic
                             0,
                             {},
                             model.view.shading,
-                            model.view.camera,
+                            camera_of(model, side, pictures),
                             {static_cast<int>(pixels.x), static_cast<int>(pixels.y)}};
             scene.camera.zoom *= density;
             scene.marks_are_changes = model.shows_capture;
@@ -152,14 +167,14 @@ void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas,
     model.hover.reset();
     model.mouse = {};
     std::array<Rect, 2> pictures = areas;
+    for (Rect& picture : pictures) picture.min.y += px(30);
     for (const Side side : {left, right}) {
-        pictures[side].min.y += px(30);
         ImGui::SetCursorScreenPos(areas[side].min + ImVec2(px(10), px(4)));
         ImGui::AlignTextToFramePadding();
         captions.header(side, areas[side]);
-        handle_pointer(model, side, pictures[side]);
+        handle_pointer(model, side, {pictures[side], camera_of(model, side, pictures)});
     }
-    if (model.view.fit) fit_camera(model, pictures);
+    if (model.view.fit) fit_shared_camera(model, pictures);
     const Side wider = pictures[left].size().x > pictures[right].size().x ? left : right;
     model.visible = Projection{pictures[wider], model.view.camera}.visible();
     model.wants_cells = model.view.camera.zoom >= zoom_for_values(1);
@@ -167,7 +182,7 @@ void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas,
 
     for (const Side side : {left, right}) {
         ImGui::PushClipRect(pictures[side].min, pictures[side].max, true);
-        draw_picture(model, side, {pictures[side], model.view.camera});
+        draw_picture(model, side, {pictures[side], camera_of(model, side, pictures)});
         draw_status(captions.status(side), pictures[side]);
         ImGui::PopClipRect();
     }

@@ -236,6 +236,9 @@ void combo(const std::string& name, std::string_view preview, std::string_view t
     const Rect box{
         ImGui::GetCursorScreenPos(),
         ImGui::GetCursorScreenPos() + ImVec2(ImGui::CalcItemWidth(), ImGui::GetFrameHeight())};
+    const ImVec2 padding = ImGui::GetStyle().FramePadding;
+    const std::string shown =
+        preview.empty() ? "" : fitted(preview, box.size().x - padding.x - px(18));
     if (ImGui::BeginCombo(("##" + name).c_str(), "",
                           ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLargest)) {
         open_combo = name;
@@ -243,12 +246,10 @@ void combo(const std::string& name, std::string_view preview, std::string_view t
         if (escape_pressed()) ImGui::CloseCurrentPopup();
         ImGui::EndCombo();
     } else {
-        describe(name, tooltip);
+        describe(name, shown == preview ? std::string(tooltip)
+                                        : std::string(preview).append("\n").append(tooltip));
     }
-    const ImVec2 padding = ImGui::GetStyle().FramePadding;
-    if (!preview.empty())
-        draw_text(box.min + padding, fitted(preview, box.size().x - padding.x - px(18)),
-                  ImGui::GetColorU32(ImGuiCol_Text));
+    draw_text(box.min + padding, shown, ImGui::GetColorU32(ImGuiCol_Text));
     draw_text({box.max.x - px(15), box.min.y + padding.y}, icon::opened, color::muted);
 }
 

@@ -25,6 +25,15 @@ class Viewer(WindowCase):
         self.assertEqual(self.key("ctrl+0")["camera"][2], 1)
         self.assertEqual(self.key("f")["camera"][:2], [32, 32])
 
+    def test_fit_fills_each_pane_and_zoom_starts_from_the_one_under_the_pointer(self):
+        self.show(np.full((4, 4), 255, "u1"), "--output-size", "2048x2048")
+        x, y = self.centre("left_pane")
+        self.assertEqual(self.screen()[int(y) + 100, int(x) + 100].tolist(), [255, 255, 255])
+        self.assertEqual(self.move(x + 100, y + 100)["panes"][0]["hover"]["texel"], [3, 3])
+        state = self.send("click", 4)
+        self.assertEqual([pane["hover"]["texel"] for pane in state["panes"]], [[3, 3]] * 2)
+        self.assertGreater(state["camera"][2], 50)
+
     def test_a_pinned_texel_is_read_out_and_plotted(self):
         self.open(self.kernel("surf2Dwrite((unsigned char)(tex2D<float>(in, x + 0.5f, y + 0.5f) * 255 + x + 0.5f), out, x, y);"),
                   "--input", "zero", "--format", "r8", "--size", "64x4", "--steps", 1)

@@ -82,6 +82,15 @@ class Window(WindowCase):
         self.enter("dialog.name", "saved.npy")
         self.assertEqual(np.load(self.folder / "saved.npy").ravel().tolist(), [245, 235, 225])
 
+    def test_typing_in_the_dialog_narrows_its_list(self):
+        self.write("Good.PGM", "P2 3 1 255 10 20 30")
+        self.write("notes.txt", "")
+        self.open("--steps", 0)
+        self.assertIn("dialog.entry.notes.txt", self.click("open")["items"])
+        self.type(".pgm")
+        self.until(lambda state: "dialog.entry.notes.txt" not in state["items"])
+        self.assertEqual(self.click("dialog.entry.Good.PGM", "dialog.accept")["input"]["size"], [3, 1])
+
     def test_a_texture_too_large_to_copy_whole_is_shown_in_parts(self):
         self.open("--input", "checker", "--format", "r8", "--size", "20000x16", "--steps", 0)
         self.key("ctrl+g")
