@@ -141,6 +141,7 @@ Preprocessed preprocess(const CompileRequest& request, const std::string& source
         }
     }
     ProgramResult expanded = run_with(command, {"-E", "-idirafter", stubs, main});
+    require_working_compiler(command[0], expanded);
     if (expanded.succeeded) result.text = std::move(expanded.output);
     result.messages = std::move(expanded.errors);
     return result;

@@ -7,6 +7,7 @@
 #include "compile/cache.h"
 #include "core/error.h"
 #include "core/limits.h"
+#include "core/text.h"
 #include "platform/files.h"
 #include "platform/process.h"
 
@@ -40,6 +41,7 @@ CompilerOutput run_compiler(std::vector<std::string> command, const std::string&
     command.insert(command.begin() + 1, {work.path() / unit_name, "-I" + header_folder().string(),
                                          "-o", work.path() / "module"});
     const ProgramResult result = run_program(command, compile_limit);
+    require_working_compiler(command[0], result);
     if (!result.succeeded) return {{}, result.errors + result.output};
     std::string binary = read_file(work.path() / "module", limits::image_file_bytes);
     cache_store(key, binary);
@@ -47,6 +49,21 @@ CompilerOutput run_compiler(std::vector<std::string> command, const std::string&
 }
 
 }  // namespace
+
+void require_working_compiler(const std::string& compiler, const ProgramResult& result) {
+    if (result.succeeded) return;
+    if (trim(result.errors).empty() && trim(result.output).empty())
+        throw SystemError(fmt::format("{} ended with {} and no message", compiler,
+                                      describe_wait_status(result.wait_status)));
+    for (const std::string_view line : split(result.errors, '\n')) {
+        // Indented lines quote the source.
+        if (!line.starts_with(' ') &&
+            (line.find("No space left on device") != std::string_view::npos ||
+             line.find("Disk quota exceeded") != std::string_view::npos))
+            throw SystemError(fmt::format(
+                "{} ran out of disk space, in the cache or in $TMPDIR: {}", compiler, line));
+    }
+}
 
 fs::path host_compiler() {
     if (const char* chosen = std::getenv("TEXSCOPE_CXX"); chosen != nullptr && *chosen != 0) {

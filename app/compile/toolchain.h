@@ -6,6 +6,7 @@
 #include <string>
 
 #include "compile/request.h"
+#include "platform/process.h"
 
 namespace texscope {
 
@@ -13,6 +14,9 @@ struct CompilerOutput {
     std::string binary;  // an ELF file; empty if the compile failed
     std::string messages;
 };
+
+/// Throws SystemError if it failed for a reason that is the machine's, not the source's.
+void require_working_compiler(const std::string& compiler, const ProgramResult& result);
 
 /// TEXSCOPE_CXX, or else g++, clang++ or c++ on the PATH. Throws SystemError.
 std::filesystem::path host_compiler();

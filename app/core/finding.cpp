@@ -163,7 +163,8 @@ std::string to_string(const Finding& finding) {
     const std::string_view indent = finding.caused_by ? "    " : "  ";
     std::string text = finding.caused_by ? "  as a result, " : "";
     if (!finding.where.file.empty()) {
-        text += finding.where.file;
+        // A line break in a name could pass for the start of another finding.
+        text += fmt::format("{}", fmt::join(split(finding.where.file, '\n'), "\\x0a"));
         text += finding.where.line > 0 ? fmt::format(":{}: ", finding.where.line) : ": ";
     }
     text += fmt::format("{}: {} [{}]", name_of(finding.severity), finding.message,

@@ -9,6 +9,8 @@ void BackgroundCompiler::start(const CompileRequest& request) {
     thread_ = std::jthread([this, request] {
         Compilation compilation{request};
         try {
+            // The editor shows it even if no compiler can be run.
+            compilation.source_text = kernel_text(request.kernel);
             compilation = compile_kernel(request);
         } catch (const std::exception& error) {
             compilation.findings.emplace_back(Rule::compile_error, error.what(),

@@ -20,6 +20,8 @@ struct Configure {
 };
 struct Run {
     bool running;
+    /// As in Reset, which must come after this.
+    bool only_if_configured = false;
 };
 struct Step {
     u64 count;

@@ -46,7 +46,9 @@ void Engine::Worker::carry_out(const command::Configure& configure) {
     }
 }
 
-void Engine::Worker::carry_out(const command::Run& run) { state_.running = run.running; }
+void Engine::Worker::carry_out(const command::Run& run) {
+    if (!settings_refused_ || !run.only_if_configured) state_.running = run.running;
+}
 
 void Engine::Worker::carry_out(const command::Step& step) {
     state_.running = false;

@@ -70,10 +70,10 @@ void Inspector::inspect_side(Pipeline& pipeline, Side side, const InspectionRequ
     result.name = name;
     result.absence.clear();
     result.shape = resource.shape();
-    const Region visible = request.visible.clipped_to(result.shape.size);
+    const Region visible = request.visible[side].clipped_to(result.shape.size);
 
     result.cells_region = visible;
-    const bool has_cells = request.wants_cells && !visible.empty() && visible.stride == 1 &&
+    const bool has_cells = request.wants_cells[side] && !visible.empty() && visible.stride == 1 &&
                            visible.size.area() <= most_cells;
     result.cells = has_cells ? resource.texture->download(visible) : Image();
     result.hover = read_out(pipeline, key, request.hover);

@@ -11,9 +11,9 @@ enum Side : std::size_t { left, right };
 struct InspectionRequest {
     std::array<std::string, 2> textures{input_key, output_key};
     /// The texels in view, with a stride that leaves about one for each pixel.
-    Region visible;
+    std::array<Region, 2> visible;
     /// Whether the view is close enough to print values in the cells.
-    bool wants_cells = false;
+    std::array<bool, 2> wants_cells{};
     std::optional<Point> hover;
     std::optional<Point> pin;
     /// On the input, in the sampler's coordinates: floats as bits, so that a NaN equals itself.

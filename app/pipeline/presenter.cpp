@@ -55,7 +55,7 @@ void Presenter::present(const Pipeline& pipeline, const Inspection& inspection) 
                                 {},
                                 resource.revision};
         if (presented.texels.name == 0)
-            presented.texels = copy_of(resource, inspection.request.visible, copies_[side]);
+            presented.texels = copy_of(resource, inspection.request.visible[side], copies_[side]);
         if (inspected.marks.empty()) continue;
         upload(marks_[side], inspected.marks.shape(), inspected.marks.bytes().data());
         presented.marks = {marks_[side].name(), inspected.marks_region};

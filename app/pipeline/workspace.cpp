@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <set>
 
 #include "compile/builtins.h"
 #include "compile/cache.h"
@@ -51,10 +52,24 @@ fs::path folder_of(const fs::path& file) {
     return fs::weakly_canonical(fs::absolute(file).parent_path(), ignored);
 }
 
+/// For text that parse_json has accepted, which keeps only the last of them.
+void log_repeated_keys(const std::string& text, const fs::path& path, Log& log) {
+    std::set<std::string> seen;
+    const auto look = [&](int depth, Json::parse_event_t event, Json& parsed) {
+        if (depth == 1 && event == Json::parse_event_t::key &&
+            !seen.insert(lower_case(parsed.get<std::string>())).second)
+            log.warning("workspace", fmt::format("{}: \"{}\" is given again, and only one counts",
+                                                 path.string(), parsed.get<std::string>()));
+        return true;
+    };
+    std::ignore = Json::parse(text, look, true, true);
+}
+
 }  // namespace
 
 Workspace parse_workspace(const std::string& text, const fs::path& path, Log& log) {
     const Json parsed = parse_json(text);
+    log_repeated_keys(text, path, log);
     Json object = Json::object();
     for (const auto& item : parsed.items()) object[lower_case(item.key())] = item.value();
     if (!object.contains(version_key))
@@ -112,6 +127,25 @@ void copy_cached_files(const fs::path& workspace_path, Settings& settings) {
                                         failure.message()));
         return beside / inside;
     });
+}
+
+void keep_what_saving_drops(const fs::path& path, Log& log) {
+    std::string text;
+    Log ignored_keys;
+    try {
+        text = read_text_file(path);
+        parse_workspace(text, path, ignored_keys);
+    } catch (const Error&) {
+        return;  // no workspace is there
+    }
+    const bool has_comments = !Json::accept(text);
+    if (!has_comments && ignored_keys.entries().empty()) return;
+    const std::string copy = path.string() + ".bak";
+    write_file_atomically(copy, {text});
+    log.warning(
+        "file",
+        fmt::format("saving drops comments and ignored keys, so the earlier text is kept as {}",
+                    copy));
 }
 
 void save_workspace(const fs::path& path, const Workspace& workspace) {

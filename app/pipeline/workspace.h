@@ -22,6 +22,8 @@ Workspace preset_workspace(const std::string& source);
 /// The cache does not last, so files there are copied to NAME.files beside the workspace, and
 /// `settings` then names the copies. Throws FileError.
 void copy_cached_files(const std::filesystem::path& workspace_path, Settings& settings);
+/// Copies a workspace that has comments or ignored keys to NAME.bak. Throws FileError.
+void keep_what_saving_drops(const std::filesystem::path& path, Log& log);
 /// Atomically. Throws FileError.
 void save_workspace(const std::filesystem::path& path, const Workspace& workspace);
 /// Logs the keys that it does not know. Throws FileError naming the cause.

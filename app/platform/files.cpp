@@ -53,6 +53,13 @@ bool make_private_folder(const fs::path& folder) {
            ((status.st_mode & 077) == 0 || chmod(folder.c_str(), 0700) == 0);
 }
 
+/// For the headers, and a compiler's files.
+bool has_room_to_compile(const fs::path& folder) {
+    constexpr std::uintmax_t least_bytes = 16 << 20;
+    std::error_code unknown;
+    return fs::space(folder, unknown).available >= least_bytes;
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path, std::size_t limit) {
@@ -158,9 +165,13 @@ std::uint64_t file_stamp(const fs::path& path) {
 
 fs::path cache_folder() {
     fs::path usual = xdg_folder("XDG_CACHE_HOME", ".cache");
-    if (make_private_folder(usual)) return usual;
+    const bool is_usable = make_private_folder(usual);
+    // Judged once, as paths into the cache are kept.
+    static const bool is_full = is_usable && !has_room_to_compile(usual);
+    if (is_usable && !is_full) return usual;
     fs::path spare = spare_cache_folder();
     if (spare.is_absolute() && make_private_folder(spare)) return spare;
+    if (is_usable) return usual;
     fail("create", usual, "set XDG_CACHE_HOME to a folder that only you can write to");
 }
 

@@ -126,7 +126,8 @@ ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono
             if (got == 0) waiting[i].fd = -1;
         }
     }
-    result.succeeded = child.wait() == 0;
+    result.wait_status = child.wait();
+    result.succeeded = result.wait_status == 0;
     return result;
 }
 

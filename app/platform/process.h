@@ -36,6 +36,7 @@ class Child {
 
 struct ProgramResult {
     bool succeeded = false;
+    int wait_status = 0;
     std::string output;
     std::string errors;
 };

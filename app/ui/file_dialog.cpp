@@ -52,6 +52,31 @@ void FileDialog::enter(const fs::path& folder) {
     folder_ = fs::canonical(folder, failure);
 }
 
+std::vector<const FileDialog::Entry*> FileDialog::matches() const {
+    std::vector<const Entry*> listed;
+    for (const Entry& entry : entries_) {
+        if (filter_.empty() || lower_case(entry.name).find(filter_) != std::string::npos)
+            listed.push_back(&entry);
+    }
+    return listed;
+}
+
+bool FileDialog::accept_part_of_name(const fs::path& path) {
+    enter(path.parent_path());
+    if (!problem_.empty()) return true;
+    name_ = path.filename();
+    filter_ = lower_case(name_);
+    const std::vector<const Entry*> listed = matches();
+    std::error_code ignored;
+    if (listed.size() == 1 && fs::exists(folder_ / listed[0]->name, ignored)) {
+        name_ = listed[0]->name;
+        return accept();
+    }
+    problem_ = listed.size() > 1 ? "Several names contain that. Pick one, or type more."
+                                 : "There is no such file.";
+    return true;
+}
+
 bool FileDialog::accept() {
     wants_focus_ = true;
     if (name_.empty() && !(request_->opens_anything && trace::looks_like_capture(folder_)))
@@ -67,9 +92,9 @@ bool FileDialog::accept() {
         return true;
     }
     const bool exists = fs::exists(path, ignored);
-    if (request_->saves ? exists && std::exchange(confirmed_, path) != path : !exists) {
-        problem_ =
-            exists ? "That file exists. Save again to replace it." : "There is no such file.";
+    if (!request_->saves && !exists) return accept_part_of_name(path);
+    if (request_->saves && exists && std::exchange(confirmed_, path) != path) {
+        problem_ = "That file exists. Save again to replace it.";
         return true;
     }
     std::optional<RawLayout> raw;
@@ -90,11 +115,7 @@ bool FileDialog::accept() {
 }
 
 bool FileDialog::draw_entries() {
-    std::vector<const Entry*> listed;
-    for (const Entry& entry : entries_) {
-        if (filter_.empty() || lower_case(entry.name).find(filter_) != std::string::npos)
-            listed.push_back(&entry);
-    }
+    const std::vector<const Entry*> listed = matches();
     ImGuiListClipper clipper;
     clipper.Begin(static_cast<int>(listed.size()));
     std::optional<Entry> activated;
@@ -171,6 +192,7 @@ bool FileDialog::draw_contents() {
         request_->saves ? "A name, or a whole path"
                         : "A name, a part of one such as .cu, or a whole path",
         &name_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    if (ImGui::IsItemEdited()) problem_.clear();
     if (ImGui::IsItemEdited() && !request_->saves)
         filter_ = name_.find('/') == std::string::npos ? lower_case(name_) : "";
     describe("dialog.name");

@@ -18,10 +18,12 @@ class FileDialog {
     };
 
     void enter(const std::filesystem::path& folder);
+    std::vector<const Entry*> matches() const;
     /// Each returns whether the dialog stays open.
     bool draw_contents();
     bool draw_entries();
     bool accept();
+    bool accept_part_of_name(const std::filesystem::path& path);
     void draw_raw_layout();
 
     std::optional<FileRequest> request_;

@@ -8,12 +8,13 @@ namespace {
 constexpr int control = GLFW_MOD_CONTROL;
 
 void nudge(Model& model, int across, int down) {
-    const Size size = model.snapshot->inspection.sides[right].shape.size;
+    const Side side = model.view.leading_side();
+    const Size size = model.snapshot->inspection.sides[side].shape.size;
     if (!model.view.pin || size.area() == 0) return;
     Point& pin = *model.view.pin;
     pin = {std::clamp(pin.x + across, 0, size.width - 1),
            std::clamp(pin.y + (model.view.camera.flip_y ? -down : down), 0, size.height - 1)};
-    const Region& visible = model.visible;
+    const Region& visible = model.visible[side];
     if (Region{{visible.origin.x + 1, visible.origin.y + 1},
                {visible.size.width - 2, visible.size.height - 2}}
             .contains(pin) ||

@@ -6,9 +6,13 @@ InspectionRequest inspection_request(const Model& model, bool wants_statistics) 
     const ViewSettings& view = model.view;
     InspectionRequest request{view.textures, model.visible, model.wants_cells, model.hover,
                               view.pin};
-    // Around the input, any of its texels can be in view.
-    if (view.shading.surround && !model.wants_cells)
-        request.visible = {{0, 0}, model.snapshot->plan.input.size, model.visible.stride};
+    for (const Side side : {left, right}) {
+        // Around the input, any of its texels can be in view.
+        if (view.shading.surround && !model.wants_cells[side])
+            request.visible[side] = {{0, 0},
+                                     model.snapshot->inspection.sides[side].shape.size,
+                                     model.visible[side].stride};
+    }
     if (view.tab == Tab::sampler && view.probe)
         request.probe_bits = bits_as<std::array<u32, 2>>(*view.probe);
     request.wants_statistics = view.tab == Tab::histogram || view.follow_range ||

@@ -101,9 +101,7 @@ void Model::open(const std::string& path, const std::optional<RawLayout>& raw) {
             untrusted = {absolute, loaded};
             return;
         }
-        open_workspace(loaded);
-        workspace_path = absolute;
-        log.note("file", "opened " + absolute);
+        open_workspace_file(absolute, loaded);
     });
     if (opened && !raw) preferences.remember(path);
 }
@@ -113,8 +111,26 @@ void Model::open_workspace(const Workspace& workspace) {
     settings = workspace.settings;
     recorded_arguments.reset();
     view = parse_view(workspace.view_json, log);
+    commands.emplace_back(command::Run{view.running, true});
     commands.emplace_back(command::Reset{true});
-    set_running(view.running);
+}
+
+void Model::open_workspace_file(const std::string& path, const Workspace& workspace) {
+    if (!pending_workspace) pending_workspace = {path, settings, view};
+    pending_workspace->path = path;
+    open_workspace(workspace);
+}
+
+void Model::settle_pending_workspace(bool accepted) {
+    if (!pending_workspace) return;
+    PendingWorkspace pending = *std::exchange(pending_workspace, std::nullopt);
+    if (accepted) {
+        workspace_path = pending.path;
+        if (!workspace_path.empty()) log.note("file", "opened " + workspace_path);
+        return;
+    }
+    settings = std::move(pending.settings_before);
+    view = std::move(pending.view_before);
 }
 
 void Model::undo_replay() {
@@ -154,15 +170,16 @@ void Model::save_workspace_as(bool ask) {
         const bool saved = attempt([&] {
             Workspace whole = workspace();
             copy_cached_files(path, whole.settings);
+            keep_what_saving_drops(path, log);
             save_workspace(path, whole);
         });
         if (!saved) return;
-        trust(preferences, path);
+        trust_as_own(preferences, path);
         log.note("file", "saved " + path);
         preferences.remember(path);
         workspace_path = std::move(path);
     };
-    if (!ask && !workspace_path.empty()) return save(workspace_path, {});
+    if (!ask && !workspace_path.empty() && !pending_workspace) return save(workspace_path, {});
     const std::string name =
         fs::path(settings.kernel.source).stem().string() + std::string(workspace_extension);
     file_request = {"Save the workspace", true, workspace_path.empty() ? name : workspace_path,
@@ -204,7 +221,8 @@ void Model::zoom_to(double zoom) {
     view.fit = false;
 }
 
-void Model::go_to(Point texel) {
+void Model::go_to(Point texel, Side side) {
+    view.camera_on_left = side == left;
     view.pin = texel;
     view.camera.x = std::clamp(texel.x + 0.5, -1e6, 1e6);
     view.camera.y = std::clamp(texel.y + 0.5, -1e6, 1e6);

@@ -35,6 +35,13 @@ struct UntrustedWorkspace {
     std::string code;  // as it is shown
 };
 
+/// A workspace's file that the engine has yet to accept, and what it replaces.
+struct PendingWorkspace {
+    std::string path;  // empty if saving must not replace it
+    Settings settings_before;
+    ViewSettings view_before;
+};
+
 enum class SourceSave { in_place, overwriting, as_copy };
 enum class Dialog { none, go_to_texel, keys, about, doctor };
 
@@ -49,6 +56,7 @@ struct Model {
     Settings settings;
     ViewSettings view;
     std::string workspace_path;  // empty until one is opened or saved
+    std::optional<PendingWorkspace> pending_workspace;
     /// In the workbench: the name of the capture that is open behind it, if one is.
     std::string open_capture;
     /// Of a captured launch, until a kernel that takes them has been compiled.
@@ -68,8 +76,8 @@ struct Model {
     std::optional<Point> hover;
     Side hovered_side = right;
     Mouse mouse;
-    Region visible;
-    bool wants_cells = false;
+    std::array<Region, 2> visible;
+    std::array<bool, 2> wants_cells{};
 
     // Asked for by one panel, and taken by another or by the App.
     std::vector<Command> commands;
@@ -103,6 +111,10 @@ struct Model {
     /// A picture, a kernel, a workspace or a capture.
     void open(const std::string& path, const std::optional<RawLayout>& raw = {});
     void open_workspace(const Workspace& workspace);
+    /// `path` is where it is saved from then on, but only if the engine accepts it.
+    void open_workspace_file(const std::string& path, const Workspace& workspace);
+    /// Takes the engine's answer. A refusal brings back all that was there before.
+    void settle_pending_workspace(bool accepted);
     void undo_replay();
     void ask_to_open();
     void ask_to_save_texture(Side side);
@@ -123,7 +135,7 @@ struct Model {
     }
     void zoom_to(double zoom);
     /// Pins the texel and brings it into view, close enough to read.
-    void go_to(Point texel);
+    void go_to(Point texel, Side side = right);
     Workspace workspace() const { return {settings, view_json(view)}; }
     /// Brings back the unsaved edits that the preferences have kept of this kernel.
     void take_up_draft();

@@ -38,6 +38,7 @@ void Model::edit_source(const std::string& before, const std::string& after) {
 }
 
 void Model::discard_edits() {
+    if (settings.kernel.edited_text) preferences.unshelve(settings);
     settings.kernel.edited_text.reset();
     settings.edited_from.clear();
 }
@@ -71,8 +72,8 @@ void Model::save_source(SourceSave how) {
             if (find_builtin(settings.kernel.source) == nullptr &&
                 folder != fs::absolute(path).parent_path())
                 settings.kernel.include_folders.push_back(folder);
-            settings.kernel.source = path;
             discard_edits();
+            settings.kernel.source = path;
         });
     };
     if (how != SourceSave::as_copy && has_own_file())

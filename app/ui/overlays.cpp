@@ -258,10 +258,12 @@ void draw_overlays(const Model& model, Side side, const Projection& projection) 
         draw_taps(projection, inspection.probe->taps, color::warning, true);
         draw_point(projection, sampler, shown.shape.size, inspection.probe->at, color::warning);
     }
-    if (model.hover && shown.shape.size.contains(*model.hover) && projection.camera.zoom >= px(4)) {
+    const Size hovered_size = model.snapshot->inspection.sides[model.hovered_side].shape.size;
+    if (model.hover && shown.shape.size == hovered_size && hovered_size.contains(*model.hover) &&
+        projection.camera.zoom >= px(4)) {
         outline(projection.rect_of(Region::texel(*model.hover)), with_alpha(color::text, 170), 1);
     }
-    if (model.view.pin)
+    if (model.view.pin && shown.shape.size.contains(*model.view.pin))
         outline(projection.rect_of(Region::texel(*model.view.pin)), rgb(0xffffff), px(2));
     draw_legend(model, side, projection.area);
 }

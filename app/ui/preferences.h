@@ -18,8 +18,7 @@ struct Layout {
     bool tall_inspector = false;
 };
 
-/// Unsaved edits of kernels that are not open, by their source: the text, and
-/// Settings::edited_from.
+/// Unsaved edits of kernels, by their source: the text, and Settings::edited_from.
 using Drafts = std::map<std::string, std::array<std::string, 2>>;
 
 struct Preferences {

@@ -36,6 +36,21 @@ std::string code_of(const KernelChoice& kernel) {
     }
 }
 
+/// A yes is to the code that was shown, so it lapses when that changes.
+std::string identity_with_code(const std::string& path, const KernelChoice& kernel) {
+    try {
+        return fmt::format("{} {}", digest(kernel_text(kernel)), identity_of(path));
+    } catch (const FileError&) {
+        return {};
+    }
+}
+
+void add_trusted(Preferences& preferences, const std::string& identity) {
+    if (identity.empty()) return;
+    std::erase(preferences.trusted, identity);
+    preferences.trusted.insert(preferences.trusted.begin(), identity);
+}
+
 /// Returns whether the dialog stays.
 bool draw_question(Model& model) {
     UntrustedWorkspace& asked = *model.untrusted;
@@ -50,18 +65,24 @@ bool draw_question(Model& model) {
         mono(asked.code, color::muted);
     ImGui::EndChild();
     const bool runs = toggle_button("Build and run", true);
-    describe("trust.run", "You are not asked again while this file stays as it is");
+    describe("trust.run",
+             "You are not asked again while this file and its kernel stay as they are");
     ImGui::SameLine();
     const bool looks = ImGui::Button("Open without its kernel");
     describe("trust.without", "Its input and settings, paused, with the built-in copy kernel");
     ImGui::SameLine();
     const bool cancels = ImGui::Button("Cancel");
     describe("trust.cancel");
-    if (looks) asked.workspace.settings.kernel = {"copy"};
-    if (runs || looks) model.open_workspace(asked.workspace);
-    if (runs || looks) model.workspace_path = runs ? asked.path : "";
-    if (looks) model.set_running(false);
-    if (runs) trust(model.preferences, asked.path);
+    if (looks) {
+        asked.workspace.settings.kernel = {"copy"};
+        ViewSettings paused = parse_view(asked.workspace.view_json, model.log);
+        paused.running = false;
+        asked.workspace.view_json = view_json(paused);
+    }
+    if (runs || looks) model.open_workspace_file(runs ? asked.path : "", asked.workspace);
+    if (runs)
+        add_trusted(model.preferences,
+                    identity_with_code(asked.path, asked.workspace.settings.kernel));
     return !runs && !looks && !cancels;
 }
 
@@ -72,15 +93,14 @@ bool is_trusted(const Preferences& preferences, const std::string& path,
     const KernelChoice& kernel = workspace.settings.kernel;
     if (find_builtin(kernel.source) != nullptr && kernel == KernelChoice{kernel.source})
         return true;
-    return std::count(preferences.trusted.begin(), preferences.trusted.end(), identity_of(path)) >
-           0;
+    const std::string own = identity_of(path);
+    const std::string accepted = identity_with_code(path, kernel);
+    return std::any_of(preferences.trusted.begin(), preferences.trusted.end(),
+                       [&](const std::string& one) { return one == own || one == accepted; });
 }
 
-void trust(Preferences& preferences, const std::string& path) {
-    const std::string identity = identity_of(path);
-    if (identity.empty()) return;
-    std::erase(preferences.trusted, identity);
-    preferences.trusted.insert(preferences.trusted.begin(), identity);
+void trust_as_own(Preferences& preferences, const std::string& path) {
+    add_trusted(preferences, identity_of(path));
 }
 
 void draw_trust_dialog(Model& model) {

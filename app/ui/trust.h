@@ -5,10 +5,11 @@
 
 namespace texscope::ui {
 
-/// Whether it needs no code but a built-in's, or the user has saved or accepted this very file.
+/// Whether it needs no code but a built-in's, or the user has saved this very file, or has accepted
+/// it with its kernel as that is now.
 bool is_trusted(const Preferences& preferences, const std::string& path,
                 const Workspace& workspace);
-void trust(Preferences& preferences, const std::string& path);
+void trust_as_own(Preferences& preferences, const std::string& path);
 
 /// While Model::untrusted holds one.
 void draw_trust_dialog(Model& model);

@@ -19,6 +19,7 @@ auto switches_of(View& view) {
                       std::pair{"surround", &view.shading.surround},
                       std::pair{"follow_range", &view.follow_range},
                       std::pair{"flip_y", &view.camera.flip_y},
+                      std::pair{"camera_on_left", &view.camera_on_left},
                       std::pair{"running", &view.running}};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/log.h"
+#include "pipeline/inspection.h"
 #include "pipeline/plan.h"
 
 namespace texscope {
@@ -26,7 +27,7 @@ struct Names<ui::Tab> {
 
 namespace ui {
 
-/// Shared by both panes.
+/// Of the leading pane. The other follows it.
 struct Camera {
     double x = 0;  // the texel coordinates at a pane's centre
     double y = 0;
@@ -62,13 +63,16 @@ struct ViewSettings {
     Shading shading;
     bool follow_range = false;  // fit the range again in every frame
     Camera camera;
-    bool fit = true;  // the camera follows the textures' and the panes' size
+    bool camera_on_left = false;  // matters only for textures of different sizes
+    bool fit = true;              // the camera follows the textures' and the panes' size
     std::array<std::string, 2> textures{input_key, output_key};
     std::optional<Point> pin;
     std::optional<std::array<float, 2>> probe;
     Tab tab = Tab::source;
     bool running = true;
     bool operator==(const ViewSettings&) const = default;
+
+    Side leading_side() const { return camera_on_left ? left : right; }
 };
 
 std::string view_json(const ViewSettings& view);

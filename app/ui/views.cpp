@@ -22,23 +22,25 @@ Camera fitted_camera(const ViewSettings& view, Size size, const std::array<Rect,
             view.camera.flip_y};
 }
 
+/// A pane with no picture has the other's size.
 Size shown_size(const Model& model, Side side) {
-    const SideInspection& shown = model.snapshot->inspection.sides[side];
-    return shown.absence.empty() ? shown.shape.size : Size{};
+    const std::array<SideInspection, 2>& sides = model.snapshot->inspection.sides;
+    if (sides[side].absence.empty()) return sides[side].shape.size;
+    const SideInspection& other = sides[side == left ? right : left];
+    return other.absence.empty() ? other.shape.size : Size{};
 }
 
-/// Fitted, each texture fills its own pane, or a small one would be a speck beside a large one.
+/// Textures of different sizes show the same part of the picture, not the same texels.
 Camera camera_of(const Model& model, Side side, const std::array<Rect, 2>& pictures) {
-    return model.view.fit ? fitted_camera(model.view, shown_size(model, side), pictures)
-                          : model.view.camera;
-}
-
-/// The shared camera holds both textures, so all of each counts as visible.
-void fit_shared_camera(Model& model, const std::array<Rect, 2>& pictures) {
-    const Size a = shown_size(model, left);
-    const Size b = shown_size(model, right);
-    model.view.camera = fitted_camera(
-        model.view, {std::max(a.width, b.width), std::max(a.height, b.height)}, pictures);
+    const ViewSettings& view = model.view;
+    const Size size = shown_size(model, side);
+    const Size leading_size = shown_size(model, view.leading_side());
+    if (size == leading_size || size.area() == 0 || leading_size.area() == 0) return view.camera;
+    const Camera own = fitted_camera(view, size, pictures);
+    const Camera leading = fitted_camera(view, leading_size, pictures);
+    return {view.camera.x * own.x / leading.x, view.camera.y * own.y / leading.y,
+            std::clamp(view.camera.zoom * own.zoom / leading.zoom, least_zoom, most_zoom),
+            view.camera.flip_y};
 }
 
 void handle_pointer(Model& model, Side side, const Projection& projection) {
@@ -60,6 +62,11 @@ void handle_pointer(Model& model, Side side, const Projection& projection) {
     if (size.contains(texel))
         model.mouse = {static_cast<float>(x), static_cast<float>(y), io.MouseDown[0]};
 
+    const auto take_lead = [&] {
+        camera = projection.camera;
+        model.view.camera_on_left =
+            side == left && shown_size(model, left) != shown_size(model, right);
+    };
     const bool active = ImGui::IsItemActive();
     if (active &&
         ((io.MouseDown[1] && model.view.tab == Tab::sampler) || (io.MouseDown[0] && io.KeyShift))) {
@@ -73,13 +80,13 @@ void handle_pointer(Model& model, Side side, const Projection& projection) {
         if (model.view.pin && model.view.tab != Tab::history) model.view.tab = Tab::texel;
     } else if (active && !ImGui::IsItemActivated() &&
                (io.MouseDelta.x != 0 || io.MouseDelta.y != 0)) {
-        camera = projection.camera;
+        take_lead();
         camera.x -= io.MouseDelta.x / camera.zoom;
         camera.y -= io.MouseDelta.y / camera.zoom * (camera.flip_y ? -1 : 1);
         model.view.fit = false;
     }
     if (io.MouseWheel != 0) {
-        if (model.view.fit) camera = projection.camera;
+        take_lead();
         const double before = camera.zoom;
         model.zoom_to(before * std::pow(zoom_per_notch, io.MouseWheel));
         camera.x = x + (camera.x - x) * before / camera.zoom;
@@ -174,10 +181,17 @@ void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas,
         captions.header(side, areas[side]);
         handle_pointer(model, side, {pictures[side], camera_of(model, side, pictures)});
     }
-    if (model.view.fit) fit_shared_camera(model, pictures);
+    if (model.view.fit) {
+        model.view.camera_on_left = false;
+        model.view.camera = fitted_camera(model.view, shown_size(model, right), pictures);
+    }
+    // Panes of one size then ask for the same region, and can share a copy of it after a swap.
     const Side wider = pictures[left].size().x > pictures[right].size().x ? left : right;
-    model.visible = Projection{pictures[wider], model.view.camera}.visible();
-    model.wants_cells = model.view.camera.zoom >= zoom_for_values(1);
+    for (const Side side : {left, right}) {
+        const Camera camera = camera_of(model, side, pictures);
+        model.visible[side] = Projection{pictures[wider], camera}.visible();
+        model.wants_cells[side] = camera.zoom >= zoom_for_values(1);
+    }
     refresh(model, engine, pictures);
 
     for (const Side side : {left, right}) {

@@ -37,13 +37,16 @@ void Workbench::follow() {
     if (!sent_settings_ || snapshot.commands_done < settings_command_) return;
     if (!snapshot.ready) {
         if (!std::exchange(can_fall_back_, false)) throw UsageError(snapshot.failure);
-        model_.log.warning("texscope",
-                           "the last workspace did not open, so this is the opening scene");
+        set_last_workspace_aside();
         model_.open_workspace(opening_scene_);
         sent_settings_.reset();
         return;
     }
-    if (snapshot.settings != *sent_settings_) {
+    const bool refused = snapshot.settings != *sent_settings_;
+    if (model_.pending_workspace && sent_settings_ == model_.settings) {
+        model_.settle_pending_workspace(!refused);
+        sent_settings_ = snapshot.settings;
+    } else if (refused && !model_.pending_workspace) {
         // The engine refused them, and has logged why. What is being typed is not lost.
         std::optional<std::string> edits = model_.settings.kernel.edited_text;
         const std::string edited_from = model_.settings.edited_from;
@@ -189,6 +192,7 @@ void Workbench::update_engine() {
     keep_session();
     engine_.inspect(inspection_request(model_, checks_new_range_), model_.mouse);
     if (sent_settings_ != model_.settings && !mid_word) {
+        keep_edits();
         sent_settings_ = model_.settings;
         last_command_ = settings_command_ = engine_.send(command::Configure{model_.settings});
     }
@@ -203,11 +207,6 @@ void Workbench::keep_session() {
                                 kept_log_revision_ == model_.log.revision() &&
                                 kept_target_ == model_.snapshot->device.target))
         return;
-    if (kept_settings_.kernel.source != model_.settings.kernel.source &&
-        options_.screenshot.empty()) {
-        // Drafts of other kernels are in the preferences.
-        model_.attempt([&] { save_preferences(model_.preferences); });
-    }
     kept_settings_ = model_.settings;
     kept_view_ = model_.view;
     kept_log_revision_ = model_.log.revision();
@@ -226,7 +225,7 @@ bool Workbench::is_settled() const {
            snapshot.commands_done == last_command_ && sent_settings_ == model_.settings &&
            snapshot.inspection.request == inspection_request(model_, checks_new_range_) &&
            views_.is_current() && !model_.wants_range_fit && when_ready_.empty() &&
-           !model_.exporting.valid();
+           !model_.exporting.valid() && !model_.pending_workspace;
 }
 
 bool Workbench::is_waiting() const {

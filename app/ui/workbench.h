@@ -54,6 +54,10 @@ class Workbench final : public Mode {
     void start();
     /// What the process before this one held, if a kernel has ended it.
     std::optional<Workspace> recover_session();
+    /// It would be replaced at the end, and its files may be missing only for now.
+    void set_last_workspace_aside();
+    /// Writes unsaved edits to the preferences, where they outlast a kill.
+    void keep_edits();
     void follow_range();
     void pass_recorded_arguments();
     void draw_inspector();

@@ -78,10 +78,10 @@ std::string pane_status(const Snapshot& snapshot, Side side) {
 
 void show(Model& model, const Finding& finding) {
     if (finding.texel) {
-        model.go_to(*finding.texel);
         const std::array<std::string, 2>& shown = model.view.textures;
         if (shown[left] != finding.texture && shown[right] != finding.texture)
             model.view.textures[finding.texture == input_key ? left : right] = finding.texture;
+        model.go_to(*finding.texel, shown[right] == finding.texture ? right : left);
     }
     if (finding.where.line == 0) return;
     model.line_to_show = finding.where;

@@ -1,4 +1,6 @@
 // What the workbench holds when it opens, and what it keeps for the next time.
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "pipeline/recovery.h"
@@ -52,8 +54,10 @@ void Workbench::start() {
 
     last_workspace_stamp_ = file_stamp(last_workspace_path());
     const std::optional<Workspace> recovered = recover_session();
-    const std::optional<Workspace> last =
+    std::optional<Workspace> last =
         is_interactive && !recovered ? load_last_workspace(model_.log) : std::nullopt;
+    // A draft is written while typing, so after a kill it is the later of the two.
+    if (last && last->settings.kernel.edited_text) model_.preferences.unshelve(last->settings);
     can_fall_back_ = last && !chooses_scene;
     const Workspace workspace = recovered.value_or(can_fall_back_ ? *last : opening_scene_);
     model_.settings = workspace.settings;
@@ -61,7 +65,8 @@ void Workbench::start() {
     if (can_fall_back_) apply_machine_options(options_.workspace.settings, model_.settings);
     // The last workspace is about to be replaced by this one, and may hold unsaved edits.
     if (last && chooses_scene) model_.preferences.shelve(last->settings);
-    if (chooses_scene && !recovered && !model_.settings.kernel.edited_text) model_.take_up_draft();
+    if ((chooses_scene || can_fall_back_) && !recovered && !model_.settings.kernel.edited_text)
+        model_.take_up_draft();
 
     if (has_file) model_.preferences.remember(options_.file);
     if (has_workspace && !must_ask) model_.workspace_path = options_.file;
@@ -78,14 +83,38 @@ void Workbench::start() {
     }
 }
 
+void Workbench::set_last_workspace_aside() {
+    const std::filesystem::path aside = last_workspace_path().replace_filename("unopened.texscope");
+    const bool kept = model_.attempt([&] { save_workspace(aside, model_.workspace()); });
+    if (kept) trust_as_own(model_.preferences, aside);
+    if (kept) model_.preferences.remember(aside);
+    model_.log.warning(
+        "texscope",
+        fmt::format("the last workspace did not open, so this is the opening scene{}",
+                    kept ? "; File > Recent has it as " + aside.filename().string() : ""));
+}
+
+void Workbench::keep_edits() {
+    Preferences& preferences = model_.preferences;
+    if (!own_ && !model_.pending_workspace) preferences.shelve(model_.settings);
+    if (!options_.screenshot.empty() || preferences.drafts == preferences.stored_drafts) return;
+    try {
+        save_preferences(preferences);
+    } catch (const FileError&) {
+        return;  // closing tries again, and says so
+    }
+}
+
 void Workbench::keep_for_next_start() {
     // Another window has closed meanwhile, perhaps with unsaved edits of its own.
     if (file_stamp(last_workspace_path()) != last_workspace_stamp_) {
         if (const std::optional<Workspace> theirs = load_last_workspace(model_.log))
             model_.preferences.shelve(theirs->settings);
     }
+    const Workspace ours = own_.value_or(model_.workspace());
+    model_.preferences.shelve(ours.settings);
     save_preferences(model_.preferences);
-    save_workspace(last_workspace_path(), own_.value_or(model_.workspace()));
+    save_workspace(last_workspace_path(), ours);
     last_workspace_stamp_ = file_stamp(last_workspace_path());
 }
 

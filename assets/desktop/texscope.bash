@@ -5,11 +5,14 @@ _texscope() {
     ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=("${COMP_WORDS[1]}")
     # What follows -- belongs to the traced program.
     [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]] && return
+    # Bash splits --filter=l at the sign.
+    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
+    [[ $current == = ]] && current=
     case $previous in
     --device) words="auto cpu cuda" ;;
     --transport) words="auto interop staged" ;;
     --filter) words="point linear auto" ;;
-    --address) words="wrap clamp mirror border" ;;
+    --address) words=$(echo {wrap,clamp,mirror,border}) && [[ $current == *,* ]] && words=$(echo "${current%,*}",{wrap,clamp,mirror,border}) ;;
     --read-mode) words="element normalized" ;;
     --api) words="runtime driver" ;;
     --format | --output-format) words=$(echo r{,g,gba}{8,16,{8,16}_snorm,{16,32}f,{8,16,32}{u,}i} srgb8_alpha8) ;;

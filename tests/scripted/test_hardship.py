@@ -55,6 +55,27 @@ class Hardship(Case):
             done = self.run_after(None, "--json", "--steps", 0, stdout=full)
         self.assertEqual((done.returncode, "No space left" in done.stderr), (2, True), done.stderr)
 
+    def test_a_full_cache_is_replaced_and_a_full_temporary_folder_is_named(self):
+        (self.folder / "tiny").mkdir()
+        on_tiny_disk = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4k none tiny && head -c 4096 /dev/zero > tiny/full && exec "$@"', "-"]
+        if subprocess.run([*on_tiny_disk, "true"], cwd=self.folder, stderr=subprocess.DEVNULL, check=False).returncode != 0:
+            self.skipTest("a small disk cannot be mounted here")
+        for cache, temporary, status, words in [("tiny", "", 0, "1 step"), ("roomy", "tiny", 2, "out of disk space")]:
+            environment = dict(self.environment, XDG_CACHE_HOME=str(self.folder / cache), TMPDIR=str(self.folder / temporary))
+            done = subprocess.run([*on_tiny_disk, harness.PROGRAM, "run", "--device", "cpu", "--size", "4x4"], cwd=self.folder, env=environment,
+                                  stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+            self.assertEqual((done.returncode, words in done.stdout), (status, True), done.stdout)
+
+    def test_a_compiler_that_fails_silently_is_named(self):
+        self.environment["TEXSCOPE_CXX"] = "false"
+        self.assertIn("false ended with exit status 1", self.refusal())
+
+    def test_a_repeated_key_is_logged_and_a_name_cannot_start_a_line(self):
+        workspace = self.write("w.texscope", '{"texscope_workspace": 1, "size": "1x1", "size": "2x2", "SIZE": "4x4"}')
+        self.assertEqual(sum("given again" in entry["text"] for entry in self.report("run", workspace, "--steps", 0)["log"]), 2)
+        done = self.call("run", self.write("a\nb.cu", "__global__ void k() { nonsense; }"), status=1)
+        self.assertIn("a\\x0ab.cu:1: error", done.stdout + done.stderr)
+
     def test_a_place_that_cannot_be_written_is_refused_before_the_work(self):
         (self.folder / "folder.npy").mkdir()
         for path, reason in [("none/a.npy", "No such file"), ("folder.npy", "is a folder")]:
@@ -107,6 +128,11 @@ class Keeping(WindowCase):
         self.close()
         self.open(workspace)
         self.assertNotIn("trust.run", self.until(lambda state: state.get("kernel") == "k")["items"])
+        self.click("kernel", "kernel.copy")
+        self.close()
+        self.kernel(WHITE + " // changed since")
+        self.open(workspace)
+        self.assertEqual(self.until(lambda state: "trust.run" in state["items"])["settings"]["kernel"], "copy")
         self.close()
         # A macro can put code into a built-in.
         self.open(self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="copy", defines=["a=b"]))))
@@ -125,6 +151,58 @@ class Keeping(WindowCase):
         drafts = json.loads((self.folder / "config/texscope/preferences.json").read_text())["drafts"]
         self.assertEqual({name: draft[0] for name, draft in drafts.items()}, dict(sobel="// shelved", copy="// open"))
         self.assertIn("// ours", (self.folder / "config/texscope/last.texscope").read_text())
+
+    def test_edits_outlast_a_kill_and_reverted_ones_do_not(self):
+        def kill_and_open():
+            self.program.kill()
+            self.program.wait()
+            self.open("--kernel", "invert", "--steps", 1)
+            return self.until()["settings"].get("edited_text", "")
+
+        self.open("--kernel", "invert", "--steps", 1)
+        self.type_into_source("// one")
+        self.close()
+        self.open("--kernel", "invert", "--steps", 1)
+        self.type_into_source(" two")
+        self.assertIn("// one two", kill_and_open())
+        self.click("revert_source")
+        self.close()
+        self.open("--kernel", "invert", "--steps", 1)
+        self.assertEqual(kill_and_open(), "")
+
+    def test_a_refused_workspace_changes_nothing_and_is_not_saved_over(self):
+        text = json.dumps(dict(texscope_workspace=1, kernel="blur", input="missing.png", view=dict(running=True, srgb=True)))
+        workspace = self.write("w.texscope", text)
+        self.open("--kernel", "invert", "--steps", 3)
+        before = self.until()
+        self.key("ctrl+o")
+        after = self.enter("dialog.name", "w.texscope")
+        self.assertIn("missing.png", after["log"][-1]["text"])
+        self.assertEqual(*([state[key] for key in ("steps", "running", "settings", "view")] for state in (after, before)))
+        self.assertIn("dialog.name", self.key("ctrl+s")["items"])
+        self.assertEqual(workspace.read_text(), text)
+
+    def test_a_last_workspace_that_does_not_open_is_kept(self):
+        self.write("config/texscope/last.texscope", json.dumps(dict(texscope_workspace=1, kernel="blur", input=str(self.folder / "away.pgm"))))
+        self.open()
+        self.until(lambda state: state.get("kernel") == "warp")
+        self.write("away.pgm", "P2 3 1 255 10 20 30")
+        self.click("menu.File", "menu.Recent", f"menu.{self.folder}/config/texscope/unopened.texscope")
+        self.until(lambda state: state.get("kernel") == "blur" and state["input"]["size"] == [3, 1])
+
+    def test_saving_a_workspace_keeps_its_comments_aside(self):
+        text = '{"texscope_workspace": 1, // why\n"kernel": "copy", "size": "4x4"}'
+        self.open(self.write("w.texscope", text))
+        for _ in range(2):
+            self.key("ctrl+s")
+            self.assertEqual((self.folder / "w.texscope.bak").read_text(), text)
+        self.assertNotIn("why", (self.folder / "w.texscope").read_text())
+
+    def test_without_a_compiler_the_source_is_still_there(self):
+        self.environment["TEXSCOPE_CXX"] = "no-such-compiler"
+        self.open(self.kernel(WHITE))
+        self.type_into_source("// more")
+        self.assertIn(WHITE, self.state["settings"]["edited_text"])
 
     def test_damaged_settings_are_set_aside(self):
         damaged = [self.write("config/texscope/" + name, '{"drafts": "precious') for name in ("preferences.json", "last.texscope")]

@@ -45,6 +45,7 @@ class Installed(Case):
         self.assertEqual(self.completions("trace", "--bu"), ["--budget"])
         self.assertEqual(self.completions("lesson", "half-t"), ["half-texel"])
         self.assertEqual([self.completions("run", *words) for words in (("--kernel", "gray"), ("--input", "zon"), ("--allow", "write-c"))], [["gray-scott"], ["zone-plate"], ["write-conflict"]])
+        self.assertEqual([self.completions("run", "--filter", "=", "l"), self.completions("run", "--address", "wrap,c")], [["linear"], ["wrap,clamp"]])
         self.assertEqual(len(self.completions("run", "--format", "")), 37)
 
 

@@ -25,14 +25,23 @@ class Viewer(WindowCase):
         self.assertEqual(self.key("ctrl+0")["camera"][2], 1)
         self.assertEqual(self.key("f")["camera"][:2], [32, 32])
 
-    def test_fit_fills_each_pane_and_zoom_starts_from_the_one_under_the_pointer(self):
-        self.show(np.full((4, 4), 255, "u1"), "--output-size", "2048x2048")
+    def test_textures_of_different_sizes_show_the_same_part_of_the_picture(self):
+        corner = np.zeros((4, 4), "u1")
+        corner[3, 3] = 255
+        self.open(self.kernel("surf2Dwrite(tex2D<unsigned char>(in, x / 64 + 0.5f, y / 64 + 0.5f), out, x, y);"),
+                  "--input", self.write("in.npy", corner), "--output-size", "256x256", "--steps", 1)
+
+        def pane_colours(offset):
+            screen = self.screen()
+            return [screen[int(y) + offset, int(x) + offset, 0] for x, y in map(self.centre, ("left_pane", "right_pane"))]
+
+        self.assertEqual((pane_colours(100), pane_colours(20)), ([255, 255], [0, 0]))
         x, y = self.centre("left_pane")
-        self.assertEqual(self.screen()[int(y) + 100, int(x) + 100].tolist(), [255, 255, 255])
         self.assertEqual(self.move(x + 100, y + 100)["panes"][0]["hover"]["texel"], [3, 3])
-        state = self.send("click", 4)
-        self.assertEqual([pane["hover"]["texel"] for pane in state["panes"]], [[3, 3]] * 2)
-        self.assertGreater(state["camera"][2], 50)
+        for _ in range(7):
+            state = self.send("click", 4)
+        self.assertEqual(state["panes"][0]["hover"]["texel"], [3, 3])
+        self.assertEqual((pane_colours(20), pane_colours(-120)), ([255, 255], [0, 0]))
 
     def test_a_pinned_texel_is_read_out_and_plotted(self):
         self.open(self.kernel("surf2Dwrite((unsigned char)(tex2D<float>(in, x + 0.5f, y + 0.5f) * 255 + x + 0.5f), out, x, y);"),

@@ -89,7 +89,7 @@ class Window(WindowCase):
         self.assertIn("dialog.entry.notes.txt", self.click("open")["items"])
         self.type(".pgm")
         self.until(lambda state: "dialog.entry.notes.txt" not in state["items"])
-        self.assertEqual(self.click("dialog.entry.Good.PGM", "dialog.accept")["input"]["size"], [3, 1])
+        self.assertEqual(self.key("Return")["input"]["size"], [3, 1])
 
     def test_a_texture_too_large_to_copy_whole_is_shown_in_parts(self):
         self.open("--input", "checker", "--format", "r8", "--size", "20000x16", "--steps", 0)

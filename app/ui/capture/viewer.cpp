@@ -125,8 +125,8 @@ void CaptureViewer::follow_range() {
     }
     // A camera and a range that suit one picture say nothing about one of another shape.
     if (const Shape before = std::exchange(shown_shape_, shown.shape); before.format != nullptr) {
-        const bool has_target =
-            view.pin && shown.shape.size.contains(*view.pin) && model_.visible.contains(*view.pin);
+        const bool has_target = view.pin && shown.shape.size.contains(*view.pin) &&
+                                model_.visible[right].contains(*view.pin);
         if (before.size != shown.shape.size && !has_target) view.fit = true;
         if (before.format != shown.shape.format) view.shading.range = automatic_range_ = {};
     }
