@@ -59,11 +59,12 @@ int poll_and_probe() {
 
 __global__ void speak() { printf("from the kernel\n"); }
 
-// A kernel's output appears only when the program itself synchronizes.
+// The recorder's wait and snapshot must not flush a kernel's output. A further launch may, so there
+// is none before the host's line.
 int print_in_order() {
     const Counter counter;
-    speak<<<1, 1>>>();
     counter.increase(1);
+    speak<<<1, 1>>>();
     std::puts("from the host");
     return exit_status();
 }
