@@ -15,16 +15,16 @@ void require_output_written() {
 int with_options(int argc, char** argv, const std::function<int(const Options&, Log&)>& command) {
     char** const end = std::find(argv, argv + argc, std::string_view("--"));
     const bool json = std::count(argv, end, std::string_view("--json")) > 0;
+    Log log(print_log_entry);
     try {
-        Log log(print_log_entry);
         const std::optional<Options> options = parse_options(argc, argv, log);
         const int status = options ? command(*options, log) : exit_done;
         require_output_written();
         return status;
     } catch (const std::bad_alloc&) {
-        return print_failure(out_of_memory_text, json);
+        return print_failure(out_of_memory_text, json, log);
     } catch (const std::exception& error) {
-        return print_failure(error.what(), json);
+        return print_failure(error.what(), json, log);
     }
 }
 

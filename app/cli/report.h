@@ -41,8 +41,9 @@ int print_report(const Report& report, bool json);
 std::string report_json(const Report& report);
 nlohmann::ordered_json finding_json(const Finding& finding);
 
-/// Says why the command could not start, in JSON too if that was asked for.
-int print_failure(std::string_view message, bool json);
+/// Says why the command could not start, in JSON too if that was asked for. What `log` has
+/// printed already is not printed again.
+int print_failure(std::string_view message, bool json, const Log& log);
 /// A listener for a command's Log.
 void print_log_entry(const LogEntry& entry);
 

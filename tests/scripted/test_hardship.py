@@ -99,6 +99,15 @@ class Hardship(Case):
             with self.subTest(words):
                 self.assertIn(valid, self.call(*words, status=2).stderr)
 
+    def test_a_failure_to_start_is_said_once(self):
+        self.write("w.texscope", json.dumps(dict(texscope_workspace=1, kernel="blur", input="missing.png")))
+        self.write("cut.png", b"\x89PNG\r\n")
+        for words, name in [(["w.texscope"], "missing.png"), (["cut.png"], "cut.png"), (["run", "--input", "cut.png"], "cut.png")]:
+            with self.subTest(words):
+                done = self.call(*words, "--json", "--screenshot", "window.png", status=2)
+                self.assertEqual(sum(name in line for line in done.stderr.splitlines()), 1, done.stderr)
+                self.assertIn(name, json.loads(done.stdout)["error"])
+
     def test_a_version_1_capture_opens(self):
         report = json.loads(self.call("report", FIXTURES / "capture-1", "--json", "--calls").stdout)
         self.assertEqual((report["notes"], report["findings"], report["status"]), ([], [], 0))
