@@ -98,7 +98,7 @@ void Model::open(const std::string& path, const std::optional<RawLayout>& raw) {
         }
         const Workspace loaded = load_workspace(path, log);
         if (!is_trusted(preferences, absolute, loaded)) {
-            untrusted = {absolute, loaded};
+            untrusted = untrusted_workspace(absolute, loaded);
             return;
         }
         open_workspace_file(absolute, loaded);

@@ -32,7 +32,8 @@ struct FileChoice {
 struct UntrustedWorkspace {
     std::string path;
     Workspace workspace;
-    std::string code;  // as it is shown
+    std::string code;     // as it is shown
+    std::string problem;  // why the kernel cannot be read; there is then nothing to agree to
 };
 
 /// A workspace's file that the engine has yet to accept, and what it replaces.

@@ -29,11 +29,7 @@ std::string code_of(const KernelChoice& kernel) {
     for (const std::string& define : kernel.defines) code += fmt::format("-D {}\n", define);
     for (const std::string& folder : kernel.include_folders) code += fmt::format("-I {}\n", folder);
     if (!kernel.entry.empty()) code += fmt::format("entry: {}\n", kernel.entry);
-    try {
-        return code + kernel_text(kernel).substr(0, most_code_shown);
-    } catch (const FileError& error) {
-        return code + error.what();
-    }
+    return code + kernel_text(kernel).substr(0, most_code_shown);
 }
 
 /// A yes is to the code that was shown, so it lapses when that changes.
@@ -51,10 +47,8 @@ void add_trusted(Preferences& preferences, const std::string& identity) {
     preferences.trusted.insert(preferences.trusted.begin(), identity);
 }
 
-/// Returns whether the dialog stays.
-bool draw_question(Model& model) {
-    UntrustedWorkspace& asked = *model.untrusted;
-    if (asked.code.empty()) asked.code = code_of(asked.workspace.settings.kernel);
+/// Returns whether the user says yes.
+bool draw_code(const UntrustedWorkspace& asked) {
     wrapped(printable(fmt::format("{} would compile and run {}.",
                                   std::filesystem::path(asked.path).filename().string(),
                                   kernel_file_name(asked.workspace.settings.kernel))));
@@ -68,6 +62,18 @@ bool draw_question(Model& model) {
     describe("trust.run",
              "You are not asked again while this file and its kernel stay as they are");
     ImGui::SameLine();
+    return runs;
+}
+
+/// Returns whether the dialog stays.
+bool draw_question(Model& model) {
+    UntrustedWorkspace& asked = *model.untrusted;
+    if (!asked.problem.empty()) {
+        wrapped(printable(asked.problem), color::warning);
+        describe("trust.problem");
+        ImGui::Dummy({0, px(4)});
+    }
+    const bool runs = asked.problem.empty() && draw_code(asked);
     const bool looks = ImGui::Button("Open without its kernel");
     describe("trust.without", "Its input and settings, paused, with the built-in copy kernel");
     ImGui::SameLine();
@@ -103,10 +109,20 @@ void trust_as_own(Preferences& preferences, const std::string& path) {
     add_trusted(preferences, identity_of(path));
 }
 
+UntrustedWorkspace untrusted_workspace(const std::string& path, const Workspace& workspace) {
+    try {
+        return {path, workspace, code_of(workspace.settings.kernel), {}};
+    } catch (const FileError& error) {
+        return {path, workspace, {}, error.what()};
+    }
+}
+
 void draw_trust_dialog(Model& model) {
-    if (model.untrusted &&
-        !modal("trust", "Run this workspace's kernel?", 620, [&] { return draw_question(model); }))
-        model.untrusted.reset();
+    if (!model.untrusted) return;
+    const char* const title = model.untrusted->problem.empty()
+                                  ? "Run this workspace's kernel?"
+                                  : "This workspace's kernel cannot be read";
+    if (!modal("trust", title, 620, [&] { return draw_question(model); })) model.untrusted.reset();
 }
 
 }  // namespace texscope::ui

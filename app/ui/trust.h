@@ -11,6 +11,9 @@ bool is_trusted(const Preferences& preferences, const std::string& path,
                 const Workspace& workspace);
 void trust_as_own(Preferences& preferences, const std::string& path);
 
+/// Reads the code that the user is asked about.
+UntrustedWorkspace untrusted_workspace(const std::string& path, const Workspace& workspace);
+
 /// While Model::untrusted holds one.
 void draw_trust_dialog(Model& model);
 

@@ -73,7 +73,7 @@ void Workbench::start() {
     if (options_.history) model_.view.pin = options_.history;
     if (options_.history) model_.view.tab = Tab::history;
     if (recovered) return;
-    if (must_ask) model_.untrusted = {options_.file, options_.workspace};
+    if (must_ask) model_.untrusted = untrusted_workspace(options_.file, options_.workspace);
     // With a capture, the steps on the command line were meant for that.
     if (options_.capture.empty() && (options_.steps || !is_interactive)) {
         model_.view.running = false;

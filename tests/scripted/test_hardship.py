@@ -150,6 +150,12 @@ class Keeping(WindowCase):
         self.open(workspace, "--trust")
         self.assertEqual(self.until()["settings"]["defines"], ["a=b"])
 
+    def test_there_is_no_yes_to_a_kernel_that_cannot_be_shown(self):
+        self.open(self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="absent.cu", size="9x7"))))
+        self.assertNotIn("trust.run", self.until(lambda state: "trust.problem" in state["items"])["items"])
+        self.click("trust.without")
+        self.until(lambda state: state.get("kernel") == "copy" and state["input"]["size"] == [9, 7])
+
     def test_two_windows_keep_each_others_edits(self):
         self.open("--kernel", "invert", "--steps", 1)
         self.type_into_source("// ours")
