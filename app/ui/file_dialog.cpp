@@ -61,6 +61,19 @@ std::vector<const FileDialog::Entry*> FileDialog::matches() const {
     return listed;
 }
 
+void FileDialog::move_pick(int by) {
+    const std::vector<const Entry*> listed = matches();
+    if (listed.empty()) return;
+    const auto picked = std::find_if(listed.begin(), listed.end(),
+                                     [&](const Entry* entry) { return entry->name == name_; });
+    const int last = static_cast<int>(listed.size()) - 1;
+    const int row = picked == listed.end()
+                        ? (by > 0 ? 0 : last)
+                        : std::clamp(static_cast<int>(picked - listed.begin()) + by, 0, last);
+    name_ = listed[row]->name;
+    row_to_show_ = row;
+}
+
 bool FileDialog::accept_part_of_name(const fs::path& path) {
     enter(path.parent_path());
     if (!problem_.empty()) return true;
@@ -116,6 +129,11 @@ bool FileDialog::accept() {
 
 bool FileDialog::draw_entries() {
     const std::vector<const Entry*> listed = matches();
+    if (const std::optional<int> row = std::exchange(row_to_show_, std::nullopt)) {
+        const float top = static_cast<float>(*row) * ImGui::GetTextLineHeightWithSpacing();
+        const float room = ImGui::GetContentRegionAvail().y - ImGui::GetTextLineHeight();
+        ImGui::SetScrollY(std::min(top, std::max(ImGui::GetScrollY(), top - room)));
+    }
     ImGuiListClipper clipper;
     clipper.Begin(static_cast<int>(listed.size()));
     std::optional<Entry> activated;
@@ -127,6 +145,9 @@ bool FileDialog::draw_entries() {
             if (ImGui::Selectable("", entry.name == name_, ImGuiSelectableFlags_AllowDoubleClick)) {
                 if (!entry.is_folder) name_ = entry.name;
                 if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) activated = entry;
+                // So that Enter and the arrows go on working. Taken while the button is down, the
+                // focus would go back to this row.
+                wants_focus_ = !ImGui::IsMouseDown(ImGuiMouseButton_Left);
             }
             ImGui::PopID();
             describe("dialog.entry." + entry.name);
@@ -166,6 +187,38 @@ void FileDialog::draw_raw_layout() {
     field("offset", "offset in bytes", raw_offset_);
 }
 
+bool FileDialog::draw_name() {
+    if (std::exchange(wants_focus_, false) || ImGui::IsWindowAppearing())
+        ImGui::SetKeyboardFocusHere();
+    // While the field has the focus it keeps a text of its own, which only a callback can change.
+    const auto on_arrow = [](ImGuiInputTextCallbackData* field) {
+        FileDialog& dialog = *static_cast<FileDialog*>(field->UserData);
+        dialog.move_pick(field->EventKey == ImGuiKey_UpArrow ? -1 : 1);
+        field->DeleteChars(0, field->BufTextLen);
+        field->InsertChars(0, dialog.name_.c_str());
+        field->SelectAll();
+        return 0;
+    };
+    std::string typed = name_;
+    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(172));
+    const bool entered = ImGui::InputTextWithHint(
+        "##name",
+        request_->saves ? "A name, or a whole path"
+                        : "A name, a part of one such as .cu, or a whole path",
+        &typed,
+        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll |
+            ImGuiInputTextFlags_CallbackHistory,
+        on_arrow, this);
+    if (ImGui::IsItemEdited()) problem_.clear();
+    if (ImGui::IsItemEdited() && !row_to_show_) {
+        name_ = typed;
+        if (!request_->saves)
+            filter_ = name_.find('/') == std::string::npos ? lower_case(name_) : "";
+    }
+    describe("dialog.name");
+    return entered;
+}
+
 bool FileDialog::draw_contents() {
     if (ImGui::Button(icon::up)) enter(folder_.parent_path());
     describe("dialog.up", "The folder above");
@@ -184,18 +237,7 @@ bool FileDialog::draw_contents() {
     ImGui::PopStyleColor();
     if (request_->opens_anything) draw_raw_layout();
 
-    if (std::exchange(wants_focus_, false) || ImGui::IsWindowAppearing())
-        ImGui::SetKeyboardFocusHere();
-    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(172));
-    bool accepted = ImGui::InputTextWithHint(
-        "##name",
-        request_->saves ? "A name, or a whole path"
-                        : "A name, a part of one such as .cu, or a whole path",
-        &name_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
-    if (ImGui::IsItemEdited()) problem_.clear();
-    if (ImGui::IsItemEdited() && !request_->saves)
-        filter_ = name_.find('/') == std::string::npos ? lower_case(name_) : "";
-    describe("dialog.name");
+    bool accepted = draw_name();
     ImGui::SameLine();
     accepted = toggle_button(request_->saves ? "Save" : "Open", true, color::accent_fill, px(80)) ||
                accepted;

@@ -19,6 +19,10 @@ class FileDialog {
 
     void enter(const std::filesystem::path& folder);
     std::vector<const Entry*> matches() const;
+    /// Picks the entry `by` rows from the picked one.
+    void move_pick(int by);
+    /// Returns whether Enter was pressed.
+    bool draw_name();
     /// Each returns whether the dialog stays open.
     bool draw_contents();
     bool draw_entries();
@@ -33,6 +37,7 @@ class FileDialog {
     std::string filter_;  // what was typed, in lower case; picking an entry leaves it
     std::string problem_;
     std::filesystem::path confirmed_;  // the user has been told that it exists
+    std::optional<int> row_to_show_;
     bool wants_focus_ = false;
     bool is_raw_ = false;
     const Format* raw_format_ = &format_named("rgba8");

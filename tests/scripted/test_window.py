@@ -91,6 +91,26 @@ class Window(WindowCase):
         self.until(lambda state: "dialog.entry.notes.txt" not in state["items"])
         self.assertEqual(self.key("Return")["input"]["size"], [3, 1])
 
+    def test_the_arrows_pick_in_the_dialog_and_keep_the_pick_in_view(self):
+        (self.folder / "many").mkdir()
+        for width in range(1, 41):
+            self.write(f"many/{width:02}.pgm", f"P2 {width} 1 255" + " 9" * width)
+        self.open("--steps", 0)
+        self.click("open")
+        self.type("man")
+        self.assertNotIn("dialog.entry.39.pgm", self.key("Down", "Return")["items"])
+        self.assertIn("dialog.entry.39.pgm", self.key("Up", "Down", "Up")["items"])
+        self.assertEqual(self.key("Return")["input"]["size"], [39, 1])
+        self.click("open")
+        self.type("2.p")
+        self.assertEqual(self.key("Down", "Down", "Return")["input"]["size"], [12, 1])
+        self.click("open", "dialog.entry.03.pgm")
+        self.assertEqual(self.key("Down", "Return")["input"]["size"], [4, 1])
+        self.click("open")
+        self.move(*self.centre("dialog.entry.06.pgm"))
+        self.send("click", "--repeat", 2, "--delay", 120, 1)
+        self.until(lambda state: state["input"]["size"] == [6, 1])
+
     def test_a_texture_too_large_to_copy_whole_is_shown_in_parts(self):
         self.open("--input", "checker", "--format", "r8", "--size", "20000x16", "--steps", 0)
         self.key("ctrl+g")
