@@ -1,8 +1,11 @@
 # Completion for texscope. Options and lessons come from the program, so they are never out of date.
 _texscope() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=
-    local commands="run sample trace report doctor lesson export" command=()
-    ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=("${COMP_WORDS[1]}")
+    local commands="run sample trace report doctor lesson export" command=() word
+    # Options may come before the command.
+    for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+        [[ ${#command[@]} == 0 && " $commands " == *" $word "* ]] && command=("$word")
+    done
     # What follows -- belongs to the traced program.
     [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]] && return
     # Bash splits --filter=l at the sign.
@@ -19,7 +22,9 @@ _texscope() {
     --kernel | --input) words=$("$1" run --help | grep -A1 -- "^  $previous " | sed -n 's/.*, or //p' | tr -d ,) ;;
     --allow) words=$("$1" run --allow '' 2>&1 | sed -n 's/.*choose from //p' | tr -d ,) ;;
     lesson) words=$("$1" lesson | sed -n 's/^\([a-z-]*\)  .*/\1/p') ;;
-    *) ((COMP_CWORD == 1)) && words=$commands ;;
+    # In the help, the value that an option takes follows it after one space.
+    -*) ((${#command[@]} == 0)) && ! "$1" --help | grep -qE -- "^  (-\w,)?${previous//[^[:alnum:]-]/} [^ ]" && words=$commands ;;
+    *) ((${#command[@]} == 0)) && words=$commands ;;
     esac
     [[ $current == -* ]] && words=$("$1" "${command[@]}" --help | grep -oE '^  (-\w,)?--[a-z-]+' | grep -o -- '--.*')
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

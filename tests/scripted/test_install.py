@@ -43,6 +43,8 @@ class Installed(Case):
         self.assertEqual(self.completions(""), commands)
         self.assertEqual(re.findall(r'^\.TP\n\.BI? "?([a-z]+)', (self.prefix / "share/man/man1/texscope.1").read_text(), re.MULTILINE), commands)
         self.assertEqual(self.completions("trace", "--bu"), ["--budget"])
+        before_command = [("--device", "cpu", "ru"), ("--json", "ru"), ("--size", "ru"), ("run", "--json", "ru"), ("--device", "cpu", "run", "--hist")]
+        self.assertEqual([self.completions(*words) for words in before_command], [["run"], ["run"], [], [], ["--history"]])
         self.assertEqual(self.completions("lesson", "half-t"), ["half-texel"])
         self.assertEqual([self.completions("run", *words) for words in (("--kernel", "gray"), ("--input", "zon"), ("--allow", "write-c"))], [["gray-scott"], ["zone-plate"], ["write-conflict"]])
         self.assertEqual([self.completions("run", "--filter", "=", "l"), self.completions("run", "--address", "wrap,c")], [["linear"], ["wrap,clamp"]])
