@@ -159,10 +159,7 @@ std::string report_json(const Report& report) {
 }
 
 int print_failure(std::string_view message, bool json, const Log& log) {
-    const std::vector<LogEntry> printed = log.entries();
-    if (std::none_of(printed.begin(), printed.end(),
-                     [&](const LogEntry& entry) { return entry.text == message; }))
-        fmt::print(stderr, "texscope: {}\n", printable(message));
+    if (!log.contains(message)) fmt::print(stderr, "texscope: {}\n", printable(message));
     if (json) fmt::print("{}\n", dump_json({{"error", message}, {"findings", Json::array()}}));
     return exit_cannot_start;
 }

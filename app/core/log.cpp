@@ -1,5 +1,7 @@
 #include "core/log.h"
 
+#include <algorithm>
+
 #include "core/limits.h"
 
 namespace texscope {
@@ -35,6 +37,12 @@ std::vector<LogEntry> Log::entries() const {
 u64 Log::revision() const {
     const std::lock_guard lock(mutex_);
     return revision_;
+}
+
+bool Log::contains(std::string_view text) const {
+    const std::lock_guard lock(mutex_);
+    return std::any_of(entries_.begin(), entries_.end(),
+                       [&](const LogEntry& entry) { return entry.text == text; });
 }
 
 }  // namespace texscope

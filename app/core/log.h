@@ -43,6 +43,8 @@ class Log {
     std::vector<LogEntry> entries() const;
     /// Changes whenever entries() would.
     u64 revision() const;
+    /// Allocates nothing, so it can be asked when memory has run out.
+    bool contains(std::string_view text) const;
 
   private:
     Listener listener_;

@@ -199,6 +199,7 @@ bool FileDialog::draw_name() {
         field->SelectAll();
         return 0;
     };
+    // A copy, because the callback changes name_ while ImGui holds a pointer into this.
     std::string typed = name_;
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(172));
     const bool entered = ImGui::InputTextWithHint(
@@ -210,6 +211,7 @@ bool FileDialog::draw_name() {
             ImGuiInputTextFlags_CallbackHistory,
         on_arrow, this);
     if (ImGui::IsItemEdited()) problem_.clear();
+    // An arrow edits the field too, but must not narrow the list to the row that it picked.
     if (ImGui::IsItemEdited() && !row_to_show_) {
         name_ = typed;
         if (!request_->saves)
