@@ -105,7 +105,7 @@ bool looks_like_picture(const std::filesystem::path& path) {
 }
 
 void require_savable_name(const std::filesystem::path& path) {
-    if (!is_one_of(extension_of(path), ".png .exr .npy .raw .bin")) {
+    if (!is_one_of(extension_of(path), savable_extensions)) {
         throw UsageError(fmt::format(
             "cannot save {}: the name must end in .png, .exr, .npy, .raw or .bin", path.string()));
     }

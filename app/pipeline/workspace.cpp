@@ -172,8 +172,8 @@ FileKind kind_of_file(const fs::path& path) {
     if (trace::looks_like_capture(path)) return FileKind::capture;
     if (looks_like_picture(path)) return FileKind::picture;
     const std::string extension = lower_case(path.extension().string());
-    if (extension == workspace_extension || extension == ".json") return FileKind::workspace;
-    if (is_one_of(extension, ".cu .cuh .h .hpp .cpp .cc .inl")) return FileKind::kernel;
+    if (is_one_of(extension, workspace_extensions)) return FileKind::workspace;
+    if (is_one_of(extension, kernel_extensions)) return FileKind::kernel;
     std::error_code ignored;
     std::string start(fs::is_regular_file(path, ignored) ? 65536 : 0, '\0');
     if (!start.empty()) std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));

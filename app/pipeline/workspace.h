@@ -9,7 +9,8 @@
 namespace texscope {
 
 constexpr int workspace_version = 1;
-constexpr std::string_view workspace_extension = ".texscope";
+constexpr std::string_view workspace_extensions = ".texscope .json";
+constexpr std::string_view kernel_extensions = ".cu .cuh .h .hpp .cpp .cc .inl";
 
 struct Workspace {
     Settings settings;

@@ -26,9 +26,24 @@ std::optional<std::size_t> byte_count(const std::string& typed, std::string_view
     return static_cast<std::size_t>(number);
 }
 
+const char* why_nothing_is_listed(const FileRequest& request, bool has_no_entries) {
+    if (!has_no_entries) return "No name here contains that";
+    return request.extensions.empty() ? "This folder is empty" : "No file of this kind is here yet";
+}
+
 }  // namespace
 
-void FileDialog::enter(const fs::path& folder) {
+fs::path FileDialog::path_of(const std::string& typed) const {
+    return (typed.starts_with("~/") ? home_folder() / typed.substr(2) : folder_ / typed)
+        .lexically_normal();
+}
+
+bool FileDialog::suits(const fs::path& file) const {
+    return request_->extensions.empty() ||
+           is_one_of(lower_case(file.extension().string()), request_->extensions);
+}
+
+bool FileDialog::list(const fs::path& folder) {
     std::error_code failure;
     std::vector<Entry> entries;
     for (fs::directory_iterator entry(folder, failure);
@@ -37,19 +52,34 @@ void FileDialog::enter(const fs::path& folder) {
         const std::string name = entry->path().filename();
         if (name.starts_with('.')) continue;
         const bool is_folder = entry->is_directory(ignored);
+        if (!is_folder && !suits(name)) continue;
         const bool is_capture =
             is_folder && request_->opens_anything && trace::looks_like_capture(entry->path());
         entries.push_back({name, is_folder && !is_capture, is_capture});
     }
     problem_ = failure ? fmt::format("cannot list {}: {}", folder.string(), failure.message()) : "";
-    if (failure) return;
+    if (failure) return false;
     std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
         return std::pair(!a.is_folder, lower_case(a.name)) <
                std::pair(!b.is_folder, lower_case(b.name));
     });
     entries_ = std::move(entries);
+    listed_folder_ = fs::canonical(folder, failure);
+    return true;
+}
+
+void FileDialog::enter(const fs::path& folder) {
+    if (!list(folder)) return;
+    folder_ = listed_folder_;
+    name_.erase(0, std::exchange(typed_folder_, {}).size());
     filter_.clear();
-    folder_ = fs::canonical(folder, failure);
+}
+
+void FileDialog::narrow() {
+    const std::size_t start = name_.rfind('/') + 1;
+    filter_ = lower_case(name_.substr(start));
+    const std::string folder = name_.substr(0, start);
+    if (std::exchange(typed_folder_, folder) != folder && !list(path_of(folder))) entries_.clear();
 }
 
 std::vector<const FileDialog::Entry*> FileDialog::matches() const {
@@ -64,13 +94,14 @@ std::vector<const FileDialog::Entry*> FileDialog::matches() const {
 void FileDialog::move_pick(int by) {
     const std::vector<const Entry*> listed = matches();
     if (listed.empty()) return;
-    const auto picked = std::find_if(listed.begin(), listed.end(),
-                                     [&](const Entry* entry) { return entry->name == name_; });
+    const auto picked = std::find_if(listed.begin(), listed.end(), [&](const Entry* entry) {
+        return typed_folder_ + entry->name == name_;
+    });
     const int last = static_cast<int>(listed.size()) - 1;
     const int row = picked == listed.end()
                         ? (by > 0 ? 0 : last)
                         : std::clamp(static_cast<int>(picked - listed.begin()) + by, 0, last);
-    name_ = listed[row]->name;
+    name_ = typed_folder_ + listed[row]->name;
     row_to_show_ = row;
 }
 
@@ -94,22 +125,36 @@ bool FileDialog::accept() {
     wants_focus_ = true;
     if (name_.empty() && !(request_->opens_anything && trace::looks_like_capture(folder_)))
         return true;
-    const fs::path path =
-        (name_.starts_with("~/") ? home_folder() / name_.substr(2) : folder_ / name_)
-            .lexically_normal();
+    const fs::path path = path_of(name_);
     std::error_code ignored;
     if (fs::is_directory(path, ignored) &&
         !(request_->opens_anything && trace::looks_like_capture(path))) {
         enter(path);
-        name_.clear();
+        name_ = typed_folder_;
         return true;
     }
-    const bool exists = fs::exists(path, ignored);
-    if (!request_->saves && !exists) return accept_part_of_name(path);
-    if (request_->saves && exists && std::exchange(confirmed_, path) != path) {
-        problem_ = "That file exists. Save again to replace it.";
+    if (request_->saves) return accept_for_saving(path);
+    return fs::exists(path, ignored) ? choose(path) : accept_part_of_name(path);
+}
+
+bool FileDialog::accept_for_saving(fs::path path) {
+    if (!path.has_extension() && !request_->extensions.empty()) {
+        const fs::path suggested = request_->suggested;
+        path += suits(suggested) ? suggested.extension() : split(request_->extensions, ' ')[0];
+    }
+    if (!suits(path)) {
+        problem_ = fmt::format("The name must end in {}.",
+                               fmt::join(split(request_->extensions, ' '), " or "));
         return true;
     }
+    std::error_code ignored;
+    if (!fs::exists(path, ignored) || std::exchange(confirmed_, path) == path) return choose(path);
+    problem_ = printable(path.filename().string()) + " exists. Replace it?";
+    return true;
+}
+
+bool FileDialog::choose(const fs::path& path) {
+    std::error_code ignored;
     std::optional<RawLayout> raw;
     try {
         if (request_->saves && fs::exists(path.parent_path(), ignored)) require_writable(path);
@@ -128,7 +173,11 @@ bool FileDialog::accept() {
 }
 
 bool FileDialog::draw_entries() {
-    const std::vector<const Entry*> listed = matches();
+    std::vector<const Entry*> listed = matches();
+    // A new name matches nothing, and its folder may still have to be chosen.
+    if (listed.empty() && request_->saves) {
+        for (const Entry& entry : entries_) listed.push_back(&entry);
+    }
     if (const std::optional<int> row = std::exchange(row_to_show_, std::nullopt)) {
         const float top = static_cast<float>(*row) * ImGui::GetTextLineHeightWithSpacing();
         const float room = ImGui::GetContentRegionAvail().y - ImGui::GetTextLineHeight();
@@ -142,8 +191,9 @@ bool FileDialog::draw_entries() {
             const Entry& entry = *listed[i];
             const ImVec2 at = ImGui::GetCursorScreenPos();
             ImGui::PushID(i);
-            if (ImGui::Selectable("", entry.name == name_, ImGuiSelectableFlags_AllowDoubleClick)) {
-                if (!entry.is_folder) name_ = entry.name;
+            const std::string name = typed_folder_ + entry.name;
+            if (ImGui::Selectable("", name == name_, ImGuiSelectableFlags_AllowDoubleClick)) {
+                if (!entry.is_folder && std::exchange(name_, name) != name) problem_.clear();
                 if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) activated = entry;
                 // So that Enter and the arrows go on working. Taken while the button is down, the
                 // focus would go back to this row.
@@ -162,9 +212,8 @@ bool FileDialog::draw_entries() {
         }
     }
     if (listed.empty())
-        empty_state(icon::folder,
-                    entries_.empty() ? "This folder is empty" : "No name here contains that", "");
-    if (activated && activated->is_folder) enter(folder_ / activated->name);
+        empty_state(icon::folder, why_nothing_is_listed(*request_, entries_.empty()), "");
+    if (activated && activated->is_folder) enter(listed_folder_ / activated->name);
     return !activated || activated->is_folder || accept();
 }
 
@@ -214,21 +263,22 @@ bool FileDialog::draw_name() {
     // An arrow edits the field too, but must not narrow the list to the row that it picked.
     if (ImGui::IsItemEdited() && !row_to_show_) {
         name_ = typed;
-        if (!request_->saves)
-            filter_ = name_.find('/') == std::string::npos ? lower_case(name_) : "";
+        narrow();
     }
     describe("dialog.name");
-    return entered;
+    // A key that is held must not answer the question that it has raised.
+    wants_focus_ = wants_focus_ || entered;
+    return entered && enter_was_struck();
 }
 
 bool FileDialog::draw_contents() {
-    if (ImGui::Button(icon::up)) enter(folder_.parent_path());
+    if (ImGui::Button(icon::up)) enter(listed_folder_.parent_path());
     describe("dialog.up", "The folder above");
     ImGui::SameLine();
     if (ImGui::Button(icon::home)) enter(home_folder());
     describe("dialog.home", "Your home folder");
     ImGui::SameLine();
-    text(fitted(folder_.string(), ImGui::GetContentRegionAvail().x), color::muted);
+    text(fitted(listed_folder_.string(), ImGui::GetContentRegionAvail().x), color::muted);
 
     bool stays = true;
     ImGui::PushStyleColor(ImGuiCol_ChildBg, color::panel);
@@ -241,8 +291,10 @@ bool FileDialog::draw_contents() {
 
     bool accepted = draw_name();
     ImGui::SameLine();
-    accepted = toggle_button(request_->saves ? "Save" : "Open", true, color::accent_fill, px(80)) ||
-               accepted;
+    // A yes counts only while its question is shown.
+    if (problem_.empty()) confirmed_.clear();
+    const char* const verb = request_->saves ? (confirmed_.empty() ? "Save" : "Replace") : "Open";
+    accepted = toggle_button(verb, true, color::accent_fill, px(80)) || accepted;
     describe("dialog.accept");
     ImGui::SameLine();
     if (ImGui::Button("Cancel", {px(80), 0})) stays = false;
@@ -256,6 +308,7 @@ void FileDialog::draw(Model& model) {
         request_ = std::exchange(model.file_request, std::nullopt);
         const fs::path suggested = request_->suggested;
         std::error_code ignored;
+        typed_folder_.clear();
         enter(suggested.has_parent_path()
                   ? suggested.parent_path()
                   : (folder_.empty() ? fs::current_path(ignored) : fs::path(folder_)));

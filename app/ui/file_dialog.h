@@ -17,7 +17,13 @@ class FileDialog {
         bool is_capture;  // it is chosen like a file, and is then no folder
     };
 
+    std::filesystem::path path_of(const std::string& typed) const;
+    bool suits(const std::filesystem::path& file) const;
+    /// Returns whether it could.
+    bool list(const std::filesystem::path& folder);
     void enter(const std::filesystem::path& folder);
+    /// Lists what the typed name may become.
+    void narrow();
     std::vector<const Entry*> matches() const;
     /// Picks the entry `by` rows from the picked one.
     void move_pick(int by);
@@ -27,11 +33,15 @@ class FileDialog {
     bool draw_contents();
     bool draw_entries();
     bool accept();
+    bool accept_for_saving(std::filesystem::path path);
+    bool choose(const std::filesystem::path& path);
     bool accept_part_of_name(const std::filesystem::path& path);
     void draw_raw_layout();
 
     std::optional<FileRequest> request_;
-    std::filesystem::path folder_;
+    std::filesystem::path folder_;  // that typed names start from
+    std::string typed_folder_;      // up to the last slash of what was typed
+    std::filesystem::path listed_folder_;
     std::vector<Entry> entries_;
     std::string name_;
     std::string filter_;  // what was typed, in lower case; picking an entry leaves it

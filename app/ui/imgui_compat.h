@@ -30,6 +30,17 @@ inline bool begin_plain_child(const char* id, ImVec2 size, ImGuiWindowFlags flag
     return ImGui::BeginChild(id, size, {}, flags);
 }
 
+/// In this frame, and not by the key's repeat.
+inline bool enter_was_struck() {
+#if IMGUI_VERSION_NUM >= 18700
+    return ImGui::IsKeyPressed(ImGuiKey_Enter, false) ||
+           ImGui::IsKeyPressed(ImGuiKey_KeypadEnter, false);
+#else
+    return ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter), false) ||
+           ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_KeyPadEnter), false);
+#endif
+}
+
 inline void push_font(ImFont* font) {
 #if IMGUI_VERSION_NUM >= 19200
     ImGui::PushFont(font, font->LegacySize);

@@ -6,6 +6,7 @@
 
 #include "compile/builtins.h"
 #include "core/json.h"
+#include "io/image_file.h"
 #include "io/png_writer.h"
 #include "platform/files.h"
 #include "platform/memory.h"
@@ -159,14 +160,11 @@ void Model::ask_to_save_texture(Side side) {
                     [this, key = shown.texture](const std::string& path, const auto& /*raw*/) {
                         commands.emplace_back(command::Save{key, path});
                     }};
+    file_request->extensions = savable_extensions;
 }
 
 void Model::save_workspace_as(bool ask) {
     const auto save = [this](std::string path, const std::optional<RawLayout>& /*raw*/) {
-        // Unless that would replace a file that the dialog did not ask about.
-        if (const std::string named = path + std::string(workspace_extension);
-            !fs::path(path).has_extension() && file_stamp(named) == 0)
-            path = named;
         const bool saved = attempt([&] {
             Workspace whole = workspace();
             copy_cached_files(path, whole.settings);
@@ -180,10 +178,10 @@ void Model::save_workspace_as(bool ask) {
         workspace_path = std::move(path);
     };
     if (!ask && !workspace_path.empty() && !pending_workspace) return save(workspace_path, {});
-    const std::string name =
-        fs::path(settings.kernel.source).stem().string() + std::string(workspace_extension);
+    const std::string name = fs::path(settings.kernel.source).stem().string() + ".texscope";
     file_request = {"Save the workspace", true, workspace_path.empty() ? name : workspace_path,
                     false, save};
+    file_request->extensions = workspace_extensions;
 }
 
 void Model::compare_with_cpu() {

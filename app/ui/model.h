@@ -22,6 +22,9 @@ struct FileRequest {
     bool opens_anything = false;
     std::function<void(const std::string& path, const std::optional<RawLayout>& raw)> on_choice;
     std::function<void()> on_cancel;
+    /// Those that a saved file may have, with spaces between, so that it replaces only its own
+    /// kind. Empty for any.
+    std::string_view extensions;
 };
 
 struct FileChoice {

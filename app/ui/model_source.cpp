@@ -81,6 +81,7 @@ void Model::save_source(SourceSave how) {
     file_request = {"Save a copy of the kernel, and open it", true,
                     "my-" + fs::path(kernel_file_name(settings.kernel)).filename().string(), false,
                     save};
+    file_request->extensions = kernel_extensions;
 }
 
 }  // namespace texscope::ui

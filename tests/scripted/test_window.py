@@ -1,4 +1,6 @@
 """The main job, in the real window."""
+import time
+
 import numpy as np
 
 import harness
@@ -110,6 +112,41 @@ class Window(WindowCase):
         self.move(*self.centre("dialog.entry.06.pgm"))
         self.send("click", "--repeat", 2, "--delay", 120, 1)
         self.until(lambda state: state["input"]["size"] == [6, 1])
+
+    def test_a_typed_path_lists_its_own_folder(self):
+        self.write("here.pgm", "P2 1 1 255 9")
+        for width in (2, 3):
+            self.write(f"there/{width}.pgm", f"P2 {width} 1 255" + " 9" * width)
+        self.open("--steps", 0)
+        self.click("open")
+        self.type("there/")
+        self.assertNotIn("dialog.entry.here.pgm", self.until(lambda state: "dialog.entry.3.pgm" in state["items"])["items"])
+        self.assertEqual(self.key("Down", "Down", "Return")["input"]["size"], [3, 1])
+
+    def test_saving_never_replaces_a_file_of_another_kind(self):
+        kernel = self.kernel("surf2Dwrite(uchar4{1, 2, 3, 4}, out, x * 4, y);")
+        picture = self.write("photo.png", "precious")
+        text = kernel.read_text()
+        self.open(kernel, "--steps", 1)
+        for item, victim in [("Save workspace", kernel), ("Save right texture…", kernel), ("Save kernel as…", picture)]:
+            self.assertNotIn("dialog.entry." + victim.name, self.click("menu.File", "menu." + item)["items"])
+            self.enter("dialog.name", victim.name)
+            self.click("dialog.accept", "dialog.cancel")
+        self.assertEqual((kernel.read_text(), picture.read_text()), (text, "precious"))
+
+    def test_a_bare_name_gets_its_extension_and_replacing_takes_a_second_press(self):
+        picture = self.write("pic.png", "precious")
+        self.write("other.png", "")
+        self.open("--steps", 1)
+        self.key("ctrl+e")
+        self.type("pic")
+        self.until(lambda state: "dialog.entry.other.png" not in state["items"])
+        self.send("keydown", "Return")
+        time.sleep(1.5)
+        self.send("keyup", "Return")
+        self.assertEqual(picture.read_bytes(), b"precious")
+        self.key("Return")
+        self.assertEqual(picture.read_bytes()[:4], b"\x89PNG")
 
     def test_a_texture_too_large_to_copy_whole_is_shown_in_parts(self):
         self.open("--input", "checker", "--format", "r8", "--size", "20000x16", "--steps", 0)
