@@ -110,6 +110,7 @@ void Workbench::take(Replay replay, const std::optional<Range>& range) {
         for (const std::string& loss : replay.losses) model_.log.warning("capture", loss);
         if (replay.has_source) return;
         model_.ask_to_open();
+        model_.file_request->opens_anything = false;
         model_.file_request->on_cancel = [this] { model_.undo_replay(); };
         model_.file_request->title = "The capture has no source: open the file that holds " +
                                      printable(replay.arguments.entry);

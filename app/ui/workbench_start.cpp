@@ -111,8 +111,12 @@ void Workbench::keep_for_next_start() {
         if (const std::optional<Workspace> theirs = load_last_workspace(model_.log))
             model_.preferences.shelve(theirs->settings);
     }
-    const Workspace ours = own_.value_or(model_.workspace());
+    const Workspace shown = own_.value_or(model_.workspace());
+    // A launch can be taken from its capture again, but the set-up that it replaced is nowhere
+    // else.
+    const Workspace ours = model_.before_replay.value_or(shown);
     model_.preferences.shelve(ours.settings);
+    model_.preferences.shelve(shown.settings);
     save_preferences(model_.preferences);
     save_workspace(last_workspace_path(), ours);
     last_workspace_stamp_ = file_stamp(last_workspace_path());

@@ -261,6 +261,22 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         self.click("menu.File", "menu.Back to your own set-up")
         self.until(lambda state: state.get("kernel") == "warp" and state["input"]["size"] == [512, 512])
 
+    def test_the_next_start_has_the_users_own_set_up_and_not_the_launch(self):
+        def replay_and_start_again(*clicks):
+            self.close()
+            self.open(FIXTURES.parent / "capture-1")
+            self.click("replay")
+            self.until(lambda state: state["mode"] == "workbench" and state["steps"] == 1)
+            self.click(*clicks)
+            self.close()
+            self.open()
+            return self.until()
+
+        self.open("--kernel", "invert", "--size", "20x10")
+        state = replay_and_start_again()
+        self.assertEqual((state["kernel"], state["input"]["size"]), ("invert", [20, 10]))
+        self.assertEqual(replay_and_start_again("kernel", "kernel.copy")["kernel"], "copy")
+
     def test_a_source_name_that_leads_elsewhere_is_not_written_to(self):
         self.pair(with_source=False)
         elsewhere = self.folder / "elsewhere.cu"
