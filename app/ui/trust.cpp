@@ -47,11 +47,41 @@ void add_trusted(Preferences& preferences, const std::string& identity) {
     preferences.trusted.insert(preferences.trusted.begin(), identity);
 }
 
+std::string name_of(const UntrustedWorkspace& asked) {
+    return std::filesystem::path(asked.path).filename();
+}
+
+/// The question then comes again, with the code: the workspace may add macros to it.
+void ask_for_kernel(Model& model, const UntrustedWorkspace& asked) {
+    const std::filesystem::path source = asked.workspace.settings.kernel.source;
+    model.file_request = {"Find " + printable(source.filename().string()),
+                          false,
+                          {},
+                          false,
+                          [&model, asked](const std::string& path, const auto& /*raw*/) {
+                              Workspace found = asked.workspace;
+                              found.settings.kernel.source = path;
+                              model.untrusted = untrusted_workspace(asked.path, found);
+                          }};
+}
+
+/// Returns whether the user goes to look for the file.
+bool draw_problem(const UntrustedWorkspace& asked) {
+    wrapped(printable(fmt::format("{}: {}", name_of(asked), asked.problem)), color::warning);
+    describe("trust.problem");
+    ImGui::Dummy({0, px(4)});
+    const bool finds = toggle_button("Find the file…", true);
+    describe("trust.find", "If it has moved. The workspace's settings stay.");
+    ImGui::SameLine();
+    return finds;
+}
+
 /// Returns whether the user says yes.
 bool draw_code(const UntrustedWorkspace& asked) {
-    wrapped(printable(fmt::format("{} would compile and run {}.",
-                                  std::filesystem::path(asked.path).filename().string(),
-                                  kernel_file_name(asked.workspace.settings.kernel))));
+    const KernelChoice& kernel = asked.workspace.settings.kernel;
+    wrapped(printable(fmt::format("{} would compile and run {}{}.", name_of(asked),
+                                  kernel.edited_text ? "its own edited text of " : "",
+                                  kernel_file_name(kernel))));
     wrapped("That code, and the headers that it includes, can do all that you can on this machine.",
             color::muted);
     if (begin_plain_child("code", {0, std::min(px(260), ImGui::GetIO().DisplaySize.y / 3)},
@@ -68,18 +98,18 @@ bool draw_code(const UntrustedWorkspace& asked) {
 /// Returns whether the dialog stays.
 bool draw_question(Model& model) {
     UntrustedWorkspace& asked = *model.untrusted;
-    if (!asked.problem.empty()) {
-        wrapped(printable(asked.problem), color::warning);
-        describe("trust.problem");
-        ImGui::Dummy({0, px(4)});
-    }
+    const bool finds = !asked.problem.empty() && draw_problem(asked);
     const bool runs = asked.problem.empty() && draw_code(asked);
     const bool looks = ImGui::Button("Open without its kernel");
     describe("trust.without", "Its input and settings, paused, with the built-in copy kernel");
     ImGui::SameLine();
     const bool cancels = ImGui::Button("Cancel");
     describe("trust.cancel");
+    if (finds) ask_for_kernel(model, asked);
     if (looks) {
+        model.log.note(
+            "file", fmt::format("{} is shown with the copy kernel in place of {}", name_of(asked),
+                                kernel_file_name(asked.workspace.settings.kernel)));
         asked.workspace.settings.kernel = {"copy"};
         ViewSettings paused = parse_view(asked.workspace.view_json, model.log);
         paused.running = false;
@@ -89,7 +119,7 @@ bool draw_question(Model& model) {
     if (runs)
         add_trusted(model.preferences,
                     identity_with_code(asked.path, asked.workspace.settings.kernel));
-    return !runs && !looks && !cancels;
+    return !runs && !finds && !looks && !cancels;
 }
 
 }  // namespace

@@ -156,6 +156,14 @@ class Keeping(WindowCase):
         self.click("trust.without")
         self.until(lambda state: state.get("kernel") == "copy" and state["input"]["size"] == [9, 7])
 
+    def test_a_moved_kernel_is_found_and_then_asked_about(self):
+        self.kernel(WHITE, name="moved.cu")
+        self.open(self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="absent.cu", size="9x7", input="checker"))))
+        self.assertNotEqual(self.click("trust.find", "dialog.entry.moved.cu", "dialog.accept")["kernel"], "k")
+        self.click("trust.run")
+        state = self.until(lambda state: state.get("kernel") == "k")
+        self.assertEqual((state["input"]["size"], state["settings"]["input"]), ([9, 7], "checker"))
+
     def test_two_windows_keep_each_others_edits(self):
         self.open("--kernel", "invert", "--steps", 1)
         self.type_into_source("// ours")
