@@ -104,6 +104,19 @@ bool leads_to(Rule cause, Rule effect) {
     return effect == Rule::fetch_missing_half_texel && cause == Rule::fetch_coordinate_scale;
 }
 
+/// A stray or doubled write leaves one texel unwritten, so a few of them do not explain many.
+bool accounts_for(const std::vector<Finding>& findings, Rule cause, const Finding& effect) {
+    if (effect.rule != Rule::texels_unwritten ||
+        (cause != Rule::surface_out_of_bounds && cause != Rule::write_conflict))
+        return true;
+    u64 misplaced = 0;
+    for (const Finding& finding : findings) {
+        if (finding.rule == Rule::surface_out_of_bounds || finding.rule == Rule::write_conflict)
+            misplaced += (finding.count + finding.launches - 1) / finding.launches;
+    }
+    return misplaced >= effect.count;
+}
+
 }  // namespace
 
 std::span<const RuleInfo> all_rules() { return rules; }
@@ -132,7 +145,9 @@ void fold_consequences(std::vector<Finding>& findings) {
         folded.push_back(findings[i]);
         if (findings[i].severity == Severity::note) continue;
         for (std::size_t j = i + 1; j < findings.size(); ++j) {
-            if (placed[j] || !leads_to(findings[i].rule, findings[j].rule)) continue;
+            if (placed[j] || !leads_to(findings[i].rule, findings[j].rule) ||
+                !accounts_for(findings, findings[i].rule, findings[j]))
+                continue;
             placed[j] = true;
             folded.push_back(findings[j]);
             folded.back().caused_by = findings[i].rule;

@@ -56,6 +56,21 @@ TEST_P(Checks, SurfaceOutOfBoundsIsSkippedAndTheDeviceLivesOn) {
     EXPECT_EQ(after_step(), "");
 }
 
+TEST_P(Checks, UnwrittenTexelsAreAConsequenceOnlyOfAsManyMisplacedWrites) {
+    const std::pair<const char*, std::optional<Rule>> cases[] = {
+        {"surf2Dwrite(1.0f, out, x * 4 + 4, y);", Rule::surface_out_of_bounds},
+        {"surf2Dwrite(float(x), out, x / 2 * 4, y);", Rule::write_conflict},
+        {"if (y < 8) surf2Dwrite(1.0f, out, x * 4 + 4, y);", std::nullopt},
+        {"if (y < 8) surf2Dwrite(float(x), out, max(x, 1) * 4, y);", std::nullopt}};
+    for (const auto& [body, cause] : cases) {
+        load_body(body, floats);
+        ASSERT_TRUE(pipeline->step(20));
+        ASSERT_EQ(verdicts().size(), 2U) << verdict_text();
+        EXPECT_EQ(verdicts()[1].rule, Rule::texels_unwritten) << body;
+        EXPECT_EQ(verdicts()[1].caused_by, cause) << body;
+    }
+}
+
 TEST_P(Checks, SurfaceTypeMismatch) {
     for (const char* body :
          {"surf2Dwrite(x, out, x * 4, y);", "surf2Dwrite(make_uchar4(1, 2, 3, 4), out, x * 4, y);",
