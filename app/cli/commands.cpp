@@ -31,6 +31,10 @@ int with_options(int argc, char** argv, const std::function<int(const Options&, 
 void require_accepted_parameters(const Options& options, const Plan& plan,
                                  const Signature& signature) {
     if (!plan.usage_error.empty()) throw UsageError(plan.usage_error);
+    require_known_names(options, plan, signature);
+}
+
+void require_known_names(const Options& options, const Plan& plan, const Signature& signature) {
     for (const std::string& name : plan.unused_names) {
         if (std::count(options.named_parameters.begin(), options.named_parameters.end(), name) == 0)
             continue;

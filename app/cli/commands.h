@@ -17,6 +17,8 @@ int export_command(const Options& options, Log& log);
 /// Throws UsageError for a value or binding on the command line that the kernel does not take.
 void require_accepted_parameters(const Options& options, const Plan& plan,
                                  const Signature& signature);
+/// The same, for their names alone.
+void require_known_names(const Options& options, const Plan& plan, const Signature& signature);
 
 /// Throws FileError if standard output is on a full disk, say.
 void require_output_written();

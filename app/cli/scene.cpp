@@ -68,6 +68,18 @@ void apply_raw_layout(const SceneOptions& scene, Settings& settings) {
     apply_settings_json(settings, dump_json({{"raw", raw}}));
 }
 
+Json view_changes(const std::string& text) {
+    constexpr std::string_view usage = R"(--view takes a JSON object, such as {"zoom": 8})";
+    Json changes;
+    try {
+        changes = parse_json(text);
+    } catch (const Error& error) {
+        throw UsageError(fmt::format("{}: {}", usage, error.what()));
+    }
+    if (!changes.is_object()) throw UsageError(std::string(usage));
+    return changes;
+}
+
 }  // namespace
 
 std::pair<std::string, std::string> split_assignment(const std::string& text,
@@ -136,10 +148,7 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     }
     if (scene.view) {
         Json view = parse_json(options.workspace.view_json);
-        const Json changes = parse_json(*scene.view);
-        if (!changes.is_object())
-            throw UsageError(R"(--view takes a JSON object, such as {"zoom": 8})");
-        view.merge_patch(changes);
+        view.merge_patch(view_changes(*scene.view));
         options.workspace.view_json = dump_json(view);
     }
     const auto about_machine = [](const auto& entry) {

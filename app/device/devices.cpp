@@ -27,6 +27,10 @@ std::unique_ptr<Device> open_device(std::string_view id, Transport transport, co
         } catch (const SystemError& error) {
             log.warning("device", fmt::format("using the CPU device: {}", error.what()));
         }
+        if (transport == Transport::interop || transport == Transport::staged) {
+            log.warning("device", fmt::format("the {} transport needs a GPU, so it is not used",
+                                              name_of(transport)));
+        }
         return make_cpu_device();
     }
     if (found.cuda.empty())

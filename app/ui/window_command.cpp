@@ -3,6 +3,7 @@
 #include <imgui_impl_opengl3.h>
 
 #include "pipeline/recovery.h"
+#include "platform/files.h"
 #include "platform/library.h"
 #include "ui/app.h"
 
@@ -58,6 +59,7 @@ std::unique_ptr<Screen> screen_for_screenshot(Size size) {
 }  // namespace
 
 int window_command(const Options& options, Log& log) {
+    if (!options.state_file.empty()) require_writable(options.state_file);
     choose_gl_after_incident();
     const bool interactive = options.screenshot.empty();
     Preferences preferences = interactive ? load_preferences(log) : Preferences();

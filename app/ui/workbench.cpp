@@ -56,6 +56,7 @@ void Workbench::follow() {
         if (same_kernel) model_.settings.edited_from = edited_from;
     }
     if (snapshot.commands_done == last_command_) model_.view.running = snapshot.running;
+    check_option_names();
     follow_range();
     pass_recorded_arguments();
     for (const auto& action : std::exchange(when_ready_, {})) action();

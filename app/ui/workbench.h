@@ -58,6 +58,8 @@ class Workbench final : public Mode {
     void set_last_workspace_aside();
     /// Writes unsaved edits to the preferences, where they outlast a kill.
     void keep_edits();
+    /// Logs a name in --set or --bind that the kernel lacks, once that has compiled.
+    void check_option_names();
     void follow_range();
     void pass_recorded_arguments();
     void draw_inspector();
@@ -91,6 +93,7 @@ class Workbench final : public Mode {
     Workspace opening_scene_;
     u64 last_workspace_stamp_ = 0;
     bool avoids_gpu_gl_ = false;
+    bool has_checked_names_ = false;
     std::string shown_input_;
     bool checks_new_range_ = false;
     Settings kept_settings_;

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "cli/commands.h"
 #include "pipeline/recovery.h"
 #include "platform/files.h"
 #include "ui/trust.h"
@@ -81,6 +82,17 @@ void Workbench::start() {
     } else {
         model_.set_running(model_.view.running);
     }
+}
+
+void Workbench::check_option_names() {
+    const Snapshot& snapshot = *model_.snapshot;
+    // A screenshot is refused instead.
+    if (!options_.screenshot.empty() || !snapshot.program ||
+        snapshot.program->request.kernel.source != options_.workspace.settings.kernel.source ||
+        std::exchange(has_checked_names_, true))
+        return;
+    model_.attempt(
+        [&] { require_known_names(options_, snapshot.plan, snapshot.program->signature); });
 }
 
 void Workbench::set_last_workspace_aside() {

@@ -108,6 +108,12 @@ class Hardship(Case):
                 self.assertEqual(sum(name in line for line in done.stderr.splitlines()), 1, done.stderr)
                 self.assertIn(name, json.loads(done.stdout)["error"])
 
+    def test_an_option_that_cannot_be_followed_is_named(self):
+        self.assertIn("--view", self.call("--view", "{", status=2).stderr)
+        self.assertIn("absent/state.json", self.call("--state-file", "absent/state.json", status=2).stderr)
+        self.environment["CUDA_VISIBLE_DEVICES"] = ""
+        self.assertIn("interop transport needs a GPU", self.call("run", "--transport", "interop", "--steps", 0).stderr)
+
     def test_a_version_1_capture_opens(self):
         report = json.loads(self.call("report", FIXTURES / "capture-1", "--json", "--calls").stdout)
         self.assertEqual((report["notes"], report["findings"], report["status"]), ([], [], 0))
@@ -163,6 +169,12 @@ class Keeping(WindowCase):
         self.click("trust.run")
         state = self.until(lambda state: state.get("kernel") == "k")
         self.assertEqual((state["input"]["size"], state["settings"]["input"]), ([9, 7], "checker"))
+
+    def test_a_mistyped_parameter_is_named_with_the_valid_ones(self):
+        self.open("--kernel", "blur", "--set", "raduis=1", "--set", "radius=2", "--steps", 1)
+        errors = [entry["text"] for entry in self.until()["log"] if entry["severity"] == "error"]
+        self.assertEqual(len(errors), 1, errors)
+        self.assertRegex(errors[0], "'raduis'.*radius")
 
     def test_two_windows_keep_each_others_edits(self):
         self.open("--kernel", "invert", "--steps", 1)
