@@ -29,7 +29,7 @@ class Installed(Case):
 
     def completions(self, *words):
         script = 'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _texscope "$1"; echo "${COMPREPLY[@]}"'
-        return subprocess.check_output(["bash", "-c", script, "-", self.prefix / "share/bash-completion/completions/texscope", harness.PROGRAM, *words], text=True).split()
+        return subprocess.check_output(["bash", "-c", script, "-", self.prefix / "share/bash-completion/completions/texscope", harness.PROGRAM, *words], text=True, cwd=self.folder).split()
 
     def test_it_draws_the_window_runs_a_kernel_and_plays_a_lesson(self):
         self.assertEqual(self.report("run", self.kernel("surf2Dwrite(uchar4{1, 2, 3, 4}, out, x * 4, y);"), "--screenshot", "window.png")["steps"], 1)
@@ -40,12 +40,15 @@ class Installed(Case):
     def test_the_man_page_and_completion_know_every_command(self):
         commands = re.findall(r"^  (\w+) ", self.call("--help").stdout.split("Subcommands:")[1].split("\n\n")[0], re.MULTILINE)
         self.assertIn("trace", commands)
-        self.assertEqual(self.completions(""), commands)
+        self.assertEqual(self.completions(""), [*commands, "moved"])
         self.assertEqual(re.findall(r'^\.TP\n\.BI? "?([a-z]+)', (self.prefix / "share/man/man1/texscope.1").read_text(), re.MULTILINE), commands)
         self.assertEqual(self.completions("trace", "--bu"), ["--budget"])
         before_command = [("--device", "cpu", "ru"), ("--json", "ru"), ("--size", "ru"), ("run", "--json", "ru"), ("--device", "cpu", "run", "--hist")]
         self.assertEqual([self.completions(*words) for words in before_command], [["run"], ["run"], [], [], ["--history"]])
-        self.assertEqual(self.completions("lesson", "half-t"), ["half-texel"])
+        for options in ([], ["--json"], ["--device", "cpu"]):
+            self.assertEqual(self.completions("lesson", *options, "half-t"), ["half-texel"])
+        self.write("sharpen.cu", "")
+        self.assertEqual(self.completions("s"), ["sample", "sharpen.cu"])
         self.assertEqual([self.completions("run", *words) for words in (("--kernel", "gray"), ("--input", "zon"), ("--allow", "write-c"))], [["gray-scott"], ["zone-plate"], ["write-conflict"]])
         self.assertEqual([self.completions("run", "--filter", "=", "l"), self.completions("run", "--address", "wrap,c")], [["linear"], ["wrap,clamp"]])
         self.assertEqual(len(self.completions("run", "--format", "")), 37)
