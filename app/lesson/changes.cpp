@@ -35,9 +35,12 @@ void add_differences(const std::array<std::string, 2>& files,
                 : fixed;
         const std::string_view text = trim(lines[side][at[side]++]);
         if (!text.empty())
-            changes.push_back({side, files[side],
+            changes.push_back({side,
+                               files[side],
                                files[side].empty() ? 0 : static_cast<int>(at[side]),
-                               std::string(text)});
+                               std::string(text),
+                               {SourceLine{files[broken], static_cast<int>(i) + 1},
+                                SourceLine{files[fixed], static_cast<int>(j) + 1}}});
     }
 }
 

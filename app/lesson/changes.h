@@ -11,6 +11,8 @@ struct ChangedLine {
     std::string file;
     int line = 0;
     std::string text;
+    /// Where the line is, or would go, in each version.
+    std::array<SourceLine, 2> places;
 };
 
 /// In the order of the files, with each broken passage before its fix. Throws FileError.

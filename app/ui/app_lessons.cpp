@@ -24,6 +24,8 @@ void App::show_lesson() {
         viewer->model().view.running = false;
         // The picture itself is the lesson, and marks would cover it.
         viewer->model().view.shading.faults = false;
+        if (!lesson_->changes().empty())
+            viewer->model().line_to_show = lesson_->place_of(lesson_->changes().front());
         if (workbench_ && mode_ == workbench_.get()) workbench_->leave();
         lesson_capture_ = std::move(viewer);
         mode_ = lesson_capture_.get();

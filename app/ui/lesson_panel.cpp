@@ -20,13 +20,16 @@ void heading(std::string_view words) {
     strong(words, color::muted);
 }
 
-/// Breaks after spaces and brackets. ImGui would also break inside a number, at its point.
+/// Breaks after spaces and brackets, and a name that is too long before a capital. ImGui would also
+/// break inside a number, at its point.
 std::string broken_into_lines(std::string_view code, std::size_t columns) {
     std::string text;
     for (std::string_view line : split(code, '\n')) {
         while (line.size() > columns) {
             const std::size_t gap = line.find_last_of(" (", columns - 1);
-            std::size_t end = gap != std::string::npos && gap > 0 ? gap + 1 : columns;
+            const std::size_t capital = line.find_last_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", columns);
+            std::size_t end = capital != std::string::npos && capital > 0 ? capital : columns;
+            if (gap != std::string::npos && gap > 0) end = gap + 1;
             while (end < line.size() && (line[end] & 0xc0) == 0x80) ++end;
             text.append(line.substr(0, end)).append("\n");
             line.remove_prefix(end);
@@ -80,7 +83,24 @@ void draw_origin(const LessonSession& session) {
     wrapped(words, color::recording);
 }
 
-void draw_text_of_part(const LessonSession& session) {
+void draw_change(Model& model, const LessonSession& session, const lesson::ChangedLine& change) {
+    const ImU32 tint = change.in == broken ? color::error : color::good;
+    const std::string margin = fmt::format("{}{}", change.in == broken ? "-" : "+",
+                                           change.line > 0 ? fmt::to_string(change.line) : "");
+    ImGui::BeginGroup();
+    draw_code(margin + " ", change.text, with_alpha(tint, change.in == session.which() ? 52 : 18),
+              tint);
+    ImGui::EndGroup();
+    const std::optional<SourceLine> place = session.place_of(change);
+    if (!place) return;
+    describe("lesson.change." + margin, "Show this place in the source");
+    if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    if (!ImGui::IsItemClicked()) return;
+    model.line_to_show = place;
+    model.view.tab = Tab::source;
+}
+
+void draw_text_of_part(Model& model, const LessonSession& session) {
     const lesson::Part& part = session.part();
     heading("Symptom");
     draw_paragraphs(part.symptom);
@@ -98,12 +118,7 @@ void draw_text_of_part(const LessonSession& session) {
     }
     heading("The fix");
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
-    for (const lesson::ChangedLine& change : session.changes()) {
-        const ImU32 tint = change.in == broken ? color::error : color::good;
-        draw_code(fmt::format("{}{} ", change.in == broken ? "-" : "+",
-                              change.line > 0 ? fmt::to_string(change.line) : ""),
-                  change.text, with_alpha(tint, change.in == session.which() ? 52 : 18), tint);
-    }
+    for (const lesson::ChangedLine& change : session.changes()) draw_change(model, session, change);
     ImGui::PopStyleVar();
     heading("Why");
     draw_paragraphs(part.explanation);
@@ -155,7 +170,7 @@ void draw_lesson(Model& model, LessonSession& session) {
     draw_origin(session);
     if (begin_plain_child("text", {0, -ImGui::GetFrameHeightWithSpacing() - px(3)})) {
         if (std::exchange(session.wants_top, false)) ImGui::SetScrollY(0);
-        draw_text_of_part(session);
+        draw_text_of_part(model, session);
     }
     ImGui::EndChild();
     draw_next(model, session);

@@ -48,6 +48,12 @@ void LessonSession::start_live_runs() {
     std::thread(std::move(task)).detach();
 }
 
+std::optional<SourceLine> LessonSession::place_of(const lesson::ChangedLine& change) const {
+    const SourceLine& place = change.places[which_];
+    if (place.file != version().source) return std::nullopt;
+    return SourceLine{lesson_.folder / place.file, place.line};
+}
+
 bool LessonSession::take_change() {
     if (job_.valid() && job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
         const LiveRuns live = job_.get();

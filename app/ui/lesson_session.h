@@ -20,6 +20,8 @@ class LessonSession {
     lesson::Which which() const { return which_; }
     const lesson::Version& version() const { return part().versions[which_]; }
     const std::vector<lesson::ChangedLine>& changes() const { return changes_; }
+    /// The change's place in the version that is shown, unless it is outside the source.
+    std::optional<SourceLine> place_of(const lesson::ChangedLine& change) const;
     /// Of a program.
     const lesson::ProgramRun& run() const { return run_; }
     /// Why the program does not run here; empty until that is known.

@@ -36,6 +36,17 @@ class Lessons(WindowCase):
         state = self.until(lambda state: "lesson" not in state and state.get("kernel") == "k")
         self.assertEqual(state["input"]["size"], [20, 10])
 
+    def test_the_source_shows_the_line_to_fix(self):
+        for words in (["zeros-from-texture", "--part", 4, "--recorded"], ["x-in-bytes"]):
+            self.open(*words, command=["lesson"])
+            state = self.until(lambda state: state["findings"])
+            rows = [name for name in state["items"] if name.startswith("lesson.change.-")]
+            lines = sorted(int(name.rpartition("-")[2]) for name in rows)
+            if state["mode"] == "capture":
+                self.assertEqual(state["source_line"], lines[0])
+            self.assertEqual(self.click("tab.texel", f"lesson.change.-{lines[-1]}")["source_line"], lines[-1])
+            self.close()
+
     def test_going_from_a_recording_to_a_kernel_is_no_gl_error(self):
         self.open("zeros-from-texture", "--recorded", command=["lesson"])
         self.click("lesson.Fixed", "lesson.next")

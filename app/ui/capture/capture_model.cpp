@@ -186,14 +186,19 @@ void CaptureModel::show_finding(const Finding& finding) {
     if (finding.call) go_to_call(*finding.call);
     if (finding.resource) choose_resource(*finding.resource);
     if (finding.texel) go_to(*finding.texel);
+    turn_to_line(finding.where.line,
+                 [&](const std::string& file) { return file == finding.where.file; });
+    view.tab = place && finding.where.line > 0 ? Tab::source : Tab::call;
+}
+
+void CaptureModel::turn_to_line(int line, const std::function<bool(const std::string&)>& is_file) {
     const auto consider = [&](const trace::Place& candidate) {
-        if (candidate.line.file != finding.where.file || candidate.copy.empty()) return;
+        if (!is_file(candidate.line.file) || candidate.copy.empty()) return;
         place = candidate;
-        place->line = finding.where;
+        place->line.line = line;
     };
     for (const trace::Place& caller : capture().places) consider(caller);
     for (const trace::Kernel& kernel : capture().kernels) consider(kernel.place);
-    view.tab = place && finding.where.line > 0 ? Tab::source : Tab::call;
 }
 
 void CaptureModel::correct_layout(const trace::LayoutCorrection& correction) {

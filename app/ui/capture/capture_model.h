@@ -68,6 +68,8 @@ struct CaptureModel : Model {
     /// Describes any kind of resource, and shows the texels behind it.
     void choose_resource(trace::ResourceIndex resource);
     void show_finding(const Finding& finding);
+    /// Sets `place`, if the capture has a copy of such a file.
+    void turn_to_line(int line, const std::function<bool(const std::string&)>& is_file);
     void correct_layout(const trace::LayoutCorrection& correction);
 
     /// Brings `rows` and `subject` up to date.

@@ -24,6 +24,17 @@ void CaptureSourceTab::turn_to(const trace::Capture& capture, const trace::Place
     wants_line_in_view_ = true;
 }
 
+void CaptureSourceTab::follow_lesson(CaptureModel& model) {
+    if (!model.line_to_show || model.recording.is_loading()) return;
+    const SourceLine wanted = *std::exchange(model.line_to_show, std::nullopt);
+    // A recording was built in another folder.
+    model.turn_to_line(wanted.line, [&](const std::filesystem::path& file) {
+        return file.filename() == std::filesystem::path(wanted.file).filename();
+    });
+    lesson_line_ = wanted.line;
+    wants_line_in_view_ = true;
+}
+
 void CaptureSourceTab::draw(CaptureModel& model) {
     const trace::Capture& capture = model.capture();
     const trace::Call* call = model.call();
@@ -69,7 +80,7 @@ void CaptureSourceTab::draw(CaptureModel& model) {
 /// Of a program that did not build, or made no call that could be recorded.
 void CaptureSourceTab::draw_lesson_source(CaptureModel& model) {
     const std::string& file = model.lesson->version().source;
-    if (std::exchange(shown_, {file}).file != file) {
+    if (std::exchange(shown_, {file, lesson_line_}).file != file) {
         model.attempt([&] { text_ = read_text_file(model.lesson->lesson().folder / file); });
         lines_.index(text_);
         wants_line_in_view_ = true;

@@ -9,6 +9,8 @@ namespace texscope::ui {
 class CaptureSourceTab {
   public:
     void draw(CaptureModel& model);
+    /// Takes up the line that a lesson wants shown, whichever tab is open.
+    void follow_lesson(CaptureModel& model);
     int marked_line() const { return shown_.line; }
 
   private:
@@ -23,6 +25,7 @@ class CaptureSourceTab {
     std::string text_;
     std::string problem_;
     SourceLines lines_;
+    int lesson_line_ = 0;
     bool wants_line_in_view_ = false;
 };
 

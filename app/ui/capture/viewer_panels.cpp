@@ -57,6 +57,7 @@ LogContents CaptureViewer::log_contents() {
 void CaptureViewer::draw_inspector() {
     constexpr Tab tabs[] = {Tab::call,    Tab::resources, Tab::source,    Tab::texel,
                             Tab::history, Tab::sampler,   Tab::histogram, Tab::interop};
+    source_.follow_lesson(model_);
     draw_tabs(model_, tabs, [&] {
         const Tab tab = model_.view.tab;
         if (tab == Tab::call) return draw_call_tab(model_);
