@@ -108,15 +108,19 @@ void draw_findings(Model& model, const LogContents& contents) {
 void LogPanel::draw_header(Model& model, std::span<const Finding> findings) {
     ImGui::AlignTextToFramePadding();
     strong("Log");
-    for (const Severity severity : {Severity::error, Severity::warning}) {
+    const float buttons = text_width("CopyClear") + px(30);
+    const float end = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x - buttons;
+    for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
         const auto count = std::count_if(findings.begin(), findings.end(), [&](const Finding& one) {
             return one.severity == severity;
         });
         if (count == 0) continue;
+        const std::string label = count_of(count, name_of(severity));
+        const bool fits = ImGui::GetItemRectMax().x + text_width(label) + px(26) <= end;
         ImGui::SameLine();
-        badge(count_of(count, name_of(severity)), color_of(severity));
+        badge(fits ? label : with_commas(count), color_of(severity));
     }
-    align_right(text_width("CopyClear") + px(30));
+    align_right(buttons);
     if (flat_button("Copy")) {
         std::string all;
         for (const Finding& finding : findings) all += to_string(finding) + "\n";

@@ -130,7 +130,16 @@ void draw_other_changes(CaptureModel& model, const Changes& changes) {
     model.selection.slice = next != changes.slices.end() ? *next : changes.slices.front();
 }
 
-void draw_changes(CaptureModel& model) {
+/// Without the noun where the pane is narrow.
+void draw_change_count(u64 changed, bool is_all, float right_edge) {
+    const FontScope font(fonts().strong);
+    const std::string whole =
+        fmt::format("{}{} changed", is_all ? "all " : "", count_of(changed, "texel"));
+    const bool fits = ImGui::GetCursorScreenPos().x + text_width(whole) + px(18) <= right_edge;
+    badge(fits ? whole : (is_all ? "all" : with_commas(changed)) + " changed", color::changed);
+}
+
+void draw_changes(CaptureModel& model, float right_edge) {
     const std::optional<Changes>& changes = model.snapshot->changes;
     if (model.subject.moment.call_is_missed) {
         const std::string& why = model.call()->rare().unobserved;
@@ -145,9 +154,7 @@ void draw_changes(CaptureModel& model) {
     if (changes->in_slice == 0) {
         badge("unchanged", color::muted);
     } else {
-        badge(fmt::format("{}{} changed", changes->in_slice == area && area > 1 ? "all " : "",
-                          count_of(changes->in_slice, "texel")),
-              color::changed);
+        draw_change_count(changes->in_slice, changes->in_slice == area && area > 1, right_edge);
     }
     describe("changes", fmt::format("{} of {} differ from the left in some bit",
                                     with_commas(changes->in_slice), count_of(area, "texel")));
@@ -188,7 +195,7 @@ void draw_capture_pane_header(CaptureModel& model, Side side, const Rect& area) 
     }
     if (subject.layout && shown.absence.empty() && shown.shape.format != nullptr) {
         ImGui::SameLine(0, px(10));
-        if (side == right) draw_changes(model);
+        if (side == right) draw_changes(model, area.max.x);
         if (side == left && subject.moment.missed) {
             badge("may be outdated", color::warning);
             describe(

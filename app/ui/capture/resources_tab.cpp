@@ -27,17 +27,26 @@ void draw_list(CaptureModel& model, ResourceIndex described) {
     });
 }
 
+/// Unless `next` does not fit there.
+void continue_line(std::string_view next) {
+    const float right_edge = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
+    if (ImGui::GetItemRectMax().x + px(10) + text_width(next) <= right_edge)
+        ImGui::SameLine(0, px(10));
+}
+
 void draw_relations(CaptureModel& model, const trace::Resource& resource) {
     const auto relation = [&](std::string_view words, std::span<const ResourceIndex> others) {
         if (others.empty()) return;
         text(words, color::muted);
         for (const ResourceIndex other : others.first(std::min(others.size(), most_related))) {
-            ImGui::SameLine();
-            resource_link(model, "related." + trace::resource_name(model.capture(), other), other);
+            const std::string name = trace::resource_name(model.capture(), other);
+            continue_line(name);
+            resource_link(model, "related." + name, other);
         }
         if (others.size() <= most_related) return;
-        ImGui::SameLine();
-        text("and " + with_commas(others.size() - most_related) + " more", color::muted);
+        const std::string more = "and " + with_commas(others.size() - most_related) + " more";
+        continue_line(more);
+        text(more, color::muted);
     };
     if (resource.parent) relation("mapped from", {&*resource.parent, 1});
     if (resource.is_object() && resource.object.target)

@@ -112,12 +112,15 @@ void draw_column(const InteropFrame& frame, const InteropTexture& texture,
     const auto is_passed = [&](u64 handle) {
         return marked == Link::kernel && is_argument(*call, handle);
     };
-    draw_box(halves[0],
-             box("texture", Link::texture, texture.texture, is_mapped, is_passed(texture.texture)),
-             tint);
-    draw_box(halves[1],
-             box("surface", Link::surface, texture.surface, is_mapped, is_passed(texture.surface)),
-             tint);
+    // Named as in the calls below: "surface 2" is the timeline's name for the second one made.
+    draw_box(
+        halves[0],
+        box("texObject", Link::texture, texture.texture, is_mapped, is_passed(texture.texture)),
+        tint);
+    draw_box(
+        halves[1],
+        box("surfObject", Link::surface, texture.surface, is_mapped, is_passed(texture.surface)),
+        tint);
     for (const Rect& half : halves) draw_arrow_into(half);
 }
 
