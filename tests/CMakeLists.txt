@@ -31,11 +31,12 @@ foreach(script IN LISTS scripts)
                 $<TARGET_FILE:texscope> ${device} ${name})
         set_tests_properties(scripted.${name}/${device} PROPERTIES
             ENVIRONMENT ${cache} SKIP_RETURN_CODE 77 TIMEOUT 900)
-        if(NOT name MATCHES "test_faults|test_trace_gpu")
+        if(NOT name STREQUAL test_faults)
             list(APPEND before_faults scripted.${name}/${device})
         endif()
     endforeach()
 endforeach()
-# These fault the GPU, after which its GL may stall for a while.
-set_tests_properties(scripted.test_faults/cuda scripted.test_trace_gpu/cuda
-    PROPERTIES RUN_SERIAL ON DEPENDS "${before_faults}")
+# It uses every core, and waits on the clock.
+set_tests_properties(scripted.test_trace_gpu/cuda PROPERTIES RUN_SERIAL ON)
+# This faults the GPU, after which its GL may stall for minutes.
+set_tests_properties(scripted.test_faults/cuda PROPERTIES RUN_SERIAL ON DEPENDS "${before_faults}")

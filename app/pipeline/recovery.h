@@ -22,9 +22,9 @@ std::optional<Session> load_session(const Lifeboat& lifeboat);
 void store_checkpoint(Lifeboat& lifeboat, const Checkpoint& checkpoint);
 std::optional<Checkpoint> load_checkpoint(const Lifeboat& lifeboat);
 
-/// Whether a new process must keep its GL off the GPU. After a kernel's memory fault, an H200 with
-/// driver 580 runs CUDA again at once, but stalls our GL drawing for 13 s or more, in a new process
-/// too.
+/// Whether a new process must keep its GL off the GPU. After a kernel's memory fault, an H100 or
+/// H200 with driver 580 runs CUDA again at once, but stalls our GL drawing for 13 s or more, in a
+/// new process too.
 bool must_avoid_gpu_gl(const Incident& incident, const Session& session);
 
 Finding incident_finding(const Incident& incident, const Session& session);

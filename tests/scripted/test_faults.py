@@ -1,10 +1,13 @@
 """Surviving any kernel. On some GPUs a fault stalls GL afterwards, so these run last, in this order."""
 import time
+import unittest
 
 import harness
+import traced
 from driver import WindowCase
 from harness import Case
 from test_debugging import COUNTING, alarms, pinned
+from test_trace_gpu import TraceCase
 
 
 class A_InTheWindow(WindowCase):
@@ -60,3 +63,9 @@ class B_InRun(Case):
 
     def test_an_unchecked_trap(self):
         self.survives("surf2Dwrite(1u, out, 400, 0);", "kernel-crashed", "--no-check")
+
+
+@unittest.skipUnless(harness.DEVICE != "cpu" and traced.nvcc(), "tracing needs a GPU and nvcc")
+class C_Traced(TraceCase):
+    def test_each_crash_is_blamed_on_its_launch(self):
+        self.record_and_check([each for each in traced.mistakes() if each.faults])

@@ -1,4 +1,4 @@
-"""`trace` on real programs. On some GPUs a fault stalls GL afterwards, so the classes run in this order."""
+"""`trace` on real programs. Those that fault the GPU are in test_faults."""
 import json
 import signal
 import unittest
@@ -81,7 +81,7 @@ class TraceCase(Case, traced.CaptureChecks):
                     self.assertIn(f"[{rule}]", done.stderr)
 
 
-class A_Recordings(TraceCase):
+class Recordings(TraceCase):
     def test_each_mistake_is_found_at_its_line(self):
         self.record_and_check([each for each in traced.mistakes() if not each.faults])
 
@@ -109,7 +109,7 @@ class A_Recordings(TraceCase):
         self.assertIn(len(list(capture.glob("snapshots/*"))), (17, 18))  # 16 fills, the upload, perhaps the unset array
 
 
-class B_Behaviour(TraceCase):
+class Behaviours(TraceCase):
     def test_programs_behave_as_they_do_untraced(self):
         def run_both_ways(behaviour):
             subject, capture = program(behaviour.program), self.folder / str(BEHAVIOURS.index(behaviour))
@@ -155,7 +155,7 @@ class B_Behaviour(TraceCase):
         self.assertRegex(done.stderr, "never used CUDA|did not use CUDA")
 
 
-class C_Options(TraceCase):
+class Options(TraceCase):
     def kernels_with_snapshots(self, *options):
         _, found = self.trace(program("gallery"), options=options)
         self.assertEqual((found["launch_count"], alarms(found["findings"])), (7, []))
@@ -191,8 +191,3 @@ class C_Options(TraceCase):
         done = traced.trace(harness.PROGRAM, program("process"), self.folder / "capture", "work", options=["--json"])
         self.assertEqual((done.returncode, json.loads(done.stdout)["launch_count"]), (0, 1))
         self.assertIn("sum 560", done.stderr)
-
-
-class D_Faults(TraceCase):
-    def test_each_crash_is_blamed_on_its_launch(self):
-        self.record_and_check([each for each in traced.mistakes() if each.faults])
