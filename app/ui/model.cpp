@@ -63,7 +63,6 @@ void Model::choose_kernel(const std::string& source) {
         return take_up_draft();
     }
     recorded_arguments.reset();
-    before_replay.reset();
     settings = with_kernel(settings, source);
     take_up_draft();
     const Tab tab = view.tab;
@@ -127,7 +126,6 @@ void Model::settle_pending_workspace(bool accepted) {
     if (!pending_workspace) return;
     PendingWorkspace pending = *std::exchange(pending_workspace, std::nullopt);
     if (accepted) {
-        before_replay.reset();
         workspace_path = pending.path;
         if (!workspace_path.empty()) log.note("file", "opened " + workspace_path);
         return;

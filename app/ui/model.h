@@ -65,7 +65,7 @@ struct Model {
     std::string open_capture;
     /// Of a captured launch, until a kernel that takes them has been compiled.
     std::optional<RecordedArguments> recorded_arguments;
-    /// The set-up that such a launch has replaced, until the user chooses another.
+    /// The set-up that such a launch has replaced.
     std::optional<Workspace> before_replay;
     /// That launch came without source, so the next file to be opened keeps its settings.
     bool awaits_recorded_kernel = false;

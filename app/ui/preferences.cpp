@@ -124,6 +124,13 @@ std::optional<Workspace> load_last_workspace(Log& log) {
     }
 }
 
+void make_config_folder() {
+    std::error_code ignored;
+    // Drafts are the user's source code.
+    if (std::filesystem::create_directories(config_folder(), ignored))
+        std::filesystem::permissions(config_folder(), std::filesystem::perms::owner_all, ignored);
+}
+
 void save_preferences(Preferences& preferences) {
     Log unheard;
     const Preferences stored = load_preferences(unheard);
@@ -139,10 +146,7 @@ void save_preferences(Preferences& preferences) {
                  {"trusted", preferences.trusted},
                  {"drafts", drafts}});
     if (preferences.window_size) json["window_size"] = to_string(*preferences.window_size);
-    std::error_code ignored;
-    // Drafts are the user's source code.
-    if (std::filesystem::create_directories(config_folder(), ignored))
-        std::filesystem::permissions(config_folder(), std::filesystem::perms::owner_all, ignored);
+    make_config_folder();
     write_file_atomically(preferences_path(), {dump_json(json, 2), "\n"});
     preferences.stored_drafts = preferences.drafts = drafts;
 }

@@ -43,6 +43,8 @@ struct Preferences {
 /// A damaged file is set aside with a warning; these then give the defaults, and nothing.
 Preferences load_preferences(Log& log);
 std::optional<Workspace> load_last_workspace(Log& log);
+/// If this fails, so does the write that follows, and that says why.
+void make_config_folder();
 /// Takes in what other windows have saved meanwhile. Throws FileError.
 void save_preferences(Preferences& preferences);
 std::filesystem::path last_workspace_path();

@@ -93,7 +93,7 @@ void Workbench::open(FileChoice file) {
 
 void Workbench::take(Replay replay, const std::optional<Range>& range) {
     when_ready_.emplace_back([this, range, replay = std::move(replay)] {
-        if (!model_.before_replay) model_.before_replay = model_.workspace();
+        keep_before_replay();
         // Paused, because the kernel must not run before it has its arguments.
         model_.commands.clear();
         last_command_ = engine_.send(command::Run{false});

@@ -54,6 +54,10 @@ class Workbench final : public Mode {
     void start();
     /// What the process before this one held, if a kernel has ended it.
     std::optional<Workspace> recover_session();
+    /// Saves the set-up among the settings, for File > Recent. Returns whether it could.
+    bool set_aside(std::string_view name);
+    /// Unless the set-up is itself what an earlier launch has left.
+    void keep_before_replay();
     /// It would be replaced at the end, and its files may be missing only for now.
     void set_last_workspace_aside();
     /// Writes unsaved edits to the preferences, where they outlast a kill.

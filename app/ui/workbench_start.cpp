@@ -95,15 +95,32 @@ void Workbench::check_option_names() {
         [&] { require_known_names(options_, snapshot.plan, snapshot.program->signature); });
 }
 
+bool Workbench::set_aside(std::string_view name) {
+    const std::filesystem::path path = config_folder() / name;
+    const bool kept = model_.attempt([&] {
+        make_config_folder();
+        save_workspace(path, model_.workspace());
+    });
+    if (kept) trust_as_own(model_.preferences, path);
+    if (kept) model_.preferences.remember(path);
+    return kept;
+}
+
+void Workbench::keep_before_replay() {
+    const Settings& settings = model_.settings;
+    if (model_.before_replay &&
+        (is_in_cache(settings.kernel.source) || is_in_cache(settings.input.name)))
+        return;
+    model_.before_replay = model_.workspace();
+    set_aside("before-capture.texscope");
+}
+
 void Workbench::set_last_workspace_aside() {
-    const std::filesystem::path aside = last_workspace_path().replace_filename("unopened.texscope");
-    const bool kept = model_.attempt([&] { save_workspace(aside, model_.workspace()); });
-    if (kept) trust_as_own(model_.preferences, aside);
-    if (kept) model_.preferences.remember(aside);
+    const std::string name = "unopened.texscope";
+    const bool kept = set_aside(name);
     model_.log.warning(
-        "texscope",
-        fmt::format("the last workspace did not open, so this is the opening scene{}",
-                    kept ? "; File > Recent has it as " + aside.filename().string() : ""));
+        "texscope", fmt::format("the last workspace did not open, so this is the opening scene{}",
+                                kept ? "; File > Recent has it as " + name : ""));
 }
 
 void Workbench::keep_edits() {
@@ -124,9 +141,9 @@ void Workbench::keep_for_next_start() {
             model_.preferences.shelve(theirs->settings);
     }
     const Workspace shown = own_.value_or(model_.workspace());
-    // A launch can be taken from its capture again, but the set-up that it replaced is nowhere
-    // else.
-    const Workspace ours = model_.before_replay.value_or(shown);
+    // A launch is only a visit, until the user gives it a kernel of their own.
+    const bool visits = is_in_cache(shown.settings.kernel.source) || model_.awaits_recorded_kernel;
+    const Workspace ours = visits ? model_.before_replay.value_or(shown) : shown;
     model_.preferences.shelve(ours.settings);
     model_.preferences.shelve(shown.settings);
     save_preferences(model_.preferences);

@@ -258,7 +258,7 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         self.assertEqual(self.click("dialog.cancel")["input"]["size"], [512, 512])
         self.click("to_capture", "replay", "dialog.entry.mine.cu", "dialog.accept")
         self.replayed()
-        self.click("menu.File", "menu.Back to your own set-up")
+        self.click("kernel", "kernel.copy", "menu.File", "menu.Back to your own set-up")
         self.until(lambda state: state.get("kernel") == "warp" and state["input"]["size"] == [512, 512])
 
     def test_the_next_start_has_the_users_own_set_up_and_not_the_launch(self):
@@ -275,7 +275,9 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         self.open("--kernel", "invert", "--size", "20x10")
         state = replay_and_start_again()
         self.assertEqual((state["kernel"], state["input"]["size"]), ("invert", [20, 10]))
-        self.assertEqual(replay_and_start_again("kernel", "kernel.copy")["kernel"], "copy")
+        self.assertEqual(Path(replay_and_start_again("save_source", "dialog.accept")["settings"]["kernel"]).parent, self.folder)
+        self.click("menu.File", "menu.Recent", f"menu.{self.folder}/config/texscope/before-capture.texscope")
+        self.until(lambda state: state.get("kernel") == "invert" and state["input"]["size"] == [20, 10])
 
     def test_a_source_name_that_leads_elsewhere_is_not_written_to(self):
         self.pair(with_source=False)
