@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "ui/keys.h"
 #include "ui/panels.h"
 
@@ -85,7 +87,8 @@ bool modal(const char* id, std::string_view title, float width,
     if (!shown) return true;
     strong(title);
     ImGui::Dummy({0, px(2)});
-    const bool stays = contents() && !escape_pressed();
+    // The key is used up, or it would also close a dialog that this one gives way to.
+    const bool stays = contents() && !std::exchange(escape_pressed(), false);
     if (!stays) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
     return stays;

@@ -26,9 +26,9 @@ std::optional<std::size_t> byte_count(const std::string& typed, std::string_view
     return static_cast<std::size_t>(number);
 }
 
-const char* why_nothing_is_listed(const FileRequest& request, bool has_no_entries) {
-    if (!has_no_entries) return "No name here contains that";
-    return request.extensions.empty() ? "This folder is empty" : "No file of this kind is here yet";
+/// The end of "v1.2" is part of the name.
+bool has_extension(const fs::path& path) {
+    return path.extension().string().find_first_not_of(".0123456789") != std::string::npos;
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ bool FileDialog::list(const fs::path& folder) {
         const std::string name = entry->path().filename();
         if (name.starts_with('.')) continue;
         const bool is_folder = entry->is_directory(ignored);
-        if (!is_folder && !suits(name)) continue;
+        if (!is_folder && (request_->makes_folder || !suits(name))) continue;
         const bool is_capture =
             is_folder && request_->opens_anything && trace::looks_like_capture(entry->path());
         entries.push_back({name, is_folder && !is_capture, is_capture});
@@ -138,18 +138,20 @@ bool FileDialog::accept() {
 }
 
 bool FileDialog::accept_for_saving(fs::path path) {
-    if (!path.has_extension() && !request_->extensions.empty()) {
+    if (!has_extension(path) && !request_->extensions.empty()) {
         const fs::path suggested = request_->suggested;
         path += suits(suggested) ? suggested.extension() : split(request_->extensions, ' ')[0];
     }
     if (!suits(path)) {
-        problem_ = fmt::format("The name must end in {}.",
-                               fmt::join(split(request_->extensions, ' '), " or "));
+        problem_ = fmt::format("The name must end in one of {}",
+                               fmt::join(split(request_->extensions, ' '), ", "));
         return true;
     }
     std::error_code ignored;
-    if (!fs::exists(path, ignored) || std::exchange(confirmed_, path) == path) return choose(path);
-    problem_ = printable(path.filename().string()) + " exists. Replace it?";
+    if (!fs::exists(path, ignored) || confirmed_ == path) return choose(path);
+    if (!request_->makes_folder) confirmed_ = path;
+    problem_ = printable(path.filename().string()) +
+               (request_->makes_folder ? " is a file. Name a new folder." : " exists. Replace it?");
     return true;
 }
 
@@ -157,7 +159,9 @@ bool FileDialog::choose(const fs::path& path) {
     std::error_code ignored;
     std::optional<RawLayout> raw;
     try {
-        if (request_->saves && fs::exists(path.parent_path(), ignored)) require_writable(path);
+        // A new folder is made with its parents.
+        if (request_->saves && (!request_->makes_folder || fs::exists(path.parent_path(), ignored)))
+            require_writable(path);
         if (request_->opens_anything && is_raw_)
             raw = RawLayout{{raw_format_, parse_size(raw_size_, "the size")},
                             byte_count(raw_pitch_, "pitch"),
@@ -170,6 +174,14 @@ bool FileDialog::choose(const fs::path& path) {
     request_->on_cancel = {};
     request_->on_choice(path, raw);
     return false;
+}
+
+const char* FileDialog::why_nothing_is_listed() const {
+    std::error_code ignored;
+    if (!fs::is_directory(path_of(typed_folder_), ignored)) return "There is no such folder";
+    if (!entries_.empty()) return "No name here contains that";
+    if (request_->makes_folder) return "There are no folders here";
+    return request_->extensions.empty() ? "This folder is empty" : "No file of this kind is here";
 }
 
 bool FileDialog::draw_entries() {
@@ -211,8 +223,7 @@ bool FileDialog::draw_entries() {
             draw_text(at + ImVec2(px(22), 0), entry.name, color::text);
         }
     }
-    if (listed.empty())
-        empty_state(icon::folder, why_nothing_is_listed(*request_, entries_.empty()), "");
+    if (listed.empty()) empty_state(icon::folder, why_nothing_is_listed(), "");
     if (activated && activated->is_folder) enter(listed_folder_ / activated->name);
     return !activated || activated->is_folder || accept();
 }
@@ -272,10 +283,14 @@ bool FileDialog::draw_name() {
 }
 
 bool FileDialog::draw_contents() {
-    if (ImGui::Button(icon::up)) enter(listed_folder_.parent_path());
+    const auto go_to = [this](const fs::path& folder) {
+        enter(folder);
+        wants_focus_ = true;
+    };
+    if (ImGui::Button(icon::up)) go_to(listed_folder_.parent_path());
     describe("dialog.up", "The folder above");
     ImGui::SameLine();
-    if (ImGui::Button(icon::home)) enter(home_folder());
+    if (ImGui::Button(icon::home)) go_to(home_folder());
     describe("dialog.home", "Your home folder");
     ImGui::SameLine();
     text(fitted(listed_folder_.string(), ImGui::GetContentRegionAvail().x), color::muted);

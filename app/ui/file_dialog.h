@@ -25,6 +25,7 @@ class FileDialog {
     /// Lists what the typed name may become.
     void narrow();
     std::vector<const Entry*> matches() const;
+    const char* why_nothing_is_listed() const;
     /// Picks the entry `by` rows from the picked one.
     void move_pick(int by);
     /// Returns whether Enter was pressed.

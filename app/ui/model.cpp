@@ -212,6 +212,7 @@ void Model::ask_to_export(CudaApi api) {
     };
     file_request = {"Name a new folder for the standalone program", true,
                     fs::path(settings.kernel.source).stem().string() + "-interop", false, start};
+    file_request->makes_folder = true;
 }
 
 void Model::zoom_to(double zoom) {

@@ -22,9 +22,11 @@ struct FileRequest {
     bool opens_anything = false;
     std::function<void(const std::string& path, const std::optional<RawLayout>& raw)> on_choice;
     std::function<void()> on_cancel;
-    /// Those that a saved file may have, with spaces between, so that it replaces only its own
-    /// kind. Empty for any.
+    /// Of the files that are listed, with spaces between; empty for any. A saved file must have
+    /// one, so that it replaces only its own kind.
     std::string_view extensions;
+    /// What is saved is a new folder, and no files are listed.
+    bool makes_folder = false;
 };
 
 struct FileChoice {

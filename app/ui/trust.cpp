@@ -54,15 +54,16 @@ std::string name_of(const UntrustedWorkspace& asked) {
 /// The question then comes again, with the code: the workspace may add macros to it.
 void ask_for_kernel(Model& model, const UntrustedWorkspace& asked) {
     const std::filesystem::path source = asked.workspace.settings.kernel.source;
-    model.file_request = {"Find " + printable(source.filename().string()),
-                          false,
-                          {},
-                          false,
-                          [&model, asked](const std::string& path, const auto& /*raw*/) {
-                              Workspace found = asked.workspace;
-                              found.settings.kernel.source = path;
-                              model.untrusted = untrusted_workspace(asked.path, found);
-                          }};
+    model.file_request = {.title = "Find " + printable(source.filename().string()),
+                          .suggested = std::filesystem::absolute(asked.path).remove_filename(),
+                          .on_choice =
+                              [&model, asked](const std::string& path, const auto& /*raw*/) {
+                                  Workspace found = asked.workspace;
+                                  found.settings.kernel.source = path;
+                                  model.untrusted = untrusted_workspace(asked.path, found);
+                              },
+                          .on_cancel = [&model, asked] { model.untrusted = asked; },
+                          .extensions = kernel_extensions};
 }
 
 /// Returns whether the user goes to look for the file.

@@ -165,6 +165,8 @@ class Keeping(WindowCase):
     def test_a_moved_kernel_is_found_and_then_asked_about(self):
         self.kernel(WHITE, name="moved.cu")
         self.open(self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="absent.cu", size="9x7", input="checker"))))
+        self.assertNotIn("dialog.entry.theirs.texscope", self.click("trust.find")["items"])
+        self.key("Escape")
         self.assertNotEqual(self.click("trust.find", "dialog.entry.moved.cu", "dialog.accept")["kernel"], "k")
         self.click("trust.run")
         state = self.until(lambda state: state.get("kernel") == "k")

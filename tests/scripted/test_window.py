@@ -122,6 +122,19 @@ class Window(WindowCase):
         self.type("there/")
         self.assertNotIn("dialog.entry.here.pgm", self.until(lambda state: "dialog.entry.3.pgm" in state["items"])["items"])
         self.assertEqual(self.key("Down", "Down", "Return")["input"]["size"], [3, 1])
+        self.click("open", "dialog.up")
+        self.type("here.p")
+        self.assertEqual(self.key("Return")["input"]["size"], [1, 1])
+
+    def test_a_name_that_cannot_be_saved_leaves_the_dialog_open(self):
+        self.open("--steps", 1)
+        self.key("ctrl+shift+s")
+        self.assertIn("dialog.name", self.enter("dialog.name", "absent/a")["items"])
+        self.enter("dialog.name", "v1.2")
+        self.assertTrue((self.folder / "v1.2.texscope").exists())
+        self.assertNotIn("dialog.entry.v1.2.texscope", self.click("menu.File", "menu.Export as a runtime API program…")["items"])
+        self.enter("dialog.name", "v1.2.texscope")
+        self.assertIn("dialog.name", self.key("Return")["items"])
 
     def test_saving_never_replaces_a_file_of_another_kind(self):
         kernel = self.kernel("surf2Dwrite(uchar4{1, 2, 3, 4}, out, x * 4, y);")
