@@ -23,10 +23,11 @@ void add_differences(const std::array<std::string, 2>& files,
             common[i][j] = before[i] == after[j] ? common[i + 1][j + 1] + 1
                                                  : std::max(common[i + 1][j], common[i][j + 1]);
     }
+    std::array<std::size_t, 2> passage{};  // where the lines began to differ
     for (std::array<std::size_t, 2> at{}; at[broken] < before.size() || at[fixed] < after.size();) {
         const auto [i, j] = at;
         if (i < before.size() && j < after.size() && before[i] == after[j]) {
-            at = {i + 1, j + 1};
+            passage = at = {i + 1, j + 1};
             continue;
         }
         const Which side =
@@ -34,13 +35,15 @@ void add_differences(const std::array<std::string, 2>& files,
                 ? broken
                 : fixed;
         const std::string_view text = trim(lines[side][at[side]++]);
-        if (!text.empty())
-            changes.push_back({side,
-                               files[side],
-                               files[side].empty() ? 0 : static_cast<int>(at[side]),
-                               std::string(text),
-                               {SourceLine{files[broken], static_cast<int>(i) + 1},
-                                SourceLine{files[fixed], static_cast<int>(j) + 1}}});
+        if (text.empty()) continue;
+        const auto place = [&](Which in) {
+            return SourceLine{files[in], static_cast<int>(in == side ? at[in] : passage[in] + 1)};
+        };
+        changes.push_back({side,
+                           files[side],
+                           files[side].empty() ? 0 : place(side).line,
+                           std::string(text),
+                           {place(broken), place(fixed)}});
     }
 }
 

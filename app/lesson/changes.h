@@ -11,7 +11,7 @@ struct ChangedLine {
     std::string file;
     int line = 0;
     std::string text;
-    /// Where the line is, or would go, in each version.
+    /// In each version: the line itself, or the start of the passage that it stands for.
     std::array<SourceLine, 2> places;
 };
 

@@ -45,6 +45,8 @@ class Lessons(WindowCase):
             if state["mode"] == "capture":
                 self.assertEqual(state["source_line"], lines[0])
             self.assertEqual(self.click("tab.texel", f"lesson.change.-{lines[-1]}")["source_line"], lines[-1])
+            added = next(name for name in state["items"] if name.startswith("lesson.change.+"))
+            self.assertEqual(self.click("tab.texel", added)["source_line"], lines[0])
             self.close()
 
     def test_going_from_a_recording_to_a_kernel_is_no_gl_error(self):
