@@ -38,20 +38,21 @@ void draw_point(CaptureModel& model, const TexelTrack& track, std::size_t row, b
     const std::optional<Words>& earlier = row > 0 ? track.points()[row - 1].stored : std::nullopt;
     const bool is_same =
         point.stored && earlier && std::memcmp(&*earlier, &*point.stored, sizeof(Words)) == 0;
+    const ImU32 dim = is_current ? color::text : color::faint;
     const float column = std::min(px(220), room.size().x * 0.42F);
     const std::string number = with_commas(point.call + 1);
-    draw_text(room.min + ImVec2(px(4), 0), number, color::faint);
+    draw_text(room.min + ImVec2(px(4), 0), number, dim);
     const float indent = std::max(px(36), text_width(number) + px(12));
     draw_text(
         room.min + ImVec2(indent, 0),
         one_line((point.after ? "" : "before ") + trace::call_title(model.capture(), point.call),
                  column - indent - px(8)),
-        is_same ? color::faint : color::muted);
+        is_same || is_current ? dim : color::muted);
     const FontScope font(fonts().mono);
     std::string value = point.is_read ? "the snapshot cannot be read" : "…";
     if (point.stored) value = texel_value_text(track.format()->layout, *point.stored, 5);
     draw_text(room.min + ImVec2(column, 0), one_line(value, room.size().x - column),
-              is_same || !point.stored ? color::faint : color::text);
+              is_same || !point.stored ? dim : color::text);
 }
 
 }  // namespace
