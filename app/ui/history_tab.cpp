@@ -9,9 +9,7 @@ namespace {
 void line_link(Model& model, const SourceLine& where) {
     text(fmt::format("line {}", where.line), color::accent);
     if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-    if (!ImGui::IsItemClicked()) return;
-    model.line_to_show = where;
-    model.view.tab = Tab::source;
+    if (ImGui::IsItemClicked()) model.show_line(where);
 }
 
 }  // namespace

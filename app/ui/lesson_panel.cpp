@@ -95,9 +95,7 @@ void draw_change(Model& model, const LessonSession& session, const lesson::Chang
     if (!place) return;
     describe("lesson.change." + margin, "Show this place in the source");
     if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-    if (!ImGui::IsItemClicked()) return;
-    model.line_to_show = place;
-    model.view.tab = Tab::source;
+    if (ImGui::IsItemClicked()) model.show_line(*place);
 }
 
 void draw_text_of_part(Model& model, const LessonSession& session) {

@@ -18,9 +18,7 @@ void draw_actions(Model& model, const Finding& finding, const std::string& name)
     const float width = (can_allow ? button_width("Allow") : 0) +
                         (finding.fix ? button_width(finding.fix->label) + px(2) : 0);
     if (width == 0) return;
-    if (ImGui::GetItemRectMax().x + width + px(8) <
-        ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x)
-        align_right(width);
+    if (fits_on_line(px(8) + width)) align_right(width);
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {ImGui::GetStyle().FramePadding.x, 0});
     if (finding.fix) {
         if (toggle_button(finding.fix->label, true))
@@ -109,14 +107,13 @@ void LogPanel::draw_header(Model& model, std::span<const Finding> findings) {
     ImGui::AlignTextToFramePadding();
     strong("Log");
     const float buttons = text_width("CopyClear") + px(30);
-    const float end = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x - buttons;
     for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
         const auto count = std::count_if(findings.begin(), findings.end(), [&](const Finding& one) {
             return one.severity == severity;
         });
         if (count == 0) continue;
         const std::string label = count_of(count, name_of(severity));
-        const bool fits = ImGui::GetItemRectMax().x + text_width(label) + px(26) <= end;
+        const bool fits = fits_on_line(text_width(label) + px(26) + buttons);
         ImGui::SameLine();
         badge(fits ? label : with_commas(count), color_of(severity));
     }

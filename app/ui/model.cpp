@@ -220,6 +220,11 @@ void Model::zoom_to(double zoom) {
     view.fit = false;
 }
 
+void Model::show_line(const SourceLine& where) {
+    line_to_show = where;
+    view.tab = Tab::source;
+}
+
 void Model::go_to(Point texel, Side side) {
     view.camera_on_left = side == left;
     view.pin = texel;

@@ -142,6 +142,8 @@ struct Model {
     void zoom_to(double zoom);
     /// Pins the texel and brings it into view, close enough to read.
     void go_to(Point texel, Side side = right);
+    /// Turns to the Source tab, at that line.
+    void show_line(const SourceLine& where);
     Workspace workspace() const { return {settings, view_json(view)}; }
     /// Brings back the unsaved edits that the preferences have kept of this kernel.
     void take_up_draft();

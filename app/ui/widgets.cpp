@@ -141,6 +141,10 @@ Rect remaining_area() {
             ImGui::GetCursorScreenPos() + ImGui::GetContentRegionAvail()};
 }
 
+bool fits_on_line(float width) {
+    return ImGui::GetItemRectMax().x + width <= remaining_area().max.x;
+}
+
 void align_right(float width) {
     ImGui::SameLine();
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() +

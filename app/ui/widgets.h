@@ -42,6 +42,8 @@ void badge(std::string_view label, ImU32 color);
 void empty_state(const char* symbol, std::string_view title, std::string_view advice);
 /// From ImGui's cursor to the bottom right of the panel.
 Rect remaining_area();
+/// Whether the last item has `width` more beside it.
+bool fits_on_line(float width);
 /// Continues this line so that `width` more ends at the right edge, if there is room.
 void align_right(float width);
 

@@ -83,9 +83,7 @@ void show(Model& model, const Finding& finding) {
             model.view.textures[finding.texture == input_key ? left : right] = finding.texture;
         model.go_to(*finding.texel, shown[right] == finding.texture ? right : left);
     }
-    if (finding.where.line == 0) return;
-    model.line_to_show = finding.where;
-    model.view.tab = Tab::source;
+    if (finding.where.line != 0) model.show_line(finding.where);
 }
 
 LogContents log_contents(Model& model) {

@@ -29,9 +29,7 @@ void draw_list(CaptureModel& model, ResourceIndex described) {
 
 /// Unless `next` does not fit there.
 void continue_line(std::string_view next) {
-    const float right_edge = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
-    if (ImGui::GetItemRectMax().x + px(10) + text_width(next) <= right_edge)
-        ImGui::SameLine(0, px(10));
+    if (fits_on_line(px(10) + text_width(next))) ImGui::SameLine(0, px(10));
 }
 
 void draw_relations(CaptureModel& model, const trace::Resource& resource) {
