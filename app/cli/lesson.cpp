@@ -72,7 +72,8 @@ void print_part(const Lesson& lesson, const Part& part, const std::array<Outcome
     print_paragraphs(part.explanation);
     for (const ChangedLine& change : changes_of(lesson, part))
         fmt::print("  {} {:>3} {}\n", change.in == broken ? '-' : '+',
-                   change.line > 0 ? std::to_string(change.line) : "", printable(change.text));
+                   change.where().line > 0 ? std::to_string(change.where().line) : "",
+                   printable(change.text));
     fmt::print("\n");
     print_outcome(fixed, part.versions[fixed], outcomes[fixed]);
 }
@@ -84,8 +85,8 @@ Json part_json(const Lesson& lesson, const Part& part, const std::array<Outcome,
               {"changes", Json::array()}};
     for (const ChangedLine& change : changes_of(lesson, part))
         json["changes"].push_back({{"in", name_of(change.in)},
-                                   {"file", change.file},
-                                   {"line", change.line},
+                                   {"file", change.where().file},
+                                   {"line", change.where().line},
                                    {"text", change.text}});
     for (const Which which : {broken, fixed}) {
         const Outcome& outcome = outcomes[which];

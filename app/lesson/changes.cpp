@@ -37,13 +37,10 @@ void add_differences(const std::array<std::string, 2>& files,
         const std::string_view text = trim(lines[side][at[side]++]);
         if (text.empty()) continue;
         const auto place = [&](Which in) {
+            if (files[in].empty()) return SourceLine();
             return SourceLine{files[in], static_cast<int>(in == side ? at[in] : passage[in] + 1)};
         };
-        changes.push_back({side,
-                           files[side],
-                           files[side].empty() ? 0 : place(side).line,
-                           std::string(text),
-                           {place(broken), place(fixed)}});
+        changes.push_back({side, std::string(text), {place(broken), place(fixed)}});
     }
 }
 

@@ -7,12 +7,12 @@ namespace texscope::lesson {
 
 struct ChangedLine {
     Which in;
-    /// Empty, and line 0, for what is in no file.
-    std::string file;
-    int line = 0;
     std::string text;
     /// In each version: the line itself, or the start of the passage that it stands for.
+    /// Empty, and line 0, for what is in no file.
     std::array<SourceLine, 2> places;
+
+    const SourceLine& where() const { return places[in]; }
 };
 
 /// In the order of the files, with each broken passage before its fix. Throws FileError.

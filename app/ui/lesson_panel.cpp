@@ -85,8 +85,9 @@ void draw_origin(const LessonSession& session) {
 
 void draw_change(Model& model, const LessonSession& session, const lesson::ChangedLine& change) {
     const ImU32 tint = change.in == broken ? color::error : color::good;
-    const std::string margin = fmt::format("{}{}", change.in == broken ? "-" : "+",
-                                           change.line > 0 ? fmt::to_string(change.line) : "");
+    const std::string margin =
+        fmt::format("{}{}", change.in == broken ? "-" : "+",
+                    change.where().line > 0 ? fmt::to_string(change.where().line) : "");
     ImGui::BeginGroup();
     draw_code(margin + " ", change.text, with_alpha(tint, change.in == session.which() ? 52 : 18),
               tint);
