@@ -1,7 +1,7 @@
 // The process that texscope starts for its window, with the same arguments.
 #include "cli/commands.h"
-#include "ui/doctor_panel.h"
-#include "ui/window_command.h"
+#include "ui/doctor/doctor_panel.h"
+#include "ui/shell/window_command.h"
 
 int main(int argc, char** argv) {
     texscope::serve_if_cpu_worker(argc, argv);

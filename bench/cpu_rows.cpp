@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <random>
 
+#include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
-#include "compile/toolchain.h"
 #include "cpu_shader.h"
 #include "device/devices.h"
 #include "pipeline/pipeline.h"

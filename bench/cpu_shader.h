@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/sampler.h"
+#include "core/sampler/sampler.h"
 #include "gl/objects.h"
 
 namespace texscope {

@@ -4,8 +4,8 @@
 // After GLAD, which stands in for GL/gl.h.
 #include <cuda_gl_interop.h>
 
+#include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
-#include "compile/toolchain.h"
 #include "device/cuda/calls.h"
 #include "gl/objects.h"
 #include "platform/files.h"
@@ -65,11 +65,12 @@ double frame_through_buffer(Pipeline& pipeline) {
         out[y * width + x] = tex2D<float4>(in, x, y); })",
             "", pipeline.device().info().target)
             .binary;
-    const cuda::Driver& driver = cuda::Driver::get();
+
     CUmodule module = nullptr;
     CUfunction kernel = nullptr;
-    cuda::check(driver.module_load(&module, cubin.data()), "cuModuleLoadData");
-    cuda::check(driver.module_function(&kernel, module, "to_buffer"), "cuModuleGetFunction");
+    cuda::check(TEXSCOPE_DRIVER(cuModuleLoadData, &module, cubin.data()), "cuModuleLoadData");
+    cuda::check(TEXSCOPE_DRIVER(cuModuleGetFunction, &kernel, module, "to_buffer"),
+                "cuModuleGetFunction");
     const std::unique_ptr<Buffer> buffer = pipeline.device().make_buffer(shape.bytes());
     void* out = pointer_of(*buffer);
     int width = shape.size.width;
@@ -83,8 +84,8 @@ double frame_through_buffer(Pipeline& pipeline) {
         TEXSCOPE_CUDA(cudaGraphicsSubResourceGetMappedArray, &source.res.array.array, resources[0],
                       0, 0);
         if (in == 0) TEXSCOPE_CUDA(cudaCreateTextureObject, &in, &source, &sampler, nullptr);
-        cuda::check(driver.launch(kernel, width / 16, shape.size.height / 16, 1, 16, 16, 1, 0,
-                                  nullptr, arguments, nullptr),
+        cuda::check(TEXSCOPE_DRIVER(cuLaunchKernel, kernel, width / 16, shape.size.height / 16, 1,
+                                    16, 16, 1, 0, nullptr, arguments, nullptr),
                     "cuLaunchKernel");
         TEXSCOPE_CUDA(cudaGraphicsUnmapResources, 1, &resources[0]);
         cudaArray_t target = nullptr;
@@ -99,7 +100,7 @@ double frame_through_buffer(Pipeline& pipeline) {
     TEXSCOPE_CUDA(cudaDestroyTextureObject, in);
     for (cudaGraphicsResource_t resource : resources)
         TEXSCOPE_CUDA(cudaGraphicsUnregisterResource, resource);
-    cuda::check(driver.module_unload(module), "cuModuleUnload");
+    cuda::check(TEXSCOPE_DRIVER(cuModuleUnload, module), "cuModuleUnload");
     return seconds;
 }
 

@@ -8,26 +8,44 @@ endfunction()
 
 # Gives a target of ours its warnings, its include path and the shared precompiled header.
 function(texscope_defaults target)
-    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/app)
+    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_BINARY_DIR}/generated)
     texscope_warnings(${target})
     target_link_libraries(${target} PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads)
     if(target STREQUAL texscope_core)
         target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem>
             <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <thread> <vector>
-            <fmt/format.h>)
+            <condition_variable> <deque> <future> <variant> <fmt/format.h> <nlohmann/json.hpp>)
     else()
         target_precompile_headers(${target} REUSE_FROM texscope_core)
     endif()
 endfunction()
 
-# A static library of the .cpp files in FOLDERS, which may use only the layers that it LINKS.
+# Compiles a target's sources in one batch for each folder, as most of a file's time goes to its
+# headers. So two files of one folder cannot each have a private name of the same spelling.
+function(texscope_batch_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS ARGN)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
+
+# A static library of the .cpp files in the folder `name` and below it, but for the subfolders in
+# WITHOUT. A COLD layer has no loop over texels or calls, and is built quickly instead of well.
 function(texscope_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;LINKS;PRIVATE_LINKS")
-    list(TRANSFORM layer_FOLDERS APPEND /*.cpp)
-    file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
+    cmake_parse_arguments(PARSE_ARGV 1 layer COLD "" "WITHOUT;LINKS;PRIVATE_LINKS")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    foreach(folder IN LISTS layer_WITHOUT)
+        list(FILTER sources EXCLUDE REGEX "/${name}/${folder}/")
+    endforeach()
     add_library(texscope_${name} STATIC ${sources})
     texscope_defaults(texscope_${name})
+    texscope_batch_by_folder(texscope_${name} ${sources})
     target_link_libraries(texscope_${name} PUBLIC ${layer_LINKS} PRIVATE ${layer_PRIVATE_LINKS})
+    if(layer_COLD AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEXSCOPE_SANITIZE)
+        target_compile_options(texscope_${name} PRIVATE -Og)
+    endif()
 endfunction()
 
 # Defines embedded_<group>() of platform/embedded.h in `target`. A file's name there is its path

@@ -6,10 +6,9 @@ list(FILTER test_sources EXCLUDE REGEX "/tests/fuzz/(fuzzer.cpp|targets/.*)$")
 add_executable(texscope-tests ${test_sources})
 texscope_defaults(texscope-tests)
 target_include_directories(texscope-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_fuzz_targets GTest::gtest)
+target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_targets GTest::gtest)
 target_compile_options(texscope-tests PRIVATE -Og)
-set_source_files_properties(${test_sources} PROPERTIES
-    COMPILE_DEFINITIONS TEXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+texscope_batch_by_folder(texscope-tests ${test_sources})
 
 # Compiled kernels are kept from run to run, apart from the user's own cache.
 set(TEXSCOPE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Two builds may share it")

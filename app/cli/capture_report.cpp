@@ -5,11 +5,11 @@
 
 #include "cli/report.h"
 #include "core/json.h"
-#include "trace/arguments.h"
-#include "trace/control.h"
-#include "trace/describe.h"
-#include "trace/reader.h"
-#include "trace/rules.h"
+#include "trace/capture/arguments.h"
+#include "trace/capture/describe.h"
+#include "trace/capture/reader.h"
+#include "trace/recording/control.h"
+#include "trace/rules/rules.h"
 
 namespace texscope {
 namespace {
@@ -81,7 +81,7 @@ Json call_json(const Capture& capture, CallIndex index) {
     for (const auto& argument : arguments_shown(capture, index))
         json["arguments"][argument.first] = argument.second;
     for (const ResourceIndex changed : call.changed) json["changed"].push_back(changed + 1);
-    if (!call.rare().unobserved.empty()) json["unobserved"] = call.rare().unobserved;
+    if (!call.details().unobserved.empty()) json["unobserved"] = call.details().unobserved;
     return json;
 }
 
@@ -121,7 +121,8 @@ void print_call(const Capture& capture, CallIndex index, std::FILE* out) {
     if (!is_launch && !summary.empty()) line += "  " + summary;
     for (const ResourceIndex changed : call.changed)
         line += "  [changed " + trace::resource_name(capture, changed) + "]";
-    if (!call.rare().unobserved.empty()) line += "  [not observed: " + call.rare().unobserved + "]";
+    if (!call.details().unobserved.empty())
+        line += "  [not observed: " + call.details().unobserved + "]";
     fmt::print(out, "{}\n", printable(line));
 }
 
@@ -142,7 +143,7 @@ std::vector<std::string> notes_on(const Capture& capture, bool has_findings) {
             "the program's end is not recorded: it still runs, or the tracer was killed");
     std::map<std::string_view, u64> unobserved;
     for (const trace::Call& call : capture.calls) {
-        if (!call.rare().unobserved.empty()) ++unobserved[call.rare().unobserved];
+        if (!call.details().unobserved.empty()) ++unobserved[call.details().unobserved];
     }
     for (const auto& [why, count] : unobserved)
         notes.push_back(fmt::format("{} not observed: {}", count_of(count, "call"), why));

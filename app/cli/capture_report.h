@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "cli/options.h"
-#include "trace/capture.h"
+#include "trace/capture/capture.h"
 
 namespace texscope {
 

@@ -6,11 +6,12 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "build_config.h"
 #include "cli/option_values.h"
 #include "cli/scene.h"
 #include "cli/trace_options.h"
 #include "compile/builtins.h"
-#include "core/patterns.h"
+#include "core/image/patterns.h"
 
 namespace texscope {
 namespace {

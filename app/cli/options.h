@@ -1,8 +1,8 @@
 // The command line, parsed.
 #pragma once
 
-#include "pipeline/workspace.h"
-#include "trace/recording.h"
+#include "pipeline/workspace/workspace.h"
+#include "trace/recording/recording.h"
 
 namespace texscope {
 

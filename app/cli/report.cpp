@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/value_text.h"
+#include "core/image/value_text.h"
 #include "pipeline/compare.h"
 
 namespace texscope {

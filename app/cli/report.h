@@ -3,8 +3,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "pipeline/history.h"
-#include "pipeline/snapshot.h"
+#include "pipeline/engine/snapshot.h"
+#include "pipeline/launch/history.h"
 
 namespace texscope {
 

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "cli/report.h"
+#include "core/image/measure.h"
+#include "core/image/value_text.h"
 #include "core/json.h"
-#include "core/measure.h"
-#include "core/value_text.h"
 
 namespace texscope {
 namespace {

@@ -25,20 +25,20 @@ std::unique_ptr<GlContext> context_for_interop(const Settings& settings, u64 ste
 
 /// Tells the next process what to report if a kernel ends this one.
 void prepare_for_fault(const Pipeline& pipeline, const Log& log) {
-    Lifeboat* const lifeboat = Lifeboat::inherited();
-    if (lifeboat == nullptr) return;
+    RecoveryMemory* const recovery = RecoveryMemory::inherited();
+    if (recovery == nullptr) return;
     Session session{pipeline.settings(), "{}", log.entries(), pipeline.program()->signature.where};
     session.settings.device = pipeline.device().info().id;
     session.settings.transport = pipeline.transport();
-    store_session(*lifeboat, session);
+    store_session(*recovery, session);
 }
 
 std::optional<Report> report_of_incident() {
-    Lifeboat* const lifeboat = Lifeboat::inherited();
+    RecoveryMemory* const recovery = RecoveryMemory::inherited();
     const std::optional<Incident> incident =
-        lifeboat != nullptr ? lifeboat->take_incident() : std::nullopt;
+        recovery != nullptr ? recovery->take_incident() : std::nullopt;
     if (!incident) return std::nullopt;
-    const Session session = load_session(*lifeboat).value_or(Session());
+    const Session session = load_session(*recovery).value_or(Session());
     Report report{session.settings.device, {}, session.settings.transport};
     report.findings = {incident_finding(*incident, session)};
     report.log = session.log;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "compile/builtins.h"
+#include "core/image/patterns.h"
 #include "core/json.h"
-#include "core/patterns.h"
 #include "platform/files.h"
 
 namespace texscope {

@@ -8,7 +8,7 @@
 #include "core/limits.h"
 #include "platform/files.h"
 #include "platform/foreground.h"
-#include "trace/reader.h"
+#include "trace/capture/reader.h"
 
 namespace texscope {
 namespace {

@@ -1,7 +1,7 @@
 // The values of `trace`'s options. Each throws UsageError naming its option.
 #pragma once
 
-#include "trace/recording.h"
+#include "trace/recording/recording.h"
 
 namespace texscope {
 

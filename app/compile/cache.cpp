@@ -4,7 +4,8 @@
 
 #include <mutex>
 
-#include "compile/tokens.h"
+#include "compile/parse/tokens.h"
+#include "core/digest.h"
 #include "core/error.h"
 #include "core/limits.h"
 #include "platform/embedded.h"
@@ -13,8 +14,6 @@
 namespace texscope {
 namespace fs = std::filesystem;
 namespace {
-
-constexpr std::size_t digest_length = 32;
 
 // These are found ahead of the user's folders, so that -I of the toolkit or of /usr/include cannot
 // bring in the real ones. Any other header that is not found gets a stub when it is met.
@@ -28,9 +27,9 @@ constexpr std::string_view standard_headers =
 
 const std::string& headers_digest() {
     static const std::string all = [] {
-        std::string digests = digest(standard_headers);
-        for (const EmbeddedFile& file : embedded_headers()) digests += digest(file.contents);
-        return digest(digests);
+        std::string digests = sha256(standard_headers);
+        for (const EmbeddedFile& file : embedded_headers()) digests += sha256(file.contents);
+        return sha256(digests);
     }();
     return all;
 }
@@ -44,12 +43,6 @@ std::optional<std::string> read_if_there(const fs::path& path) {
 }
 
 }  // namespace
-
-std::string digest(std::string_view bytes) {
-    std::uint64_t fnv = 0xcbf29ce484222325;
-    for (const char c : bytes) fnv = (fnv ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-    return fmt::format("{:016x}{:016x}", fnv, std::hash<std::string_view>{}(bytes));
-}
 
 void ensure_contents(const fs::path& path, std::string_view contents) {
     if (read_if_there(path) == contents) return;
@@ -89,23 +82,23 @@ const fs::path& header_folder() {
 
 std::string cache_key(std::initializer_list<std::string_view> inputs) {
     std::string digests = headers_digest();
-    for (const std::string_view input : inputs) digests += digest(input);
-    return digest(digests);
+    for (const std::string_view input : inputs) digests += sha256(input);
+    return sha256(digests);
 }
 
 std::optional<std::string> cache_find(const std::string& key) {
     const fs::path path = cache_folder() / (key + ".kernel");
     const std::optional<std::string> stored = read_if_there(path);
-    if (!stored || stored->size() < digest_length) return std::nullopt;
-    std::string value = stored->substr(digest_length);
-    if (!stored->starts_with(digest(value))) return std::nullopt;
+    if (!stored || stored->size() < sha256_digits) return std::nullopt;
+    std::string value = stored->substr(sha256_digits);
+    if (!stored->starts_with(sha256(value))) return std::nullopt;
     mark_as_used(path);
     return value;
 }
 
 void cache_store(const std::string& key, std::string_view value) {
     try {
-        write_file_atomically(cache_folder() / (key + ".kernel"), {digest(value), value});
+        write_file_atomically(cache_folder() / (key + ".kernel"), {sha256(value), value});
         // Listing the folder is slow next to a small compile, so one store in sixteen does it.
         if (key.starts_with('0')) prune_cache();
     } catch (const FileError&) {

@@ -12,9 +12,6 @@ namespace texscope {
 /// Holds texscope.cuh, texscope/, core/, and in stand-ins/ a stub for each standard header.
 const std::filesystem::path& header_folder();
 
-/// Thirty-two hexadecimal digits that change when the bytes do. Not for security.
-std::string digest(std::string_view bytes);
-
 /// Names a result by all that it depends on. The embedded headers are always part of it.
 std::string cache_key(std::initializer_list<std::string_view> inputs);
 /// Nothing if the entry is missing or damaged.

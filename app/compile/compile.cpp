@@ -4,10 +4,10 @@
 
 #include <chrono>
 
+#include "compile/backend/diagnostics.h"
+#include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
-#include "compile/diagnostics.h"
 #include "compile/front_end.h"
-#include "compile/toolchain.h"
 #include "core/error.h"
 #include "platform/files.h"
 

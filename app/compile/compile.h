@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "compile/elf.h"
-#include "compile/emit.h"
+#include "compile/backend/elf.h"
+#include "compile/backend/emit.h"
 #include "compile/request.h"
 #include "compile/signature.h"
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "compile/builtins.h"
-#include "compile/entry.h"
-#include "compile/read_signature.h"
-#include "compile/refusals.h"
+#include "compile/parse/entry.h"
+#include "compile/parse/read_signature.h"
+#include "compile/parse/refusals.h"
 #include "platform/files.h"
 
 namespace texscope {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "compile/compile.h"
-#include "compile/preprocess.h"
+#include "compile/preprocess/preprocess.h"
 
 namespace texscope {
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
-#include "compile/annotation.h"
+#include "compile/parse/annotation.h"
 #include "core/finding.h"
-#include "core/texel.h"
+#include "core/image/texel.h"
 
 namespace texscope {
 

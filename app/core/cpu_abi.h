@@ -2,7 +2,7 @@
 // Shared with kernels: see portable.h.
 #pragma once
 
-#include "core/texture_inner.h"
+#include "core/sampler/texture_inner.h"
 
 namespace texscope::cpu {
 

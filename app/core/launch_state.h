@@ -2,7 +2,7 @@
 // Shared with kernels: see portable.h. All records start as zeros. Addresses are the device's.
 #pragma once
 
-#include "core/sampler.h"
+#include "core/sampler/sampler.h"
 
 namespace texscope {
 
@@ -97,7 +97,7 @@ struct HistoryRecord {
 
 /// Worked out beforehand, so that an access with nothing to report is passed in a few instructions.
 /// All zeros pass none.
-struct Shortcuts {
+struct FastPath {
     u64 surface_types;  // by type_bit: those that are one whole texel
     u32 fetch_type;
     u32 settled;                            // the Seen bits that clear a site of suspicion
@@ -119,7 +119,7 @@ struct WatchedTexture {
     u64 readers;      // u64 a texel; 0 unless it can both read and write it
     u64 marks;        // u8 a texel; with writers
     u64 has_writers;  // a u32 that is set once `writers` is in use
-    Shortcuts shortcuts;
+    FastPath fast_path;
 };
 
 constexpr int max_watched_textures = 16;
@@ -132,7 +132,7 @@ struct LaunchState {
     u64 block_epochs;  // u32 a block: counts its barriers
     u64 tainted;       // a bit a thread: it has read NaN or infinity
     u32 launch;        // counts from 0 since the records were cleared
-    u32 rehearsal;     // 1: record only history, and change no texture
+    u32 is_trial;      // 1: record only history, and change no texture
     u32 traced_thread;
     int watched_texture, watched_x, watched_y;  // the texel whose writers are wanted; -1 for none
     int texture_count;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utf8cpp/utf8.h>
 #include <charconv>
 #include <cmath>
 
@@ -89,22 +90,22 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
 }
 
 std::string printable(std::string_view text) {
+    const std::string valid = utf8::replace_invalid(text);
     std::string safe;
-    const auto code_at = [&](std::size_t at) {
-        return at < text.size() ? static_cast<unsigned char>(text[at]) : 0;
-    };
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const int code = code_at(i);
-        // Terminals also obey U+0080 to U+009F, which take two bytes.
-        if (code == 0xc2 && (code_at(i + 1) & 0xe0) == 0x80) {
-            safe += fmt::format("\\x{:02x}", code_at(++i));
-        } else if ((code < 0x20 && code != '\n' && code != '\t') || code == 0x7f) {
-            safe += fmt::format("\\x{:02x}", code);
+    for (auto at = valid.begin(); at != valid.end();) {
+        const char32_t code = utf8::unchecked::next(at);
+        // Terminals also obey U+0080 to U+009F.
+        if ((code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7f && code <= 0x9f)) {
+            safe += fmt::format("\\x{:02x}", static_cast<int>(code));
         } else {
-            safe += text[i];
+            utf8::append(code, safe);
         }
     }
     return safe;
+}
+
+std::string first_characters(std::string_view text, std::size_t count) {
+    return utf8::utf32to8(utf8::utf8to32(utf8::replace_invalid(text)).substr(0, count));
 }
 
 std::size_t index_of_name(std::span<const std::string_view> names, std::string_view name,

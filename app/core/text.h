@@ -33,8 +33,12 @@ std::string to_string(Size size);
 std::string with_commas(std::uint64_t count);
 /// "1 texel", "1,200 texels".
 std::string count_of(std::uint64_t count, std::string_view noun);
-/// Spells out control characters, so that foreign text cannot drive a terminal.
+/// Spells out control characters, so that foreign text cannot drive a terminal, and replaces
+/// bytes that are not UTF-8.
 std::string printable(std::string_view text);
+
+/// The first `count` characters. Bytes that are not UTF-8 are replaced.
+std::string first_characters(std::string_view text, std::size_t count);
 
 /// The position of `name` in `names`, in any case. Throws UsageError listing the valid names.
 std::size_t index_of_name(std::span<const std::string_view> names, std::string_view name,

@@ -6,10 +6,10 @@
 
 #include "compile/compile.h"
 #include "core/error.h"
-#include "core/image.h"
+#include "core/image/image.h"
+#include "core/image/statistics.h"
 #include "core/interop_frame.h"
 #include "core/launch_state.h"
-#include "core/statistics.h"
 
 namespace texscope {
 

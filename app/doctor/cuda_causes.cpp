@@ -48,12 +48,13 @@ std::string library_release(const Probe& probe) {
 }
 
 bool is_module_mismatch(const Facts& facts, const Step& step) {
-    if (step.code == code::driver_mismatch || step.code == code::compatibility_unsupported)
+    if (step.code == cuda_result::driver_mismatch ||
+        step.code == cuda_result::compatibility_unsupported)
         return true;
     const std::string release = library_release(facts.probe);
     const std::string& module = facts.machine.kernel_module;
     // A compatibility library differs from the module by design.
-    return step.code != code::no_device && !contains(facts.probe.driver_path, "/compat") &&
+    return step.code != cuda_result::no_device && !contains(facts.probe.driver_path, "/compat") &&
            !release.empty() && !module.empty() && release != module;
 }
 
@@ -66,7 +67,7 @@ Verdict module_mismatch(const Facts& facts, const Step& step) {
                     "is left from the other release."};
     if (!facts.machine.kernel_module.empty())
         verdict.evidence.push_back("the kernel module is " + facts.machine.kernel_module);
-    if (step.code == code::compatibility_unsupported ||
+    if (step.code == cuda_result::compatibility_unsupported ||
         contains(facts.probe.driver_path, "/compat"))
         verdict.fix = "Take the cuda-compat folder off the library path, or update the driver.";
     return verdict;
@@ -74,10 +75,10 @@ Verdict module_mismatch(const Facts& facts, const Step& step) {
 
 bool hides_all_devices(const Machine& machine, const Step& step) {
     if (!machine.variables.contains("CUDA_VISIBLE_DEVICES")) return false;
-    if (step.code == code::invalid_device) return true;
+    if (step.code == cuda_result::invalid_device) return true;
     // A list that starts with 0 shows a GPU if there is any.
     const std::string list = machine.variable("CUDA_VISIBLE_DEVICES");
-    return step.code == code::no_device && list != "0" && !list.starts_with("0,");
+    return step.code == cuda_result::no_device && list != "0" && !list.starts_with("0,");
 }
 
 Verdict no_devices(const Facts& facts, const Step& step) {
@@ -116,9 +117,9 @@ Verdict no_context(const Probe& probe, const Step& step) {
         {step.detail},
         "Interop is not the cause. Look for Xid lines in dmesg; after a suspend, reload "
         "nvidia_uvm or reboot."};
-    if (step.code == code::out_of_memory)
+    if (step.code == cuda_result::out_of_memory)
         verdict.fix = "The GPU's memory is full. Close a program that nvidia-smi lists.";
-    if (step.code == code::device_unavailable)
+    if (step.code == cuda_result::device_unavailable)
         verdict.fix =
             "Another process holds the GPU, or its compute mode forbids contexts; see "
             "nvidia-smi -q -d COMPUTE.";
@@ -132,7 +133,7 @@ void add_cuda_causes(const Facts& facts, std::vector<Verdict>& verdicts) {
     const int runtime = facts.machine.runtime_version;
     for (const Step& step : probe.steps) {
         if (step.outcome != Outcome::failed) continue;
-        if (step.code == code::stub_library) {
+        if (step.code == cuda_result::stub_library) {
             verdicts.push_back(stub_driver(facts, step));
         } else if (step.stage == Stage::driver) {
             verdicts.push_back(missing_driver(facts.machine, step));

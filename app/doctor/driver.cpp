@@ -7,14 +7,15 @@
 namespace texscope::doctor {
 
 const Driver& Driver::get() {
-    static const Driver* const driver = new Driver;
-    return *driver;
+    cuda_driver();
+    static const Driver driver;
+    return driver;
 }
 
 std::string Driver::path() const {
     std::error_code failure;
-    const std::filesystem::path real = std::filesystem::canonical(library_.path(), failure);
-    return failure ? library_.path() : real.string();
+    const std::filesystem::path real = std::filesystem::canonical(cuda_driver().path(), failure);
+    return failure ? cuda_driver().path() : real.string();
 }
 
 void Driver::use_device(int index) const {
@@ -28,9 +29,9 @@ void Driver::use_device(int index) const {
 void Driver::check(int result, std::string_view name) const {
     if (result == 0) return;
     // The stub cannot name even its own error.
-    const char* meaning = result == code::stub_library ? "CUDA_ERROR_STUB_LIBRARY" : nullptr;
+    const char* meaning = result == cuda_result::stub_library ? "CUDA_ERROR_STUB_LIBRARY" : nullptr;
     auto* const error_name =
-        reinterpret_cast<int (*)(int, const char**)>(library_.find("cuGetErrorName"));
+        reinterpret_cast<int (*)(int, const char**)>(cuda_driver().find("cuGetErrorName"));
     if (meaning == nullptr && error_name != nullptr) error_name(result, &meaning);
     if (name.ends_with("_v2")) name.remove_suffix(3);
     throw DriverError(result, fmt::format("{} failed with {} ({})", name, result,

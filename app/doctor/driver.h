@@ -4,21 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "core/cuda_result.h"
 #include "core/error.h"
-#include "platform/library.h"
+#include "platform/cuda_driver.h"
 
 namespace texscope::doctor {
-
-/// The values of CUresult that tell a cause.
-namespace code {
-constexpr int out_of_memory = 2;
-constexpr int stub_library = 34;
-constexpr int device_unavailable = 46;
-constexpr int no_device = 100;
-constexpr int invalid_device = 101;
-constexpr int driver_mismatch = 803;
-constexpr int compatibility_unsupported = 804;
-}  // namespace code
 
 class DriverError : public SystemError {
   public:
@@ -43,14 +33,12 @@ class Driver {
     template <class... Arguments>
     void call(const char* name, Arguments... arguments) const {
         int (*function)(Arguments...) = nullptr;
-        library_.require(function, name);
+        cuda_driver().require(function, name);
         check(function(arguments...), name);
     }
 
   private:
     void check(int result, std::string_view name) const;
-
-    Library library_{{"libcuda.so.1"}};
 };
 
 /// That of the CUDA runtime in this build, as CUDART_VERSION; 0 if there is none.

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <set>
 
+#include "build_config.h"
 #include "doctor/driver.h"
 
 namespace texscope::doctor {

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <set>
 
-#include "compile/toolchain.h"
+#include "compile/backend/toolchain.h"
 #include "doctor/driver.h"
 #include "doctor/probe.h"
-#include "trace/recording.h"
+#include "trace/recording/recording.h"
 
 namespace texscope::doctor {
 namespace {
@@ -36,7 +36,7 @@ std::string list_devices(Probe& probe) {
     int count = 0;
     driver.call("cuInit", 0U);
     driver.call("cuDeviceGetCount", &count);
-    if (count == 0) throw DriverError(code::no_device, "cuDeviceGetCount gives 0");
+    if (count == 0) throw DriverError(cuda_result::no_device, "cuDeviceGetCount gives 0");
     std::vector<std::string> lines;
     for (int index = 0; index < count; ++index) {
         int device = 0;

@@ -56,7 +56,7 @@ std::string find_gl_device() {
     unsigned count = 0;
     driver.call("cuInit", 0U);
     driver.call("cuGLGetDevices_v2", &count, devices.data(), unsigned{devices.size()}, list_all);
-    if (count == 0) throw DriverError(code::no_device, "cuGLGetDevices lists no device");
+    if (count == 0) throw DriverError(cuda_result::no_device, "cuGLGetDevices lists no device");
     return fmt::format("GL runs on cuda:{}", devices[0]);
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/log.h"
-#include "pipeline/settings.h"
+#include "pipeline/workspace/settings.h"
 
 namespace texscope {
 

@@ -6,8 +6,8 @@
 #include "export/host_code.h"
 #include "export/kernel_source.h"
 #include "export/literals.h"
-#include "pipeline/arguments.h"
-#include "pipeline/values.h"
+#include "pipeline/plan/arguments.h"
+#include "pipeline/plan/values.h"
 
 namespace texscope {
 namespace {

@@ -4,16 +4,14 @@
 
 #include <algorithm>
 
+#include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
-#include "compile/entry.h"
 #include "compile/front_end.h"
-#include "compile/toolchain.h"
+#include "compile/parse/entry.h"
 #include "core/error.h"
 
 namespace texscope {
 namespace {
-
-using Kind = Declaration::Kind;
 
 // An unnamed namespace's mangled name depends on the file's path, so it gets this name instead.
 constexpr std::string_view unnamed_namespace = "unnamed";
@@ -38,9 +36,9 @@ bool is_unnamed(std::string_view level) { return split(trim(level), ' ').back() 
 
 /// Whether the host finds it by name.
 bool is_looked_up(const Declaration& declaration) {
-    return declaration.is_kernel() ||
-           (declaration.kind == Kind::variable && !head_has(declaration, "__shared__") &&
-            head_has(declaration, "__constant__ __device__"));
+    return declaration.is_kernel() || (declaration.kind == Declaration::Kind::variable &&
+                                       !head_has(declaration, "__shared__") &&
+                                       head_has(declaration, "__constant__ __device__"));
 }
 
 bool has_internal_names(const DeviceCode& code) {
@@ -54,10 +52,11 @@ bool has_internal_names(const DeviceCode& code) {
 /// Host code may call into files that are not exported, or clash with the program's own.
 bool has_host_code(const std::vector<Declaration>& declarations) {
     return std::any_of(declarations.begin(), declarations.end(), [](const Declaration& one) {
-        return (one.kind == Kind::function || one.kind == Kind::variable) &&
+        return (one.kind == Declaration::Kind::function ||
+                one.kind == Declaration::Kind::variable) &&
                !head_has(one,
                          "__global__ __device__ __constant__ __shared__ __managed__ constexpr") &&
-               !(one.kind == Kind::variable && head_has(one, "const"));
+               !(one.kind == Declaration::Kind::variable && head_has(one, "const"));
     });
 }
 
@@ -66,7 +65,7 @@ std::string piece_text(const DeviceCode::Piece& piece) {
     const Declaration& declaration = *piece.declaration;
     // NVRTC puts a constant table on the device unasked; nvcc must be told.
     const bool is_host_table =
-        declaration.kind == Kind::variable && !declaration.is_template &&
+        declaration.kind == Declaration::Kind::variable && !declaration.is_template &&
         !head_has(declaration, "__device__ __constant__ __shared__ __managed__") &&
         (mentions(declaration.tokens, "[") || mentions(declaration.tokens, "{"));
     std::string text = is_host_table ? "__device__ " : "";

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/texel.h"
+#include "core/image/texel.h"
 
 namespace texscope {
 

@@ -3,7 +3,7 @@
 
 #include "compile/compile.h"
 #include "export/export.h"
-#include "pipeline/plan.h"
+#include "pipeline/plan/plan.h"
 
 namespace texscope {
 

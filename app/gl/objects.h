@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "core/image.h"
+#include "core/image/image.h"
 
 namespace texscope {
 

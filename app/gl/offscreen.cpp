@@ -11,9 +11,9 @@ namespace texscope {
 namespace {
 
 // GLAD's own callbacks would take and print EGL's errors, which are checked where they arise.
-void before_call(const char* /*name*/, GLADapiproc /*call*/, int /*arguments*/, ...) {}
-void after_call(void* /*result*/, const char* /*name*/, GLADapiproc /*call*/, int /*arguments*/,
-                ...) {}
+void ignore_before_call(const char* /*name*/, GLADapiproc /*call*/, int /*arguments*/, ...) {}
+void ignore_after_call(void* /*result*/, const char* /*name*/, GLADapiproc /*call*/,
+                       int /*arguments*/, ...) {}
 
 class EglContext final : public GlContext {
   public:
@@ -84,8 +84,8 @@ std::vector<EGLDisplay> candidate_displays() {
 }  // namespace
 
 std::unique_ptr<GlContext> make_offscreen_context(OffscreenChoice choice) {
-    gladSetEGLPreCallback(before_call);
-    gladSetEGLPostCallback(after_call);
+    gladSetEGLPreCallback(ignore_before_call);
+    gladSetEGLPostCallback(ignore_after_call);
     static const bool loaded = gladLoaderLoadEGL(EGL_NO_DISPLAY) != 0;
     if (!loaded) throw SystemError("libEGL cannot be loaded; install libegl1");
     static const std::vector<EGLDisplay> displays = candidate_displays();

@@ -1,7 +1,7 @@
 // The orientation tag that cameras put in JPEG files.
 #pragma once
 
-#include "core/image.h"
+#include "core/image/image.h"
 
 namespace texscope {
 

@@ -4,38 +4,18 @@
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
-#include <ImfInputFile.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
 #include <ImfOutputFile.h>
+#include <ImfPartType.h>
 #include <ImfRgbaFile.h>
 #include <ImfStdIO.h>
-
-#include <cstring>
 
 #include "core/limits.h"
 #include "io/picture_builder.h"
 
 namespace texscope {
 namespace {
-
-class MemoryStream : public Imf::IStream {
-  public:
-    explicit MemoryStream(std::string_view bytes) : Imf::IStream("image"), bytes_(bytes) {}
-
-    bool read(char* out, int count) override {
-        if (position_ > bytes_.size() ||
-            bytes_.size() - position_ < static_cast<std::size_t>(count)) {
-            throw Iex::InputExc("The file is truncated.");
-        }
-        position_ += bytes_.copy(out, count, position_);
-        return position_ < bytes_.size();
-    }
-    std::uint64_t tellg() override { return position_; }
-    void seekg(std::uint64_t position) override { position_ = position; }
-
-  private:
-    std::string_view bytes_;
-    std::size_t position_ = 0;
-};
 
 /// The channel for each of the texture's; an empty name leaves that one at its default.
 std::vector<std::string> choose_channels(const std::vector<std::string>& names) {
@@ -72,9 +52,8 @@ Imf::Slice slice_of(const Image& image, int channel, Imf::PixelType type,
         image.format().texel_bytes(), image.shape().row_bytes());
 }
 
-Picture read_luminance_and_chroma(std::string_view bytes) {
-    MemoryStream stream(bytes);
-    Imf::RgbaInputFile file(stream);
+Picture read_luminance_and_chroma(const std::filesystem::path& path) {
+    Imf::RgbaInputFile file(path.c_str());
     const Imath::Box2i window = file.dataWindow();
     Picture picture = blank_picture(window_shape(format_named("rgba16f"), window), 4, false);
     const Imf::Slice rows = slice_of(picture.image, 0, Imf::HALF, window);
@@ -84,12 +63,8 @@ Picture read_luminance_and_chroma(std::string_view bytes) {
     return picture;
 }
 
-Picture read_channels(std::string_view bytes) {
-    MemoryStream stream(bytes);
-    Imf::InputFile file(stream);
+Picture read_channels(Imf::InputPart file) {
     const Imf::ChannelList& list = file.header().channels();
-    if (list.findChannel("RY") != nullptr && list.findChannel("R") == nullptr)
-        return read_luminance_and_chroma(bytes);
     std::vector<std::string> names;
     for (auto channel = list.begin(); channel != list.end(); ++channel)
         names.emplace_back(channel.name());
@@ -123,13 +98,46 @@ Picture read_channels(std::string_view bytes) {
     return picture;
 }
 
+/// The first part with colours, or else the first that is not deep.
+int choose_part(const Imf::MultiPartInputFile& file) {
+    std::optional<int> flat;
+    for (int part = 0; part < file.parts(); ++part) {
+        const Imf::Header& header = file.header(part);
+        if (header.hasType() && Imf::isDeepData(header.type())) continue;
+        if (header.channels().findChannel("R") != nullptr ||
+            header.channels().findChannel("Y") != nullptr)
+            return part;
+        if (!flat) flat = part;
+    }
+    return flat.value_or(0);
+}
+
+Picture read_best_part(const std::filesystem::path& path) {
+    Imf::MultiPartInputFile file(path.c_str());
+    const int chosen = choose_part(file);
+    const Imf::Header& header = file.header(chosen);
+    const bool has_chroma = chosen == 0 && header.channels().findChannel("RY") != nullptr &&
+                            header.channels().findChannel("R") == nullptr;
+    Picture picture = has_chroma ? read_luminance_and_chroma(path) : read_channels({file, chosen});
+    if (header.hasTileDescription() && header.tileDescription().mode != Imf::ONE_LEVEL)
+        picture.notes.emplace_back("read level 0 and left out the smaller levels");
+    if (file.parts() == 1) return picture;
+    std::vector<std::string> others;
+    for (int part = 0; part < file.parts(); ++part) {
+        if (part != chosen) others.push_back(file.header(part).name());
+    }
+    picture.notes.push_back(fmt::format("it has {} parts: read '{}' and left out '{}'",
+                                        file.parts(), header.name(), fmt::join(others, "', '")));
+    return picture;
+}
+
 }  // namespace
 
-Picture read_exr(std::string_view bytes) {
+Picture read_exr(const std::filesystem::path& path) {
     // The library sizes its tables from the header as soon as the file is opened.
     Imf::Header::setMaxImageSize(limits::texture_side, limits::texture_side);
     try {
-        return read_channels(bytes);
+        return read_best_part(path);
     } catch (const Iex::BaseExc& error) {
         throw FileError(fmt::format("the OpenEXR file is damaged, truncated or too large: {}",
                                     printable(error.what())));

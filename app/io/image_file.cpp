@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "io/animation.h"
 #include "io/exif.h"
 #include "io/exr.h"
 #include "io/netpbm.h"
@@ -60,7 +61,8 @@ bool has_weak_signature(Kind kind) { return kind >= Kind::bmp || kind == Kind::j
                     count_of(bytes.size(), "byte")));
 }
 
-Picture decode(std::string_view bytes, const std::optional<RawLayout>& raw) {
+Picture decode_picture(const std::filesystem::path& path, std::string_view bytes,
+                       const std::optional<RawLayout>& raw) {
     if (bytes.empty()) throw FileError("the file is empty");
     const Kind kind = kind_of(bytes);
     if (raw && (kind == Kind::unknown || raw->pitch || raw->offset ||
@@ -69,7 +71,7 @@ Picture decode(std::string_view bytes, const std::optional<RawLayout>& raw) {
     }
     switch (kind) {
         case Kind::unknown: refuse_unknown(bytes);
-        case Kind::exr: return read_exr(bytes);
+        case Kind::exr: return read_exr(path);
         case Kind::npy: return read_npy(bytes);
         case Kind::netpbm: return read_netpbm(bytes);
         default: break;
@@ -77,6 +79,11 @@ Picture decode(std::string_view bytes, const std::optional<RawLayout>& raw) {
     Picture picture = read_with_stb(bytes);
     if (kind == Kind::jpeg)
         picture.image = turn_upright(std::move(picture.image), exif_orientation(bytes));
+    const u64 frames = kind == Kind::gif ? count_gif_frames(bytes)
+                                         : (kind == Kind::png ? count_png_frames(bytes) : 1);
+    if (frames > 1)
+        picture.notes.push_back(
+            fmt::format("it is an animation: read 1 frame of {}, the first", with_commas(frames)));
     return picture;
 }
 
@@ -89,7 +96,7 @@ std::string extension_of(const std::filesystem::path& path) {
 Picture read_picture(const std::filesystem::path& path, const std::optional<RawLayout>& raw) {
     const std::string bytes = read_file(path, limits::image_file_bytes);
     try {
-        return decode(bytes, raw);
+        return decode_picture(path, bytes, raw);
     } catch (const Error& error) {
         throw FileError(fmt::format("cannot read {}: {}", path.string(), error.what()));
     }

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "core/convert.h"
+#include "core/image/convert.h"
 #include "io/raw.h"
 
 namespace texscope {

@@ -28,8 +28,28 @@ double take_number(std::string_view& rest, std::string_view what) {
     return *number;
 }
 
-/// One blank ends the header. A header written in text mode on Windows ends with two.
+/// Past the line's end.
+std::string_view after_comment(std::string_view rest) {
+    return rest.substr(std::min(rest.find_first_of("\r\n"), rest.size() - 1) + 1);
+}
+
+/// Where the samples start if comments follow the header's last number. A sample can look like a
+/// blank or a `#`, so this is believed only if it leaves exactly the bytes that are needed.
+std::optional<std::string_view> samples_after_comments(std::string_view rest, std::size_t needed) {
+    bool has_comment = false;
+    while (rest.size() > needed && (rest[0] == '#' || contains(blanks, rest.substr(0, 1)))) {
+        has_comment = has_comment || rest[0] == '#';
+        rest = rest[0] == '#' ? after_comment(rest) : rest.substr(1);
+    }
+    return has_comment && rest.size() == needed ? std::optional(rest) : std::nullopt;
+}
+
+/// One blank ends the header, or the end of a comment's line. A header written in text mode on
+/// Windows ends with two.
 std::string_view samples_after_header(std::string_view rest, std::size_t needed) {
+    if (const auto samples = samples_after_comments(rest, needed)) return *samples;
+    if (rest.starts_with('#'))
+        rest.remove_prefix(std::min(rest.find_first_of("\r\n"), rest.size()));
     rest.remove_prefix(std::min<std::size_t>(
         rest.starts_with("\r\n") && rest.size() >= needed + 2 ? 2 : 1, rest.size()));
     require_bytes(rest.size(), needed);
@@ -80,6 +100,8 @@ Picture read_integers(std::string_view rest, int channels, i64 width, i64 height
             }
         }
     }
+    if (looks_like_netpbm(trim(rest)))
+        picture.notes.emplace_back("it holds several images: read the first");
     return picture;
 }
 

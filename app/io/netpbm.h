@@ -1,7 +1,7 @@
 // PGM and PPM, binary and plain, and PFM. stb_image mishandles 16-bit samples and other maxima.
 #pragma once
 
-#include "core/convert.h"
+#include "core/image/convert.h"
 
 namespace texscope {
 

@@ -1,7 +1,7 @@
 // NumPy's .npy files.
 #pragma once
 
-#include "core/convert.h"
+#include "core/image/convert.h"
 
 namespace texscope {
 

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "core/convert.h"
 #include "core/error.h"
+#include "core/image/convert.h"
 #include "core/text.h"
 #include "platform/memory.h"
 

@@ -1,7 +1,7 @@
 // Writing PNG, through libpng because stb cannot write 16 bits.
 #pragma once
 
-#include "core/convert.h"
+#include "core/image/convert.h"
 
 namespace texscope {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/convert.h"
+#include "core/image/convert.h"
 
 namespace texscope {
 

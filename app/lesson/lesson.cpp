@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "compile/cache.h"
+#include "core/digest.h"
+#include "core/image/patterns.h"
 #include "core/json.h"
-#include "core/patterns.h"
 #include "platform/embedded.h"
 #include "platform/files.h"
 
@@ -93,9 +94,9 @@ fs::path unpack_lesson(const std::string& name) {
     for (const EmbeddedFile& file : embedded_lessons()) {
         if (!file.name.starts_with(name + "/")) continue;
         files.push_back(file);
-        digests += digest(file.contents);
+        digests += sha256(file.contents);
     }
-    const fs::path root = cache_folder() / ("lesson-" + digest(digests).substr(0, 16));
+    const fs::path root = cache_folder() / ("lesson-" + sha256(digests).substr(0, 16));
     for (const EmbeddedFile& file : files) ensure_contents(root / file.name, file.contents);
     mark_as_used(root);
     return root / name;

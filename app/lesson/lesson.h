@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include "pipeline/workspace.h"
+#include "pipeline/workspace/workspace.h"
 
 namespace texscope::lesson {
 

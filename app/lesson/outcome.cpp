@@ -1,8 +1,8 @@
 #include "lesson/outcome.h"
 
 #include "pipeline/pipeline.h"
-#include "trace/reader.h"
-#include "trace/rules.h"
+#include "trace/capture/reader.h"
+#include "trace/rules/rules.h"
 
 namespace texscope::lesson {
 

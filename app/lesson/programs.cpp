@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "compile/toolchain.h"
+#include "compile/backend/toolchain.h"
 #include "core/json.h"
 #include "device/devices.h"
+#include "platform/cuda_driver.h"
 #include "platform/files.h"
-#include "platform/library.h"
 #include "platform/process.h"
-#include "trace/control.h"
-#include "trace/recording.h"
+#include "trace/recording/control.h"
+#include "trace/recording/recording.h"
 
 namespace texscope::lesson {
 namespace fs = std::filesystem;
@@ -22,8 +22,7 @@ constexpr const char* output_name = "output.txt";
 ProgramResult build(const Lesson& lesson, const Version& version, const fs::path& program) {
     // The toolkit's stub of the driver lacks its GL functions, and containers have no libcuda.so.
     std::error_code ignored;
-    fs::create_symlink(Library({"libcuda.so.1"}).path(), program.parent_path() / "libcuda.so",
-                       ignored);
+    fs::create_symlink(cuda_driver().path(), program.parent_path() / "libcuda.so", ignored);
     // nvcc pastes -Xcompiler's text into a shell command, so the folder's name must stay out of it.
     std::vector<std::string> command{find_nvcc().value(),
                                      "-g",

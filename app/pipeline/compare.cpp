@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/measure.h"
+#include "core/image/measure.h"
 
 namespace texscope {
 

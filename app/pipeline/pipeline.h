@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gl/context.h"
-#include "pipeline/launcher.h"
+#include "pipeline/launch/launcher.h"
 #include "pipeline/source.h"
 #include "pipeline/stills.h"
 

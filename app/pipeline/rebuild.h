@@ -1,7 +1,7 @@
 // Making the textures that a Plan needs, from those that there are.
 #pragma once
 
-#include "pipeline/plan.h"
+#include "pipeline/plan/plan.h"
 #include "pipeline/resources.h"
 #include "pipeline/source.h"
 

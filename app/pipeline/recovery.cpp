@@ -15,7 +15,7 @@ std::string_view texels_of(const Image& image) {
 
 }  // namespace
 
-void store_session(Lifeboat& lifeboat, const Session& session) {
+void store_session(RecoveryMemory& recovery, const Session& session) {
     Message message;
     put_text(message, settings_json(session.settings));
     put_text(message, session.view_json);
@@ -30,11 +30,11 @@ void store_session(Lifeboat& lifeboat, const Session& session) {
         put_text(message, entry.text);
         message.put(entry.count);
     }
-    lifeboat.store(Slot::session, message.bytes());
+    recovery.store(Slot::session, message.bytes());
 }
 
-std::optional<Session> load_session(const Lifeboat& lifeboat) {
-    Message message(lifeboat.load(Slot::session));
+std::optional<Session> load_session(const RecoveryMemory& recovery) {
+    Message message(recovery.load(Slot::session));
     if (message.bytes().empty()) return std::nullopt;
     Session session;
     apply_settings_json(session.settings, message.take_bytes());
@@ -51,7 +51,7 @@ std::optional<Session> load_session(const Lifeboat& lifeboat) {
     return session;
 }
 
-void store_checkpoint(Lifeboat& lifeboat, const Checkpoint& checkpoint) {
+void store_checkpoint(RecoveryMemory& recovery, const Checkpoint& checkpoint) {
     Message header;
     header.put(checkpoint.progress);
     for (const Image* image : {&checkpoint.input, &checkpoint.output}) {
@@ -62,11 +62,11 @@ void store_checkpoint(Lifeboat& lifeboat, const Checkpoint& checkpoint) {
     header.put(texels_of(checkpoint.input).size() + texels_of(checkpoint.output).size());
     const std::array<std::string_view, 3> parts{header.bytes(), texels_of(checkpoint.input),
                                                 texels_of(checkpoint.output)};
-    lifeboat.store(Slot::texels, parts);
+    recovery.store(Slot::texels, parts);
 }
 
-std::optional<Checkpoint> load_checkpoint(const Lifeboat& lifeboat) {
-    Message message(lifeboat.load(Slot::texels));
+std::optional<Checkpoint> load_checkpoint(const RecoveryMemory& recovery) {
+    Message message(recovery.load(Slot::texels));
     if (message.bytes().empty()) return std::nullopt;
     Checkpoint checkpoint{message.take<Progress>(), {}, {}};
     for (Image* image : {&checkpoint.input, &checkpoint.output})

@@ -1,8 +1,8 @@
-// What is put in the Lifeboat, so that a new process can carry on after a GPU fault.
+// What is put in the RecoveryMemory, so that a new process can carry on after a GPU fault.
 #pragma once
 
 #include "pipeline/pipeline.h"
-#include "platform/lifeboat.h"
+#include "platform/recovery_memory.h"
 
 namespace texscope {
 
@@ -16,11 +16,11 @@ struct Session {
     bool avoids_gpu_gl = false;
 };
 
-void store_session(Lifeboat& lifeboat, const Session& session);
-std::optional<Session> load_session(const Lifeboat& lifeboat);
+void store_session(RecoveryMemory& recovery, const Session& session);
+std::optional<Session> load_session(const RecoveryMemory& recovery);
 
-void store_checkpoint(Lifeboat& lifeboat, const Checkpoint& checkpoint);
-std::optional<Checkpoint> load_checkpoint(const Lifeboat& lifeboat);
+void store_checkpoint(RecoveryMemory& recovery, const Checkpoint& checkpoint);
+std::optional<Checkpoint> load_checkpoint(const RecoveryMemory& recovery);
 
 /// Whether a new process must keep its GL off the GPU. After a kernel's memory fault, an H100 or
 /// H200 with driver 580 runs CUDA again at once, but stalls our GL drawing for 13 s or more, in a

@@ -1,10 +1,10 @@
 // Where the input's texels come from: a test pattern or a file.
 #pragma once
 
-#include "core/convert.h"
+#include "core/image/convert.h"
+#include "core/image/patterns.h"
 #include "core/log.h"
-#include "core/patterns.h"
-#include "pipeline/settings.h"
+#include "pipeline/workspace/settings.h"
 
 namespace texscope {
 

@@ -1,8 +1,8 @@
 // Two pictures that no kernel makes: one resource of a capture, before and after a call.
 #pragma once
 
-#include "core/sampler.h"
-#include "trace/pictures.h"
+#include "core/sampler/sampler.h"
+#include "trace/texels/pictures.h"
 
 namespace texscope {
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <utf8cpp/utf8.h>
 #include <atomic>
 
 #include "core/error.h"
@@ -110,11 +111,12 @@ std::string read_file(const Descriptor& file, const fs::path& path, std::size_t 
 
 std::string read_text_file(const fs::path& path) {
     const std::string bytes = read_file(path, limits::text_file_bytes);
-    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-        fail("read", path, "it is UTF-16 text; save it as UTF-8");
-    }
+    if (contains(bytes, {"\0", 1}))
+        fail("read", path,
+             "it has zero bytes, as UTF-16 text or a binary file does; save it as UTF-8");
     std::string text;
-    for (std::size_t i = bytes.starts_with("\xef\xbb\xbf") ? 3 : 0; i < bytes.size(); ++i) {
+    for (std::size_t i = utf8::starts_with_bom(bytes) ? sizeof utf8::bom : 0; i < bytes.size();
+         ++i) {
         if (bytes[i] != '\r' || bytes[i + 1] != '\n') text += bytes[i] == '\r' ? '\n' : bytes[i];
     }
     return text;

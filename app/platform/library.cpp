@@ -26,7 +26,12 @@ std::string Library::path() const {
     return dlinfo(handle_.get(), RTLD_DI_LINKMAP, &loaded) == 0 ? loaded->l_name : name_;
 }
 
-void* Library::find(const char* name) const { return dlsym(handle_.get(), name); }
+void* Library::find(const char* name) const {
+    void* const symbol = dlsym(handle_.get(), name);
+    // Inside a traced program, a pending message would pass for one of the program's own.
+    if (symbol == nullptr) dlerror();
+    return symbol;
+}
 
 void* Library::required(const char* name) const {
     if (void* symbol = find(name)) return symbol;

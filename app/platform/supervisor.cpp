@@ -8,8 +8,8 @@
 
 #include "core/error.h"
 #include "platform/descriptor.h"
-#include "platform/lifeboat.h"
 #include "platform/process.h"
+#include "platform/recovery_memory.h"
 
 namespace texscope {
 namespace {
@@ -27,7 +27,7 @@ struct Ending {
     int interrupted_by = 0;
 };
 
-Ending watch(pid_t child, const Lifeboat& lifeboat) {
+Ending watch(pid_t child, const RecoveryMemory& recovery) {
     const sigset_t signals = watched_signals();
     const timespec interval{0, 50'000'000};
     Ending ending;
@@ -37,7 +37,7 @@ Ending watch(pid_t child, const Lifeboat& lifeboat) {
             kill(child, ending.interrupted_by == 0 ? SIGTERM : SIGKILL);
             ending.interrupted_by = signal;
         }
-        if (!ending.timed_out && lifeboat.overdue()) {
+        if (!ending.timed_out && recovery.overdue()) {
             ending.timed_out = true;
             kill(child, SIGKILL);
         }
@@ -61,7 +61,7 @@ void reap_orphans() {
 int supervise(const std::function<int()>& work) {
     // Past a limit on file sizes, a write then fails with a reason.
     std::signal(SIGXFSZ, SIG_IGN);
-    Lifeboat& lifeboat = Lifeboat::create();
+    RecoveryMemory& recovery = RecoveryMemory::create();
     const sigset_t signals = watched_signals();
     sigset_t before;
     std::signal(SIGCHLD, SIG_DFL);
@@ -75,15 +75,15 @@ int supervise(const std::function<int()>& work) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             std::exit(work());
         }
-        const Ending ending = watch(child, lifeboat);
+        const Ending ending = watch(child, recovery);
         reap_orphans();
-        const bool in_launch = lifeboat.armed();
-        lifeboat.disarm();
+        const bool in_launch = recovery.armed();
+        recovery.disarm();
         if (ending.interrupted_by != 0) return 128 + ending.interrupted_by;
         if (ending.timed_out) {
-            lifeboat.record({Incident::Kind::timeout, {}});
+            recovery.record({Incident::Kind::timeout, {}});
         } else if (WIFSIGNALED(ending.status) && in_launch) {
-            lifeboat.record({Incident::Kind::crash,
+            recovery.record({Incident::Kind::crash,
                              "the process ended with " + describe_wait_status(ending.status)});
         } else if (WIFSIGNALED(ending.status)) {
             // No kernel was running, so a new process would likely meet the same end.
@@ -93,7 +93,7 @@ int supervise(const std::function<int()>& work) {
                     stderr);
             }
             return 128 + WTERMSIG(ending.status);
-        } else if (WEXITSTATUS(ending.status) != Lifeboat::abandoned_status) {
+        } else if (WEXITSTATUS(ending.status) != RecoveryMemory::abandoned_status) {
             return WEXITSTATUS(ending.status);
         }
     }

@@ -7,8 +7,8 @@
 namespace texscope {
 
 /// Runs `work` in a child process and returns its exit status. If a kernel ends that child or
-/// outlasts its limit, records the incident in the Lifeboat and runs `work` again in a new one.
-/// Call before any thread is started.
+/// outlasts its limit, records the incident in the RecoveryMemory and runs `work` again in a new
+/// one. Call before any thread is started.
 int supervise(const std::function<int()>& work);
 
 }  // namespace texscope

@@ -1,10 +1,10 @@
 // NVRTC and nvcc need no GPU, so these run wherever there is a toolkit.
 #include <gtest/gtest.h>
 
+#include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
 #include "compile/cache.h"
 #include "compile/compile.h"
-#include "compile/toolchain.h"
 #include "platform/files.h"
 #include "platform/process.h"
 

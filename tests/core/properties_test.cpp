@@ -7,7 +7,7 @@
 #include "core/limits.h"
 #include "io/image_file.h"
 #include "io/png_writer.h"
-#include "pipeline/workspace.h"
+#include "pipeline/workspace/workspace.h"
 #include "support/on_every_device.h"
 
 namespace texscope::test {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "compile/annotation.h"
+#include "compile/parse/annotation.h"
 #include "core/finding.h"
 #include "platform/files.h"
 
@@ -27,14 +27,14 @@ TEST(Annotations, GiveRangeDefaultAndDescription) {
     for (const char* line :
          {"float a,  // -1..4 = 1.5  Gain", "float a) { /* Gain [-1, 4], default 1.5f */",
           "float a, ///< range: -1 to 4 default: 1.5 Gain"}) {
-        const Annotation annotation = parse_annotation(line);
+        const Annotation annotation = parse_annotation(line, 1, false);
         ASSERT_TRUE(annotation.range) << line;
         EXPECT_EQ(annotation.range->low, -1) << line;
         EXPECT_EQ(annotation.range->high, 4) << line;
         EXPECT_EQ(annotation.preset, std::vector{1.5}) << line;
         EXPECT_EQ(annotation.description, "Gain") << line;
     }
-    EXPECT_TRUE(parse_annotation("int r,  // size = 2 * r + 1").preset.empty());
+    EXPECT_TRUE(parse_annotation("int r,  // size = 2 * r + 1", 1, true).preset.empty());
 }
 
 }  // namespace

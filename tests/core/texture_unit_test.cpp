@@ -1,4 +1,4 @@
-#include "core/texture_unit.h"
+#include "core/sampler/texture_unit.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,8 +15,8 @@
 #include <set>
 
 #include "../hardware/seeded_texels.h"
-#include "core/format.h"
-#include "core/texture_explain.h"
+#include "core/image/format.h"
+#include "core/sampler/texture_explain.h"
 
 namespace texscope {
 namespace {

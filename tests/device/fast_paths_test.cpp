@@ -2,7 +2,7 @@
 #include <cmath>
 #include <random>
 
-#include "core/texture_unit.h"
+#include "core/sampler/texture_unit.h"
 #include "device/cpu/fetchers.h"
 #include "support/on_every_device.h"
 

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "core/measure.h"
-#include "core/texture_unit.h"
+#include "core/image/measure.h"
+#include "core/sampler/texture_unit.h"
 #include "support/on_every_device.h"
 
 namespace texscope::test {

@@ -1,7 +1,6 @@
-texscope_layer(fuzz_targets FOLDERS targets LINKS texscope_pipeline)
-target_include_directories(texscope_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-set_source_files_properties(targets/seeds.cpp PROPERTIES
-    COMPILE_DEFINITIONS TEXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+texscope_layer(targets COLD LINKS texscope_replay)
+target_include_directories(texscope_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(texscope_targets PUBLIC TEXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(TEXSCOPE_FUZZ)
     add_executable(texscope-fuzz fuzzer.cpp)
@@ -11,4 +10,4 @@ else()
     add_library(texscope-fuzz OBJECT fuzzer.cpp)
 endif()
 texscope_defaults(texscope-fuzz)
-target_link_libraries(texscope-fuzz PRIVATE texscope_fuzz_targets)
+target_link_libraries(texscope-fuzz PRIVATE texscope_targets)

@@ -1,5 +1,5 @@
 // libFuzzer's entry points. TEXSCOPE_FUZZ_TARGET names the parser; scripts/fuzz sets it.
-#include "compile/cache.h"
+#include "core/digest.h"
 #include "fuzz/targets/targets.h"
 
 namespace {
@@ -18,7 +18,7 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
     if (*argc < 2 || (*argv)[1][0] == '-' || std::filesystem::is_regular_file((*argv)[1])) return 0;
     for (const auto& inputs : {fuzz_seeds(target), fuzz_regressions(target)}) {
         for (const std::string& input : inputs)
-            ensure_contents(std::filesystem::path((*argv)[1]) / digest(input), input);
+            ensure_contents(std::filesystem::path((*argv)[1]) / sha256(input), input);
     }
     return 0;
 }

@@ -2,7 +2,7 @@
 
 #include "compile/builtins.h"
 #include "pipeline/compare.h"
-#include "pipeline/inspection.h"
+#include "pipeline/inspect/inspection.h"
 #include "support/on_every_device.h"
 
 namespace texscope::test {

@@ -1,7 +1,7 @@
 // Files as they sit in people's projects.
 #include <fmt/format.h>
 
-#include "pipeline/background_compiler.h"
+#include "pipeline/engine/background_compiler.h"
 #include "support/on_every_device.h"
 
 namespace texscope::test {

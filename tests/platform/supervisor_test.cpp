@@ -13,23 +13,24 @@ namespace {
 constexpr int state_came_back = 7;
 
 /// The first process stores its state and calls `end`; the second checks what it finds.
-[[noreturn]] void survive(const std::function<void(Lifeboat&)>& end, Incident::Kind expected) {
+[[noreturn]] void survive(const std::function<void(RecoveryMemory&)>& end,
+                          Incident::Kind expected) {
     _exit(supervise([&] {
-        Lifeboat& lifeboat = *Lifeboat::inherited();
+        RecoveryMemory& recovery = *RecoveryMemory::inherited();
         Session session;
         session.settings.kernel.edited_text = "unsaved";
         session.log = {{Severity::warning, "GL", "said", 3}};
         const Image input = make_pattern(Pattern::noise, {&format_named("rg16f"), {5, 3}});
         const Image output = make_pattern(Pattern::checker, {&format_named("r8"), {2, 9}});
-        const std::optional<Incident> incident = lifeboat.take_incident();
+        const std::optional<Incident> incident = recovery.take_incident();
         if (!incident) {
-            store_session(lifeboat, session);
-            store_checkpoint(lifeboat, {{42}, input, output});
-            end(lifeboat);
+            store_session(recovery, session);
+            store_checkpoint(recovery, {{42}, input, output});
+            end(recovery);
             return 1;
         }
-        const Checkpoint checkpoint = load_checkpoint(lifeboat).value();
-        const Session found = load_session(lifeboat).value();
+        const Checkpoint checkpoint = load_checkpoint(recovery).value();
+        const Session found = load_session(recovery).value();
         const bool whole = incident->kind == expected && found.settings == session.settings &&
                            found.log.at(0).count == 3 && checkpoint.progress.step == 42 &&
                            checkpoint.input == input && checkpoint.output == output;
@@ -38,8 +39,8 @@ constexpr int state_came_back = 7;
 }
 
 TEST(SupervisorDeathTest, RestartsAfterALaunchOutlastsItsLimit) {
-    const auto hang = [](Lifeboat& lifeboat) {
-        lifeboat.arm(std::chrono::milliseconds(50));
+    const auto hang = [](RecoveryMemory& recovery) {
+        recovery.arm(std::chrono::milliseconds(50));
         sleep(20);
     };
     EXPECT_EXIT(survive(hang, Incident::Kind::timeout), testing::ExitedWithCode(state_came_back),
@@ -47,13 +48,13 @@ TEST(SupervisorDeathTest, RestartsAfterALaunchOutlastsItsLimit) {
 }
 
 TEST(SupervisorDeathTest, RestartsAfterAFault) {
-    const auto fault = [](Lifeboat& lifeboat) { lifeboat.abandon_process("error 700"); };
+    const auto fault = [](RecoveryMemory& recovery) { recovery.abandon_process("error 700"); };
     EXPECT_EXIT(survive(fault, Incident::Kind::crash), testing::ExitedWithCode(state_came_back),
                 "");
 }
 
 TEST(SupervisorDeathTest, DoesNotRestartWhenNoKernelWasRunning) {
-    const auto die = [](Lifeboat& /*lifeboat*/) { std::raise(SIGKILL); };
+    const auto die = [](RecoveryMemory& /*recovery*/) { std::raise(SIGKILL); };
     EXPECT_EXIT(survive(die, Incident::Kind::crash), testing::ExitedWithCode(128 + SIGKILL),
                 "ended with signal 9");
 }

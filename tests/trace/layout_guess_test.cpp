@@ -1,10 +1,10 @@
-#include "trace/layout_guess.h"
+#include "trace/texels/layout_guess.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "core/error.h"
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 
 namespace texscope::trace {
 namespace {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "trace/debug_info.h"
-#include "trace/kernel_source.h"
-#include "trace/symbol.h"
+#include "trace/capture/symbol.h"
+#include "trace/recording/debug_info.h"
+#include "trace/recording/kernel_source.h"
 
 namespace texscope::trace {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
-#include "core/measure.h"
+#include "core/image/measure.h"
 #include "device/cpu/fetchers.h"
 #include "device/cpu/passes.h"
 #include "device/cpu/worker_client.h"

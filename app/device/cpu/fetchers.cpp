@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "core/texture_unit.h"
+#include "core/sampler/texture_unit.h"
 
 namespace texscope::cpu {
 namespace {

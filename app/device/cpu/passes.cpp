@@ -37,7 +37,7 @@ void scan_row(const CoverageScan& scan, int y, Coverage& coverage) {
     const WatchedTexture& watched = scan.watched;
     const int width = watched.width;
     const bool has_writers = *reinterpret_cast<const u32*>(watched.has_writers) != 0;
-    u32* const own = row_of<u32>(watched.shortcuts.own_writes, watched.shortcuts.own_pitch, y);
+    u32* const own = row_of<u32>(watched.fast_path.own_writes, watched.fast_path.own_pitch, y);
     u64* const others = row_of<u64>(has_writers ? watched.writers : 0, width, y);
     u8* const marks = row_of<u8>(watched.marks, width, y);
     const int own_count = count_written(own, width);

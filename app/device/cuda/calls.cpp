@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/cuda_result.h"
 #include "device/device.h"
-#include "platform/lifeboat.h"
+#include "platform/recovery_memory.h"
 
 namespace texscope::cuda {
 namespace {
@@ -42,13 +43,6 @@ std::string describe(cudaError_t error, std::string_view call) {
                        cudaGetErrorName(error), cudaGetErrorString(error));
 }
 
-/// Whether the error comes from a kernel, and ends CUDA for the process.
-bool is_kernel_fault(cudaError_t error) {
-    return error == cudaErrorIllegalAddress || error == cudaErrorLaunchTimeout ||
-           error == cudaErrorAssert ||
-           (error >= cudaErrorHardwareStackError && error <= cudaErrorLaunchFailure);
-}
-
 }  // namespace
 
 CallError::CallError(cudaError_t error, std::string_view call)
@@ -57,9 +51,9 @@ CallError::CallError(cudaError_t error, std::string_view call)
 void check(cudaError_t result, std::string_view call) {
     if (result == cudaSuccess) return;
     cudaGetLastError();
-    if (!is_kernel_fault(result)) throw CallError(result, call);
+    if (!cuda_result::ends_cuda(result)) throw CallError(result, call);
     const std::string detail = "the kernel faulted on the GPU: " + describe(result, call);
-    if (Lifeboat* lifeboat = Lifeboat::inherited()) lifeboat->abandon_process(detail);
+    if (RecoveryMemory* recovery = RecoveryMemory::inherited()) recovery->abandon_process(detail);
     throw KernelFault(KernelFault::Kind::crashed, detail);
 }
 
@@ -71,26 +65,10 @@ void check_quietly(cudaError_t result, std::string_view call, Log& log) noexcept
     }
 }
 
-const Driver& Driver::get() {
-    static const Driver* const driver = [] {
-        auto loaded = std::make_unique<Driver>();
-        const Library& library = loaded->library;
-        library.require(loaded->module_load, "cuModuleLoadData");
-        library.require(loaded->module_unload, "cuModuleUnload");
-        library.require(loaded->module_function, "cuModuleGetFunction");
-        library.require(loaded->module_global, "cuModuleGetGlobal_v2");
-        library.require(loaded->function_attribute, "cuFuncGetAttribute");
-        library.require(loaded->set_function_attribute, "cuFuncSetAttribute");
-        library.require(loaded->launch, "cuLaunchKernel");
-        return loaded.release();
-    }();
-    return *driver;
-}
-
 DriverLog::DriverLog(Log& log) {
     using Callback = void (*)(void* user, int level, char* message, std::size_t length);
     auto* const subscribe = reinterpret_cast<CUresult (*)(Callback, void*, void**)>(
-        Driver::get().library.find("cuLogsRegisterCallback"));
+        find_driver_function("cuLogsRegisterCallback"));
     const Callback forward = [](void* user, int /*level*/, char* message, std::size_t length) {
         static_cast<Log*>(user)->warning("driver",
                                          std::string(trim({message, strnlen(message, length)})));
@@ -100,8 +78,8 @@ DriverLog::DriverLog(Log& log) {
 }
 
 DriverLog::~DriverLog() {
-    auto* const unsubscribe = reinterpret_cast<CUresult (*)(void*)>(
-        Driver::get().library.find("cuLogsUnregisterCallback"));
+    auto* const unsubscribe =
+        reinterpret_cast<CUresult (*)(void*)>(find_driver_function("cuLogsUnregisterCallback"));
     if (registration_ != nullptr && unsubscribe != nullptr) unsubscribe(registration_);
 }
 

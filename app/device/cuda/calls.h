@@ -1,4 +1,4 @@
-// Checking CUDA calls, and the few driver functions that the runtime of CUDA 11.8 lacks.
+// Checking CUDA calls.
 #pragma once
 
 #include <cuda.h>
@@ -9,7 +9,7 @@
 
 #include "core/error.h"
 #include "core/log.h"
-#include "platform/library.h"
+#include "platform/cuda_driver.h"
 
 namespace texscope::cuda {
 
@@ -28,20 +28,6 @@ inline void check(CUresult result, std::string_view call) {
 }
 /// For destructors: logs a failure.
 void check_quietly(cudaError_t result, std::string_view call, Log& log) noexcept;
-
-/// libcuda, which is loaded at run time so that the program starts without it.
-struct Driver {
-    static const Driver& get();
-
-    Library library{{"libcuda.so.1"}};
-    decltype(cuModuleLoadData)* module_load = nullptr;
-    decltype(cuModuleUnload)* module_unload = nullptr;
-    decltype(cuModuleGetFunction)* module_function = nullptr;
-    decltype(cuModuleGetGlobal)* module_global = nullptr;
-    decltype(cuFuncGetAttribute)* function_attribute = nullptr;
-    decltype(cuFuncSetAttribute)* set_function_attribute = nullptr;
-    decltype(cuLaunchKernel)* launch = nullptr;
-};
 
 /// While it lives, the driver's own log, which it has since CUDA 12.9, goes to `log`.
 class DriverLog {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "compile/toolchain.h"
+#include "compile/backend/toolchain.h"
 
 namespace texscope::cuda {
 namespace {
@@ -159,8 +159,8 @@ u64 CudaDevice::tool_memory(std::size_t bytes) {
 }
 
 void CudaDevice::launch_tool(const char* name, void** arguments) {
-    check(Driver::get().launch(tools_.function(name), tool_blocks_, 1, 1, tool_threads, 1, 1, 0,
-                               nullptr, arguments, nullptr),
+    check(TEXSCOPE_DRIVER(cuLaunchKernel, tools_.function(name), tool_blocks_, 1, 1, tool_threads,
+                          1, 1, 0, nullptr, arguments, nullptr),
           "cuLaunchKernel");
 }
 

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "core/sampler_rules.h"
+#include "core/sampler/sampler_rules.h"
 #include "device/cuda/cuda_device.h"
 #include "gl/objects.h"
 

@@ -20,8 +20,8 @@ class CudaModule final : public Module {
         if (kernel == program.symbols.end())
             throw SystemError("the compiled module holds no kernel");
         function_ = cubin_.function(kernel->name.c_str());
-        check(Driver::get().function_attribute(&most_threads_,
-                                               CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function_),
+        check(TEXSCOPE_DRIVER(cuFuncGetAttribute, &most_threads_,
+                              CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function_),
               "cuFuncGetAttribute");
     }
 
@@ -51,17 +51,18 @@ class CudaModule final : public Module {
             pointers_.push_back(const_cast<u8*>(argument.data()));
         try {
             if (shape.shared_bytes > shared_allowed_) {
-                check(Driver::get().set_function_attribute(
-                          function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                          shape.shared_bytes),
+                check(TEXSCOPE_DRIVER(cuFuncSetAttribute, function_,
+                                      CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                      shape.shared_bytes),
                       "cuFuncSetAttribute, for this much shared memory,");
                 shared_allowed_ = shape.shared_bytes;
             }
             queue_.before_launch(limit_seconds);
             const auto launch = [&] {
-                return static_cast<cudaError_t>(Driver::get().launch(
-                    function_, shape.grid.width, shape.grid.height, 1, shape.block.width,
-                    shape.block.height, 1, shape.shared_bytes, nullptr, pointers_.data(), nullptr));
+                return static_cast<cudaError_t>(
+                    TEXSCOPE_DRIVER(cuLaunchKernel, function_, shape.grid.width, shape.grid.height,
+                                    1, shape.block.width, shape.block.height, 1, shape.shared_bytes,
+                                    nullptr, pointers_.data(), nullptr));
             };
             journal_.make(Journal::Kind::launch, "cuLaunchKernel", nullptr, launch,
                           [&] { return launch_text(shape, arguments); });
@@ -102,23 +103,23 @@ class CudaModule final : public Module {
 }  // namespace
 
 Cubin::Cubin(const std::string& binary, Log& log) : log_(log) {
-    check(Driver::get().module_load(&module_, binary.data()), "cuModuleLoadData");
+    check(TEXSCOPE_DRIVER(cuModuleLoadData, &module_, binary.data()), "cuModuleLoadData");
 }
 
 Cubin::~Cubin() {
-    check_quietly(static_cast<cudaError_t>(Driver::get().module_unload(module_)), "cuModuleUnload",
-                  log_);
+    check_quietly(static_cast<cudaError_t>(TEXSCOPE_DRIVER(cuModuleUnload, module_)),
+                  "cuModuleUnload", log_);
 }
 
 CUfunction Cubin::function(const char* name) const {
     CUfunction found = nullptr;
-    check(Driver::get().module_function(&found, module_, name), "cuModuleGetFunction");
+    check(TEXSCOPE_DRIVER(cuModuleGetFunction, &found, module_, name), "cuModuleGetFunction");
     return found;
 }
 
 void* Cubin::variable(const Symbol& symbol) const {
     CUdeviceptr address = 0;
-    check(Driver::get().module_global(&address, nullptr, module_, symbol.name.c_str()),
+    check(TEXSCOPE_DRIVER(cuModuleGetGlobal, &address, nullptr, module_, symbol.name.c_str()),
           "cuModuleGetGlobal");
     return reinterpret_cast<void*>(address);
 }

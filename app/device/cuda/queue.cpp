@@ -2,14 +2,14 @@
 
 #include <utility>
 
-#include "platform/lifeboat.h"
+#include "platform/recovery_memory.h"
 
 namespace texscope::cuda {
 namespace {
 
 void arm(double seconds) {
-    if (Lifeboat* lifeboat = Lifeboat::inherited())
-        lifeboat->arm(std::chrono::duration<double>(seconds));
+    if (RecoveryMemory* recovery = RecoveryMemory::inherited())
+        recovery->arm(std::chrono::duration<double>(seconds));
 }
 
 bool ends_at_once(cudaEvent_t event) {
@@ -54,7 +54,7 @@ void LaunchQueue::drain() {
         arm(limit_seconds_);
         TEXSCOPE_CUDA(cudaEventSynchronize, ends_[i]);
     }
-    if (Lifeboat* lifeboat = Lifeboat::inherited()) lifeboat->disarm();
+    if (RecoveryMemory* recovery = RecoveryMemory::inherited()) recovery->disarm();
     float milliseconds = 0;
     TEXSCOPE_CUDA(cudaEventElapsedTime, &milliseconds, start_, ends_[0]);
     if (kernel_seconds_ == 0) kernel_seconds_ = milliseconds / 1000.0;

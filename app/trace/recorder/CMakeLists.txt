@@ -1,7 +1,9 @@
 # The library that is loaded into traced programs. They may bring any C++ runtime, so it carries its
 # own, exports one function, and is never unloaded.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(texscope-recorder MODULE ${sources} ../symbol.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(texscope-recorder MODULE ${sources} ../capture/symbol.cpp
+    ../../platform/cuda_driver.cpp ../../platform/library.cpp)
+texscope_batch_by_folder(texscope-recorder ${sources})
 texscope_warnings(texscope-recorder)
 set_target_properties(texscope-recorder PROPERTIES CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -10,8 +12,7 @@ target_include_directories(texscope-recorder SYSTEM PRIVATE ${CUDAToolkit_INCLUD
 target_link_libraries(texscope-recorder PRIVATE fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(texscope-recorder PRIVATE -static-libstdc++ -static-libgcc
     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)
-target_precompile_headers(texscope-recorder PRIVATE <cuda.h> <fmt/format.h> <functional> <map> <memory>
-    <mutex> <set> <vector>)
+
 
 # Only the runtime knows its errors' names, and the recorder must not start a second one.
 find_file(TEXSCOPE_DRIVER_TYPES driver_types.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)

@@ -26,7 +26,7 @@ struct Function {
 
 // Plain values, because calls still come after a thread's objects have been destroyed.
 thread_local Call* current_call = nullptr;
-thread_local int depth = 0;
+thread_local int call_depth = 0;
 thread_local bool is_in_recorder = false;
 
 std::atomic<bool> is_stopped = false;
@@ -155,7 +155,7 @@ void write_call(Call& call, const Function& function, int result, bool is_runtim
 }
 
 void on_enter(const Function& function, const CUpti_CallbackData& data) {
-    if (depth++ == 0) {
+    if (call_depth++ == 0) {
         if (!function.is_quiet) describe_devices_once();
         if (!function.is_quiet) catch_up(data.context);
         current_call = new Call;
@@ -166,13 +166,13 @@ void on_enter(const Function& function, const CUpti_CallbackData& data) {
     call.uses_per_thread_stream = function.uses_per_thread_stream;
     if (function.hooks->before) function.hooks->before(call, data.functionParams);
     // The time that snapshots take is not the call's.
-    if (depth == 1 || function.hooks->before) call.start_nanoseconds = nanoseconds_now();
+    if (call_depth == 1 || function.hooks->before) call.start_nanoseconds = nanoseconds_now();
 }
 
 void on_exit(const Function& function, const CUpti_CallbackData& data, bool is_runtime) {
     // The recorder was loaded in the middle of this call, which is the one that starts the driver.
-    if (depth == 0) return;
-    const std::unique_ptr<Call> finished(--depth == 0 ? current_call : nullptr);
+    if (call_depth == 0) return;
+    const std::unique_ptr<Call> finished(--call_depth == 0 ? current_call : nullptr);
     Call& call = *current_call;
     if (finished) current_call = nullptr;
     // A few runtime functions return something else than an error.

@@ -1,8 +1,8 @@
 // The recorder's end of a capture. All of it is safe from any thread.
 #pragma once
 
-#include "trace/control.h"
 #include "trace/recorder/json_text.h"
+#include "trace/recording/control.h"
 
 namespace texscope::recorder {
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <vector>
 
-#include "trace/recorder/driver.h"
+#include "trace/recorder/error_names.h"
 
 namespace texscope::recorder {
 namespace {

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "trace/recorder/callbacks.h"
-#include "trace/recorder/driver.h"
+#include "trace/recorder/error_names.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/stacks.h"
 

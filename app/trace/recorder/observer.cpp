@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "core/cuda_result.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/snapshots.h"
 
@@ -30,12 +31,6 @@ std::atomic<bool> has_unfinished = false;
 
 std::chrono::nanoseconds patience() {
     return std::chrono::nanoseconds(static_cast<i64>(control().wait_seconds * 1e9));
-}
-
-bool is_fault(CUresult result) {
-    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-           result == CUDA_ERROR_ASSERT ||
-           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
 /// Polls, because a synchronizing call would flush the kernels' printf early. Other threads go on
@@ -99,7 +94,7 @@ void write_snapshots(const std::vector<JsonObject>& taken, u64 call, std::string
 std::string conclusion(CUresult result, u64 call, Work::Kind kind, CUcontext context,
                        const std::vector<Id>& named) {
     JsonObject outcome = event("outcome").add("call", call);
-    if (is_fault(result))
+    if (cuda_result::ends_cuda(result))
         return outcome.add("fault", static_cast<int>(result))
             .add("error", runtime_error_name(result))
             .line();

@@ -1,13 +1,16 @@
 // The program's living resources, as far as the recorder needs them to take snapshots.
 #pragma once
 
+#include <cuda.h>
+
 #include <map>
 #include <mutex>
 #include <set>
 #include <vector>
 
-#include "core/texel.h"
-#include "trace/recorder/driver.h"
+#include "core/image/texel.h"
+#include "platform/cuda_driver.h"
+#include "trace/recorder/error_names.h"
 #include "trace/recorder/gl_probe.h"
 
 namespace texscope::recorder {

@@ -1,8 +1,8 @@
 // All that was recorded about the selected call.
 #include <fmt/format.h>
 
-#include "trace/arguments.h"
-#include "trace/describe.h"
+#include "trace/capture/arguments.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
 
 namespace texscope::ui {
@@ -49,18 +49,19 @@ void resource_rows(CaptureModel& model, const std::string& name,
 }
 
 void draw_outcome(const CaptureModel& model, const trace::Call& call) {
-    const trace::CallRarities& rare = call.rare();
+    const trace::CallDetails& details = call.details();
     if (call.result != 0)
-        row("result", fmt::format("{} ({})", rare.error, call.result), color::error);
-    if (rare.fault != 0) {
+        row("result", fmt::format("{} ({})", details.error, call.result), color::error);
+    if (details.fault != 0) {
         row("fault",
-            fmt::format("{} ({}), which ends CUDA for the process", rare.fault_name, rare.fault),
+            fmt::format("{} ({}), which ends CUDA for the process", details.fault_name,
+                        details.fault),
             color::error);
     }
-    row("GL said", rare.gl_error, color::error);
-    row("driver log", trim(rare.driver_log), color::warning);
-    if (trace::is_unobserved_work(call) || !rare.unobserved.empty()) {
-        std::string_view why = rare.unobserved;
+    row("GL said", details.gl_error, color::error);
+    row("driver log", trim(details.driver_log), color::warning);
+    if (trace::is_unobserved_work(call) || !details.unobserved.empty()) {
+        std::string_view why = details.unobserved;
         if (why.empty()) why = "no snapshots were taken around it";
         row("not observed", why, color::warning);
     }
@@ -126,7 +127,7 @@ void draw_circumstances(CaptureModel& model, const trace::Call& call) {
         label("kernel");
         place_link(model, "kernel_source", capture.kernels[call.launch->kernel].place);
     }
-    if (call.result == 0 && call.rare().fault == 0 && call.rare().gl_error.empty())
+    if (call.result == 0 && call.details().fault == 0 && call.details().gl_error.empty())
         row("result", "success", color::good);
     const trace::Process& process = capture.processes[call.process];
     row("time", fmt::format("at {:.6f} s, for {}, on thread {}{}", call.start_seconds,
@@ -135,7 +136,7 @@ void draw_circumstances(CaptureModel& model, const trace::Call& call) {
                                 ? fmt::format(" of process {} ({})", process.id, process.program)
                                 : ""));
     row("driver calls", call.driver_calls, color::muted);
-    if (const std::optional<trace::GlContextInfo>& gl = call.rare().gl) {
+    if (const std::optional<trace::GlContextInfo>& gl = call.details().gl) {
         row("GL", gl->current ? gl->renderer : "no context is current on this thread",
             gl->current ? color::text : color::warning);
     }

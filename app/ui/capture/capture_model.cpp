@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 
 namespace texscope::ui {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using trace::CallIndex;
 using trace::ResourceIndex;
 
-bool contains(const std::vector<ResourceIndex>& list, const std::optional<ResourceIndex>& one) {
+bool is_among(const std::vector<ResourceIndex>& list, const std::optional<ResourceIndex>& one) {
     return one && std::find(list.begin(), list.end(), *one) != list.end();
 }
 
@@ -82,7 +82,7 @@ Subject subject_of(const trace::Capture& capture, const Selection& asked,
         subject.layout = trace::array_layout(capture, index, selection.level);
     }
     subject.textures = trace::textures_on(capture, index, call);
-    if (!contains(subject.textures, selection.texture)) selection.texture.reset();
+    if (!is_among(subject.textures, selection.texture)) selection.texture.reset();
     if (!selection.texture && !subject.textures.empty()) selection.texture = subject.textures[0];
 
     StillsRequest& stills = subject.stills;
@@ -140,7 +140,7 @@ void CaptureModel::select(CallIndex index) {
     const std::optional<ResourceIndex> filtered =
         filter.resource ? trace::texels_behind(capture(), *filter.resource, index) : std::nullopt;
     if (filtered) return turn_to(*filtered);
-    if (contains(changed.empty() ? pictures : changed, selection.resource))
+    if (is_among(changed.empty() ? pictures : changed, selection.resource))
         return turn_to(*selection.resource);
     if (!pictures.empty()) return turn_to(pictures[0]);
     // A call such as a failing synchronize is best seen beside what was last worked on.

@@ -1,10 +1,10 @@
 // What the panels of a capture read and edit, beyond the view that they share with the workbench.
 #pragma once
 
-#include "trace/layout_guess.h"
-#include "trace/moments.h"
+#include "trace/texels/layout_guess.h"
+#include "trace/texels/moments.h"
 #include "ui/capture/timeline_rows.h"
-#include "ui/model.h"
+#include "ui/shell/model.h"
 
 namespace texscope::ui {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ui/capture/capture_model.h"
-#include "ui/keys.h"
-#include "ui/panels.h"
+#include "ui/shell/keys.h"
+#include "ui/viewer/panels.h"
 
 namespace texscope::ui {
 

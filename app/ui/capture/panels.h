@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/capture/texel_track.h"
-#include "ui/panels.h"
+#include "ui/viewer/panels.h"
 
 namespace texscope::ui {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
 
 namespace texscope::ui {
@@ -142,7 +142,7 @@ void draw_change_count(u64 changed, bool is_all, float right_edge) {
 void draw_changes(CaptureModel& model, float right_edge) {
     const std::optional<Changes>& changes = model.snapshot->changes;
     if (model.subject.moment.call_is_missed) {
-        const std::string& why = model.call()->rare().unobserved;
+        const std::string& why = model.call()->details().unobserved;
         badge("not observed", color::warning);
         return describe("not_observed",
                         fmt::format("No snapshot was taken after this call{}{}. The picture is the "

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "trace/rules.h"
+#include "trace/rules/rules.h"
 
 namespace texscope::ui {
 namespace {

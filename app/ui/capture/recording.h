@@ -4,7 +4,7 @@
 #include <chrono>
 #include <map>
 
-#include "trace/reader.h"
+#include "trace/capture/reader.h"
 
 namespace texscope::ui {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
 
 namespace texscope::ui {

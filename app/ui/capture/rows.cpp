@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
 
 namespace texscope::ui {
@@ -140,7 +140,7 @@ bool call_row(const CaptureModel& model, const std::string& name, trace::CallInd
     }
     // Red would be hard to read on the selection's blue.
     const bool failed =
-        (call.result != 0 || call.rare().fault != 0) && model.selection.call != index;
+        (call.result != 0 || call.details().fault != 0) && model.selection.call != index;
     const bool is_work = call.launch || call.copy || model.selection.call == index;
     {
         const FontScope font(call.launch ? fonts().strong : fonts().regular);

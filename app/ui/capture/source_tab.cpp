@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "platform/files.h"
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
-#include "ui/lesson_session.h"
+#include "ui/lesson/lesson_session.h"
 
 namespace texscope::ui {
 

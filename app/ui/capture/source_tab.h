@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/capture/capture_model.h"
-#include "ui/source_lines.h"
+#include "ui/widgets/source_lines.h"
 
 namespace texscope::ui {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "pipeline/replay.h"
+#include "replay/replay.h"
 #include "ui/capture/panels.h"
 
 namespace texscope::ui {

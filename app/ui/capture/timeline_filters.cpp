@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
 
 namespace texscope::ui {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "trace/arguments.h"
-#include "trace/describe.h"
-#include "trace/moments.h"
+#include "trace/capture/arguments.h"
+#include "trace/capture/describe.h"
+#include "trace/texels/moments.h"
 
 namespace texscope::ui {
 namespace {
@@ -21,7 +21,7 @@ std::string search_text(const trace::Capture& capture, CallIndex index) {
     std::string text =
         fmt::format("#{} {} {} {} {} {} {}", index + 1, trace::call_title(capture, index),
                     call.name, trace::call_summary(capture, index),
-                    trace::place_text(capture, index), call.rare().error, call.arguments);
+                    trace::place_text(capture, index), call.details().error, call.arguments);
     std::vector<trace::ResourceIndex> resources = trace::pictures_of(capture, index);
     resources.insert(resources.end(), call.resources.begin(), call.resources.end());
     for (const trace::Argument& argument :
@@ -53,9 +53,9 @@ std::optional<Severity> problem_at(const Recording& recording, CallIndex call) {
     const auto marked = recording.marked_calls().find(call);
     if (marked != recording.marked_calls().end()) return marked->second;
     const trace::Call& made = recording.capture().calls[call];
-    if (made.rare().fault != 0) return Severity::error;
-    return made.result != 0 || !made.rare().gl_error.empty() ? std::optional(Severity::note)
-                                                             : std::nullopt;
+    if (made.details().fault != 0) return Severity::error;
+    return made.result != 0 || !made.details().gl_error.empty() ? std::optional(Severity::note)
+                                                                : std::nullopt;
 }
 
 bool TimelineRows::passes(const Recording& recording, CallIndex index,

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "doctor/facts.h"
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
-#include "ui/menus.h"
+#include "ui/shell/menus.h"
 
 namespace texscope::ui {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/value_text.h"
-#include "trace/describe.h"
+#include "core/image/value_text.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
 
 namespace texscope::ui {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cli/report.h"
-#include "trace/describe.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/keys.h"
 
 namespace texscope::ui {

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "cli/options.h"
-#include "pipeline/replay.h"
+#include "replay/replay.h"
 #include "ui/capture/source_tab.h"
 #include "ui/capture/texel_track.h"
-#include "ui/file_dialog.h"
 #include "ui/interop/interop_tab.h"
-#include "ui/log_panel.h"
-#include "ui/mode.h"
-#include "ui/screen.h"
-#include "ui/views.h"
+#include "ui/shell/mode.h"
+#include "ui/shell/screen.h"
+#include "ui/viewer/log_panel.h"
+#include "ui/viewer/views.h"
+#include "ui/widgets/file_dialog.h"
 
 namespace texscope::ui {
 

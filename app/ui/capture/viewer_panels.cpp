@@ -1,14 +1,14 @@
 // Which panels a capture has, and its part of the state file.
 #include <fmt/format.h>
 
-#include "core/value_text.h"
-#include "trace/describe.h"
+#include "core/image/value_text.h"
+#include "trace/capture/describe.h"
 #include "ui/capture/keys.h"
 #include "ui/capture/panels.h"
 #include "ui/capture/viewer.h"
-#include "ui/layout.h"
-#include "ui/lesson_panel.h"
-#include "ui/state_file.h"
+#include "ui/lesson/lesson_panel.h"
+#include "ui/shell/layout.h"
+#include "ui/shell/state_file.h"
 
 namespace texscope::ui {
 namespace {

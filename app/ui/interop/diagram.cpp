@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "ui/interop/steps.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 namespace texscope::ui {
 namespace {

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "lesson/lesson.h"
-#include "trace/reader.h"
+#include "trace/capture/reader.h"
 #include "ui/interop/diagram.h"
 #include "ui/interop/steps.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 namespace texscope::ui {
 namespace {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/json.h"
-#include "trace/interop_frames.h"
-#include "ui/imgui_compat.h"
-#include "ui/model.h"
+#include "trace/capture/interop_frames.h"
+#include "ui/shell/model.h"
+#include "ui/widgets/imgui_compat.h"
 
 namespace texscope::ui {
 

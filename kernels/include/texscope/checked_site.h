@@ -4,7 +4,7 @@
 
 #include "texscope/access_type.h"
 #include "texscope/barriers.h"
-#include "texscope/shortcuts.h"
+#include "texscope/fast_path.h"
 
 #ifndef __CUDACC_RDC__
 #include "texscope/fetch_checks.h"

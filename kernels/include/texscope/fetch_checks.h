@@ -1,7 +1,7 @@
 // The checks on a texture fetch.
 #pragma once
 
-#include "core/texture_address.h"
+#include "core/sampler/texture_address.h"
 #include "texscope/value_checks.h"
 
 namespace texscope {
@@ -41,7 +41,7 @@ TEXSCOPE_RARE void report_fetch(u32 site, Check check, int texture, u32 type, fl
 /// Collects evidence only until a site has cleared itself, so correct code soon stops coming here.
 TEXSCOPE_RARE void study_coordinates(u32 site, int texture, bool filtered, float x, float y) {
     const LaunchState& state = launch_state();
-    if (state.rehearsal != 0) return;
+    if (state.is_trial != 0) return;
     const WatchedTexture& watched = state.textures[texture];
     const bool normalized = watched.sampler.normalized;
     u32* const record = &pointer_to<SiteRecord>(state.sites)[site].seen;

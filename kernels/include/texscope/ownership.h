@@ -82,7 +82,7 @@ TEXSCOPE_RARE void judge_readers(TexelPlace at, Stamp writer) {
 }
 
 TEXSCOPE_RARE void note_read(u32 site, TexelPlace at) {
-    if (launch_state().rehearsal != 0) return;
+    if (launch_state().is_trial != 0) return;
     const Stamp mine = Stamp::of_this_thread(site, 0);
     u64* const slot = pointer_to<u64>(at.watched().readers) + at.index();
     for (Stamp before{0};;) {
@@ -123,7 +123,7 @@ TEXSCOPE_INLINE void note_write(u32 site, TexelPlace at, u32 value_hash) {
     const LaunchState& state = launch_state();
     if (at.x == state.watched_x && at.y == state.watched_y && at.texture == state.watched_texture)
         note_watched_write(site);
-    if (at.watched().writers == 0 || state.rehearsal != 0) return;
+    if (at.watched().writers == 0 || state.is_trial != 0) return;
     u32& has_writers = *pointer_to<u32>(at.watched().has_writers);
     if (has_writers == 0) has_writers = 1;
     const Stamp mine = Stamp::of_this_thread(site, value_hash);

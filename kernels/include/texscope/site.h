@@ -37,7 +37,7 @@ TEXSCOPE_INLINE u32 thread_number() {
 }
 
 TEXSCOPE_RARE void record_hit(u32 site, Check check, Occurrence occurrence) {
-    if (launch_state().rehearsal == 0) add_hit(launch_state().sites, site, check, occurrence);
+    if (launch_state().is_trial == 0) add_hit(launch_state().sites, site, check, occurrence);
 }
 
 struct PrintfWriter {
@@ -74,7 +74,7 @@ struct Site {
 
     template <class... Arguments>
     TEXSCOPE_RARE int printf(const char* format, Arguments... arguments) const {
-        if (launch_state().rehearsal != 0) return sizeof...(arguments);
+        if (launch_state().is_trial != 0) return sizeof...(arguments);
         PrintfRecord& record = *pointer_to<PrintfRecord>(launch_state().printed);
         const u64 slot = atomicAdd(&record.count, u64{1});
         if (slot >= printf_capacity) return sizeof...(arguments);

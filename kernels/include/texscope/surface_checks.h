@@ -98,7 +98,7 @@ TEXSCOPE_APART bool check_write(u32 site, u32 type, u64 handle, int x, int y, Bo
     SurfaceAccess access{site, type, surface_with(handle), x, y};
     if (access.texture >= 0 && !access.admit(mode)) return false;
     if (access.texture >= 0) access.before_write(value);
-    return launch_state().rehearsal == 0;
+    return launch_state().is_trial == 0;
 }
 
 TEXSCOPE_APART void report_surface_dimension(u32 site, u32 type, u64 handle, int x) {

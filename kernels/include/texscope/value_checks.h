@@ -2,7 +2,7 @@
 #pragma once
 
 #include "texscope/ownership.h"
-#include "texscope/whole_checks.h"
+#include "texscope/slow_path.h"
 
 namespace texscope {
 

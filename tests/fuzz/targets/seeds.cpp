@@ -4,7 +4,7 @@
 
 #include "compile/builtins.h"
 #include "fuzz/targets/targets.h"
-#include "pipeline/settings.h"
+#include "pipeline/workspace/settings.h"
 #include "platform/files.h"
 
 namespace texscope {

@@ -1,7 +1,7 @@
 // CUDA's math library. The C library computes it, so last bits may differ from a GPU's.
 #pragma once
 
-#include "texscope/cpu/remembered.h"
+#include "texscope/cpu/math_cache.h"
 #include "texscope/cpu/runtime.h"
 
 #ifdef TEXSCOPE_SYSTEM_HEADERS
@@ -95,13 +95,13 @@ inline float texscope_fminf(float a, float b) { return a < b || b != b ? a : b; 
 inline float texscope_fmaxf(float a, float b) { return a > b || b != b ? a : b; }
 
 inline float texscope_sinf(float x) {
-    return texscope::cpu::remembered<sinf>(&texscope::cpu::Answers::sine, x);
+    return texscope::cpu::cached_math<sinf>(&texscope::cpu::MathCache::sine, x);
 }
 inline float texscope_cosf(float x) {
-    return texscope::cpu::remembered<cosf>(&texscope::cpu::Answers::cosine, x);
+    return texscope::cpu::cached_math<cosf>(&texscope::cpu::MathCache::cosine, x);
 }
 inline float texscope_expf(float x) {
-    return texscope::cpu::remembered<expf>(&texscope::cpu::Answers::exponential, x);
+    return texscope::cpu::cached_math<expf>(&texscope::cpu::MathCache::exponential, x);
 }
 
 #define TEXSCOPE_ORDER(Result, A, B)                                              \

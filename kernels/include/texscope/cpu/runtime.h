@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/cpu_abi.h"
-#include "texscope/cpu/remembered.h"
+#include "texscope/cpu/math_cache.h"
 #include "texscope/standard_names.h"
 
 #define __global__
@@ -60,7 +60,7 @@ enum class Cooperation { none, shared_memory, waiting };
 /// launch or row is worked out once.
 template <auto Kernel, class... Parameters>
 void run_side_by_side(const Launch shape, u32 left, u32 right, u32 row, Parameters... arguments) {
-    find_answers_ahead();
+    hoist_math_cache();
     for (u32 y = 0; y < shape.block_y; ++y) {
         for (u32 column = left; column < right; ++column) {
             for (u32 x = 0; x < shape.block_x; ++x) {

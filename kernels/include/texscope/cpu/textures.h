@@ -1,8 +1,8 @@
 // Texture fetches and surface accesses. A handle is the address of a TextureObject.
 #pragma once
 
-#include "core/surface_address.h"
-#include "core/texture_vector.h"
+#include "core/sampler/surface_address.h"
+#include "core/sampler/texture_vector.h"
 #include "texscope/cpu/runtime.h"
 
 // After the vector types that it describes.

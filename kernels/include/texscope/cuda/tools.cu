@@ -1,5 +1,5 @@
 // texscope's own GPU work. Each kernel takes any 1D grid of blocks of tool_threads threads.
-#include "core/statistics.h"
+#include "core/image/statistics.h"
 #include "texscope/hits.h"
 
 using namespace texscope;
@@ -162,8 +162,8 @@ __device__ void scan_texel(const CoverageScan& scan, int x, int y, u32 own, bool
 extern "C" __global__ void scan_coverage(CoverageScan scan) {
     const WatchedTexture& watched = scan.watched;
     const bool has_writers = *reinterpret_cast<const u32*>(watched.has_writers) != 0;
-    u32* const own = reinterpret_cast<u32*>(watched.shortcuts.own_writes);
-    const u64 pitch = watched.shortcuts.own_pitch;
+    u32* const own = reinterpret_cast<u32*>(watched.fast_path.own_writes);
+    const u64 pitch = watched.fast_path.own_pitch;
     Coverage mine;
     if (has_writers || own == nullptr) {
         for_each_texel(watched.width, watched.height, [&](int x, int y) {

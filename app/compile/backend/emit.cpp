@@ -1,0 +1,242 @@
+#include "compile/backend/emit.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "compile/backend/cpu_rewrite.h"
+
+namespace texscope {
+namespace {
+
+/// Writes tokens on the lines that they came from.
+class UnitWriter {
+  public:
+    UnitWriter(const EmitInput& input, Compiler compiler) : input_(input), compiler_(compiler) {}
+
+    void write(const DeviceCode::Piece& piece) {
+        const Declaration& declaration = *piece.declaration;
+        std::vector<std::string> texts;
+        for (const Token& token : piece.tokens) texts.emplace_back(token.text);
+        intercept_calls(piece.tokens, texts);
+        if (compiler_ == Compiler::host) rewrite_for_cpu(piece.tokens, texts);
+        // `static` would let the compiler fold a variable that texscope sets, or drop the kernel.
+        if (declaration.is_kernel() ||
+            (declaration.kind == Declaration::Kind::variable && is_settable(declaration))) {
+            const auto head =
+                static_cast<std::size_t>(declaration.head.data() - declaration.tokens.data());
+            for (std::size_t i = head; i < head + declaration.head.size(); ++i) {
+                if (texts[i] == "static") texts[i].clear();
+            }
+        }
+        for (const std::string& level : declaration.scope)
+            unit_.text += fmt::format(" {} {{ ", level);
+        for (std::size_t i = 0; i < texts.size(); ++i) write(piece.tokens[i], texts[i]);
+        unit_.text.append(declaration.scope.size(), '}');
+    }
+
+    Unit finish() { return std::move(unit_); }
+
+  private:
+    static bool is_settable(const Declaration& variable) {
+        return !mentions(variable.head, "__shared__") &&
+               (mentions(variable.head, "__constant__") || mentions(variable.head, "__device__"));
+    }
+
+    void intercept_calls(Tokens tokens, std::vector<std::string>& texts) {
+        for (std::size_t i = 0; i < tokens.size(); ++i) {
+            const std::string_view word = tokens[i].text;
+            const bool checks = input_.checked && is_texture_function(word);
+            if (!checks && word != "printf" && word != "assert") continue;
+            if (!is_one_of(text_at(tokens, i + 1), "( <") ||
+                is_one_of(text_at(tokens, i - 1), ". ->") || input_.code.declares(word))
+                continue;
+            // A member of the user's own, such as `T tex2D(float x, float y)`, follows its type.
+            if (i > 0 && tokens[i - 1].is_word() &&
+                !is_one_of(tokens[i - 1].text, "return else do"))
+                continue;
+            if (text_at(tokens, i - 1) == "::") {
+                texts[i - 1].clear();
+                if (text_at(tokens, i - 2) == "std") texts[i - 2].clear();
+            }
+            const CallSite site{input_.source.place(tokens[i]), std::string(word)};
+            const int number = number_in(unit_.sites, site);
+            texts[i] = fmt::format(" ::texscope::{}({}).{}", checks ? "CheckedSite" : "Site",
+                                   number, word == "assert" ? "require" : word);
+        }
+    }
+
+    void write(const Token& token, std::string_view text) {
+        if (token.kind == Token::Kind::pragma) {
+            if (compiler_ != Compiler::host) unit_.text += fmt::format("\n{}\n", text);
+            line_ = -1;
+            return;
+        }
+        if (token.file != file_ || token.line != line_) {
+            const int number = number_in(unit_.files, input_.source.files[token.file]);
+            const bool next_line = token.file == file_ && line_ > 0 && token.line == line_ + 1;
+            unit_.text += next_line ? "\n"
+                                    : fmt::format("\n#line {} \"source{}\"\n",
+                                                  std::max(token.line, 1), number);
+            file_ = token.file;
+            line_ = token.line;
+        }
+        if (token.spaced) unit_.text += ' ';
+        unit_.text += text;
+    }
+
+    const EmitInput& input_;
+    Compiler compiler_;
+    Unit unit_;
+    int file_ = -1;
+    int line_ = -1;
+};
+
+// From the headers of OpenCV, OpenGL and BSD, which are not read.
+constexpr std::pair<std::string_view, std::string_view> borrowed_types[] = {
+    {"uchar", "unsigned char"},    {"u_char", "unsigned char"},
+    {"u_short", "unsigned short"}, {"u_int", "unsigned"},
+    {"GLubyte", "unsigned char"},  {"GLushort", "unsigned short"},
+    {"GLuint", "unsigned"},        {"GLint", "int"},
+    {"GLfloat", "float"}};
+
+bool uses_halves(const DeviceCode& code) {
+    return std::any_of(code.pieces.begin(), code.pieces.end(), [](const DeviceCode::Piece& piece) {
+        return std::any_of(piece.tokens.begin(), piece.tokens.end(), [](const Token& token) {
+            return is_one_of(token.text, "half half2 make_half2") ||
+                   (token.text.starts_with("__") &&
+                    token.text.find("half") != std::string_view::npos);
+        });
+    });
+}
+
+std::string prelude(const EmitInput& input, Compiler compiler) {
+    const auto included = [&](std::string_view prefix) {
+        const std::vector<std::string>& headers = input.source.skipped_headers;
+        return std::any_of(headers.begin(), headers.end(),
+                           [&](const std::string& header) { return header.starts_with(prefix); });
+    };
+    const std::vector<std::string> system_headers = needed_system_headers(input.source, input.code);
+    std::string text;
+    if (compiler == Compiler::nvcc || (compiler == Compiler::host && !system_headers.empty())) {
+        text = "#define TEXSCOPE_SYSTEM_HEADERS\n";
+        for (const std::string& header : system_headers)
+            text += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
+        text += "#undef assert\n";
+    }
+    const bool on_cpu = compiler == Compiler::host;
+    text += on_cpu ? "#define TEXSCOPE_CPU\n#include \"texscope/cpu/cuda.h\"\n"
+                   : "#include \"texscope/standard_names.h\"\n";
+    if (uses_halves(input.code) && (included("cuda_fp16") || !input.code.declares("half"))) {
+        text += on_cpu ? "#include \"texscope/cpu/half.h\"\n" : "#include <cuda_fp16.h>\n";
+    }
+    for (const auto& [name, meaning] : borrowed_types) {
+        if (input.code.mentions(name) && !input.code.declares(name))
+            text += fmt::format("using {} = {};\n", name, meaning);
+    }
+    if (input.signature.usage.barriers) text += "#define TEXSCOPE_BARRIERS\n";
+    if (input.signature.usage.warp_operations) text += "#define TEXSCOPE_WARP_SYNC\n";
+    text +=
+        input.checked ? "#include \"texscope/checked_site.h\"\n" : "#include \"texscope/site.h\"\n";
+    if (included("cooperative_groups") &&
+        std::count(system_headers.begin(), system_headers.end(), "cooperative_groups.h") == 0) {
+        text += "#include \"texscope/cooperative_groups.h\"\n";
+    }
+    // Namespaces are declared ahead, for `using namespace` of one whose contents were all left out.
+    std::set<std::vector<std::string>> scopes;
+    for (const Declaration& declaration : input.declarations) scopes.insert(declaration.scope);
+    for (const std::vector<std::string>& scope : scopes) {
+        if (!scope.empty())
+            text +=
+                fmt::format("{} {{{}\n", fmt::join(scope, " { "), std::string(scope.size(), '}'));
+    }
+    return text;
+}
+
+/// A value of cpu::Cooperation.
+std::string_view cooperation(const EmitInput& input) {
+    if (input.signature.usage.barriers || input.signature.usage.warp_operations) return "waiting";
+    return input.code.mentions("__shared__") ? "shared_memory" : "none";
+}
+
+std::string entry_point(const EmitInput& input, Compiler compiler) {
+    const Signature& signature = input.signature;
+    if (compiler == Compiler::nvrtc) return "\n";
+    const std::string start = "\n#line 1 \"entry\"\n";
+    if (compiler == Compiler::nvcc)
+        return fmt::format("{}void* texscope_entry = (void*)&{};\n", start, signature.entry);
+    return fmt::format(
+        "{}extern \"C\" __attribute__((visibility(\"default\"))) void texscope_run(const "
+        "texscope::cpu::Launch* launch, "
+        "texscope::u64 first, texscope::u64 count) {{ texscope::cpu::run_blocks<&::{}, "
+        "texscope::cpu::Cooperation::{}>(launch, first, count); }}\n",
+        start, signature.entry, cooperation(input));
+}
+
+}  // namespace
+
+bool is_texture_function(std::string_view word) {
+    if (word.starts_with("tex")) {
+        return is_one_of(word.substr(3),
+                         "2D 2DLod 2DGrad 2Dgather 1D 1Dfetch 1DLod 1DLayered 2DLayered 3D 3DLod "
+                         "Cubemap CubemapLod");
+    }
+    const std::size_t verb = word.ends_with("read") ? 4 : 5;
+    return word.starts_with("surf") && (word.ends_with("read") || word.ends_with("write")) &&
+           word.size() > 4 + verb &&
+           is_one_of(word.substr(4, word.size() - 4 - verb),
+                     "1D 2D 3D 1DLayered 2DLayered Cubemap");
+}
+
+std::vector<std::string> needed_system_headers(const TokenizedSource& source,
+                                               const DeviceCode& code) {
+    std::set<std::string> qualifiers;
+    bool needs_toolkit = false;
+    for (const DeviceCode::Piece& piece : code.pieces) {
+        const Tokens tokens = piece.tokens;
+        for (std::size_t i = 0; i < tokens.size(); ++i) {
+            const std::string_view word = tokens[i].text;
+            const std::string_view member = text_at(tokens, i + 2);
+            const bool stood_in_for =
+                word == "std" && is_one_of(member,
+                                           "printf size_t ptrdiff_t int8_t int16_t int32_t int64_t "
+                                           "uint8_t uint16_t uint32_t uint64_t");
+            if (text_at(tokens, i + 1) == "::" && !stood_in_for)
+                qualifiers.insert(lower_case(word));
+            if (word == "numeric_limits") qualifiers.insert("std");
+            needs_toolkit = needs_toolkit || word.starts_with("curand") ||
+                            word.starts_with("__nv_") || word.ends_with("Complex") ||
+                            is_one_of(word,
+                                      "wmma this_cluster coalesced_threads memcpy_async "
+                                      "labeled_partition binary_partition");
+        }
+    }
+    std::vector<std::string> needed;
+    if (qualifiers.contains("std"))
+        needed = {"cmath", "algorithm", "limits", "type_traits", "utility"};
+    for (const std::string& header : source.skipped_headers) {
+        const std::string library = lower_case(header.substr(0, header.find('/')));
+        const bool wanted =
+            (header.find('/') != std::string::npos && qualifiers.contains(library) &&
+             library != "cooperative_groups") ||
+            (qualifiers.contains("std") &&
+             is_one_of(header, "array tuple cstddef cstdint cstring numeric complex")) ||
+            (needs_toolkit &&
+             (header.starts_with("cu") || header.starts_with("cooperative_groups") ||
+              header == "mma.h") &&
+             header != "cuda_gl_interop.h");
+        if (wanted && std::count(needed.begin(), needed.end(), header) == 0)
+            needed.push_back(header);
+    }
+    return needed;
+}
+
+Unit emit_unit(const EmitInput& input, Compiler compiler) {
+    UnitWriter writer(input, compiler);
+    for (const DeviceCode::Piece& piece : input.code.pieces) writer.write(piece);
+    Unit unit = writer.finish();
+    unit.text = prelude(input, compiler) + unit.text + entry_point(input, compiler);
+    return unit;
+}
+
+}  // namespace texscope

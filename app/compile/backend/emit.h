@@ -1,0 +1,43 @@
+// Writes a kernel's device code out as one unit for a compiler, with its calls intercepted.
+#pragma once
+
+#include "compile/parse/device_code.h"
+#include "compile/request.h"
+#include "compile/signature.h"
+
+namespace texscope {
+
+/// One intercepted call. Its index is the number that the kernel records.
+struct CallSite {
+    SourceLine where;
+    std::string function;
+    bool operator==(const CallSite&) const = default;
+};
+
+enum class Compiler { host, nvrtc, nvcc };
+
+struct Unit {
+    std::string text;
+    std::vector<CallSite> sites;
+    /// The unit calls file i `source<i>`, so that it is the same wherever the files are.
+    std::vector<std::string> files;
+};
+
+struct EmitInput {
+    const TokenizedSource& source;
+    const std::vector<Declaration>& declarations;
+    const DeviceCode& code;
+    const Signature& signature;
+    bool checked;
+};
+
+Unit emit_unit(const EmitInput& input, Compiler compiler);
+
+/// The skipped headers that the device code draws on, and that a stand-in does not cover.
+std::vector<std::string> needed_system_headers(const TokenizedSource& source,
+                                               const DeviceCode& code);
+
+/// Whether checked_site.h intercepts a function of this name.
+bool is_texture_function(std::string_view word);
+
+}  // namespace texscope

@@ -1,0 +1,144 @@
+// NVRTC, loaded on demand so that the program starts where there is no toolkit.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "build_config.h"
+#include "compile/backend/linker.h"
+#include "compile/backend/toolchain.h"
+#include "compile/cache.h"
+#include "core/error.h"
+#include "core/text.h"
+#include "platform/library.h"
+
+namespace texscope {
+namespace {
+
+/// The part of nvrtc.h that we use. It has not changed since CUDA 11.1; results are 0 for success.
+struct Nvrtc {
+    using Program = struct OpaqueProgram*;
+
+    Nvrtc() : library(candidates()) {
+        library.require(version, "nvrtcVersion");
+        library.require(error_string, "nvrtcGetErrorString");
+        library.require(create, "nvrtcCreateProgram");
+        library.require(destroy, "nvrtcDestroyProgram");
+        library.require(add_name, "nvrtcAddNameExpression");
+        library.require(compile, "nvrtcCompileProgram");
+        library.require(log_size, "nvrtcGetProgramLogSize");
+        library.require(log, "nvrtcGetProgramLog");
+        library.require(cubin_size, "nvrtcGetCUBINSize");
+        library.require(cubin, "nvrtcGetCUBIN");
+    }
+
+    static std::vector<std::string> candidates() {
+        std::vector<std::string> folders{""};
+        if (const auto include = toolkit_include_folder())
+            folders.push_back(include->parent_path() / "lib64/");
+        std::vector<std::string> names;
+        for (const char* name : {TEXSCOPE_NVRTC_LIBRARY, "libnvrtc.so"}) {
+            for (const std::string& folder : folders) names.push_back(folder + name);
+        }
+        return names;
+    }
+
+    void check(int result, std::string_view call) const {
+        if (result != 0)
+            throw SystemError(
+                fmt::format("{} failed with {} ({})", call, result, error_string(result)));
+    }
+
+    Library library;
+    int (*version)(int*, int*) = nullptr;
+    const char* (*error_string)(int) = nullptr;
+    int (*create)(Program*, const char*, const char*, int, const char* const*,
+                  const char* const*) = nullptr;
+    int (*destroy)(Program*) = nullptr;
+    int (*add_name)(Program, const char*) = nullptr;
+    int (*compile)(Program, int, const char* const*) = nullptr;
+    int (*log_size)(Program, std::size_t*) = nullptr;
+    int (*log)(Program, char*) = nullptr;
+    int (*cubin_size)(Program, std::size_t*) = nullptr;
+    int (*cubin)(Program, char*) = nullptr;
+};
+
+const Nvrtc& load_nvrtc() {
+    try {
+        // Never unloaded: a compile may still be running when the program ends.
+        static const Nvrtc* const nvrtc = new Nvrtc;
+        return *nvrtc;
+    } catch (const SystemError& error) {
+        throw SystemError(
+            fmt::format("cannot load NVRTC ({}); install the CUDA Toolkit, or set CUDA_HOME to it",
+                        error.what()));
+    }
+}
+
+CompilerOutput run_nvrtc(const std::string& unit, const std::string& entry, Target target,
+                         std::initializer_list<const char*> more_options) {
+    const Nvrtc& nvrtc = load_nvrtc();
+    int major = 0;
+    int minor = 0;
+    nvrtc.check(nvrtc.version(&major, &minor), "nvrtcVersion");
+    std::vector<std::string> options{"-std=c++17", "-w", "-default-device",
+                                     fmt::format("-arch=sm_{}", target.architecture)};
+    options.insert(options.end(), more_options.begin(), more_options.end());
+    const std::string key = cache_key(
+        {unit, entry, fmt::format("nvrtc {}.{} {}", major, minor, fmt::join(options, " "))});
+    if (std::optional<std::string> cached = cache_find(key)) return {std::move(*cached), {}};
+
+    options.push_back("-I" + header_folder().string());
+    if (const auto include = toolkit_include_folder()) options.push_back("-I" + include->string());
+    std::vector<const char*> words(options.size());
+    std::transform(options.begin(), options.end(), words.begin(),
+                   [](const std::string& option) { return option.c_str(); });
+
+    Nvrtc::Program program = nullptr;
+    nvrtc.check(nvrtc.create(&program, unit.c_str(), "unit.cu", 0, nullptr, nullptr),
+                "nvrtcCreateProgram");
+    const std::unique_ptr<Nvrtc::Program, int (*)(Nvrtc::Program*)> owner(&program, nvrtc.destroy);
+    if (!entry.empty())
+        nvrtc.check(nvrtc.add_name(program, entry.c_str()), "nvrtcAddNameExpression");
+
+    CompilerOutput output;
+    std::size_t size = 0;
+    if (nvrtc.compile(program, static_cast<int>(words.size()), words.data()) != 0) {
+        nvrtc.check(nvrtc.log_size(program, &size), "nvrtcGetProgramLogSize");
+        output.messages.resize(size);
+        nvrtc.check(nvrtc.log(program, output.messages.data()), "nvrtcGetProgramLog");
+        std::erase(output.messages, '\0');
+        return output;
+    }
+    nvrtc.check(nvrtc.cubin_size(program, &size), "nvrtcGetCUBINSize");
+    output.binary.resize(size);
+    nvrtc.check(nvrtc.cubin(program, output.binary.data()), "nvrtcGetCUBIN");
+    cache_store(key, output.binary);
+    return output;
+}
+
+}  // namespace
+
+CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry,
+                                  Target target) {
+    return run_nvrtc(unit, entry, target, {});
+}
+
+CompilerOutput compile_checked_with_nvrtc(const std::string& unit, const std::string& entry,
+                                          Target target) {
+    if (!can_link_cubins()) return compile_with_nvrtc(unit, entry, target);
+    CompilerOutput kernel = run_nvrtc(unit, entry, target, {"-rdc=true"});
+    if (kernel.binary.empty()) return kernel;
+    std::string library;
+    for (const char* setting : {"#define TEXSCOPE_BARRIERS\n", "#define TEXSCOPE_WARP_SYNC\n"}) {
+        if (contains(unit, setting)) library += setting;
+    }
+    library += "#include \"texscope/cuda/linked_checks.cu\"\n";
+    // A kernel gets as many registers as the greediest function that it may call.
+    const CompilerOutput checks = run_nvrtc(library, "", target, {"-rdc=true", "-maxrregcount=32"});
+    std::string linked = link_cubins({kernel.binary, checks.binary}, target);
+    // What does not link has a mistake that the compiler, given all of it, puts better.
+    return linked.empty() ? compile_with_nvrtc(unit, entry, target)
+                          : CompilerOutput{std::move(linked), {}};
+}
+
+}  // namespace texscope

@@ -1,0 +1,134 @@
+#include "compile/backend/toolchain.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "compile/cache.h"
+#include "core/error.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "platform/files.h"
+#include "platform/process.h"
+
+namespace texscope {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::chrono::seconds compile_limit(120);
+
+/// Code built with -march=native must not be reused by another machine that shares the cache.
+const std::string& processor_features() {
+    static const std::string features = [] {
+        std::ifstream info("/proc/cpuinfo");
+        std::string line;
+        while (std::getline(info, line) && !line.starts_with("flags") &&
+               !line.starts_with("Features"))
+            continue;
+        return line;
+    }();
+    return features;
+}
+
+CompilerOutput run_compiler(std::vector<std::string> command, const std::string& unit,
+                            std::string_view unit_name, std::string_view machine) {
+    const std::string key = cache_key(
+        {unit, fmt::format("{} {}", fmt::join(command, " "), file_stamp(command[0])), machine});
+    if (std::optional<std::string> cached = cache_find(key)) return {std::move(*cached), {}};
+
+    const TemporaryFolder work(cache_folder());
+    write_file_atomically(work.path() / unit_name, {unit});
+    command.insert(command.begin() + 1, {work.path() / unit_name, "-I" + header_folder().string(),
+                                         "-o", work.path() / "module"});
+    const ProgramResult result = run_program(command, compile_limit);
+    require_working_compiler(command[0], result);
+    if (!result.succeeded) return {{}, result.errors + result.output};
+    std::string binary = read_file(work.path() / "module", limits::image_file_bytes);
+    cache_store(key, binary);
+    return {std::move(binary), {}};
+}
+
+}  // namespace
+
+void require_working_compiler(const std::string& compiler, const ProgramResult& result) {
+    if (result.succeeded) return;
+    if (trim(result.errors).empty() && trim(result.output).empty())
+        throw SystemError(fmt::format("{} ended with {} and no message", compiler,
+                                      describe_wait_status(result.wait_status)));
+    for (const std::string_view line : split(result.errors, '\n')) {
+        // Indented lines quote the source.
+        if (!line.starts_with(' ') &&
+            (line.find("No space left on device") != std::string_view::npos ||
+             line.find("Disk quota exceeded") != std::string_view::npos))
+            throw SystemError(fmt::format(
+                "{} ran out of disk space, in the cache or in $TMPDIR: {}", compiler, line));
+    }
+}
+
+fs::path host_compiler() {
+    if (const char* chosen = std::getenv("TEXSCOPE_CXX"); chosen != nullptr && *chosen != 0) {
+        if (const auto path = find_program(chosen)) return *path;
+        throw SystemError(fmt::format("TEXSCOPE_CXX names '{}', which is not a program", chosen));
+    }
+    for (const char* name : {"g++", "clang++", "c++"}) {
+        if (const auto path = find_program(name)) return *path;
+    }
+    throw SystemError(
+        "kernels need a C++ compiler, and there is no g++, clang++ or c++ on the PATH; "
+        "install g++, or name another in TEXSCOPE_CXX");
+}
+
+std::optional<fs::path> find_nvcc() {
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+        const char* root = std::getenv(variable);
+        if (root == nullptr) continue;
+        if (auto path = find_program(std::string(root) + "/bin/nvcc")) return path;
+    }
+    if (auto path = find_program("nvcc")) return path;
+    return find_program("/usr/local/cuda/bin/nvcc");
+}
+
+std::optional<fs::path> toolkit_include_folder() {
+    std::error_code ignored;
+    const fs::path beside_nvcc =
+        fs::canonical(find_nvcc().value_or(""), ignored).parent_path().parent_path() / "include";
+    for (const fs::path& folder :
+         {beside_nvcc, fs::path("/usr/local/cuda/include"), fs::path("/usr/include")}) {
+        if (folder.is_absolute() && fs::exists(folder / "cuda_fp16.h", ignored)) return folder;
+    }
+    return std::nullopt;
+}
+
+CompilerOutput compile_for_cpu(const std::string& unit) {
+    const fs::path compiler = host_compiler();
+    std::vector<std::string> command{
+        compiler, "-std=c++17", "-O2", "-march=native", "-w", "-shared", "-fPIC", "-pipe",
+        "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
+        "-fno-math-errno", "-fno-trapping-math", "-Wl,-z,defs", "-Wl,--as-needed",
+        // Kernels count on short loops being unrolled, which keeps their small arrays in registers.
+        "-fpeel-loops",
+        // Which multiplies and adds fuse would depend on the checks around them, so none do.
+        "-ffp-contract=off",
+        // As on a GPU: integers wrap, casts between pointers work, char
+        // is signed, endless loops stay, and a large frame cannot jump the stack's guard page.
+        "-fwrapv", "-fno-strict-aliasing", "-fsigned-char", "-fno-finite-loops",
+        "-fno-delete-null-pointer-checks", "-fstack-clash-protection", "-Wno-narrowing",
+        // conversions.h handles what this check catches; naming the libraries keeps out its
+        // runtime.
+        "-fsanitize=float-cast-overflow", "-nodefaultlibs", "-lm", "-lc", "-lgcc"};
+    if (unit.starts_with("#define TEXSCOPE_SYSTEM_HEADERS")) command.emplace_back("-lstdc++");
+    return run_compiler(std::move(command), unit, "unit.cpp", processor_features());
+}
+
+CompilerOutput compile_with_nvcc(const std::string& unit, Target target) {
+    const std::optional<fs::path> nvcc = find_nvcc();
+    if (!nvcc)
+        throw SystemError(
+            "this kernel needs nvcc, which is not on the PATH; install the CUDA Toolkit or set "
+            "CUDA_HOME");
+    return run_compiler({*nvcc, "-cubin", "-std=c++17", "-w", "--expt-relaxed-constexpr",
+                         "--extended-lambda", fmt::format("-arch=sm_{}", target.architecture)},
+                        unit, "unit.cu", {});
+}
+
+}  // namespace texscope

@@ -1,0 +1,35 @@
+// The compilers on this machine.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "compile/request.h"
+#include "platform/process.h"
+
+namespace texscope {
+
+struct CompilerOutput {
+    std::string binary;  // an ELF file; empty if the compile failed
+    std::string messages;
+};
+
+/// Throws SystemError if it failed for a reason that is the machine's, not the source's.
+void require_working_compiler(const std::string& compiler, const ProgramResult& result);
+
+/// TEXSCOPE_CXX, or else g++, clang++ or c++ on the PATH. Throws SystemError.
+std::filesystem::path host_compiler();
+std::optional<std::filesystem::path> find_nvcc();
+std::optional<std::filesystem::path> toolkit_include_folder();
+
+// Each compiles a whole unit, through the cache. They throw SystemError if the compiler is missing.
+CompilerOutput compile_for_cpu(const std::string& unit);
+CompilerOutput compile_with_nvcc(const std::string& unit, Target target);
+/// `entry` names the kernel, so that a template is instantiated. It may be empty.
+CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target);
+/// For a unit with checks on, which are linked in where that is possible: see slow_path.h.
+CompilerOutput compile_checked_with_nvrtc(const std::string& unit, const std::string& entry,
+                                          Target target);
+
+}  // namespace texscope

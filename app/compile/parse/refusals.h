@@ -1,0 +1,13 @@
+// What cannot be compiled or run, named before a compiler can be cryptic about it.
+#pragma once
+
+#include "compile/parse/device_code.h"
+#include "compile/request.h"
+#include "compile/signature.h"
+
+namespace texscope {
+
+std::vector<Finding> find_refusals(const TokenizedSource& source, const DeviceCode& code,
+                                   const Usage& usage, const CompileRequest& request);
+
+}  // namespace texscope

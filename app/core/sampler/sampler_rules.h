@@ -1,0 +1,42 @@
+// The names of a sampler's settings, and which settings CUDA accepts for a format.
+#pragma once
+
+#include "core/finding.h"
+#include "core/image/format.h"
+#include "core/sampler/sampler.h"
+#include "core/text.h"
+
+namespace texscope {
+
+template <>
+struct Names<Filter> {
+    static constexpr std::string_view what = "filter";
+    static constexpr std::array<std::string_view, 2> names{"point", "linear"};
+};
+
+template <>
+struct Names<Address> {
+    static constexpr std::string_view what = "address mode";
+    static constexpr std::array<std::string_view, 4> names{"wrap", "clamp", "mirror", "border"};
+};
+
+template <>
+struct Names<ReadMode> {
+    static constexpr std::string_view what = "read mode";
+    static constexpr std::array<std::string_view, 2> names{"element", "normalized"};
+};
+
+/// Normalized for the formats that GL would normalize, element for the rest.
+ReadMode natural_read_mode(const Format& format);
+
+/// Why CUDA refuses the choice; empty if it does not.
+std::string why_refused(const Format& format, ReadMode read_mode);
+std::string why_refused(const Format& format, ReadMode read_mode, Filter filter);
+
+/// The type to give to tex2D, such as `float4`.
+std::string fetch_type(const Format& format, ReadMode read_mode);
+
+/// sampler-invalid and address-mode-ignored, where they apply.
+std::vector<Finding> check_sampler(const Format& format, const Sampler& sampler);
+
+}  // namespace texscope

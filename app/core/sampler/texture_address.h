@@ -1,0 +1,130 @@
+// The first half of the texture unit: which texels a fetch touches, and with what weights.
+// Shared with kernels: see portable.h.
+#pragma once
+
+#include "core/sampler/sampler.h"
+
+namespace texscope {
+
+/// The index of a tap that reads the border colour.
+constexpr int border_tap = -1;
+
+/// AxisTaps::unwrapped saturates at plus and minus this.
+constexpr int farthest_tap = 1 << 30;
+
+struct AxisTaps {
+    int unwrapped;  // the first tap before the address mode is applied
+    int index[2];   // both taps after it: inside the texture, or border_tap
+    int fraction;   // the second tap's share in 256ths; 0 for a point fetch
+};
+
+/// Tap t is the texel (x.index[t & 1], y.index[t >> 1]). The weights add up to 256.
+struct Footprint {
+    AxisTaps x, y;
+    int weight[4];
+};
+
+/// Wrap and mirror need normalized coordinates; without them the hardware clamps.
+TEXSCOPE_SHARED Address effective_address(Address mode, bool normalized) {
+    return normalized || mode == Address::border ? mode : Address::clamp;
+}
+
+TEXSCOPE_SHARED int apply_address(Address mode, int index, int size) {
+    if (index >= 0 && index < size) return index;
+    if (mode == Address::border) return border_tap;
+    if (mode == Address::clamp) return index < 0 ? 0 : size - 1;
+    const int period = mode == Address::wrap ? size : 2 * size;
+    const int folded = (index % period + period) % period;
+    return folded < size ? folded : period - 1 - folded;
+}
+
+/// How many fractional bits a normalized coordinate keeps. The longer side decides for both axes.
+TEXSCOPE_SHARED int normalized_fraction_bits(int longer_side) {
+    return longer_side <= 8192 ? 21 : (longer_side <= 65536 ? 22 : 23);
+}
+
+/// floor(coordinate * 2^bits). NaN and denormals count as 0. From 2^24 on every float is an even
+/// number outside any texture, so all of them, and infinity, act as 2^24 does.
+TEXSCOPE_SHARED i64 fixed_coordinate(float coordinate, int bits) {
+    const u32 magnitude = bits_as<u32>(coordinate) & 0x7fffffffU;
+    if (magnitude - 0x00800000U >= 0x4b800000U - 0x00800000U) {
+        if (magnitude < 0x00800000U || magnitude > 0x7f800000U) return 0;
+        coordinate = coordinate < 0 ? -0x1p24F : 0x1p24F;
+    }
+    const float scaled = coordinate * bits_as<float>(static_cast<u32>(127 + bits) << 23);
+    const i64 truncated = static_cast<i64>(scaled);
+    return truncated - (static_cast<float>(truncated) > scaled ? 1 : 0);
+}
+
+/// The taps along one axis; `between` asks for the two texel centres around the coordinate.
+TEXSCOPE_SHARED AxisTaps locate_taps(Address mode, bool normalized, bool between, int size,
+                                     int longer_side, float at) {
+    // Keeping whole repeats of the texture apart lets wrap and mirror do without a division.
+    i64 repeat = 0;
+    i64 position = 0;  // in 512ths of a texel: one bit more than the fraction, to round it
+    if (normalized) {
+        const int bits = normalized_fraction_bits(longer_side);
+        const i64 fixed = fixed_coordinate(at, bits);
+        repeat = fixed >> bits;
+        position = ((fixed & ((1 << bits) - 1)) * size) >> (bits - 9);
+    } else {
+        position = fixed_coordinate(at, 9);
+    }
+    if (between) position += 1 - 256;
+    const int first = static_cast<int>(position >> 9);
+    const int fraction = between ? static_cast<int>(position >> 1 & 255) : 0;
+    if (repeat == 0 && first >= 0 && first < size - 1) return {first, {first, first + 1}, fraction};
+
+    const i64 far = repeat * size + first;
+    const i64 limited = far < farthest_tap ? far : farthest_tap;
+    AxisTaps taps{static_cast<int>(far > -farthest_tap ? limited : -farthest_tap), {}, fraction};
+    for (int i = 0; i < 2; ++i) {
+        const int local = first + i;  // -1 to size, if the coordinate is normalized
+        if (mode == Address::wrap) {
+            taps.index[i] = local < 0 ? size - 1 : (local < size ? local : 0);
+        } else if (mode == Address::mirror) {
+            const int inside = apply_address(Address::clamp, local, size);
+            taps.index[i] = (repeat & 1) != 0 ? size - 1 - inside : inside;
+        } else if (mode == Address::border) {
+            taps.index[i] = apply_address(Address::border, taps.unwrapped + i, size);
+        } else {
+            taps.index[i] = apply_address(Address::clamp, taps.unwrapped + i, size);
+        }
+    }
+    return taps;
+}
+
+/// `other_size` is the texture's size along the other axis; it matters only beyond 8192.
+TEXSCOPE_SHARED AxisTaps axis_taps(const Sampler& sampler, Address requested, int size, float at,
+                                   int other_size = 1) {
+    const Address mode = effective_address(requested, sampler.normalized);
+    const bool linear = sampler.filter == Filter::linear;
+    AxisTaps taps = locate_taps(mode, sampler.normalized, linear, size,
+                                size > other_size ? size : other_size, at);
+    // A blend of the edge texel with itself equals that texel alone, which is easier to read.
+    if (mode == Address::clamp && taps.index[0] == taps.index[1]) taps.fraction = 0;
+    return taps;
+}
+
+TEXSCOPE_SHARED Footprint weigh_taps(const AxisTaps& across, const AxisTaps& down) {
+    const int a = across.fraction;
+    const int b = down.fraction;
+    const int both = (a * b + 128) >> 8;
+    return {across, down, {256 - a - b + both, a - both, b - both, both}};
+}
+
+TEXSCOPE_SHARED Footprint footprint(const Sampler& sampler, int width, int height, float x,
+                                    float y) {
+    return weigh_taps(axis_taps(sampler, sampler.address_x, width, x, height),
+                      axis_taps(sampler, sampler.address_y, height, y, width));
+}
+
+/// The four texels of tex2Dgather: those of a linear fetch, whatever the filter. The weights mean
+/// nothing.
+TEXSCOPE_SHARED Footprint gather_footprint(Sampler sampler, int width, int height, float x,
+                                           float y) {
+    sampler.filter = Filter::linear;
+    return footprint(sampler, width, height, x, y);
+}
+
+}  // namespace texscope

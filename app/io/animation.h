@@ -1,0 +1,14 @@
+// How many frames a picture file has, of which only the first is read.
+#pragma once
+
+#include <string_view>
+
+#include "core/portable.h"
+
+namespace texscope {
+
+/// These count as far as the file is whole, and give at least 1.
+u64 count_gif_frames(std::string_view bytes);
+u64 count_png_frames(std::string_view bytes);
+
+}  // namespace texscope

@@ -1,0 +1,114 @@
+// What each command does, on the engine's thread.
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "io/image_file.h"
+#include "pipeline/compare.h"
+#include "pipeline/engine/engine_worker.h"
+#include "pipeline/recovery.h"
+
+namespace texscope {
+namespace {
+
+/// Whether going from one to the other changes what a step computes.
+bool changes_result(Settings before, const Settings& after) {
+    before.device = after.device;
+    before.transport = after.transport;
+    return before != after;
+}
+
+}  // namespace
+
+void Engine::Worker::carry_out(const command::Configure& configure) {
+    const Settings before = pipeline_.settings();
+    const Settings& after = configure.settings;
+    const bool was_configured = pipeline_.is_configured();
+    take_textures();
+    if (before.device != after.device || before.transport != after.transport)
+        inspector_.release_device();
+    settings_refused_ = true;
+    pipeline_.configure(after);
+    settings_refused_ = false;
+    engine_.presented_ = {};
+    wants_redo_ = wants_redo_ || changes_result(before, after);
+    had_error_ = had_error_ && before.pause_on_error == after.pause_on_error;
+    if (before.input != after.input || before.kernel != after.kernel) next_checkpoint_ = {};
+    if (!was_configured || before.device != after.device || before.transport != after.transport) {
+        log_.note("device",
+                  fmt::format("{} ({}), transport {}; GL on {}", pipeline_.device().info().id,
+                              pipeline_.device().info().name, name_of(pipeline_.transport()),
+                              gl_.renderer));
+    }
+    if ((!was_configured || before.input != after.input) && !find_pattern(after.input.name)) {
+        log_.note("file", fmt::format("opened {} as {}", after.input.name,
+                                      to_string(pipeline_.plan().input)));
+    }
+}
+
+void Engine::Worker::carry_out(const command::Run& run) {
+    if (!settings_refused_ || !run.only_if_configured) state_.running = run.running;
+}
+
+void Engine::Worker::carry_out(const command::Step& step) {
+    state_.running = false;
+    steps_asked_ = step.count;
+}
+
+void Engine::Worker::carry_out(const command::Swap& /*swap*/) { pipeline_.swap(); }
+
+void Engine::Worker::carry_out(const command::Reset& reset) {
+    if (std::exchange(settings_refused_, false) && reset.only_if_configured) return;
+    take_textures();
+    pipeline_.reset();
+    had_error_ = false;
+    next_checkpoint_ = {};
+}
+
+void Engine::Worker::carry_out(const command::Recompile& /*recompile*/) {
+    wants_recompile_ = wants_redo_ = true;
+}
+
+void Engine::Worker::carry_out(const command::CompareWithCpu& /*compare*/) {
+    state_.running = false;
+    if (!pipeline_.can_step()) throw UsageError("there is no kernel to compare: see the findings");
+    take_textures();
+    if (const std::optional<Difference> difference = step_and_compare_with_cpu(pipeline_, mouse_)) {
+        log_.note("compare", fmt::format("step {} on {} and on the CPU: {}",
+                                         pipeline_.progress().step, pipeline_.device().info().id,
+                                         describe(*difference, pipeline_.plan().output.size)));
+    }
+}
+
+void Engine::Worker::carry_out(const command::Save& save) {
+    if (!pipeline_.resources().at(save.texture).absence.empty())
+        throw UsageError("that pane has no picture to save");
+    take_textures();
+    for (const std::string& loss :
+         save_image(save.path, pipeline_.texture(save.texture).download())) {
+        log_.warning("file", fmt::format("{}: {}", save.path.string(), loss));
+    }
+    log_.note("file", fmt::format("saved {}", save.path.string()));
+}
+
+void Engine::Worker::carry_out(const command::ShowStills& show) {
+    // The window goes on drawing the last ones while these load.
+    Stills stills = load_stills(*show.files, show.request);
+    take_textures();
+    pipeline_.show(std::move(stills));
+}
+
+void Engine::Worker::carry_out(const command::Recover& recover) {
+    Finding finding = recover.finding;
+    if (pipeline_.program()) finding.where = pipeline_.program()->signature.where;
+    pipeline_.add_finding(std::move(finding));
+    take_textures();
+    if (const std::optional<Checkpoint> checkpoint =
+            load_checkpoint(*RecoveryMemory::inherited())) {
+        pipeline_.restore(*checkpoint);
+        log_.note("texscope", fmt::format("started CUDA again, with the textures of step {}",
+                                          checkpoint->progress.step));
+    }
+}
+
+}  // namespace texscope

@@ -1,0 +1,41 @@
+// One fetch, taken apart.
+#pragma once
+
+#include "core/sampler/texture_address.h"
+#include "pipeline/resources.h"
+
+namespace texscope {
+
+struct Tap {
+    std::optional<Point> texel;  // nothing for the border colour
+    Point unwrapped;             // where it would be without the address mode
+    int weight = 0;              // in 256ths
+    Words stored{};
+};
+
+struct Probe {
+    Coordinates at{};
+    Shape shape;
+    Sampler sampler;
+    std::vector<Tap> taps;  // one for a point fetch, else four
+    Words model{};
+    /// What the GPU's texture unit returned, if the texture is on one.
+    std::optional<Words> hardware;
+    /// From the coordinates to texels, one line an axis; then the arithmetic of each channel.
+    std::vector<std::string> axis_steps;
+    std::vector<std::string> channel_steps;
+
+    const Words& result() const { return hardware ? *hardware : model; }
+};
+
+/// The sampler must be one that CUDA accepts for the texture.
+std::vector<Probe> probe_texture(Texture& texture, bool on_gpu, const Sampler& sampler,
+                                 std::span<const Coordinates> at);
+
+/// The texels that a fetch, or with `gathers` a tex2Dgather, touches.
+std::vector<Tap> taps_of(TexelReader& texels, const Sampler& sampler, Coordinates at, bool gathers);
+
+/// "(3, 4)" or "border".
+std::string tap_place_text(const Tap& tap);
+
+}  // namespace texscope

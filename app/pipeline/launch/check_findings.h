@@ -1,0 +1,34 @@
+// What a kernel recorded, in words.
+#pragma once
+
+#include "pipeline/launch/plain_memory.h"
+#include "pipeline/launch/records.h"
+
+namespace texscope {
+
+struct CheckContext {
+    const Program& program;
+    const Plan& plan;
+    const std::vector<WatchedResource>& watched;
+    u32 launches;
+};
+
+ThreadPlace thread_place(u32 thread, const LaunchShape& launch);
+
+std::vector<Finding> site_findings(const CheckContext& context,
+                                   const std::vector<SiteRecord>& sites);
+
+/// Nothing if every texel was written. `coverage` is summed over `launches`.
+std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
+                                        Size size, const Coverage& coverage, u32 launches,
+                                        bool through_pointer);
+Finding overrun_finding(const CheckContext& context, const std::string& key,
+                        const PlainMemory& memory, const PlainMemory::Overrun& overrun);
+Finding cast_finding(const Program& program, const BadCast& cast);
+/// For a launch that did not end well. `where` is the kernel.
+Finding fault_finding(const KernelFault& fault, const SourceLine& where, double limit_seconds);
+
+/// "the output", or "'mask'" for a parameter's own texture.
+std::string texture_phrase(const std::string& key);
+
+}  // namespace texscope

@@ -1,0 +1,84 @@
+#include "pipeline/launch/history.h"
+
+#include <fmt/format.h>
+
+namespace texscope {
+namespace {
+
+std::vector<Tap> covered_texels(TexelReader& texels, const TracedAccess& traced) {
+    const int texel_bytes = texels.shape().format->texel_bytes();
+    const auto x = static_cast<int>(traced.x);
+    std::vector<Tap> taps;
+    for (Point at{x / texel_bytes, static_cast<int>(traced.y)};
+         at.x * texel_bytes < x + unpack_type(traced.type).bytes(); ++at.x) {
+        if (texels.shape().size.contains(at)) taps.push_back({at, at, 256, texels.stored(at)});
+    }
+    return taps;
+}
+
+}  // namespace
+
+u32 lowest_writer(const HistoryRecord& record) {
+    const u32* const end =
+        record.writer_threads + std::min<u32>(record.writer_count, history_writers);
+    return record.writer_count == 0 ? no_thread : *std::min_element(record.writer_threads, end);
+}
+
+TexelHistory read_history(const CheckContext& context, const HistoryRecord& record, Point texel,
+                          const Resources& resources) {
+    const std::vector<CallSite>& sites = context.program.sites;
+    TexelHistory history{texel, {}, {}, record.writer_count, {}, record.access_count};
+    std::multimap<u32, u32> sites_by_thread;
+    for (u32 i = 0; i < std::min<u32>(record.writer_count, history_writers); ++i)
+        sites_by_thread.emplace(record.writer_threads[i], record.writer_sites[i]);
+    for (const auto& [thread, site] : sites_by_thread) {
+        if (site < sites.size())
+            history.writers.push_back(
+                {thread_place(thread, context.plan.launch), sites[site].where});
+    }
+
+    std::vector<TexelReader> readers;
+    for (const WatchedResource& watched : context.watched)
+        readers.emplace_back(*resources.at(watched.key).texture);
+    for (u32 i = 0; i < std::min<u32>(record.access_count, history_accesses); ++i) {
+        const TracedAccess& traced = record.accesses[i];
+        const TexelLayout type = unpack_type(traced.type);
+        // A kernel can overwrite these records like any other memory.
+        if (traced.site >= sites.size() ||
+            static_cast<std::size_t>(traced.texture) >= readers.size() || type.bytes() > 16 ||
+            type.channels > 4)
+            continue;
+        const WatchedResource& watched = context.watched[traced.texture];
+        HistoryAccess access{traced.kind,
+                             sites[traced.site],
+                             watched.key,
+                             watched.parameter,
+                             watched.shape.format,
+                             {},
+                             type};
+        if (type.channel_bytes == 8)
+            access.type = {Numeric::uint, static_cast<u8>(2 * type.channels), 4};
+        access.value = load_texel(access.type, traced.value);
+        if (traced.kind == AccessKind::fetch || traced.kind == AccessKind::gather) {
+            access.at = {bits_as<float>(traced.x), bits_as<float>(traced.y)};
+            access.taps = taps_of(readers[traced.texture], watched.sampler, access.at,
+                                  traced.kind == AccessKind::gather);
+        } else {
+            access.at = {static_cast<float>(traced.x), static_cast<float>(traced.y)};
+            access.taps = covered_texels(readers[traced.texture], traced);
+        }
+        history.taps_are_newer = history.taps_are_newer ||
+                                 (traced.kind != AccessKind::write && watched.key == output_key);
+        history.accesses.push_back(std::move(access));
+    }
+    return history;
+}
+
+std::string call_text(const HistoryAccess& access) {
+    return fmt::format(
+        "{}<{}>({}, {}, {})", access.site.function,
+        cuda_type_name(access.type.numeric, access.type.channels, access.type.channel_bytes),
+        access.parameter, access.at.x, access.at.y);
+}
+
+}  // namespace texscope

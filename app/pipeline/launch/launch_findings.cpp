@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+
+#include "compile/backend/diagnostics.h"
+#include "core/json.h"
+#include "pipeline/launch/check_findings.h"
+
+namespace texscope {
+namespace {
+
+constexpr std::string_view pointer_caveat = " (writes through a pointer have no line or thread)";
+
+/// The kernel's first surface write if it has any, else the kernel itself.
+SourceLine line_to_blame(const Program& program) {
+    for (const CallSite& site : program.sites) {
+        if (site.function.ends_with("write")) return site.where;
+    }
+    return program.signature.where;
+}
+
+}  // namespace
+
+std::string texture_phrase(const std::string& key) {
+    return is_parameter_key(key) ? fmt::format("'{}'", texture_name(key)) : "the " + key;
+}
+
+ThreadPlace thread_place(u32 thread, const LaunchShape& launch) {
+    const auto threads = static_cast<i64>(launch.block.area());
+    return {point_at(thread / threads, launch.grid.width),
+            point_at(thread % threads, launch.block.width)};
+}
+
+std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
+                                        Size size, const Coverage& coverage, u32 launches,
+                                        bool through_pointer) {
+    if (coverage.unwritten == 0 || launches == 0) return std::nullopt;
+    const u64 unwritten = (coverage.unwritten + launches - 1) / launches;
+    const LaunchShape& launch = context.plan.launch;
+    Finding finding(
+        Rule::texels_unwritten,
+        fmt::format("{} of the {} of {} {} not written{}", with_commas(unwritten),
+                    count_of(size.area(), "texel"), texture_phrase(key),
+                    unwritten == 1 ? "is" : "are", through_pointer ? pointer_caveat : ""),
+        "they keep what they held before; check the bounds test, the index and every early return",
+        through_pointer ? context.program.signature.where : line_to_blame(context.program));
+    finding.count = unwritten;
+    finding.texture = key;
+    finding.texel = point_at(static_cast<i64>(coverage.first_unwritten), size.width);
+    if (coverage.right < 0) return finding;
+
+    const Size written{coverage.right - coverage.left + 1, coverage.bottom - coverage.top + 1};
+    if (coverage.unwritten != (size.area() - written.area()) * launches) return finding;
+    if (coverage.left == size.width - 1 - coverage.right &&
+        coverage.top == size.height - 1 - coverage.bottom) {
+        finding.severity = Severity::note;
+        finding.message = fmt::format(
+            "an even border of {} is not written: {} at each side and {} at top and bottom",
+            texture_phrase(key), count_of(coverage.left, "column"), count_of(coverage.top, "row"));
+        finding.hint = "that is usual for a stencil; the border keeps what it held before";
+    } else if ((written.width < size.width &&
+                written.width == i64{launch.grid.width} * launch.block.width) ||
+               (written.height < size.height &&
+                written.height == i64{launch.grid.height} * launch.block.height)) {
+        finding.hint = fmt::format(
+            "a grid of {} blocks of {} reaches only {}; round up: (width + block.x - 1) / block.x",
+            to_string(launch.grid), to_string(launch.block), to_string(written));
+        finding.fix = SettingFix{"Cover the output", R"({"grid": null})"};
+    } else {
+        finding.hint = fmt::format(
+            "only columns {} to {} of rows {} to {} are written; check the bounds test and the "
+            "index",
+            coverage.left, coverage.right, coverage.top, coverage.bottom);
+    }
+    return finding;
+}
+
+Finding overrun_finding(const CheckContext& context, const std::string& key,
+                        const PlainMemory& memory, const PlainMemory::Overrun& overrun) {
+    const Signature& signature = context.program.signature;
+    const Parameter& pointer =
+        *parameter_for(context.plan, signature, key, Parameter::Kind::pointer);
+    const Shape& shape = memory.shape();
+    const i64 index = overrun.first_byte / static_cast<i64>(memory.texel_bytes());
+    Finding finding(
+        Rule::buffer_out_of_bounds,
+        fmt::format("the kernel writes {} '{}', at texel index {} of {} ({}){}",
+                    index < 0 ? "before the start of" : "past the end of", pointer.name, index,
+                    with_commas(shape.size.area()), to_string(shape), pointer_caveat),
+        index < 0 ? "check the index, which goes below zero"
+                  : "check the index, and that threads beyond the picture return: if (x >= width "
+                    "|| y >= height) return;",
+        pointer.where);
+    finding.count = overrun.texels;
+    finding.texture = key;
+    finding.texel = point_at(index, shape.size.width);
+    for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
+        const Binding& binding = context.plan.bindings[i];
+        if (binding.role != Role::pitch_bytes || !binding.guessed) continue;
+        finding.hint = fmt::format(
+            "check the index and the bounds test; {0} was taken to count bytes, and --bind "
+            "{0}=pitch-elements changes that",
+            signature.parameters[i].name);
+        if (i > static_cast<std::size_t>(&pointer - signature.parameters.data()))
+            break;  // a pitch follows its pointer
+    }
+    const Format* better = format_for_element(pointer.element);
+    if (better != nullptr && !element_fits(pointer.element, *shape.format) && key == output_key) {
+        finding.hint = fmt::format("{} does not suit {}; try --output-format {}", pointer.type_name,
+                                   shape.format->name, better->name);
+        finding.fix = SettingFix{fmt::format("Use {}", better->name),
+                                 dump_json({{"output_format", better->name}})};
+    }
+    return finding;
+}
+
+Finding cast_finding(const Program& program, const BadCast& cast) {
+    const std::string* file = file_behind(cast.file, program.files);
+    Finding finding(Rule::cpu_cast_out_of_range,
+                    fmt::format("{} does not fit {}; a GPU saturates it, and the CPU device cannot "
+                                "do so in an implicit conversion",
+                                static_cast<float>(cast.value), cast.type),
+                    "write the cast out, as in (int)x, and both devices agree",
+                    file != nullptr ? SourceLine{*file, cast.line} : program.signature.where);
+    finding.count = cast.count;
+    return finding;
+}
+
+Finding fault_finding(const KernelFault& fault, const SourceLine& where, double limit_seconds) {
+    if (fault.kind == KernelFault::Kind::refused)
+        return {Rule::launch_invalid, fault.what(), "choose another --block or --shared", where};
+    if (fault.kind == KernelFault::Kind::timed_out) {
+        return {Rule::kernel_timeout,
+                fmt::format("the launch was stopped at its limit of {} s", limit_seconds),
+                "look for a loop that never ends, or raise the limit: --timeout, or Time limit "
+                "under Checks",
+                where};
+    }
+    const std::string_view what = fault.what();
+    const bool bad_address = what.find("address") != std::string_view::npos ||
+                             what.find("GPU:") != std::string_view::npos;
+    return {Rule::kernel_crashed, fault.what(),
+            bad_address ? "the line is the kernel's first, as a fault does not tell its own; look "
+                          "for a bad pointer or index, a block or shared size that the kernel does "
+                          "not expect, or endless recursion"
+                        : "the line is the kernel's first, as a fault does not tell its own",
+            where};
+}
+
+}  // namespace texscope

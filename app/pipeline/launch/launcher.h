@@ -1,0 +1,69 @@
+// Runs one compiled kernel on one device according to a Plan, and judges what it did.
+#pragma once
+
+#include "core/log.h"
+#include "pipeline/launch/history.h"
+#include "pipeline/plan/arguments.h"
+
+namespace texscope {
+
+/// Everything but the constructor and prepare needs an Access, and may throw KernelFault.
+class Launcher {
+  public:
+    Launcher(Device& device, std::shared_ptr<const Program> program);
+
+    /// Allocates what the plan needs and forgets earlier findings. The resources must outlive this
+    /// object or the next call; their roles may swap meanwhile.
+    void prepare(const Plan& plan, Resources& resources, double limit_seconds);
+    void launch(const Moment& moment);
+    /// Waits for the launches, logs what they printed, and returns all findings since prepare.
+    std::vector<Finding> collect(Log& log);
+    double kernel_seconds() const { return kernel_seconds_; }
+    /// Whether a launch may change this texture.
+    bool may_write(const std::string& key) const;
+
+    /// Records this texel's history in the launches that follow; saves replaying them.
+    void watch(const std::optional<Watch>& wanted);
+    /// Of the last launch, whose textures must not have changed or swapped since.
+    TexelHistory history(const std::string& key, Point texel);
+    /// One byte of Mark bits for each of `region.taken()`; empty if the texture has no marks.
+    Image read_marks(const std::string& key, const Region& region);
+
+  private:
+    struct Staging {
+        PlainMemory memory;
+        bool is_written = false;
+        std::optional<Finding> gaps;
+        std::unique_ptr<Buffer> marks;
+    };
+
+    CheckContext context() const {
+        return {*program_, plan_, records_.watched(), records_.launches()};
+    }
+    void stage_inputs();
+    void fill_slots(const Moment& moment);
+    void run(const Moment& moment, bool is_trial);
+    /// Runs with surface writes and printf suppressed, and puts __device__ variables back.
+    void launch_trial(const Moment& moment);
+    void find_pointer_gaps(const Moment& moment);
+    void log_printed(Log& log);
+
+    Device& device_;
+    std::shared_ptr<const Program> program_;
+    std::unique_ptr<Module> module_;
+    Records records_;
+    Plan plan_;
+    Resources* resources_ = nullptr;
+    double limit_seconds_ = 0;
+    std::map<std::string, Staging> staging_;                 // by texture key
+    std::map<std::size_t, std::unique_ptr<Buffer>> tables_;  // by parameter
+    std::vector<std::vector<u8>> slots_;
+    std::vector<std::vector<u8>> slots_sent_;
+    std::optional<Watch> watch_;
+    bool history_is_current_ = false;
+    Moment last_moment_;
+    std::vector<BadCast> bad_casts_;
+    double kernel_seconds_ = 0;
+};
+
+}  // namespace texscope

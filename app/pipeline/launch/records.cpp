@@ -1,0 +1,239 @@
+#include "pipeline/launch/records.h"
+
+#include <fmt/format.h>
+
+namespace texscope {
+namespace {
+
+using Kind = Parameter::Kind;
+
+u64 address_of(const std::unique_ptr<Buffer>& buffer) { return buffer ? buffer->address() : 0; }
+
+/// Whether the calls that name `handles` could be given this parameter. A name that is no
+/// parameter's, as in a helper function, could be any.
+bool could_be_given(const Parameter& parameter, const std::set<std::string>& handles,
+                    const Signature& signature) {
+    return std::any_of(handles.begin(), handles.end(), [&](const std::string& handle) {
+        const auto is_named = [&](const Parameter& other) { return other.name == handle; };
+        return is_named(parameter) ||
+               std::none_of(signature.parameters.begin(), signature.parameters.end(), is_named);
+    });
+}
+
+/// Rows are scanned four stamps at a time.
+u32 own_pitch(Size size) { return divide_up(size.width, 4) * 4; }
+
+FastPath fast_path_for(const WatchedResource& watched, u64 own_writes) {
+    const TexelLayout layout = watched.shape.format->layout;
+    const Size size = watched.shape.size;
+    const bool normalized = watched.sampler.normalized;
+    FastPath known{0, pack_type(fetch_type_of(layout, watched.sampler.read_mode)),
+                   seen_off_corner | (normalized ? 0U : seen_beyond_unit),
+                   normalized ? far_coordinate(size.width) : HUGE_VALF,
+                   normalized ? far_coordinate(size.height) : HUGE_VALF};
+    for (const Numeric numeric : {Numeric::floating, Numeric::uint, Numeric::sint}) {
+        for (const int channels : {1, 2, 4}) {
+            const TexelLayout type{numeric, static_cast<u8>(channels),
+                                   static_cast<u8>(layout.bytes() / channels)};
+            if (type.channel_bytes > 0 && type.channel_bytes <= 8 && suits_storage(type, layout))
+                known.surface_types |= type_bit(type);
+        }
+    }
+    if (layout.numeric == Numeric::floating) {
+        const bool halves = layout.channel_bytes == 2;
+        known.exponents = halves ? 0x7c007c00U : 0x7f800000U;
+        known.exponent_ones = halves ? 0x04000400U : 0x00800000U;
+        known.carries = halves ? 0x80008000U : 0x80000000U;
+    }
+    known.own_writes = own_writes;
+    known.own_pitch = own_pitch(size);
+    return known;
+}
+
+}  // namespace
+
+std::vector<WatchedResource> watched_resources(const Plan& plan, const Signature& signature,
+                                               const Resources& resources) {
+    std::vector<WatchedResource> watched;
+    for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
+        const Parameter& parameter = signature.parameters[i];
+        const Binding& binding = plan.bindings[i];
+        if (parameter.kind != Kind::texture && parameter.kind != Kind::surface) continue;
+        auto entry = std::find_if(
+            watched.begin(), watched.end(),
+            [&](const WatchedResource& other) { return other.key == binding.texture; });
+        if (entry == watched.end()) {
+            const Shape& shape = resources.at(binding.texture).shape();
+            const bool like_input =
+                binding.texture == input_key || (binding.texture == output_key && plan.can_swap());
+            entry = watched.insert(watched.end(),
+                                   {binding.texture, parameter.name, shape,
+                                    like_input ? plan.sampler
+                                               : sampler_for(*shape.format, plan.sampler,
+                                                             signature.usage, parameter.name)});
+        }
+        const bool is_surface = parameter.kind == Kind::surface;
+        const bool is_result =
+            is_surface && (binding.role == Role::output || binding.role == Role::scratch);
+        (is_surface ? entry->has_surface : entry->has_texture) = true;
+        entry->is_result = entry->is_result || is_result;
+        entry->may_be_read = entry->may_be_read || !is_surface ||
+                             could_be_given(parameter, signature.usage.read_handles, signature);
+        entry->may_be_written =
+            entry->may_be_written || is_result || binding.role == Role::inout ||
+            (is_surface && could_be_given(parameter, signature.usage.written_handles, signature));
+    }
+    if (watched.size() > max_watched_textures) {
+        throw UsageError(fmt::format("the kernel is bound to {} textures, and the limit is {}",
+                                     watched.size(), max_watched_textures));
+    }
+    return watched;
+}
+
+Records::Records(Device& device, const Program& program)
+    : device_(device),
+      checked_(program.request.checked),
+      prints_(std::any_of(program.sites.begin(), program.sites.end(),
+                          [](const CallSite& site) { return site.function == "printf"; })),
+      orders_threads_(program.signature.usage.barriers || program.signature.usage.warp_operations) {
+    provide(sites_, program.sites.size() * sizeof(SiteRecord));
+    provide(printed_, prints_ ? sizeof(PrintfRecord) : 0);
+    provide(history_, checked_ ? sizeof(HistoryRecord) : 0);
+}
+
+void Records::provide(std::unique_ptr<Buffer>& buffer, std::size_t bytes) {
+    if (buffer && buffer->size() == bytes) return device_.fill(buffer->address(), 0, bytes);
+    buffer.reset();
+    if (bytes > 0) buffer = device_.make_buffer(bytes);
+}
+
+void Records::prepare(std::vector<WatchedResource> watched, const LaunchShape& launch) {
+    watched_ = std::move(watched);
+    launches_ = 0;
+    launch_ = launch;
+    if (sites_) device_.fill(sites_->address(), 0, sites_->size());
+    texels_.resize(watched_.size());
+    if (!checked_) return;
+    provide(block_epochs_, launch.grid.area() * sizeof(u32));
+    provide(tainted_, (launch.grid.area() * launch.block.area() / 32 + 1) * sizeof(u32));
+    for (std::size_t i = 0; i < watched_.size(); ++i) {
+        const std::size_t texels = watched_[i].may_be_written ? watched_[i].shape.size.area() : 0;
+        const Size size = watched_[i].shape.size;
+        const bool takes_own =
+            watched_[i].is_result && !watched_[i].may_be_read && !orders_threads_;
+        provide(texels_[i].own_writes,
+                takes_own ? std::size_t{1} * own_pitch(size) * size.height * sizeof(u32) : 0);
+        provide(texels_[i].has_writers, sizeof(u32));
+        provide(texels_[i].writers, texels * sizeof(u64));
+        provide(texels_[i].readers, watched_[i].may_be_read ? texels * sizeof(u64) : 0);
+        provide(texels_[i].marks, (texels + 3) / 4 * 4);
+        provide(texels_[i].coverage, sizeof(Coverage));
+        Coverage empty;
+        device_.write(texels_[i].coverage->address(), bytes_of(empty));
+    }
+}
+
+LaunchState Records::before_launch(const Resources& resources, const std::optional<Watch>& watch,
+                                   bool is_trial) {
+    LaunchState state{address_of(sites_),
+                      address_of(printed_),
+                      address_of(history_),
+                      address_of(block_epochs_),
+                      address_of(tainted_),
+                      launches_,
+                      is_trial ? 1U : 0U,
+                      watch ? watch->traced_thread : no_thread,
+                      -1,
+                      -1,
+                      -1,
+                      static_cast<int>(watched_.size())};
+    const auto clear = [&](const std::unique_ptr<Buffer>& buffer) {
+        if (buffer && !is_trial) device_.fill(buffer->address(), 0, buffer->size());
+    };
+    clear(tainted_);
+    if (watch && history_)
+        device_.fill(history_->address(), 0, offsetof(HistoryRecord, writer_threads));
+    for (int i = 0; i < state.texture_count; ++i) {
+        const WatchedResource& watched = watched_[i];
+        Texture& texture = *resources.at(watched.key).texture;
+        const TexelLayout layout = watched.shape.format->layout;
+        // No real handle is all ones, so a lookup cannot match one that was not made.
+        state.textures[i] = {
+            watched.has_texture ? texture.texture_handle(watched.sampler) : ~u64{0},
+            watched.has_surface ? texture.surface_handle() : ~u64{0},
+            watched.shape.size.width,
+            watched.shape.size.height,
+            layout,
+            watched.sampler,
+            pack_type(fetch_type_of(layout, watched.sampler.read_mode)),
+            address_of(texels_[i].writers),
+            address_of(texels_[i].readers),
+            address_of(texels_[i].marks),
+            address_of(texels_[i].has_writers)};
+        // With readers to record, every access has something to do.
+        if (!texels_[i].readers)
+            state.textures[i].fast_path =
+                fast_path_for(watched, is_trial ? 0 : address_of(texels_[i].own_writes));
+        clear(texels_[i].readers);
+        clear(texels_[i].marks);
+        if (!watch || watch->texture != watched.key) continue;
+        state.watched_texture = i;
+        state.watched_x = watch->texel.x;
+        state.watched_y = watch->texel.y;
+    }
+    return state;
+}
+
+void Records::after_launch(const LaunchState& state) {
+    ++launches_;
+    for (std::size_t i = 0; i < watched_.size(); ++i) {
+        const TexelRecords& texels = texels_[i];
+        if (!texels.writers) continue;
+        if (watched_[i].is_result) {
+            device_.scan_coverage(
+                {state.textures[i], static_cast<int>(i), texels.coverage->address(), state.sites,
+                 static_cast<u32>(launch_.grid.width), static_cast<u32>(launch_.block.width),
+                 static_cast<u32>(launch_.block.height)});
+        } else {
+            device_.fill(texels.writers->address(), 0, texels.writers->size());
+        }
+    }
+}
+
+std::vector<SiteRecord> Records::read_sites() {
+    std::vector<SiteRecord> sites(sites_ ? sites_->size() / sizeof(SiteRecord) : 0);
+    if (sites_) device_.read(sites_->address(), bytes_of(sites));
+    return sites;
+}
+
+Coverage Records::read_coverage(std::size_t texture) {
+    Coverage coverage;
+    if (texels_[texture].coverage)
+        device_.read(texels_[texture].coverage->address(), bytes_of(coverage));
+    return coverage;
+}
+
+std::unique_ptr<HistoryRecord> Records::read_history() {
+    auto history = std::make_unique<HistoryRecord>();
+    device_.read(history_->address(), bytes_of(*history));
+    return history;
+}
+
+std::pair<std::vector<PrintfCall>, u64> Records::take_printed() {
+    u64 count = 0;
+    if (prints_) device_.read(printed_->address(), bytes_of(count));
+    if (count == 0) return {};
+    std::vector<PrintfCall> calls(std::min<u64>(count, printf_capacity));
+    device_.read(printed_->address() + offsetof(PrintfRecord, calls), bytes_of(calls));
+    device_.fill(printed_->address(), 0, sizeof count);
+    return {calls, count - calls.size()};
+}
+
+u64 Records::marks_of(const std::string& key) const {
+    for (std::size_t i = 0; i < watched_.size(); ++i) {
+        if (watched_[i].key == key) return address_of(texels_[i].marks);
+    }
+    return 0;
+}
+
+}  // namespace texscope

@@ -1,0 +1,76 @@
+// The device memory in which an instrumented kernel records what it does.
+#pragma once
+
+#include "pipeline/plan/plan.h"
+#include "pipeline/resources.h"
+
+namespace texscope {
+
+/// A texture that the kernel has a handle for. Its place in the list is its number in the records.
+struct WatchedResource {
+    std::string key;
+    std::string parameter;  // the first that refers to it
+    Shape shape;
+    Sampler sampler;
+    bool has_texture = false;
+    bool has_surface = false;
+    bool may_be_read = false;
+    bool may_be_written = false;
+    /// Whether a launch is expected to write all of it.
+    bool is_result = false;
+};
+
+std::vector<WatchedResource> watched_resources(const Plan& plan, const Signature& signature,
+                                               const Resources& resources);
+
+/// The texel whose history is wanted.
+struct Watch {
+    std::string texture;
+    Point texel;
+    u32 traced_thread = no_thread;
+};
+
+class Records {
+  public:
+    Records(Device& device, const Program& program);
+
+    /// Makes room for these textures, and forgets all that was recorded.
+    void prepare(std::vector<WatchedResource> watched, const LaunchShape& launch);
+    /// Also clears what is recorded for one launch only. Needs an Access.
+    LaunchState before_launch(const Resources& resources, const std::optional<Watch>& watch,
+                              bool is_trial);
+    void after_launch(const LaunchState& state);
+
+    const std::vector<WatchedResource>& watched() const { return watched_; }
+    /// Since prepare; trial launches do not count.
+    u32 launches() const { return launches_; }
+    std::vector<SiteRecord> read_sites();
+    /// Summed over all launches.
+    Coverage read_coverage(std::size_t texture);
+    std::unique_ptr<HistoryRecord> read_history();
+    /// The calls since the last time, and the number that did not fit.
+    std::pair<std::vector<PrintfCall>, u64> take_printed();
+    /// The address of the texture's marks; 0 if it has none.
+    u64 marks_of(const std::string& key) const;
+
+  private:
+    struct TexelRecords {
+        std::unique_ptr<Buffer> own_writes, writers, readers, marks, coverage, has_writers;
+    };
+
+    /// Leaves `buffer` with this many zeros; with none, there is no buffer.
+    void provide(std::unique_ptr<Buffer>& buffer, std::size_t bytes);
+
+    Device& device_;
+    bool checked_;
+    bool prints_;
+    /// Only stamps in `writers` say which barriers a write came between.
+    bool orders_threads_;
+    LaunchShape launch_;
+    std::vector<WatchedResource> watched_;
+    std::vector<TexelRecords> texels_;
+    std::unique_ptr<Buffer> sites_, printed_, history_, block_epochs_, tainted_;
+    u32 launches_ = 0;
+};
+
+}  // namespace texscope

@@ -1,0 +1,71 @@
+// Settings, with every blank filled in from the input and the kernel's signature.
+#pragma once
+
+#include "pipeline/plan/roles.h"
+#include "pipeline/workspace/settings.h"
+
+namespace texscope {
+
+// Textures are known by what they are for. A parameter's own is "@" and the parameter's name.
+inline const std::string input_key = "input";
+inline const std::string output_key = "output";
+inline const std::string reference_key = "reference";
+inline const std::string cpu_result_key = "cpu";
+
+inline bool is_parameter_key(std::string_view key) { return key.starts_with('@'); }
+
+/// A key as the user sees it.
+inline std::string texture_name(const std::string& key) {
+    return key.substr(is_parameter_key(key) ? 1 : 0);
+}
+
+struct Binding {
+    Role role = Role::none;
+    bool guessed = false;
+    std::string texture;          // the key, for a handle or pointer that is not a table
+    std::string file;             // for Role::file
+    std::vector<double> numbers;  // for a value or a table
+};
+
+struct Plan {
+    Shape input;
+    Shape output;
+    Sampler sampler;
+    std::vector<Binding> bindings;  // one for each of the signature's parameters
+    LaunchShape launch;
+    std::vector<Finding> findings;
+    /// Values and bindings that are for no parameter of this kernel.
+    std::vector<std::string> unused_names;
+    /// Why a value or binding is not accepted; it is among the findings too.
+    std::string usage_error;
+
+    bool can_swap() const { return input == output; }
+    bool works_in_place() const {
+        return std::any_of(bindings.begin(), bindings.end(),
+                           [](const Binding& binding) { return binding.role == Role::inout; });
+    }
+};
+
+/// `file` is the input file's own shape; `signature` is null until a kernel has been compiled.
+Plan make_plan(const Settings& settings, const std::optional<Shape>& file,
+               const Signature* signature);
+
+/// The macros of texscope.cuh for this plan.
+std::vector<std::string> format_defines(const Plan& plan);
+
+/// The format that plain memory of this element type most likely holds; null if there is none.
+const Format* format_for_element(const std::optional<TexelLayout>& element);
+/// Whether a pointer to `element` walks the texels of `format`, one or one channel at a time.
+bool element_fits(const std::optional<TexelLayout>& element, const Format& format);
+/// `wanted`, changed as far as CUDA needs for a further input of this format.
+Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
+                    const std::string& parameter);
+
+// The parts of make_plan.
+void plan_bindings(const Settings& settings, const Signature& signature, Plan& plan);
+void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan);
+/// The first parameter of this kind that refers to the texture; null if there is none.
+const Parameter* parameter_for(const Plan& plan, const Signature& signature,
+                               const std::string& texture, Parameter::Kind kind);
+
+}  // namespace texscope

@@ -1,0 +1,239 @@
+#include "replay/replay.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compile/cache.h"
+#include "core/digest.h"
+#include "core/limits.h"
+#include "platform/files.h"
+#include "replay/replay_operands.h"
+#include "trace/capture/describe.h"
+
+namespace texscope {
+namespace {
+
+using Kind = Parameter::Kind;
+
+class ReplayPlanner {
+  public:
+    ReplayPlanner(const trace::Capture& capture, trace::CallIndex call,
+                  const trace::LayoutCorrections& corrections, u64 slice)
+        : capture_(capture),
+          call_(call),
+          launch_(*capture.calls[call].launch),
+          slice_(slice),
+          folder_(launches_folder() / sha256(capture.folder.string() + capture.date).substr(0, 12)),
+          operands_(find_operands(capture, call, corrections)) {}
+
+    Replay plan() {
+        replay_.capture_folder = capture_.folder;
+        take_textures();
+        take_kernel();
+        return std::move(replay_);
+    }
+
+  private:
+    /// The path of the file that will hold it.
+    std::string save(const Operand& operand, const trace::TexelSnapshot& snapshot,
+                     std::string_view when) {
+        const std::string name = trace::resource_name(capture_, operand.texels);
+        const trace::PictureLayout& layout = operand.layout;
+        const u64 slice = operand.object ? std::min(slice_, layout.slices - 1) : 0;
+        // The workbench loads a file again only if its name is another.
+        const std::string contents =
+            sha256(fmt::format("{} {} {} {} {} {}", snapshot.hash, to_string(layout.shape()),
+                               layout.texel.bytes(), layout.pitch, layout.offset, slice));
+        std::string file = fmt::format("{} {} {}.npy", name, when, contents.substr(0, 8));
+        std::replace(file.begin(), file.end(), ' ', '-');
+        replay_.pictures.push_back({snapshot.hash, layout, slice, folder_ / file});
+        return folder_ / file;
+    }
+
+    void note_limits(const Operand& operand) {
+        const std::string name = trace::resource_name(capture_, operand.texels);
+        const trace::Resource& resource = capture_.resources[operand.texels];
+        const auto lose = [&](std::string_view what) {
+            const std::string loss = fmt::format("{} {}", name, what);
+            if (std::count(replay_.losses.begin(), replay_.losses.end(), loss) == 0)
+                replay_.losses.push_back(loss);
+        };
+        const trace::ObjectInfo* object =
+            operand.object ? &capture_.resources[*operand.object].object : nullptr;
+        const trace::Extent extent =
+            object != nullptr && object->view ? object->view->size : resource.array.size;
+        const bool is_flat = object == nullptr || (extent.height > 0 && extent.depth == 0);
+        if (!is_flat) {
+            lose(
+                "is not a 2D texture, and became one, so a finding about dimensions is not the "
+                "program's mistake");
+        } else if (operand.layout.slices > 1) {
+            lose("holds more than this one picture");
+        }
+        if (!is_flat || !operand.is_argument) replay_.arguments.are_complete = false;
+        if (resource.array.levels > 1) lose("has mipmap levels, and the workbench holds one");
+        if (operand.layout.texel.channel_bytes == 8) lose("holds doubles, which became floats");
+        if (operand.moment.missed) lose("may be outdated: an earlier call was not observed");
+        if (!operand.is_argument) lose("was written through a handle that is no argument");
+        if (operand.is_const && !operand.moment.before) lose("has no snapshot, and is all zeros");
+    }
+
+    void take_sampler(const trace::SamplerInfo& recorded) {
+        const Sampler& sampler = recorded.basic;
+        Settings& settings = replay_.settings;
+        settings.filter =
+            sampler.filter == Filter::linear ? FilterChoice::linear : FilterChoice::point;
+        if (!settings.format->is_float()) settings.read_mode = sampler.read_mode;
+        settings.address_x = sampler.address_x;
+        settings.address_y = sampler.address_y;
+        settings.normalized = sampler.normalized;
+        settings.border_bits = bits_as<std::array<u32, 4>>(sampler.border);
+    }
+
+    /// The first of those that rank highest; null if none ranks above zero.
+    template <class Rank>
+    const Operand* best(Rank rank) const {
+        const auto found =
+            std::max_element(operands_.begin(), operands_.end(),
+                             [&](const Operand& a, const Operand& b) { return rank(a) < rank(b); });
+        return found != operands_.end() && rank(*found).first > 0 ? &*found : nullptr;
+    }
+
+    void take_textures() {
+        const Operand* output = best([](const Operand& one) {
+            const int rank = one.changed ? 3 : (one.reference.kind == Kind::surface ? 2 : 1);
+            return std::pair(one.is_const ? 0 : rank, one.layout.size.area());
+        });
+        const Operand* input = best([&](const Operand& one) {
+            const int rank = one.reference.kind == Kind::texture ? 2 : 1;
+            const bool is_written = &one == output || (one.changed && !one.is_const);
+            return std::pair(is_written ? 0 : rank, one.layout.size.area());
+        });
+        const bool in_place = input == nullptr && output != nullptr && output->moment.before;
+        if (input == nullptr) input = output;
+        if (input == nullptr) {
+            replay_.losses.emplace_back("the launch reaches no texels that the capture holds");
+            return;
+        }
+
+        Settings& settings = replay_.settings;
+        settings.input.name =
+            input->moment.before ? save(*input, *input->moment.before, "before") : "zero";
+        settings.format = input->layout.shape().format;
+        settings.size = input->layout.size;
+        taken_.push_back(fmt::format("{} ({}) as the input",
+                                     trace::resource_name(capture_, input->texels),
+                                     to_string(input->layout.shape())));
+        const auto sampler_of = [&](const Operand& one) -> const trace::SamplerInfo* {
+            return one.reference.kind == Kind::texture
+                       ? &capture_.resources[*one.object].object.sampler
+                       : nullptr;
+        };
+        if (sampler_of(*input) != nullptr) {
+            take_sampler(*sampler_of(*input));
+            taken_.push_back("the sampler of " + trace::resource_name(capture_, *input->object));
+        }
+        if (output != nullptr && output->layout.shape() != input->layout.shape()) {
+            settings.output_format = output->layout.shape().format;
+            settings.output_size = output->layout.size;
+        }
+        if (output != nullptr && output->moment.after && capture_.calls[call_].observed) {
+            settings.reference = save(*output, *output->moment.after, "after");
+            taken_.emplace_back("the recorded output as the reference");
+        }
+
+        for (Operand& operand : operands_) {
+            note_limits(operand);
+            std::string& binding = operand.reference.binding;
+            if (output != nullptr && operand.texels == output->texels && !operand.is_const) {
+                binding = in_place ? "inout" : "output";
+            } else if (operand.texels == input->texels) {
+                binding = "input";
+            } else {
+                binding = operand.moment.before ? save(operand, *operand.moment.before, "before")
+                                                : "scratch";
+            }
+            if (sampler_of(operand) != nullptr && sampler_of(*input) != nullptr &&
+                !(sampler_of(operand)->basic == sampler_of(*input)->basic)) {
+                replay_.losses.push_back(
+                    fmt::format("{} has a sampler of its own, and here all textures share one",
+                                trace::resource_name(capture_, *operand.object)));
+            }
+            if (operand.is_argument) replay_.arguments.references.push_back(operand.reference);
+        }
+    }
+
+    void take_kernel() {
+        const trace::Kernel& kernel = capture_.kernels[launch_.kernel];
+        Settings& settings = replay_.settings;
+        const auto flat = [](const std::array<u32, 3>& sides) {
+            return Size{static_cast<int>(std::clamp<u32>(sides[0], 1, 0x7fffffff)),
+                        static_cast<int>(std::clamp<u32>(sides[1], 1, 0x7fffffff))};
+        };
+        settings.grid = flat(launch_.grid);
+        settings.block = flat(launch_.block);
+        settings.shared_bytes =
+            static_cast<int>(std::min<u32>(launch_.shared_bytes, limits::dynamic_shared_bytes));
+        if (launch_.grid[2] > 1 || launch_.block[2] > 1) {
+            replay_.losses.push_back(fmt::format(
+                "the grid is {} deep and the block {}, and the workbench runs only z = 0",
+                launch_.grid[2], launch_.block[2]));
+        }
+        std::string entry = kernel.name;
+        constexpr std::string_view unnamed = "(anonymous namespace)::";
+        for (std::size_t at = 0; (at = entry.find(unnamed)) != std::string::npos;)
+            entry.erase(at, unnamed.size());
+        replay_.arguments.entry = settings.kernel.entry = entry;
+        replay_.arguments.bytes = launch_.arguments;
+        replay_.source_copy = kernel.place.copy;
+        // It becomes a path that is written to, so it must not lead out of the folder.
+        const std::filesystem::path copy = kernel.place.copy;
+        replay_.has_source =
+            !copy.empty() && copy.is_relative() && std::count(copy.begin(), copy.end(), "..") == 0;
+        replay_.source_folder = folder_ / "sources";
+        settings.kernel.source = replay_.source_folder / kernel.place.copy;
+        taken_.push_back(fmt::format("a grid of {} and a block of {}", to_string(*settings.grid),
+                                     to_string(*settings.block)));
+        replay_.summary = fmt::format("took launch {} of {} (call {}): {}", launch_.number, entry,
+                                      call_ + 1, fmt::join(taken_, ", "));
+    }
+
+    const trace::Capture& capture_;
+    trace::CallIndex call_;
+    const trace::Launch& launch_;
+    u64 slice_;
+    std::filesystem::path folder_;
+    std::vector<Operand> operands_;
+    std::vector<std::string> taken_;
+    Replay replay_;
+};
+
+}  // namespace
+
+Settings Replay::applied_to(const Settings& current) const {
+    Settings next = settings;
+    next.device = current.device;
+    next.transport = current.transport;
+    next.checks = current.checks;
+    next.timeout_seconds = current.timeout_seconds;
+    if (has_source) return next;
+    next.kernel = current.kernel;
+    next.edited_from = current.edited_from;
+    next.values = current.values;
+    next.bindings = current.bindings;
+    return next;
+}
+
+std::string why_no_replay(const trace::Capture& capture, trace::CallIndex call) {
+    const trace::Launch* launch = capture.calls[call].launch.get();
+    if (launch == nullptr) return "Select a launch first.";
+    return launch->is_graph ? "A graph's kernels and arguments are not recorded." : "";
+}
+
+Replay plan_replay(const trace::Capture& capture, trace::CallIndex call,
+                   const trace::LayoutCorrections& corrections, u64 slice) {
+    return ReplayPlanner(capture, call, corrections, slice).plan();
+}
+
+}  // namespace texscope

@@ -1,0 +1,43 @@
+// Taking a captured launch into the workbench: its texels and source become files of their own in
+// the cache folder, and the rest becomes settings.
+#pragma once
+
+#include "replay/recorded_arguments.h"
+#include "trace/texels/layout_guess.h"
+
+namespace texscope {
+
+struct ReplayPicture {
+    std::string hash;
+    trace::PictureLayout layout;
+    u64 slice = 0;
+    std::filesystem::path path;
+};
+
+struct Replay {
+    /// Of these, only the textures, the sampler, the launch and the kernel mean anything.
+    Settings settings;
+    bool has_source = false;
+    RecordedArguments arguments;
+    /// In words: what was taken, and what could not be.
+    std::string summary;
+    std::vector<std::string> losses;
+
+    std::filesystem::path capture_folder;
+    std::string source_copy;
+    std::filesystem::path source_folder;
+    std::vector<ReplayPicture> pictures;
+
+    /// `current` with this launch. What concerns the machine stays, and without source the kernel.
+    Settings applied_to(const Settings& current) const;
+};
+
+/// Why the call cannot be taken; empty if it can.
+std::string why_no_replay(const trace::Capture& capture, trace::CallIndex call);
+/// Touches no file. Of textures that have several slices it takes `slice`.
+Replay plan_replay(const trace::Capture& capture, trace::CallIndex call,
+                   const trace::LayoutCorrections& corrections, u64 slice);
+/// Writes what the settings name, on any thread. Throws FileError.
+void write_replay_files(Replay& replay);
+
+}  // namespace texscope

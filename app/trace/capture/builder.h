@@ -1,0 +1,61 @@
+// Turns events into a Capture. Only the reader's own files include this.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "trace/capture/capture.h"
+#include "trace/capture/field.h"
+
+namespace texscope::trace {
+
+/// Ids that refer to nothing are dropped, so that the Capture's indices are always valid.
+class CaptureBuilder {
+  public:
+    void add(const Field& event);
+
+    Capture capture;
+
+  private:
+    /// The log's numbers within one process, and what they are in the Capture.
+    struct Numbering {
+        u32 process = 0;
+        std::unordered_map<u64, CallIndex> calls;
+        std::unordered_map<u64, ResourceIndex> resources;
+        std::unordered_map<u64, u32> places;
+        std::unordered_map<u64, u32> threads;
+        /// By handle: the latest object, and those of other kinds or contexts that still live.
+        std::unordered_map<u64, std::vector<ResourceIndex>> objects;
+        std::unordered_map<ResourceIndex, bool> maps_read_only;
+
+        std::optional<ResourceIndex> resource(const Field& id) const;
+    };
+
+    Numbering& start_process(const Field& event);
+    u32 kernel_with_symbol(const std::string& symbol);
+    void add_stack(Numbering& numbering, const Field& event);
+    void add_kernel_source(const Field& event);
+    void add_snapshot(const Numbering& numbering, const Field& event);
+    void add_outcome(const Numbering& numbering, const Field& event);
+    void add_note(const Field& event);
+    void note(const std::string& text);
+
+    // In builder_calls.cpp. All but the first work on the last call.
+    void add_call(Numbering& numbering, const Field& event);
+    void involve(ResourceIndex resource);
+    void add_resource(Numbering& numbering, const Field& json);
+    void add_changes(Numbering& numbering, const Field& event);
+    void add_copy(const Numbering& numbering, const Field& json);
+    void add_launch(const Numbering& numbering, const Field& json);
+
+    std::map<u64, Numbering> numberings_;
+    std::unordered_map<std::string, u32> kernels_;
+    std::array<u32, Names<ResourceKind>::names.size()> ordinals_{};
+};
+
+CallDetails& details_of(Call& call);
+GlObject read_gl_object(const Field& json);
+/// All but its references to others.
+Resource read_resource(const Field& json);
+
+}  // namespace texscope::trace

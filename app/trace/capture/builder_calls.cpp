@@ -1,0 +1,200 @@
+// A call event, and what it does to resources.
+#include <charconv>
+#include <cstring>
+
+#include "trace/capture/builder.h"
+
+namespace texscope::trace {
+namespace {
+
+constexpr int map_flags_read_only = 1;
+
+CallKind kind_of(std::string_view name) {
+    const auto has = [&](std::string_view part) { return contains(name, part); };
+    if (has("Launch") && !has("HostFunc")) return CallKind::launch;
+    if (has("Memcpy") || has("Memset")) return CallKind::copy;
+    if (has("Graphics") || has("GL")) return CallKind::interop;
+    return has("Array") || has("Object") || has("Malloc") || has("MemAlloc") || has("Free")
+               ? CallKind::resource
+               : CallKind::other;
+}
+
+std::string bytes_from_hexadecimal(std::string_view digits) {
+    std::string bytes(digits.size() / 2, '\0');
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        u8 value = 0;
+        std::from_chars(&digits[2 * i], &digits[2 * i] + 2, value, 16);
+        bytes[i] = static_cast<char>(value);
+    }
+    return bytes;
+}
+
+GlContextInfo read_gl_context(const Field& json) {
+    GlContextInfo gl{json["current"].flag(), json["vendor"].text(), json["renderer"].text()};
+    if (json["devices"]) gl.devices.emplace();
+    json["devices"].each([&](const Field& device) { gl.devices->push_back(device.integer()); });
+    if (json["device"]) gl.device = json["device"].integer();
+    return gl;
+}
+
+}  // namespace
+
+void CaptureBuilder::involve(ResourceIndex resource) {
+    const auto call = static_cast<CallIndex>(capture.calls.size() - 1);
+    std::vector<CallIndex>& life = capture.resources[resource].life;
+    if (!life.empty() && life.back() == call) return;
+    life.push_back(call);
+    capture.calls.back().resources.push_back(resource);
+}
+
+void CaptureBuilder::add_resource(Numbering& numbering, const Field& json) {
+    Resource resource = read_resource(json);
+    const auto index = static_cast<ResourceIndex>(capture.resources.size());
+    resource.created = static_cast<CallIndex>(capture.calls.size() - 1);
+    resource.ordinal = ++ordinals_.at(static_cast<std::size_t>(resource.kind));
+    const std::optional<ResourceIndex> parent = numbering.resource(json["parent"]);
+    if (parent && resource.has_texels() &&
+        capture.resources[*parent].kind == ResourceKind::registration)
+        resource.parent = parent;
+    const std::optional<ResourceIndex> target = numbering.resource(json["target"]);
+    if (target && resource.is_object() && capture.resources[*target].has_texels()) {
+        resource.object.target = target;
+        capture.resources[*target].objects.push_back(index);
+    }
+    if (resource.is_object()) {
+        std::vector<ResourceIndex>& namesakes = numbering.objects[resource.handle];
+        std::erase_if(namesakes, [&](ResourceIndex old) { return capture.resources[old].ended; });
+        namesakes.push_back(index);
+    }
+    numbering.resources[json["id"].count()] = index;
+    capture.resources.push_back(std::move(resource));
+    involve(index);
+}
+
+void CaptureBuilder::add_changes(Numbering& numbering, const Field& event) {
+    const auto call = static_cast<CallIndex>(capture.calls.size() - 1);
+    const auto each_resource = [&](std::string_view key, const auto& visit) {
+        event[key].each([&](const Field& id) {
+            const std::optional<ResourceIndex> index = numbering.resource(id);
+            if (!index) return;
+            involve(*index);
+            visit(*index, capture.resources[*index]);
+        });
+    };
+    event["creates"].each([&](const Field& json) { add_resource(numbering, json); });
+    each_resource("uses", [&](ResourceIndex index, const Resource& /*resource*/) {
+        if (const Field flags = event["map_flags"])
+            numbering.maps_read_only[index] = flags.integer() == map_flags_read_only;
+    });
+    each_resource("ends",
+                  [&](ResourceIndex /*index*/, Resource& resource) { resource.ended = call; });
+    each_resource("maps", [&](ResourceIndex index, Resource& resource) {
+        const auto flags = numbering.maps_read_only.find(index);
+        resource.registration.spans.push_back({call, std::nullopt,
+                                               flags != numbering.maps_read_only.end()
+                                                   ? flags->second
+                                                   : resource.registration.read_only});
+    });
+    each_resource("unmaps", [&](ResourceIndex /*index*/, Resource& resource) {
+        if (!resource.registration.spans.empty()) resource.registration.spans.back().unmap = call;
+    });
+    event["stale"].each([&](const Field& stale) {
+        if (const std::optional<ResourceIndex> index = numbering.resource(stale["id"]))
+            details_of(capture.calls.back()).stale.push_back({*index, read_gl_object(stale["gl"])});
+    });
+    if (const Field refused = event["refused"]) {
+        Resource& resource =
+            details_of(capture.calls.back()).refused.emplace(read_resource(refused));
+        resource.object.target = numbering.resource(refused["target"]);
+    }
+}
+
+void CaptureBuilder::add_copy(const Numbering& numbering, const Field& json) {
+    const auto read_end = [&](const Field& end) {
+        std::optional<ResourceIndex> resource = numbering.resource(end["id"]);
+        if (resource && !capture.resources[*resource].has_texels()) resource.reset();
+        if (resource) involve(*resource);
+        return CopyEnd{resource, std::clamp(end["level"].integer(), 0, 31), end["x"].count(),
+                       end["pitch"].count()};
+    };
+    capture.calls.back().copy = std::make_unique<Copy>(
+        Copy{read_end(json["to"]), read_end(json["from"]), json["bytes"].count(),
+             std::max<u64>(json["rows"].count(), 1), std::max<u64>(json["slices"].count(), 1)});
+    // Plain memory is not read until a launch or a texture has it, so nothing was missed.
+    const std::optional<ResourceIndex> to = capture.calls.back().copy->to.resource;
+    if (!to || capture.calls_only) return;
+    const Resource& filled = capture.resources[*to];
+    capture.calls.back().observed = filled.kind == ResourceKind::memory &&
+                                    filled.snapshots.empty() && filled.objects.empty() &&
+                                    !filled.parent;
+}
+
+void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {
+    auto launch = std::make_unique<Launch>();
+    launch->number = json["number"].count();
+    launch->is_graph = json["graph"].flag();
+    launch->kernel = kernel_with_symbol(launch->is_graph ? "graph" : json["kernel"].text());
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        launch->grid[axis] = json["grid"].at(axis).word();
+        launch->block[axis] = json["block"].at(axis).word();
+    }
+    launch->shared_bytes = json["shared"].word();
+    json["args"].each([&](const Field& argument) {
+        const auto position = static_cast<u32>(launch->arguments.size());
+        const std::string& bytes =
+            launch->arguments.emplace_back(bytes_from_hexadecimal(argument.view()));
+        u64 value = 0;
+        if (bytes.size() != sizeof value) return;
+        std::memcpy(&value, bytes.data(), sizeof value);
+        const auto found = numbering.objects.find(value);
+        if (found == numbering.objects.end()) return;
+        for (const ResourceIndex object : found->second)
+            launch->handles.push_back({position, object});
+    });
+    json["pointers"].each([&](const Field& pointer) {
+        const std::optional<ResourceIndex> memory = numbering.resource(pointer["id"]);
+        if (!memory || capture.resources[*memory].kind != ResourceKind::memory ||
+            pointer["arg"].count() >= launch->arguments.size())
+            return;
+        launch->pointers.push_back({pointer["arg"].word(), *memory, pointer["offset"].count()});
+        involve(*memory);
+    });
+    capture.calls.back().launch = std::move(launch);
+    capture.calls.back().kind = CallKind::launch;
+    ++capture.launches;
+}
+
+void CaptureBuilder::add_call(Numbering& numbering, const Field& event) {
+    numbering.calls[event["n"].count()] = static_cast<CallIndex>(capture.calls.size());
+    Call& call = capture.calls.emplace_back();
+    call.name = event["name"].text();
+    call.kind = kind_of(call.name);
+    call.result = event["result"].integer();
+    call.process = numbering.process;
+    const auto [thread, is_new] =
+        numbering.threads.try_emplace(event["thread"].count(), capture.threads + 1);
+    if (is_new) ++capture.threads;
+    call.thread = thread->second;
+    call.start_seconds = event["t"].number() * 1e-6;
+    call.seconds = event["us"].number() * 1e-6;
+    if (const auto place = numbering.places.find(event["stack"].count());
+        place != numbering.places.end())
+        call.place = place->second;
+    event["args"].each_member([&](std::string_view name, const Field& value) {
+        if (!call.arguments.empty()) call.arguments += '\n';
+        call.arguments.append(name).append("=").append(value.shown());
+    });
+    call.driver_calls = event["driver"].text();
+    if (call.result != 0) details_of(call).error = event["error"].text();
+    if (event["gl_error"]) details_of(call).gl_error = event["gl_error"].text();
+    if (event["log"]) details_of(call).driver_log = event["log"].text();
+    if (const Field gl = event["gl"]) {
+        details_of(call).gl = read_gl_context(gl);
+        if (gl["renderer"]) capture.gl_renderer = gl["renderer"].text();
+    }
+    add_changes(numbering, event);
+    if (const Field copy = event["copy"]) add_copy(numbering, copy);
+    if (const Field launch = event["launch"]) add_launch(numbering, launch);
+}
+
+}  // namespace texscope::trace

@@ -1,0 +1,84 @@
+// The description of a resource in a call event.
+#include "core/sampler/sampler_rules.h"
+#include "trace/capture/builder.h"
+#include "trace/capture/symbol.h"
+
+namespace texscope::trace {
+namespace {
+
+// CUDA_ARRAY3D_* and CU_GRAPHICS_REGISTER_FLAGS_*, which a build without the toolkit lacks.
+enum ArrayFlag : u32 { layered = 1, array_surface = 2, cubemap = 4, array_gather = 8 };
+enum RegisterFlag : u32 { read_only = 1, write_discard = 2, gl_surface = 4, gl_gather = 8 };
+
+/// The first of the enumeration if the name is none of them.
+template <class Enum>
+Enum named(const Field& name) {
+    const auto& names = Names<Enum>::names;
+    return static_cast<Enum>((std::find(names.begin(), names.end(), name.view()) - names.begin()) %
+                             names.size());
+}
+
+/// Numbers that are not finite come as text.
+double real(const Field& number) { return parse_number(number.view()).value_or(number.number()); }
+
+SamplerInfo read_sampler(const Field& json) {
+    SamplerInfo sampler;
+    sampler.basic = {named<Filter>(json["filter"]), named<Address>(json["address"].at(0)),
+                     named<Address>(json["address"].at(1)), named<ReadMode>(json["read_mode"]),
+                     json["normalized"].flag()};
+    for (std::size_t c = 0; c < 4; ++c)
+        sampler.basic.border[c] = static_cast<float>(real(json["border"].at(c)));
+    sampler.address_z = named<Address>(json["address"].at(2));
+    sampler.srgb = json["srgb"].flag();
+    sampler.mipmap_filter = named<Filter>(json["mipmap_filter"]);
+    sampler.level_bias = real(json["level_bias"]);
+    sampler.least_level = real(json["least_level"]);
+    sampler.most_level = real(json["most_level"]);
+    sampler.anisotropy = json["anisotropy"].count();
+    sampler.exact_trilinear = json["exact_trilinear"].flag();
+    sampler.seamless_cubemap = json["seamless_cubemap"].flag();
+    return sampler;
+}
+
+}  // namespace
+
+GlObject read_gl_object(const Field& json) {
+    return {json["name"].word(), json["target"].word(),
+            json["exists"] ? std::optional(json["exists"].flag()) : std::nullopt,
+            json["format"].word(), json["size"].extent()};
+}
+
+Resource read_resource(const Field& json) {
+    Resource resource;
+    resource.kind = named<ResourceKind>(json["kind"]);
+    resource.handle = json["handle"].hexadecimal();
+    const u32 flags = json["flags"].word();
+    const std::optional<TexelLayout> texel = parse_texel_code(json["texel"].view());
+    if (resource.kind == ResourceKind::array) {
+        resource.array = {texel,
+                          json["format"].text(),
+                          json["size"].extent(),
+                          std::clamp(json["levels"].integer(), 1, 32),
+                          (flags & layered) != 0,
+                          (flags & cubemap) != 0,
+                          (flags & array_surface) != 0,
+                          (flags & array_gather) != 0};
+    } else if (resource.kind == ResourceKind::memory) {
+        resource.memory = {json["bytes"].count(), json["pitch"].count(), json["row_bytes"].count()};
+    } else if (resource.kind == ResourceKind::registration) {
+        resource.registration = {read_gl_object(json["gl"]), (flags & read_only) != 0,
+                                 (flags & write_discard) != 0, (flags & gl_surface) != 0,
+                                 (flags & gl_gather) != 0};
+    } else {
+        resource.object.level = std::clamp(json["level"].integer(), 0, 31);
+        resource.object.sampler = read_sampler(json["sampler"]);
+        resource.object.resource_view = json["view"].text();
+        if (texel) {
+            resource.object.view = {*texel, json["size"].extent(), json["pitch"].count(),
+                                    json["offset"].count()};
+        }
+    }
+    return resource;
+}
+
+}  // namespace texscope::trace

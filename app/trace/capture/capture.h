@@ -1,0 +1,184 @@
+// What a traced program did, in memory. docs/captures.md describes it on disk. All text in it is
+// the traced program's and may hold anything; all indices are valid.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "core/finding.h"
+#include "trace/capture/resource.h"
+
+namespace texscope::trace {
+
+/// A place in the traced program. Without debug information, only the module is known.
+struct Place {
+    SourceLine line;
+    std::string function;
+    std::string gl_function;  // that the line calls, if any
+    std::string module;       // its file's name, such as "libfoo.so"
+    std::string copy;  // the file's copy in the capture, for read_source; empty if there is none
+};
+
+struct KernelParameter {
+    std::string type;           // from the symbol, so without typedefs; empty for extern "C"
+    std::string declared_type;  // these two from the source, if it was found
+    std::string name;
+};
+
+struct Kernel {
+    std::string symbol;
+    std::string name;  // demangled, with namespaces and template arguments but no parameters
+    std::vector<KernelParameter> parameters;
+    Place place;
+};
+
+/// An argument, or a word of one, that points into some memory.
+struct PointerArgument {
+    u32 argument;
+    ResourceIndex memory;
+    u64 offset;
+};
+
+/// An argument with the value of an object's handle. Handles are small numbers, so this alone
+/// proves nothing: see arguments.h.
+struct HandleMatch {
+    u32 argument;
+    ResourceIndex object;
+};
+
+struct Launch {
+    u64 number = 0;  // from 1, as --launches counts
+    bool is_graph = false;
+    u32 kernel = 0;  // in Capture::kernels; a graph has one named "graph"
+    std::array<u32, 3> grid{};
+    std::array<u32, 3> block{};
+    u32 shared_bytes = 0;
+    std::vector<std::string> arguments;  // the bytes of each
+    std::vector<PointerArgument> pointers;
+    std::vector<HandleMatch> handles;
+};
+
+struct CopyEnd {
+    std::optional<ResourceIndex> resource;  // nothing for host memory
+    int level = 0;
+    u64 x_bytes = 0;
+    u64 pitch = 0;
+};
+
+/// A copy, or a fill, which has no source.
+struct Copy {
+    CopyEnd to;
+    CopyEnd from;
+    u64 row_bytes = 0;
+    u64 rows = 1;
+    u64 slices = 1;
+};
+
+/// The calling thread's GL context.
+struct GlContextInfo {
+    bool current = false;
+    std::string vendor;
+    std::string renderer;
+    std::optional<std::vector<int>> devices;  // that GL runs on
+    int device = -1;                          // that the call was for
+};
+
+struct StaleRegistration {
+    ResourceIndex registration;
+    GlObject now;
+};
+
+/// What few calls have.
+struct CallDetails {
+    std::string error;  // the result's name
+    std::string driver_log;
+    /// What GL said, if this is no CUDA call but a failing one of GL.
+    std::string gl_error;
+    /// Why the work that it started, or its effect on texels, was not seen.
+    std::string unobserved;
+    /// The error that its work ended CUDA with, and that error's name.
+    int fault = 0;
+    std::string fault_name;
+    std::optional<GlContextInfo> gl;
+    std::optional<Resource> refused;
+    std::vector<StaleRegistration> stale;
+};
+
+/// For filters.
+enum class CallKind { launch, copy, resource, interop, other };
+
+struct Call {
+    std::string name;
+    CallKind kind = CallKind::other;
+    int result = 0;
+    u32 process = 0;  // in Capture::processes
+    u32 thread = 0;   // from 1, in order of appearance
+    double start_seconds = 0;
+    double seconds = 0;
+    std::optional<u32> place;  // in Capture::places
+    /// Lines of "name=value", in the order of the call's parameters.
+    std::string arguments;
+    /// The driver calls that did a runtime call's work, separated by spaces.
+    std::string driver_calls;
+    /// The resources that it made, named or ended.
+    std::vector<ResourceIndex> resources;
+    /// The arrays and memory whose texels it changed.
+    std::vector<ResourceIndex> changed;
+    /// Whether snapshots were taken around it, so that `changed` is complete.
+    bool observed = false;
+    std::unique_ptr<Launch> launch;
+    std::unique_ptr<Copy> copy;
+    std::unique_ptr<CallDetails> optional_details;
+
+    bool launches_kernel() const { return launch && !launch->is_graph; }
+    const CallDetails& details() const {
+        static const CallDetails none;
+        return optional_details ? *optional_details : none;
+    }
+};
+
+struct TracedDevice {
+    int index = 0;
+    std::string name;
+    int architecture = 0;
+};
+
+struct Process {
+    i64 id = 0;
+    std::string program;
+    int driver_version = 0;
+    std::vector<TracedDevice> devices;
+};
+
+struct Ending {
+    int status = 0;
+    int signal = 0;  // if one ended the program
+};
+
+/// It only grows while it is read, so indices stay valid; references do not.
+struct Capture {
+    std::filesystem::path folder;
+    std::vector<std::string> command;
+    std::string date;
+    bool calls_only = false;
+    /// The first call after which there was no room for snapshots.
+    std::optional<CallIndex> budget_reached;
+    /// Nothing while the program runs, or if the tracer itself was killed.
+    std::optional<Ending> ending;
+    /// Limits that the recording met, and damage that reading found.
+    std::vector<std::string> notes;
+    /// Why a process could not be traced at all.
+    std::string failure;
+    std::string gl_renderer;
+
+    std::vector<Process> processes;
+    std::vector<Call> calls;
+    std::vector<Resource> resources;
+    std::vector<Kernel> kernels;
+    std::vector<Place> places;
+    u64 launches = 0;
+    u64 snapshots = 0;
+    u32 threads = 0;
+};
+
+}  // namespace texscope::trace

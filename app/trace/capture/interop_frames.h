@@ -1,0 +1,13 @@
+// A capture cut into frames of interop, each from a map until nothing is mapped.
+#pragma once
+
+#include "core/interop_frame.h"
+#include "trace/capture/capture.h"
+
+namespace texscope::trace {
+
+/// The first call of each frame.
+std::vector<CallIndex> interop_frame_starts(const Capture& capture);
+InteropFrame interop_frame(const Capture& capture, CallIndex start);
+
+}  // namespace texscope::trace

@@ -1,0 +1,45 @@
+// Reading a capture, also while it is being written. Nothing outside its folder is ever read.
+#pragma once
+
+#include "trace/capture/capture.h"
+
+namespace texscope::trace {
+
+/// Whether the path is a capture's folder, or its event log.
+bool looks_like_capture(const std::filesystem::path& path);
+
+class CaptureReader {
+  public:
+    /// Reads the header alone. Throws FileError naming the cause.
+    explicit CaptureReader(const std::filesystem::path& path);
+    ~CaptureReader();
+
+    /// Takes in about `most_bytes` more of the log, and returns whether there were any. Damaged
+    /// lines become a note.
+    bool read_more(std::size_t most_bytes = ~std::size_t{0});
+    /// Whether `texscope trace` is still running on it.
+    bool is_being_written() const;
+
+    const Capture& capture() const;
+    Capture take() &&;
+
+  private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// All that there is now. Throws FileError.
+Capture read_capture(const std::filesystem::path& path);
+
+/// How many snapshot files are missing, or too short for their resource.
+u64 count_damaged_snapshots(const Capture& capture);
+
+/// These take the capture's folder, so that another thread may call them. They throw FileError.
+/// The bytes of a snapshot's .npy file, unchecked.
+std::string read_snapshot_file(const std::filesystem::path& folder, const std::string& hash);
+/// The text of a Place::copy, with LF line ends.
+std::string read_source(const std::filesystem::path& folder, const std::string& copy);
+/// Where a Place::copy is, once it is known to be a regular file inside the folder.
+std::filesystem::path source_path(const std::filesystem::path& folder, const std::string& copy);
+
+}  // namespace texscope::trace

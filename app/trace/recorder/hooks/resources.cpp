@@ -1,0 +1,203 @@
+// The making and freeing of arrays and memory.
+#include <utility>
+
+#include "trace/capture/symbol.h"
+#include "trace/recorder/call.h"
+
+namespace texscope::recorder {
+namespace {
+
+constexpr unsigned most_levels = 17;
+// A sparse array, or one whose memory is mapped later, may have none behind it.
+constexpr unsigned unbacked_flags = CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING;
+
+std::string format_name(CUarray_format format) {
+    if (format >= CU_AD_FORMAT_BC1_UNORM && format <= CU_AD_FORMAT_BC7_UNORM_SRGB)
+        return "block-compressed";
+    return "CUarray_format " + hexadecimal(format);
+}
+
+void lock_and_add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more = {}) {
+    const std::lock_guard lock(Registry::get().mutex);
+    add_memory(call, address, bytes, more);
+}
+
+void add_host_visible(Call& call, u64 address, u64 bytes) {
+    const std::lock_guard lock(Registry::get().mutex);
+    add_memory(call, address, bytes).host_writes = true;
+}
+
+/// What a stream allocates while it is captured exists only while its graph runs.
+void add_in_stream_order(Call& call, u64 address, u64 bytes, CUstream stream) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    const std::lock_guard lock(Registry::get().mutex);
+    if (Registry::get().streams_in_capture > 0 && call.resolve(stream) != nullptr)
+        TEXSCOPE_DRIVER(cuStreamIsCapturing, call.resolve(stream), &status);
+    if (status == CU_STREAM_CAPTURE_STATUS_NONE) add_memory(call, address, bytes);
+}
+
+}  // namespace
+
+void Call::announce(const Resource& resource, const JsonObject& json) {
+    constexpr const char* kinds[] = {"array",   "array",   "memory",
+                                     "texture", "surface", "registration"};
+    JsonObject& description = creates.emplace_back();
+    description.add("id", resource.id)
+        .add("kind", kinds[static_cast<int>(resource.kind)])
+        .add("handle", hexadecimal(resource.handle));
+    if (resource.parent != 0) description.add("parent", resource.parent);
+    description.merge(json);
+    created.push_back(resource.id);
+}
+
+std::optional<TexelLayout> texel_of(CUarray_format format, unsigned channels) {
+    const auto count = static_cast<u8>(channels);
+    if (format >= CU_AD_FORMAT_UNORM_INT8X1 && format <= CU_AD_FORMAT_SNORM_INT16X4) {
+        // These twelve go by sign, then by width, then by 1, 2 and 4 channels.
+        const int index = format - CU_AD_FORMAT_UNORM_INT8X1;
+        return TexelLayout{index < 6 ? Numeric::unorm : Numeric::snorm,
+                           static_cast<u8>(1 << index % 3), static_cast<u8>(index / 3 % 2 + 1)};
+    }
+    if (count != 1 && count != 2 && count != 4) return std::nullopt;
+    switch (format) {
+        case CU_AD_FORMAT_UNSIGNED_INT8: return TexelLayout{Numeric::uint, count, 1};
+        case CU_AD_FORMAT_UNSIGNED_INT16: return TexelLayout{Numeric::uint, count, 2};
+        case CU_AD_FORMAT_UNSIGNED_INT32: return TexelLayout{Numeric::uint, count, 4};
+        case CU_AD_FORMAT_SIGNED_INT8: return TexelLayout{Numeric::sint, count, 1};
+        case CU_AD_FORMAT_SIGNED_INT16: return TexelLayout{Numeric::sint, count, 2};
+        case CU_AD_FORMAT_SIGNED_INT32: return TexelLayout{Numeric::sint, count, 4};
+        case CU_AD_FORMAT_HALF: return TexelLayout{Numeric::floating, count, 2};
+        case CU_AD_FORMAT_FLOAT: return TexelLayout{Numeric::floating, count, 4};
+        default: return std::nullopt;
+    }
+}
+
+Resource& add_array(Call& call, Kind kind, u64 handle, Id parent) {
+    Resource& array = Registry::get().add(kind, handle, call.context, parent);
+    if (kind == Kind::array) array.levels = {reinterpret_cast<CUarray>(handle)};
+    for (unsigned level = 0; kind == Kind::mipmapped_array && level < most_levels; ++level) {
+        CUarray found = nullptr;
+        if (TEXSCOPE_DRIVER(cuMipmappedArrayGetLevel, &found,
+                            reinterpret_cast<CUmipmappedArray>(handle), level) != CUDA_SUCCESS)
+            break;
+        array.levels.push_back(found);
+    }
+    Registry::get().index_levels(array);
+    CUDA_ARRAY3D_DESCRIPTOR& description = array.description;
+    if (!array.levels.empty())
+        TEXSCOPE_DRIVER(cuArray3DGetDescriptor, &description, array.levels[0]);
+    if ((description.Flags & unbacked_flags) == 0 && description.Width > 0)
+        array.texel = texel_of(description.Format, description.NumChannels);
+    // Surface references, which need this flag, reach an array with no object.
+    array.kernels_write = parent != 0 || (description.Flags & CUDA_ARRAY3D_SURFACE_LDST) != 0;
+    if (array.kernels_write) Registry::get().bound.insert(array.id);
+
+    JsonObject json;
+    if (array.texel) json.add("texel", trace::texel_code(*array.texel));
+    if (!array.texel) json.add("format", format_name(description.Format));
+    json.add("size", {description.Width, description.Height, description.Depth});
+    call.announce(array, json.add("levels", array.levels.size()).add("flags", description.Flags));
+    return array;
+}
+
+Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more, Id parent) {
+    Registry& registry = Registry::get();
+    // Whatever had these addresses has lost them, as an unmapped GL buffer may.
+    while (const Resource* old = registry.memory_holding(address, bytes))
+        registry.remove(old->id, call.ends);
+    Resource& memory = registry.add(Kind::memory, address, call.context, parent);
+    memory.bytes = bytes;
+    memory.kernels_write = true;
+    call.announce(memory, JsonObject().add("bytes", bytes).merge(more));
+    return memory;
+}
+
+void hook_destruction(HookTable& table, const char* symbol, Kind kind) {
+    const HookTable::Named<void(u64)> function{symbol};
+    table.before(function, [kind](Call& call, u64 handle) {
+        const std::lock_guard lock(Registry::get().mutex);
+        Resource* const resource = Registry::get().find(kind, handle, call.context);
+        if (resource == nullptr) return;
+        resource->is_leaving = true;
+        // By the time that the call returns, another thread may have been given the same handle.
+        call.uses.push_back(resource->id);
+    });
+    table.after(function, [](Call& call, u64 /*handle*/) {
+        const std::lock_guard lock(Registry::get().mutex);
+        Resource* const resource =
+            call.uses.empty() ? nullptr : Registry::get().find(call.uses.back());
+        if (resource == nullptr || !std::exchange(resource->is_leaving, false) || !call.succeeded)
+            return;
+        call.uses.pop_back();
+        Registry::get().remove(resource->id, call.ends);
+    });
+}
+
+void hook_resources(HookTable& table) {
+    const auto array_made = [](Kind kind) {
+        return [kind](Call& call, auto* handle, auto...) {
+            const std::lock_guard lock(Registry::get().mutex);
+            add_array(call, kind, address_of(*handle));
+        };
+    };
+    table.after_success(TEXSCOPE_NAMED(cuArrayCreate), array_made(Kind::array));
+    table.after_success(TEXSCOPE_NAMED(cuArray3DCreate), array_made(Kind::array));
+    table.after_success(TEXSCOPE_NAMED(cuMipmappedArrayCreate), array_made(Kind::mipmapped_array));
+    table.after_success(
+        TEXSCOPE_NAMED(cuExternalMemoryGetMappedMipmappedArray),
+        [](Call& call, CUmipmappedArray* handle, auto...) {
+            const std::lock_guard lock(Registry::get().mutex);
+            add_array(call, Kind::mipmapped_array, address_of(*handle)).host_writes = true;
+        });
+    table.after_success(TEXSCOPE_NAMED(cuMipmappedArrayGetLevel),
+                        [](Call& call, CUarray* level, auto...) {
+                            const std::lock_guard lock(Registry::get().mutex);
+                            if (const Resource* array = Registry::get().array_level(*level).array)
+                                call.uses.push_back(array->id);
+                        });
+
+    table.after_success(TEXSCOPE_NAMED(cuMemAlloc),
+                        [](Call& call, CUdeviceptr* address, u64 bytes) {
+                            lock_and_add_memory(call, *address, bytes);
+                        });
+    table.after_success(
+        TEXSCOPE_NAMED(cuMemAllocPitch),
+        [](Call& call, CUdeviceptr* address, std::size_t* pitch, u64 row_bytes, u64 rows, auto...) {
+            lock_and_add_memory(call, *address, *pitch * rows,
+                                JsonObject().add("pitch", *pitch).add("row_bytes", row_bytes));
+        });
+    table.after_success(TEXSCOPE_NAMED(cuMemMap),
+                        [](Call& call, CUdeviceptr address, u64 bytes, auto...) {
+                            lock_and_add_memory(call, address, bytes);
+                        });
+    table.after_success(TEXSCOPE_NAMED(cuMemAllocManaged),
+                        [](Call& call, CUdeviceptr* address, u64 bytes, auto...) {
+                            add_host_visible(call, *address, bytes);
+                        });
+    table.after_success(TEXSCOPE_NAMED(cuMemHostAlloc),
+                        [](Call& call, void** address, u64 bytes, unsigned flags) {
+                            if ((flags & CU_MEMHOSTALLOC_DEVICEMAP) != 0)
+                                add_host_visible(call, address_of(*address), bytes);
+                        });
+    table.after_success(TEXSCOPE_NAMED(cuExternalMemoryGetMappedBuffer),
+                        [](Call& call, CUdeviceptr* address, auto /*memory*/, auto* buffer) {
+                            add_host_visible(call, *address, buffer->size);
+                        });
+    table.after_success(TEXSCOPE_NAMED(cuMemAllocAsync),
+                        [](Call& call, CUdeviceptr* address, u64 bytes, CUstream stream) {
+                            add_in_stream_order(call, *address, bytes, stream);
+                        });
+    table.after_success(
+        TEXSCOPE_NAMED(cuMemAllocFromPoolAsync),
+        [](Call& call, CUdeviceptr* address, u64 bytes, auto /*pool*/, CUstream stream) {
+            add_in_stream_order(call, *address, bytes, stream);
+        });
+
+    hook_destruction(table, TEXSCOPE_SYMBOL(cuArrayDestroy), Kind::array);
+    hook_destruction(table, TEXSCOPE_SYMBOL(cuMipmappedArrayDestroy), Kind::mipmapped_array);
+    for (const char* symbol : {TEXSCOPE_SYMBOL(cuMemFree), TEXSCOPE_SYMBOL(cuMemFreeAsync),
+                               TEXSCOPE_SYMBOL(cuMemFreeHost), TEXSCOPE_SYMBOL(cuMemUnmap)})
+        hook_destruction(table, symbol, Kind::memory);
+}
+
+}  // namespace texscope::recorder

@@ -1,0 +1,126 @@
+#include "trace/recording/annotator.h"
+
+#include "core/error.h"
+#include "core/json.h"
+#include "platform/files.h"
+#include "trace/recording/control.h"
+#include "trace/recording/kernel_source.h"
+
+namespace texscope::trace {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t most_sources = 1000;
+constexpr std::size_t chunk_bytes = 1 << 20;
+
+/// An interpreter's own lines would be the same for every call.
+bool is_interpreter(const std::string& module) {
+    const std::string name = fs::path(module).filename();
+    return name.starts_with("python") || name.starts_with("libpython") ||
+           contains(name, ".cpython-");
+}
+
+/// Copies keep their places relative to each other, so that includes still work.
+fs::path place_of_copy(const fs::path& file) {
+    return (file.string().starts_with("..") ? fs::absolute(file).lexically_normal() : file)
+        .relative_path();
+}
+
+}  // namespace
+
+Annotator::Annotator(fs::path folder, bool copies_sources)
+    : folder_(std::move(folder)),
+      copies_sources_(copies_sources),
+      log_(open_inside(folder_, event_log_name)) {}
+
+const Annotator::Source& Annotator::source(const std::string& file) {
+    const auto [entry, is_new] = sources_.try_emplace(file);
+    Source& loaded = entry->second;
+    if (!is_new || sources_.size() > most_sources) return loaded;
+    try {
+        loaded.text = read_text_file(file);
+        if (copies_sources_) {
+            const fs::path copy = folder_ / source_folder_name / place_of_copy(file);
+            std::error_code ignored;
+            fs::create_directories(copy.parent_path(), ignored);
+            write_file_atomically(copy, {loaded.text});
+            loaded.copy = place_of_copy(file);
+        }
+    } catch (const FileError&) {
+        return loaded;  // the program was built elsewhere; its lines are still known
+    }
+    for (const std::string& name : local_includes(loaded.text)) {
+        const std::string included = (fs::path(file).parent_path() / name).lexically_normal();
+        if (!source(included).text.empty()) loaded.includes.push_back(included);
+    }
+    return loaded;
+}
+
+std::string Annotator::annotate_kernel(const std::string& symbol, std::vector<std::string> files) {
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        const Source& candidate = source(files[i]);
+        for (const std::string& included : candidate.includes) {
+            if (std::count(files.begin(), files.end(), included) == 0) files.push_back(included);
+        }
+        const std::optional<KernelDefinition> definition = find_definition(candidate.text, symbol);
+        if (!definition) continue;
+        Json event{{"event", "kernel"},
+                   {"symbol", symbol},
+                   {"file", files[i]},
+                   {"line", definition->line}};
+        if (!candidate.copy.empty()) event["copy"] = candidate.copy;
+        event["parameters"] = Json::array();
+        for (const KernelParameter& parameter : definition->parameters)
+            event["parameters"].push_back(
+                {{"type", parameter.declared_type}, {"name", parameter.name}});
+        kernels_found_.insert(symbol);
+        return dump_json(event) + "\n";
+    }
+    return {};
+}
+
+std::string Annotator::annotate_stack(std::string_view line) {
+    const Json stack = Json::parse(line, nullptr, false);
+    if (!stack.is_object()) return {};
+    std::vector<SourceFrame> frames;
+    std::vector<std::string> files;
+    std::optional<SourceFrame> caller;
+    for (const Json& frame : stack.at("frames")) {
+        const std::string module = frame.at(0);
+        if (caller || is_interpreter(module)) break;
+        const u64 address = std::stoull(frame.at(1).get<std::string>(), nullptr, 16);
+        for (SourceFrame& found : debug_info_.frames_at(module, address))
+            frames.push_back(std::move(found));
+        caller = find_caller(frames, files);
+    }
+    if (!caller) return {};
+    Json place{{"event", "place"},          {"pid", stack.at("pid")},
+               {"stack", stack.at("id")},   {"file", caller->line.file},
+               {"line", caller->line.line}, {"function", caller->function}};
+    const Source& file = source(caller->line.file);
+    if (!file.copy.empty()) place["copy"] = file.copy;
+    if (const std::string name = gl_function_on_line(file.text, caller->line.line); !name.empty())
+        place["gl_function"] = name;
+    files.push_back(caller->line.file);
+    const std::string kernel = stack.value("kernel", "");
+    const bool wants_kernel = !kernel.empty() && !kernels_found_.contains(kernel);
+    return dump_json(place) + "\n" + (wants_kernel ? annotate_kernel(kernel, files) : "");
+}
+
+std::string Annotator::annotate() {
+    std::string events;
+    std::string chunk(chunk_bytes, '\0');
+    for (ssize_t got = 0; (got = read(log_.get(), chunk.data(), chunk.size())) > 0;) {
+        unread_.append(chunk, 0, got);
+        std::size_t start = 0;
+        for (std::size_t end = 0; (end = unread_.find('\n', start)) != std::string::npos;
+             start = end + 1) {
+            const std::string_view line = std::string_view(unread_).substr(start, end - start);
+            if (line.starts_with(R"({"event":"stack")")) events += annotate_stack(line);
+        }
+        unread_.erase(0, start);
+    }
+    return events;
+}
+
+}  // namespace texscope::trace

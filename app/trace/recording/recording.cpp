@@ -1,0 +1,218 @@
+#include "trace/recording/recording.h"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "build_config.h"
+#include "core/error.h"
+#include "core/json.h"
+#include "platform/cuda_driver.h"
+#include "platform/files.h"
+#include "platform/foreground.h"
+#include "platform/library.h"
+#include "platform/process.h"
+#include "trace/recording/annotator.h"
+#include "trace/recording/control.h"
+
+namespace texscope::trace {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
+constexpr auto annotation_interval = std::chrono::milliseconds(100);
+
+fs::path recorder_library() { return own_executable().parent_path() / "libtexscope-recorder.so"; }
+
+void require_traceable(const RecordingOptions& options) {
+    const std::string& program = options.command.at(0);
+    if (!find_program(program)) {
+        const bool is_here = !contains(program, "/") && find_program("./" + program);
+        throw UsageError(
+            fmt::format("cannot start {}: {}", program,
+                        is_here ? fmt::format("it is not in PATH; write ./{}", program)
+                                : (file_stamp(program) != 0 ? "it is not an executable file"
+                                                            : "there is no such program")));
+    }
+    std::error_code failure;
+    if (fs::exists(options.folder, failure) &&
+        !(fs::is_directory(options.folder, failure) && fs::is_empty(options.folder, failure)))
+        throw UsageError(fmt::format("{} exists and is not an empty folder; choose another with -o",
+                                     options.folder.string()));
+    const char* const injected = std::getenv(injection_variable);
+    if ((injected != nullptr && *injected != '\0') ||
+        std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr ||
+        is_one_of(fs::path(program).filename().string(),
+                  "compute-sanitizer nsys ncu nvprof cuda-memcheck"))
+        throw UsageError(
+            "CUPTI allows one subscriber, so a program cannot be traced under compute-sanitizer, a "
+            "profiler or another trace");
+    if (const std::string why = why_no_tracing(); !why.empty())
+        throw SystemError("cannot trace: " + why);
+}
+
+/// The capture's folder, which is taken away again unless it is kept.
+class NewFolder {
+  public:
+    explicit NewFolder(const RecordingOptions& options) : path_(options.folder) {
+        const std::string stem = fs::path(options.command[0]).filename();
+        std::error_code failure;
+        for (int number = 1; options.folder.empty() && (number == 1 || fs::exists(path_, failure));
+             ++number)
+            path_ = number == 1 ? stem + ".capture" : fmt::format("{}-{}.capture", stem, number);
+        is_ours_ = fs::create_directories(path_, failure);
+        if (!failure) fs::create_directory(path_ / snapshot_folder_name, failure);
+        if (failure)
+            throw FileError(fmt::format("cannot create {}: {}", path_.string(), failure.message()));
+    }
+    NewFolder(const NewFolder&) = delete;
+    NewFolder& operator=(const NewFolder&) = delete;
+    ~NewFolder() {
+        if (is_kept_) return;
+        std::error_code ignored;
+        fs::remove(path_ / event_log_name, ignored);
+        fs::remove(path_ / snapshot_folder_name, ignored);
+        if (is_ours_) fs::remove(path_, ignored);
+    }
+
+    const fs::path& path() const { return path_; }
+    void keep() { is_kept_ = true; }
+
+  private:
+    fs::path path_;
+    bool is_ours_ = false;
+    bool is_kept_ = false;
+};
+
+void set_text(Control::Text& field, const std::string& text) {
+    if (text.size() >= field.size())
+        throw UsageError(fmt::format("'{}…' is too long", text.substr(0, 40)));
+    text.copy(field.data(), text.size());
+}
+
+std::shared_ptr<Control> share_control(const fs::path& path, const fs::path& folder,
+                                       const RecordingOptions& options) {
+    write_file_atomically(path, {std::string(sizeof(Control), '\0')});
+    const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC));
+    void* const memory =
+        mmap(nullptr, sizeof(Control), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    if (memory == MAP_FAILED)
+        throw SystemError(fmt::format("cannot map {}: {}", path.string(), errno_text()));
+    std::shared_ptr<Control> control(new (memory) Control,
+                                     [](Control* mapped) { munmap(mapped, sizeof(Control)); });
+    set_text(control->folder, fs::absolute(folder));
+    set_text(control->cupti_library, find_cupti());
+    set_text(control->kernel_patterns, fmt::format("{}", fmt::join(options.kernel_patterns, "\n")));
+    control->first_launch = options.first_launch;
+    control->last_launch = options.last_launch;
+    control->budget_bytes = options.budget_bytes;
+    control->start_nanoseconds =
+        std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+    control->wait_seconds = options.wait_seconds;
+    control->calls_only = options.calls_only;
+    return control;
+}
+
+bool append(const Descriptor& log, std::string_view lines) {
+    return lines.empty() || write(log.get(), lines.data(), lines.size()) == std::ssize(lines);
+}
+
+Descriptor start_log(const fs::path& path, const RecordingOptions& options) {
+    Descriptor log(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666));
+    const Json header{
+        {"texscope_capture", capture_version},
+        {"command", options.command},
+        {"date", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(std::time(nullptr)))},
+        {"budget", options.budget_bytes},
+        {"calls_only", options.calls_only}};
+    // The lock tells a window that more is coming.
+    if (log) flock(log.get(), LOCK_EX);
+    if (!log || !append(log, dump_json(header) + "\n"))
+        throw FileError(fmt::format("cannot write {}: {}", path.string(), errno_text()));
+    return log;
+}
+
+/// A program that is killed in mid-write leaves half a line.
+void end_last_line(const Descriptor& log) {
+    char last = '\n';
+    if (pread(log.get(), &last, 1, lseek(log.get(), 0, SEEK_END) - 1) == 1 && last != '\n')
+        append(log, "\n");
+}
+
+}  // namespace
+
+fs::path find_cupti() {
+    std::vector<std::string> candidates{TEXSCOPE_CUPTI_LIBRARY};
+    for (const char* root : {static_cast<const char*>(std::getenv("CUDA_HOME")),
+                             static_cast<const char*>(std::getenv("CUDA_PATH")), TEXSCOPE_TOOLKIT,
+                             "/usr/local/cuda"}) {
+        for (const char* folder : {"lib64", "extras/CUPTI/lib64", "lib"}) {
+            if (root != nullptr)
+                candidates.push_back(fs::path(root) / folder / TEXSCOPE_CUPTI_LIBRARY);
+        }
+    }
+    try {
+        return Library(candidates).path();
+    } catch (const SystemError& error) {
+        throw SystemError(fmt::format(
+            "CUPTI was not found ({}); install it with the CUDA Toolkit, or set CUDA_HOME",
+            error.what()));
+    }
+}
+
+std::string why_no_tracing() {
+    try {
+        cuda_driver();
+    } catch (const SystemError&) {
+        return "there is no NVIDIA driver here (libcuda.so.1 does not load); a capture from "
+               "another machine opens without one";
+    }
+    if (file_stamp(recorder_library()) == 0)
+        return fmt::format("this texscope was built without CUPTI, or {} is missing",
+                           recorder_library().string());
+    try {
+        find_cupti();
+        return {};
+    } catch (const SystemError& error) {
+        return error.what();
+    }
+}
+
+fs::path record_program(const RecordingOptions& options,
+                        const std::function<void(const fs::path&)>& on_ready) {
+    require_traceable(options);
+    NewFolder folder(options);
+    const TemporaryFolder scratch(cache_folder());
+    const fs::path control_path = scratch.path() / "control";
+    const std::shared_ptr<Control> control = share_control(control_path, folder.path(), options);
+    const Descriptor log = start_log(folder.path() / event_log_name, options);
+    Annotator annotator(folder.path(), options.copies_sources);
+    if (on_ready) on_ready(folder.path());
+
+    ForegroundChild program(
+        options.command,
+        {{injection_variable, recorder_library()}, {control_variable, control_path}},
+        options.output);
+    folder.keep();
+    std::optional<int> status;
+    while (!(status = program.wait_for(annotation_interval))) append(log, annotator.annotate());
+    end_last_line(log);
+    append(log, annotator.annotate());
+    const Json exit = WIFSIGNALED(*status)
+                          ? Json{{"event", "exit"}, {"signal", WTERMSIG(*status)}}
+                          : Json{{"event", "exit"}, {"status", WEXITSTATUS(*status)}};
+    const int failure = control->log_failure != 0
+                            ? control->log_failure.load()
+                            : (append(log, dump_json(exit) + "\n") ? 0 : errno);
+    if (failure != 0) {
+        throw FileError(fmt::format(
+            "the capture in {} stops early, as its log could not be written: {}; the program ended "
+            "with {}",
+            folder.path().string(), errno_text(failure), describe_wait_status(*status)));
+    }
+    return folder.path();
+}
+
+}  // namespace texscope::trace

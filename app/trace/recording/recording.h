@@ -1,0 +1,38 @@
+// Running a program under the recorder.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <limits>
+
+#include "trace/capture/capture.h"
+
+namespace texscope::trace {
+
+struct RecordingOptions {
+    std::vector<std::string> command;
+    /// New or empty. Without one, a new folder in the working directory is named after the program.
+    std::filesystem::path folder;
+    u64 first_launch = 1;
+    u64 last_launch = std::numeric_limits<u64>::max();
+    std::vector<std::string> kernel_patterns;
+    bool calls_only = false;
+    u64 budget_bytes = u64{1} << 30;
+    double wait_seconds = 2;
+    bool copies_sources = true;
+    /// Takes the place of the program's standard output; -1 leaves that as it is.
+    int output = -1;
+};
+
+/// Why no program can be traced here; empty if one can.
+std::string why_no_tracing();
+/// The CUPTI library that suits this build. Throws SystemError.
+std::filesystem::path find_cupti();
+
+/// Returns the capture's folder when the program has ended. `on_ready` is called with it before the
+/// program starts. Throws Error if it cannot, and then leaves no folder behind.
+std::filesystem::path record_program(
+    const RecordingOptions& options,
+    const std::function<void(const std::filesystem::path&)>& on_ready = {});
+
+}  // namespace texscope::trace

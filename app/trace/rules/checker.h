@@ -1,0 +1,63 @@
+// What the rules over a capture share. Only their own files include this.
+#pragma once
+
+#include <map>
+
+#include "trace/capture/capture.h"
+
+namespace texscope::trace {
+
+/// An argument of a launch that is, or may be, an object's handle.
+struct HandleUse {
+    CallIndex call;
+    u32 argument;
+    /// Nothing if no object ever had that value.
+    std::optional<ResourceIndex> object;
+    /// The source declares a handle there, or the kernel was seen to write through it.
+    bool is_certain;
+};
+
+class Checker {
+  public:
+    explicit Checker(const Capture& checked);
+
+    /// Repeats of a rule at one place in the program fold into the first, and `make` is not called.
+    template <class Make>
+    void raise(Rule rule, CallIndex call, std::optional<ResourceIndex> resource, const Make& make) {
+        if (!folds(rule, call)) add(make(), call, resource);
+    }
+    std::vector<Finding> take() && { return std::move(findings_); }
+
+    /// "array 2 (512x512 rgba32f)".
+    std::string described(ResourceIndex resource) const;
+    /// "call 12 (main.cu:31)".
+    std::string call_text(CallIndex call) const;
+    /// "out", or "argument 2".
+    std::string argument_name(const HandleUse& use) const;
+    /// The latest mapping of a registration that began before the call; null if there is none.
+    const MappedSpan* span_before(ResourceIndex registration, CallIndex call) const;
+
+    const Capture& capture;
+    /// In the order of the calls.
+    std::vector<HandleUse> handle_uses;
+
+  private:
+    bool folds(Rule rule, CallIndex call);
+    void add(Finding finding, CallIndex call, std::optional<ResourceIndex> resource);
+
+    std::vector<Finding> findings_;
+    std::map<std::tuple<Rule, std::string, int>, std::size_t> raised_;
+};
+
+std::vector<HandleUse> find_handle_uses(const Capture& capture);
+
+/// Each file holds a family of rules.
+void check_failures(Checker& checker);
+/// Returns whether a rule about interop covers this failing call.
+bool check_interop_failure(Checker& checker, CallIndex index);
+void check_interop(Checker& checker);
+void check_objects(Checker& checker);
+void check_copies(Checker& checker);
+void check_texels(Checker& checker);
+
+}  // namespace texscope::trace

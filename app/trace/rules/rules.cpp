@@ -1,0 +1,73 @@
+#include "trace/rules/rules.h"
+
+#include <fmt/format.h>
+
+#include "trace/capture/describe.h"
+#include "trace/rules/checker.h"
+
+namespace texscope::trace {
+
+Checker::Checker(const Capture& checked)
+    : capture(checked), handle_uses(find_handle_uses(checked)) {}
+
+bool Checker::folds(Rule rule, CallIndex call) {
+    const Call& it = capture.calls[call];
+    const SourceLine line = it.place ? capture.places[*it.place].line : SourceLine();
+    // Without a line, calls of one function with one result count as one place.
+    const auto [entry, is_new] = raised_.try_emplace(
+        {rule, line.file + call_title(capture, call), line.line > 0 ? line.line : ~it.result},
+        findings_.size());
+    if (!is_new) ++findings_[entry->second].count;
+    return !is_new;
+}
+
+void Checker::add(Finding finding, CallIndex call, std::optional<ResourceIndex> resource) {
+    if (const std::optional<u32> place = capture.calls[call].place)
+        finding.where = capture.places[*place].line;
+    finding.call = call;
+    finding.resource = resource;
+    findings_.push_back(std::move(finding));
+}
+
+std::string Checker::described(ResourceIndex resource) const {
+    const std::string summary = resource_summary(capture, resource);
+    return resource_name(capture, resource) + (summary.empty() ? "" : " (" + summary + ")");
+}
+
+std::string Checker::call_text(CallIndex call) const {
+    const std::string place = place_text(capture, call);
+    return fmt::format("call {}{}", with_commas(call + 1),
+                       place.find(':') == std::string::npos ? "" : " (" + place + ")");
+}
+
+std::string Checker::argument_name(const HandleUse& use) const {
+    const Launch& launch = *capture.calls[use.call].launch;
+    const std::vector<KernelParameter>& parameters = capture.kernels[launch.kernel].parameters;
+    const bool named =
+        parameters.size() == launch.arguments.size() && !parameters[use.argument].name.empty();
+    return named ? "'" + parameters[use.argument].name + "'"
+                 : fmt::format("argument {}", use.argument + 1);
+}
+
+const MappedSpan* Checker::span_before(ResourceIndex registration, CallIndex call) const {
+    const std::vector<MappedSpan>& spans = capture.resources[registration].registration.spans;
+    const auto later = std::partition_point(
+        spans.begin(), spans.end(), [&](const MappedSpan& span) { return span.map < call; });
+    return later == spans.begin() ? nullptr : &*std::prev(later);
+}
+
+std::vector<Finding> check_capture(const Capture& capture) {
+    Checker checker(capture);
+    check_failures(checker);
+    check_interop(checker);
+    check_objects(checker);
+    check_copies(checker);
+    check_texels(checker);
+    std::vector<Finding> findings = std::move(checker).take();
+    std::stable_sort(findings.begin(), findings.end(),
+                     [](const Finding& a, const Finding& b) { return a.call < b.call; });
+    fold_consequences(findings);
+    return findings;
+}
+
+}  // namespace texscope::trace

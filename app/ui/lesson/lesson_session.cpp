@@ -1,0 +1,70 @@
+#include "ui/lesson/lesson_session.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+#include <utility>
+
+namespace texscope::ui {
+
+LessonSession::LessonSession(const std::string& name, bool runs_live)
+    : lesson_(lesson::open_lesson(name)), runs_live_(runs_live) {
+    choose(0, lesson::broken);
+}
+
+void LessonSession::choose(std::size_t part, lesson::Which which) {
+    const lesson::Version& chosen = lesson_.parts.at(part).versions[which];
+    const auto live = live_.find(part);
+    why_not_live_ = live != live_.end() ? live->second.why_not : "";
+    if (chosen.is_program)
+        run_ = live != live_.end() && why_not_live_.empty() ? live->second.runs[which]
+                                                            : lesson::recorded_run(lesson_, chosen);
+    changes_ = lesson::changes_of(lesson_, lesson_.parts[part]);
+    wants_top = part != part_;
+    part_ = part;
+    which_ = which;
+    has_changed_ = true;
+}
+
+void LessonSession::start_live_runs() {
+    if (!folder_) folder_ = std::make_shared<TemporaryFolder>(cache_folder());
+    std::packaged_task<LiveRuns()> task([lesson = lesson_, index = part_, folder = folder_] {
+        const lesson::Part& chosen = lesson.parts[index];
+        LiveRuns live{index, {}, lesson::why_not_live(chosen)};
+        try {
+            for (const lesson::Which which : {lesson::broken, lesson::fixed}) {
+                if (live.why_not.empty() && chosen.versions[which].is_program)
+                    live.runs[which] = lesson::live_run(
+                        lesson, chosen.versions[which],
+                        folder->path() / fmt::format("{}-{}", name_of(which), index + 1));
+            }
+        } catch (const std::exception& error) {
+            live.why_not = error.what();
+        }
+        return live;
+    });
+    job_ = task.get_future();
+    // Closing a lesson must not wait for a compiler.
+    std::thread(std::move(task)).detach();
+}
+
+std::optional<SourceLine> LessonSession::place_of(const lesson::ChangedLine& change) const {
+    const SourceLine& place = change.places[which_];
+    if (place.file != version().source) return std::nullopt;
+    return SourceLine{lesson_.folder / place.file, place.line};
+}
+
+bool LessonSession::take_change() {
+    if (job_.valid() && job_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+        const LiveRuns live = job_.get();
+        live_[live.part] = live;
+        if (live.part == part_) why_not_live_ = live.why_not;
+        if (live.part == part_ && live.why_not.empty() && version().is_program)
+            choose(part_, which_);
+    }
+    if (runs_live_ && version().is_program && !job_.valid() && !live_.contains(part_))
+        start_live_runs();
+    return std::exchange(has_changed_, false);
+}
+
+}  // namespace texscope::ui

@@ -1,0 +1,17 @@
+// The window's state as JSON, for scripts and tests that drive it: see docs/window.md.
+#pragma once
+
+#include "core/json.h"
+#include "ui/shell/model.h"
+
+namespace texscope::ui {
+
+/// What both modes have. `source_line` is the one that is marked in the Source tab.
+Json model_state(const Model& model, const std::vector<Finding>& findings, int source_line);
+
+/// `state` and the frame's own keys. `settled` says that all input up to `input_time` has had its
+/// whole effect; `frame_seconds` is what the last frame took to build, before GL drew it.
+std::string state_file_text(Json state, bool settled,
+                            std::chrono::steady_clock::time_point input_time, double frame_seconds);
+
+}  // namespace texscope::ui

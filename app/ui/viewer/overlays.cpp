@@ -1,0 +1,271 @@
+#include "ui/viewer/overlays.h"
+
+#include <fmt/format.h>
+
+#include "core/image/measure.h"
+#include "core/image/value_text.h"
+#include "ui/viewer/pane_renderer.h"
+
+namespace texscope::ui {
+namespace {
+
+constexpr ImU32 shadow = rgb(0x000000, 190);
+
+void outline(const Rect& rect, ImU32 color, float thickness) {
+    // At least a few pixels, so that a texel can be found when zoomed out.
+    const ImVec2 half{std::max(rect.size().x / 2, px(4)), std::max(rect.size().y / 2, px(4))};
+    ImDrawList& draw = *ImGui::GetWindowDrawList();
+    draw.AddRect(rect.centre() - half, rect.centre() + half, shadow, 0, 0, thickness + 2);
+    draw.AddRect(rect.centre() - half, rect.centre() + half, color, 0, 0, thickness);
+}
+
+void draw_grid(const Projection& projection, Size size) {
+    const double zoom = projection.camera.zoom;
+    if (zoom < px(10)) return;
+    const Region cells = projection.visible().clipped_to(size);
+    const Rect box = projection.rect_of(cells);
+    const ImU32 shade = rgb(0x000000, static_cast<unsigned>(std::min(90.0, (zoom - px(8)) * 6)));
+    ImDrawList& draw = *ImGui::GetWindowDrawList();
+    for (int x = 1; x < cells.size.width; ++x) {
+        const float at = std::floor(projection.to_screen(cells.origin.x + x, 0).x);
+        draw.AddRectFilled({at, box.min.y}, {at + 1, box.max.y}, shade);
+    }
+    for (int y = 1; y < cells.size.height; ++y) {
+        const float at = std::floor(projection.to_screen(0, cells.origin.y + y).y);
+        draw.AddRectFilled({box.min.x, at}, {box.max.x, at + 1}, shade);
+    }
+}
+
+void draw_values(const Model& model, const SideInspection& shown, const Projection& projection) {
+    const Format& format = *shown.shape.format;
+    const std::array<bool, 4> channels = model.view.shading.channels_for(format);
+    const auto lines = static_cast<int>(std::count(channels.begin(), channels.end(), true));
+    if (shown.cells.empty() || projection.camera.zoom < zoom_for_values(lines)) return;
+    const FontScope font(projection.camera.zoom > px(110) ? fonts().regular : fonts().small);
+    const float height = ImGui::GetTextLineHeight();
+    const auto room = static_cast<float>(projection.camera.zoom) - px(6);
+    const int digits = std::clamp(static_cast<int>(room / px(7)) - 4, 2, 9);
+    // Beyond this many, the glyphs would overflow ImGui's 16-bit indices on old back ends.
+    if (shown.cells.size().area() * lines > 4000) return;
+    for (int y = 0; y < shown.cells.size().height; ++y) {
+        for (int x = 0; x < shown.cells.size().width; ++x) {
+            const Words stored = shown.cells.stored({x, y});
+            const ImVec2 centre = projection.to_screen(shown.cells_region.origin.x + x + 0.5,
+                                                       shown.cells_region.origin.y + y + 0.5);
+            const ImVec2 half{std::min(room / 2, px(20) + px(3.5F) * static_cast<float>(digits)),
+                              height * static_cast<float>(lines) / 2 + 1};
+            std::array<std::string, 4> texts;
+            float widest = 0;
+            for (int c = 0; c < 4; ++c) {
+                if (channels[c])
+                    texts[c] = value_text(format.layout, stored.word[c], digits == 9 ? 0 : digits);
+                widest = std::max(widest, text_width(texts[c]));
+            }
+            // An integer is shown whole or not at all.
+            if (widest > room + px(4)) continue;
+            const ImVec2 plate{std::max(widest / 2 + px(3), format.is_integer() ? 0 : half.x),
+                               half.y};
+            ImGui::GetWindowDrawList()->AddRectFilled(centre - plate, centre + plate,
+                                                      rgb(0x0e1014, 225));
+            float top = centre.y - half.y + 1;
+            for (int c = 0; c < 4; ++c) {
+                if (!channels[c]) continue;
+                draw_text({centre.x - text_width(texts[c]) / 2, top}, texts[c],
+                          format.channels() == 1 ? color::text : color::channels[c]);
+                top += height;
+            }
+        }
+    }
+}
+
+void draw_point(const Projection& projection, const Sampler& sampler, Size size, Coordinates at,
+                ImU32 color) {
+    const double x = sampler.normalized ? double{at.x} * size.width : at.x;
+    const double y = sampler.normalized ? double{at.y} * size.height : at.y;
+    if (!std::isfinite(x + y)) return;
+    ImGui::GetWindowDrawList()->AddCircleFilled(projection.to_screen(x, y), px(5), shadow);
+    ImGui::GetWindowDrawList()->AddCircleFilled(projection.to_screen(x, y), px(3.5F), color);
+}
+
+void draw_taps(const Projection& projection, const std::vector<Tap>& taps, ImU32 color,
+               bool with_weights) {
+    const FontScope font(fonts().small);
+    for (const Tap& tap : taps) {
+        const Rect asked = projection.rect_of(Region::texel(tap.unwrapped));
+        const ImU32 shade = tap.weight > 0 ? color : with_alpha(color, 90);
+        outline(asked, shade, 1);
+        if (tap.texel && *tap.texel != tap.unwrapped) {
+            const Rect taken = projection.rect_of(Region::texel(*tap.texel));
+            ImGui::GetWindowDrawList()->AddLine(asked.min, taken.min, with_alpha(color, 110));
+            outline(taken, shade, px(2));
+        }
+        if (!with_weights || projection.camera.zoom < px(26)) continue;
+        const std::string weight = std::to_string(tap.weight);
+        // In the outer corners, clear of the fetch's own place between the four.
+        const ImVec2 size{text_width(weight) + px(5), ImGui::GetTextLineHeight()};
+        const bool lower = (tap.unwrapped.y != taps[0].unwrapped.y) != projection.camera.flip_y;
+        const ImVec2 corner{
+            tap.unwrapped.x != taps[0].unwrapped.x ? asked.max.x - size.x : asked.min.x,
+            lower ? asked.max.y - size.y : asked.min.y};
+        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color);
+        draw_text(corner + ImVec2(px(2), 0), weight, color::backdrop);
+    }
+}
+
+/// Entries along the bottom edge, each a swatch and a few words.
+class Legend {
+  public:
+    explicit Legend(const Rect& area) : area_(area), at_(area.min.x + px(8), area.max.y - px(28)) {}
+
+    void add(std::span<const ImU32> swatch, const std::string& before, const std::string& after) {
+        const float swatch_width =
+            swatch.size() > 1 ? px(64) : px(10) * static_cast<float>(swatch.size());
+        const float lead = before.empty() ? 0 : text_width(before) + px(6);
+        const ImVec2 size{lead + swatch_width + text_width(after) + px(20), px(20)};
+        if (at_.x + size.x > area_.max.x && at_.x > area_.min.x + px(8))
+            at_ = {area_.min.x + px(8), at_.y - px(24)};
+        ImDrawList& draw = *ImGui::GetWindowDrawList();
+        draw.AddRectFilled(at_, at_ + size, with_alpha(color::panel, 225), px(4));
+        draw_text(at_ + ImVec2(px(7), px(3)), before, color::text);
+        const ImVec2 corner = at_ + ImVec2(px(7) + lead, px(5));
+        const std::size_t spans = std::max<std::size_t>(swatch.size(), 2) - 1;
+        const float step = swatch_width / static_cast<float>(spans);
+        for (std::size_t i = 0; i < spans && !swatch.empty(); ++i) {
+            const ImU32 end = swatch[std::min(i + 1, swatch.size() - 1)];
+            const ImVec2 from = corner + ImVec2(step * static_cast<float>(i), 0);
+            draw.AddRectFilledMultiColor(from, from + ImVec2(step, px(10)), swatch[i], end, end,
+                                         swatch[i]);
+        }
+        draw_text(corner + ImVec2(swatch_width + px(swatch.empty() ? 3 : 6), -px(2)), after,
+                  color::text);
+        at_.x += size.x + px(4);
+    }
+
+  private:
+    Rect area_;
+    ImVec2 at_;
+};
+
+void draw_legend(const Model& model, Side side, const Rect& area) {
+    const Inspection& inspection = model.snapshot->inspection;
+    const SideInspection& shown = inspection.sides[side];
+    const Shading& shading = model.view.shading;
+    const FontScope font(fonts().small);
+    Legend legend(area);
+    const std::array<bool, 4> channels = shading.channels_for(*shown.shape.format);
+    if (side == right && shading.difference && inspection.difference) {
+        const Difference& difference = *inspection.difference;
+        legend.add({}, {},
+                   difference.texels == 0
+                       ? "no texel differs"
+                       : fmt::format("{} differ, RMS {:.3g}", count_of(difference.texels, "texel"),
+                                     root_mean_square(difference)));
+        if (difference.texels > 0)
+            legend.add(stops_of(ColorMap::heat), "0",
+                       fmt::format("{:.4g} at most", difference.largest));
+    } else if (side == right && shading.difference) {
+        legend.add({}, {},
+                   inspection.sides[left].shape.size == shown.shape.size &&
+                           inspection.sides[left].absence.empty()
+                       ? "comparing…"
+                       : "no difference is shown: it needs two pictures of one size");
+    } else if (shading.color_map != ColorMap::grey &&
+               std::count(channels.begin(), channels.end(), true) == 1) {
+        const Range range = shading.range_for(*shown.shape.format);
+        legend.add(stops_of(shading.color_map), fmt::format("{:.3g}", range[0]),
+                   fmt::format("{:.3g}", range[1]));
+    }
+    u8 present = 0;
+    for (const u8 mark : shown.marks.bytes()) present |= mark;
+    for (int i = 0; const char* name : {"unwritten", "written twice", "read while written"}) {
+        if ((present >> i & 1) != 0) legend.add({&color::marks[i], 1}, {}, name);
+        ++i;
+    }
+    if ((present & mark_changed) != 0 && !shading.difference)
+        legend.add({&color::changed, 1}, {}, "changed");
+    if (shading.non_finite && holds_non_finite(*model.snapshot, side)) {
+        legend.add({&color::flags[0], 1}, {}, "NaN");
+        legend.add({&color::flags[1], 1}, {}, "infinity");
+    }
+    if (shading.negative) legend.add({&color::flags[2], 1}, {}, "negative");
+}
+
+}  // namespace
+
+Rect Projection::rect_of(const Region& region) const {
+    const ImVec2 a = to_screen(region.origin.x, region.origin.y);
+    const ImVec2 b = to_screen(1.0 * region.origin.x + region.size.width,
+                               1.0 * region.origin.y + region.size.height);
+    return {{a.x, std::min(a.y, b.y)}, {b.x, std::max(a.y, b.y)}};
+}
+
+Region Projection::visible() const {
+    // A power of two, on a lattice of its own, so that panning does not make the picture shimmer.
+    const int stride =
+        camera.zoom >= 0.5 ? 1 : 1 << static_cast<int>(std::floor(-std::log2(camera.zoom)));
+    const auto lattice = [&](double at, int more) {
+        return (static_cast<int>(std::floor(at / stride)) + more) * stride;
+    };
+    const double half_width = area.size().x / 2 / camera.zoom;
+    const double half_height = area.size().y / 2 / camera.zoom;
+    const Point from{lattice(camera.x - half_width, 0), lattice(camera.y - half_height, 0)};
+    return {
+        from,
+        {lattice(camera.x + half_width, 1) - from.x, lattice(camera.y + half_height, 1) - from.y},
+        stride};
+}
+
+bool holds_non_finite(const Snapshot& snapshot, Side side) {
+    const SideInspection& shown = snapshot.inspection.sides[side];
+    if (shown.shape.format == nullptr || !shown.shape.format->is_float()) return false;
+    for (int c = 0; c < 4 && shown.statistics; ++c) {
+        if (shown.statistics->channel[c].nans + shown.statistics->channel[c].infinities > 0)
+            return true;
+    }
+    return std::any_of(
+        snapshot.findings.begin(), snapshot.findings.end(), [&](const Finding& finding) {
+            const bool passed_on = finding.severity == Severity::note && shown.texture == input_key;
+            return finding.rule == Rule::non_finite_value &&
+                   (passed_on || finding.texture == shown.texture);
+        });
+}
+
+double zoom_for_values(int channels) {
+    return std::max(px(44), px(14) * static_cast<float>(channels) + px(10));
+}
+
+void draw_overlays(const Model& model, Side side, const Projection& projection) {
+    const Inspection& inspection = model.snapshot->inspection;
+    const SideInspection& shown = inspection.sides[side];
+    const Rect bounds = projection.rect_of(Region::whole(shown.shape.size));
+    ImGui::GetWindowDrawList()->AddRect(
+        bounds.min - ImVec2(1, 1), bounds.max + ImVec2(1, 1),
+        model.view.shading.surround && side == left ? color::text : color::line);
+    draw_grid(projection, shown.shape.size);
+    draw_values(model, shown, projection);
+
+    const Sampler& sampler = model.snapshot->plan.sampler;
+    if (model.view.tab == Tab::history && inspection.history) {
+        for (const HistoryAccess& access : inspection.history->accesses) {
+            if (access.texture != shown.texture || access.kind == AccessKind::write) continue;
+            draw_taps(projection, access.taps, color::good,
+                      inspection.history->accesses.size() <= 2);
+            if (access.kind != AccessKind::read)
+                draw_point(projection, sampler, shown.shape.size, access.at, color::good);
+        }
+    }
+    if (model.view.tab == Tab::sampler && inspection.probe && shown.texture == inspection.sampled) {
+        draw_taps(projection, inspection.probe->taps, color::warning, true);
+        draw_point(projection, sampler, shown.shape.size, inspection.probe->at, color::warning);
+    }
+    const Size hovered_size = model.snapshot->inspection.sides[model.hovered_side].shape.size;
+    if (model.hover && shown.shape.size == hovered_size && hovered_size.contains(*model.hover) &&
+        projection.camera.zoom >= px(4)) {
+        outline(projection.rect_of(Region::texel(*model.hover)), with_alpha(color::text, 170), 1);
+    }
+    if (model.view.pin && shown.shape.size.contains(*model.view.pin))
+        outline(projection.rect_of(Region::texel(*model.view.pin)), rgb(0xffffff), px(2));
+    draw_legend(model, side, projection.area);
+}
+
+}  // namespace texscope::ui

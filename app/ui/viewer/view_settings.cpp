@@ -1,0 +1,113 @@
+#include "ui/viewer/view_settings.h"
+
+#include <fmt/format.h>
+
+#include "core/json.h"
+
+namespace texscope::ui {
+namespace {
+
+constexpr double farthest_centre = 1e6;
+
+template <class View>
+auto switches_of(View& view) {
+    return std::array{std::pair{"srgb", &view.shading.srgb},
+                      std::pair{"non_finite", &view.shading.non_finite},
+                      std::pair{"negative", &view.shading.negative},
+                      std::pair{"faults", &view.shading.faults},
+                      std::pair{"difference", &view.shading.difference},
+                      std::pair{"surround", &view.shading.surround},
+                      std::pair{"follow_range", &view.follow_range},
+                      std::pair{"flip_y", &view.camera.flip_y},
+                      std::pair{"camera_on_left", &view.camera_on_left},
+                      std::pair{"running", &view.running}};
+}
+
+void read_key(const std::string& key, const Json& value, ViewSettings& view) {
+    const auto number = [&](std::size_t index, double limit) {
+        return std::clamp(value.at(index).get<double>(), -limit, limit);
+    };
+    for (const auto& [name, field] : switches_of(view)) {
+        if (key != name) continue;
+        *field = value.get<bool>();
+        return;
+    }
+    if (key == "channels") {
+        for (int c = 0; c < 4; ++c)
+            view.shading.channels[c] =
+                lower_case(value.get<std::string>()).find("rgba"[c]) != std::string::npos;
+    } else if (key == "range") {
+        if (number(0, 1e38) != number(1, 1e38))
+            view.shading.range = Range{number(0, 1e38), number(1, 1e38)};
+    } else if (key == "color_map") {
+        view.shading.color_map = parse_name<ColorMap>(value.get<std::string>());
+    } else if (key == "tab") {
+        view.tab = parse_name<Tab>(value.get<std::string>());
+    } else if (key == "textures") {
+        view.textures = value.get<std::array<std::string, 2>>();
+    } else if (key == "pin") {
+        view.pin = Point{static_cast<int>(number(0, farthest_centre)),
+                         static_cast<int>(number(1, farthest_centre))};
+    } else if (key == "probe") {
+        view.probe = {static_cast<float>(number(0, 1e38)), static_cast<float>(number(1, 1e38))};
+    } else if (key == "centre") {
+        view.camera.x = number(0, farthest_centre);
+        view.camera.y = number(1, farthest_centre);
+    } else if (key == "zoom") {
+        view.camera.zoom = std::clamp(value.get<double>(), least_zoom, most_zoom);
+        view.fit = false;
+    } else {
+        throw UsageError("there is no such setting");
+    }
+}
+
+}  // namespace
+
+Range Shading::range_for(const Format& format) const {
+    return range.value_or(Range{0, format.white()});
+}
+
+std::array<bool, 4> Shading::channels_for(const Format& format) const {
+    std::array<bool, 4> shown{};
+    for (int c = 0; c < format.channels(); ++c) shown[c] = channels[c];
+    shown[0] = shown[0] || std::count(shown.begin(), shown.end(), true) == 0;
+    return shown;
+}
+
+std::string view_json(const ViewSettings& view) {
+    std::string channels;
+    for (int c = 0; c < 4; ++c) channels.append(view.shading.channels[c] ? 1 : 0, "rgba"[c]);
+    Json json{{"channels", channels},
+              {"color_map", name_of(view.shading.color_map)},
+              {"tab", name_of(view.tab)}};
+    const ViewSettings defaults;
+    for (std::size_t i = 0; const auto& [name, field] : switches_of(view)) {
+        if (*field != *switches_of(defaults)[i++].second) json[name] = *field;
+    }
+    if (view.textures != defaults.textures) json["textures"] = view.textures;
+    if (view.shading.range) json["range"] = *view.shading.range;
+    if (view.pin) json["pin"] = {view.pin->x, view.pin->y};
+    if (view.probe && std::isfinite((*view.probe)[0] + (*view.probe)[1]))
+        json["probe"] = *view.probe;
+    if (!view.fit) json["centre"] = {view.camera.x, view.camera.y};
+    if (!view.fit) json["zoom"] = view.camera.zoom;
+    return dump_json(json);
+}
+
+ViewSettings parse_view(std::string_view json, Log& log) {
+    ViewSettings view;
+    const Json object = parse_json(json);
+    for (const auto& item : object.items()) {
+        try {
+            read_key(lower_case(item.key()), item.value(), view);
+        } catch (const UsageError& error) {
+            log.warning("view", fmt::format("ignored \"{}\": {}", item.key(), error.what()));
+        } catch (const Json::exception&) {
+            log.warning("view", fmt::format("ignored \"{}\": {} is not a value that it takes",
+                                            item.key(), dump_json(item.value())));
+        }
+    }
+    return view;
+}
+
+}  // namespace texscope::ui
