@@ -16,7 +16,7 @@ endif()
 configure_file(build_config.h.in ${PROJECT_BINARY_DIR}/generated/build_config.h)
 
 texscope_layer(core LINKS nlohmann_json::nlohmann_json PRIVATE_LINKS OpenSSL::Crypto)
-texscope_layer(platform LINKS texscope_core ${CMAKE_DL_LIBS} PRIVATE_LINKS PkgConfig::seccomp)
+texscope_layer(platform LINKS texscope_core ${CMAKE_DL_LIBS})
 texscope_layer(io LINKS texscope_platform
     PRIVATE_LINKS PkgConfig::stb PkgConfig::openexr PkgConfig::exif PNG::PNG GIF::GIF)
 texscope_layer(gl LINKS texscope_core glad)
@@ -33,7 +33,7 @@ texscope_embed(texscope_compile headers FILES ${kernel_headers}
     ROOTS ${PROJECT_SOURCE_DIR}/kernels/include ${CMAKE_CURRENT_SOURCE_DIR})
 
 texscope_layer(device WITHOUT ${left_out} LINKS texscope_compile texscope_gl
-    PRIVATE_LINKS Boost::context ${cuda_runtime})
+    PRIVATE_LINKS Boost::context PkgConfig::seccomp ${cuda_runtime})
 if(TEXSCOPE_SANITIZE)
     # ASan does not know the fibers' stacks, and would take their reuse for overflows.
     set_source_files_properties(device/cpu/fibers.cpp PROPERTIES

@@ -138,6 +138,7 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     kernel.include_folders.insert(kernel.include_folders.end(), scene.include_folders.begin(),
                                   scene.include_folders.end());
     kernel.defines.insert(kernel.defines.end(), scene.defines.begin(), scene.defines.end());
+    kernel.undefines.insert(kernel.undefines.end(), scene.undefines.begin(), scene.undefines.end());
     for (const std::string& id : scene.allowed) settings.allowed.insert(rule_with_id(id));
     for (const bool is_value : {true, false}) {
         for (const std::string& text : is_value ? scene.values : scene.bindings) {

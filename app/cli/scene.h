@@ -10,7 +10,7 @@ struct SceneOptions {
     std::optional<std::string> file, kernel, pitch, offset, view;
     /// By their key in a workspace.
     std::map<std::string, std::string> settings;
-    std::vector<std::string> include_folders, defines, values, bindings, allowed;
+    std::vector<std::string> include_folders, defines, undefines, values, bindings, allowed;
 };
 
 /// Fills in `options.workspace` and what goes with it. Throws UsageError or FileError.

@@ -47,9 +47,19 @@ std::string kernel_file_name(const KernelChoice& kernel) {
 }
 
 std::string kernel_text(const KernelChoice& kernel) {
-    if (kernel.edited_text) return *kernel.edited_text;
+    if (kernel.edited_text && kernel.edited_header.empty()) return *kernel.edited_text;
     const Builtin* builtin = find_builtin(kernel.source);
     return builtin != nullptr ? std::string(builtin->source) : read_text_file(kernel.source);
+}
+
+bool is_edited_header(const KernelChoice& kernel, const std::string& path) {
+    return kernel.edited_text && !kernel.edited_header.empty() &&
+           std::filesystem::path(path).lexically_normal() ==
+               std::filesystem::path(kernel.edited_header).lexically_normal();
+}
+
+std::string header_text(const KernelChoice& kernel, const std::string& path) {
+    return is_edited_header(kernel, path) ? *kernel.edited_text : read_text_file(path);
 }
 
 }  // namespace texscope

@@ -24,5 +24,8 @@ const Builtin* find_builtin(std::string_view name);
 std::string kernel_file_name(const KernelChoice& kernel);
 /// The edited text, the built-in's or the file's. Throws FileError.
 std::string kernel_text(const KernelChoice& kernel);
+bool is_edited_header(const KernelChoice& kernel, const std::string& path);
+/// Likewise for a file that it includes.
+std::string header_text(const KernelChoice& kernel, const std::string& path);
 
 }  // namespace texscope

@@ -15,8 +15,7 @@ namespace texscope {
 namespace fs = std::filesystem;
 namespace {
 
-// These are found ahead of the user's folders, so that -I of the toolkit or of /usr/include cannot
-// bring in the real ones. Any other header that is not found gets a stub when it is met.
+// Those that kernels include without needing them here, also where there is no toolkit.
 constexpr std::string_view standard_headers =
     "cuComplex.h cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_gl_interop.h "
     "cooperative_groups.h "
@@ -54,6 +53,8 @@ void ensure_contents(const fs::path& path, std::string_view contents) {
     write_file_atomically(path, {contents});
 }
 
+bool is_standard_header(std::string_view name) { return is_one_of(name, standard_headers); }
+
 std::string stand_in_header(std::string_view name) {
     return fmt::format("{}\"{}\"\n", skipped_header_pragma, name);
 }
@@ -70,7 +71,7 @@ const fs::path& header_folder() {
             ensure_contents(root / file.name, file.contents);
             // The helper is the one header of ours that users include.
             if (file.name == "texscope.cuh")
-                ensure_contents(root / "stand-ins" / file.name, file.contents);
+                ensure_contents(root / "helper" / file.name, file.contents);
         }
         for (const std::string_view name : split(standard_headers, ' '))
             ensure_contents(root / "stand-ins" / name, stand_in_header(name));

@@ -9,7 +9,8 @@
 
 namespace texscope {
 
-/// Holds texscope.cuh, texscope/, core/, and in stand-ins/ a stub for each standard header.
+/// Holds the embedded headers, texscope.cuh alone in helper/, and in stand-ins/ a stub for each
+/// standard header.
 const std::filesystem::path& header_folder();
 
 /// Names a result by all that it depends on. The embedded headers are always part of it.
@@ -29,6 +30,8 @@ void prune_cache();
 /// Writes the file, and its folders, unless it holds just this already. Throws FileError.
 void ensure_contents(const std::filesystem::path& path, std::string_view contents);
 
+/// Whether it is one of CUDA's or C's that texscope has its own declarations for.
+bool is_standard_header(std::string_view name);
 /// The contents of a header that stands in for `name`.
 std::string stand_in_header(std::string_view name);
 

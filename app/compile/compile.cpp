@@ -8,6 +8,8 @@
 #include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
 #include "compile/front_end.h"
+#include "compile/missing_headers.h"
+#include "core/digest.h"
 #include "core/error.h"
 #include "platform/files.h"
 
@@ -39,16 +41,7 @@ void measure_variables(Program& program) {
 }
 
 /// Says where to look when an error may come from a header that was not read.
-void add_hints(std::vector<Finding>& errors, const TokenizedSource& source, bool on_cpu) {
-    std::set<std::string> missing;
-    for (const std::string& header : source.skipped_headers) {
-        const bool standard =
-            header.find('.') == std::string::npos || header.starts_with("cu") ||
-            header.starts_with("std") || header.starts_with("coop") ||
-            std::filesystem::exists("/usr/include/" + header) ||
-            is_one_of(header, "float.h device_launch_parameters.h vector_types.h math_constants.h");
-        if (!standard) missing.insert(header);
-    }
+void add_hints(std::vector<Finding>& errors, const std::vector<std::string>& missing, bool on_cpu) {
     for (Finding& error : errors) {
         const bool undeclared = error.message.find("declared") != std::string::npos ||
                                 error.message.find("undefined") != std::string::npos;
@@ -67,14 +60,19 @@ void add_hints(std::vector<Finding>& errors, const TokenizedSource& source, bool
     }
 }
 
-CompilerOutput build(const EmitInput& input, Program& program) {
+CompilerOutput build(const EmitInput& input, Program& program, const CompileControl& control) {
     const auto attempt = [&](Compiler compiler) {
+        if (control.stop.stop_requested()) throw Cancelled();
+        control.on_stage("running " + (compiler == Compiler::host
+                                           ? host_compiler().filename().string()
+                                           : (compiler == Compiler::nvcc ? "nvcc" : "NVRTC")));
         Unit unit = emit_unit(input, compiler);
         program.compiler = compiler;
         program.sites = std::move(unit.sites);
         program.files = std::move(unit.files);
-        if (compiler == Compiler::host) return compile_for_cpu(unit.text);
-        if (compiler == Compiler::nvcc) return compile_with_nvcc(unit.text, program.request.target);
+        if (compiler == Compiler::host) return compile_for_cpu(unit.text, control.stop);
+        if (compiler == Compiler::nvcc)
+            return compile_with_nvcc(unit.text, program.request.target, control.stop);
         return (input.checked ? compile_checked_with_nvrtc : compile_with_nvrtc)(
             unit.text, input.signature.entry, program.request.target);
     };
@@ -91,8 +89,8 @@ CompilerOutput build(const EmitInput& input, Program& program) {
     return reached_the_source ? thorough : quick;
 }
 
-void finish(const EmitInput& input, const std::shared_ptr<Program>& program, Compilation& result) {
-    CompilerOutput output = build(input, *program);
+void finish(CompilerOutput output, const std::shared_ptr<Program>& program, const IncludeScan& scan,
+            Compilation& result) {
     if (output.binary.empty()) {
         std::vector<Finding> errors =
             read_diagnostics(output.messages, program->files, program->signature.where);
@@ -102,7 +100,7 @@ void finish(const EmitInput& input, const std::shared_ptr<Program>& program, Com
             errors[0].message = fmt::format("the type '{}' is not declared",
                                             program->signature.parameters[0].type_name);
         }
-        add_hints(errors, input.source, result.request.target.is_cpu());
+        add_hints(errors, scan.missing_headers, result.request.target.is_cpu());
         append(result.findings, errors);
         return;
     }
@@ -121,12 +119,29 @@ const Symbol* Program::variable(std::string_view qualified_name) const {
     return nullptr;
 }
 
+std::vector<const Symbol*> Program::mutable_variables() const {
+    std::vector<const Symbol*> variables;
+    for (const Symbol& symbol : symbols) {
+        const bool is_bound =
+            std::any_of(signature.slots.begin(), signature.slots.end(),
+                        [&](const StorageSlot& slot) { return slot.variable == symbol.readable; });
+        // The rest are ours, string literals and the C runtime's.
+        const bool is_users =
+            !symbol.readable.starts_with("texscope") && !symbol.name.starts_with('$') &&
+            !symbol.name.starts_with("completed.") && !symbol.name.starts_with("__unnamed_") &&
+            symbol.name != "__dso_handle";
+        if (symbol.is_writable && symbol.size > 0 && is_users && !is_bound)
+            variables.push_back(&symbol);
+    }
+    return variables;
+}
+
 bool Program::can_run_for(const CompileRequest& other) const {
     return request.kernel.source == other.kernel.source && request.target == other.target &&
            (!signature.usage.follows_format || request.format_defines == other.format_defines);
 }
 
-Compilation compile_kernel(const CompileRequest& request) {
+Compilation compile_kernel(const CompileRequest& request, const CompileControl& control) {
     const auto start = std::chrono::steady_clock::now();
     Compilation result{request};
     const KernelChoice& kernel = request.kernel;
@@ -134,20 +149,30 @@ Compilation compile_kernel(const CompileRequest& request) {
     if (find_builtin(kernel.source) == nullptr)
         result.watched_files[kernel.source] = file_stamp(kernel.source);
     result.source_text = kernel_text(kernel);
-    const Preprocessed preprocessed = preprocess(request, result.source_text);
-    for (const std::string& path : preprocessed.watched_files)
+    control.on_stage("reading headers");
+    const Preprocessor preprocessor(request, result.source_text, control.stop);
+    const IncludeScan& scan = preprocessor.scan();
+    const Preprocessed preprocessed = preprocessor.run();
+    for (const std::string& path : preprocessed.headers)
         result.watched_files[path] = file_stamp(path);
-    for (const std::string& folder : preprocessed.guessed_folders) {
+    for (const std::string& header : scan.missing_headers)
+        result.watched_files[preprocessor.files().source_folder() / header] = 0;
+    for (const std::string& folder : scan.guessed_folders) {
         result.findings.emplace_back(
             Rule::binding_guessed, fmt::format("taking headers from {}", folder),
             "name the include folders with -I", SourceLine{kernel_file_name(kernel), 0});
     }
-    if (preprocessed.text.empty()) {
+    if (std::optional<Finding> missing = check_missing_headers(preprocessor, preprocessed, result))
+        result.findings.push_back(std::move(*missing));
+    if (!preprocessed.succeeded) {
         append(result.findings,
                read_diagnostics(preprocessed.messages, {}, {kernel_file_name(kernel), 0}));
     } else {
         read_kernel(preprocessed, result, [&](const EmitInput& input, const auto& program) {
-            finish(input, program, result);
+            program->file_digests[kernel_file_name(kernel)] = sha256(result.source_text);
+            for (const std::string& header : preprocessed.headers)
+                program->file_digests[header] = sha256(header_text(kernel, header));
+            finish(build(input, *program, control), program, scan, result);
         });
     }
     result.seconds =

@@ -1,7 +1,9 @@
 // The one route from source to loadable code, for built-in kernels and the user's alike.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <stop_token>
 
 #include "compile/backend/elf.h"
 #include "compile/backend/emit.h"
@@ -17,11 +19,15 @@ struct Program {
     Signature signature;
     std::vector<CallSite> sites;
     std::vector<std::string> files;  // see Unit::files
+    /// The SHA-256 of each file of the user's that it was compiled from, by path.
+    std::map<std::string, std::string> file_digests;
     std::string binary;
     std::vector<Symbol> symbols;  // point into `binary`
 
     /// Null if the compiler left the variable out.
     const Symbol* variable(std::string_view qualified_name) const;
+    /// What a launch can change: `__device__` variables, and the statics of functions.
+    std::vector<const Symbol*> mutable_variables() const;
     /// Whether it can stand in for `other`: the same file, if not the same text, for the same
     /// set-up.
     bool can_run_for(const CompileRequest& other) const;
@@ -43,8 +49,15 @@ struct Compilation {
     double seconds = 0;
 };
 
-/// A mistake in the source is a finding. Throws Error if a file or a compiler cannot be had.
-/// Safe to call from any thread.
-Compilation compile_kernel(const CompileRequest& request);
+/// For watching a compile from another thread.
+struct CompileControl {
+    std::stop_token stop;
+    /// Hears what starts next, as in "running g++".
+    std::function<void(const std::string&)> on_stage = [](const std::string& /*stage*/) {};
+};
+
+/// A mistake in the source is a finding. Throws Error if a file or a compiler cannot be had, and
+/// Cancelled. Safe to call from any thread.
+Compilation compile_kernel(const CompileRequest& request, const CompileControl& control = {});
 
 }  // namespace texscope

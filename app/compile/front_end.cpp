@@ -11,13 +11,13 @@
 namespace texscope {
 namespace {
 
-LineReader line_reader(const std::string& main_file, const std::string& main_text) {
-    return [texts = std::map<std::string, std::string>{{main_file, main_text}}](
-               const SourceLine& place) mutable {
+LineReader line_reader(const KernelChoice& kernel, const std::string& main_text) {
+    return [&kernel, texts = std::map<std::string, std::string>{
+                         {kernel_file_name(kernel), main_text}}](const SourceLine& place) mutable {
         std::error_code ignored;
         if (!texts.contains(place.file))
             texts[place.file] =
-                std::filesystem::exists(place.file, ignored) ? read_text_file(place.file) : "";
+                std::filesystem::exists(place.file, ignored) ? header_text(kernel, place.file) : "";
         const std::vector<std::string_view> lines = split(texts[place.file], '\n');
         return std::string(
             place.line >= 1 && place.line <= std::ssize(lines) ? lines[place.line - 1] : "");
@@ -55,12 +55,13 @@ void read_kernel(const Preprocessed& preprocessed, Compilation& result, const Ke
             .instantiated(entry.kernel->template_parameters, entry.template_arguments);
     const auto program = std::make_shared<Program>();
     program->request = request;
-    program->signature =
-        read_signature(source, *entry.kernel, code, types, line_reader(file, result.source_text));
+    program->signature = read_signature(source, *entry.kernel, code, types,
+                                        line_reader(request.kernel, result.source_text));
     program->signature.entry = entry.expression;
     if (code.mentions("__shared__"))
         program->signature.usage.launched_block =
             read_launched_block(declarations, *entry.kernel, types);
+    program->signature.usage.host_sampler = read_host_sampler(tokens);
     program->signature.usage.follows_format = preprocessed.uses_helper;
     for (Finding& refusal : find_refusals(source, code, program->signature.usage, request))
         result.findings.push_back(std::move(refusal));

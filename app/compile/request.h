@@ -13,9 +13,18 @@ struct KernelChoice {
     std::string entry;            // `name` or `name<arguments>`; empty for the file's first kernel
     std::vector<std::string> include_folders;
     std::vector<std::string> defines;
-    /// Stands for the file's contents while edits are unsaved.
+    std::vector<std::string> undefines;
+    /// Stands for a file's contents while edits are unsaved: those of `edited_header`, or without
+    /// one those of `source`.
     std::optional<std::string> edited_text;
+    std::string edited_header;
+    /// It was named by a workspace or a capture, which may be a stranger's: see consent.h.
+    bool is_foreign = false;
     bool operator==(const KernelChoice&) const = default;
+
+    const std::string& edited_file() const {
+        return edited_header.empty() ? source : edited_header;
+    }
 };
 
 struct Target {

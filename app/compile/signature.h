@@ -6,7 +6,7 @@
 
 #include "compile/parse/annotation.h"
 #include "core/finding.h"
-#include "core/image/texel.h"
+#include "core/sampler/sampler.h"
 
 namespace texscope {
 
@@ -46,6 +46,13 @@ struct Parameter {
 /// How a kernel that never reads a y index spreads its threads over the picture.
 enum class Spread { grid_2d, thread_per_element, thread_per_row, thread_per_column, block_per_row };
 
+/// What a file's host code sets in its texture descriptors, where that is not texscope's default.
+struct HostSampler {
+    bool linear = false;
+    bool normalized = false;
+    std::optional<Address> address;
+};
+
 /// What the kernel's code does, as far as its tokens tell.
 struct Usage {
     bool follows_format = false;  // it includes texscope.cuh, and is built for one format
@@ -68,6 +75,7 @@ struct Usage {
     std::map<std::string, int> interleaving;
     /// The block of the file's own launch, if the kernel's shared arrays make it matter.
     std::optional<Size> launched_block;
+    HostSampler host_sampler;
 };
 
 struct Signature {
@@ -76,8 +84,7 @@ struct Signature {
     std::size_t argument_count = 0;
     std::vector<StorageSlot> slots;  // the arguments in order, then the variables
     std::vector<Parameter> parameters;
-    /// __device__ variables, which a launch can change.
-    std::vector<std::string> mutable_variables;
+
     Usage usage;
 };
 

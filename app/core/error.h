@@ -22,6 +22,12 @@ class FileError : public Error {
     using Error::Error;
 };
 
+/// Work that was stopped at the user's wish.
+class Cancelled : public Error {
+  public:
+    Cancelled() : Error("cancelled") {}
+};
+
 /// A failing driver, compiler or operating system call.
 class SystemError : public Error {
   public:

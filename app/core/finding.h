@@ -45,6 +45,7 @@ enum class Rule {
     devices_differ,
     parameter_unset,
     binding_guessed,
+    header_missing,
     // In traced programs only.
     no_kernel_image,
     interop_no_context,

@@ -171,6 +171,7 @@ struct CoverageScan {
     u64 coverage;
     u64 sites;
     u32 grid_width, block_width, block_height;
+    u32 site_count;
 };
 
 /// Most kernels write the texel at their thread's own position. No two threads can do that to one
@@ -197,7 +198,8 @@ TEXSCOPE_SHARED bool find_clash(const CoverageScan& scan, int x, int y, u32 own,
     clash = {sites[low],
              ((own ^ other) & 4095) == 0 ? Check::same_value : Check::conflict,
              {threads[low], scan.texture, x, y, {threads[1 - low], sites[1 - low]}}};
-    return threads[0] != threads[1];
+    // A kernel can overwrite its stamps like any other memory.
+    return threads[0] != threads[1] && sites[low] < scan.site_count;
 }
 
 /// The C++ type of an access, as one word. Its numeric is floating, uint or sint.

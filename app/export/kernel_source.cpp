@@ -206,6 +206,12 @@ std::string with_stable_namespaces(std::string symbol) {
     return symbol;
 }
 
+bool has_missing_headers(const ExportSetup& setup) {
+    const std::vector<Finding>& findings = setup.compilation.findings;
+    return std::any_of(findings.begin(), findings.end(),
+                       [](const Finding& finding) { return finding.rule == Rule::header_missing; });
+}
+
 KernelSource source_of(const ExportSetup& setup, CudaApi api, const Preprocessed& preprocessed,
                        const EmitInput& kernel) {
     const CompileRequest& request = setup.compilation.request;
@@ -216,8 +222,8 @@ KernelSource source_of(const ExportSetup& setup, CudaApi api, const Preprocessed
     const std::string exports = exports_text(setup, api);
     const std::string inclusion = "#include \"kernel.cu\"\n";
     const std::optional<std::string> defines = defines_text(request, preprocessed.uses_helper);
-    const bool stands_alone = defines && preprocessed.watched_files.empty() &&
-                              !has_host_code(declarations) &&
+    const bool stands_alone = defines && preprocessed.headers.empty() &&
+                              !has_missing_headers(setup) && !has_host_code(declarations) &&
                               (api == CudaApi::runtime || !has_internal_names(code));
     if (stands_alone && !rejection(headers + *defines + own_text + '\n' + exports, setup.program()))
         return {own_text, headers + *defines + inclusion + exports, true, preprocessed.uses_helper};
@@ -235,7 +241,7 @@ KernelSource source_of(const ExportSetup& setup, CudaApi api, const Preprocessed
 KernelSource make_kernel_source(const ExportSetup& setup, CudaApi api) {
     Compilation again{setup.compilation.request};
     again.source_text = setup.compilation.source_text;
-    const Preprocessed preprocessed = preprocess(again.request, again.source_text);
+    const Preprocessed preprocessed = Preprocessor(again.request, again.source_text).run();
     std::optional<KernelSource> made;
     read_kernel(preprocessed, again, [&](const EmitInput& kernel, const auto& /*program*/) {
         made = source_of(setup, api, preprocessed, kernel);

@@ -98,7 +98,8 @@ int Child::wait() {
 }
 
 ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono::seconds limit,
-                          std::vector<std::string> extra_environment, const std::string& folder) {
+                          std::vector<std::string> extra_environment, const std::string& folder,
+                          const std::stop_token& stop) {
     extra_environment.emplace_back("LC_ALL=C");
     std::array<Pipe, 2> pipes;
     const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
@@ -118,7 +119,8 @@ ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono
             throw SystemError(
                 fmt::format("{} did not finish within {} s", arguments[0], limit.count()));
         }
-        if (poll(waiting.data(), waiting.size(), 200) <= 0) continue;
+        if (stop.stop_requested()) throw Cancelled();
+        if (poll(waiting.data(), waiting.size(), 50) <= 0) continue;
         for (int i = 0; i < 2; ++i) {
             if (waiting[i].revents == 0) continue;
             const ssize_t got = read(waiting[i].fd, chunk.data(), chunk.size());

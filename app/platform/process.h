@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -41,10 +42,11 @@ struct ProgramResult {
     std::string errors;
 };
 
-/// Runs a program to its end in the C locale. Throws SystemError if it outlasts `limit`.
+/// Runs a program to its end in the C locale. Throws SystemError if it outlasts `limit`, and
+/// Cancelled once `stop` is requested; it is then killed.
 ProgramResult run_program(const std::vector<std::string>& arguments, std::chrono::seconds limit,
                           std::vector<std::string> extra_environment = {},
-                          const std::string& folder = {});
+                          const std::string& folder = {}, const std::stop_token& stop = {});
 
 /// "exit status 3" or "signal 11 (Segmentation fault)".
 std::string describe_wait_status(int status);

@@ -1,4 +1,5 @@
 // libFuzzer's entry points. TEXSCOPE_FUZZ_TARGET names the parser; scripts/fuzz sets it.
+#include "compile/cache.h"
 #include "core/digest.h"
 #include "fuzz/targets/targets.h"
 

@@ -31,7 +31,8 @@ const std::string& processor_features() {
 }
 
 CompilerOutput run_compiler(std::vector<std::string> command, const std::string& unit,
-                            std::string_view unit_name, std::string_view machine) {
+                            std::string_view unit_name, std::string_view machine,
+                            const std::stop_token& stop) {
     const std::string key = cache_key(
         {unit, fmt::format("{} {}", fmt::join(command, " "), file_stamp(command[0])), machine});
     if (std::optional<std::string> cached = cache_find(key)) return {std::move(*cached), {}};
@@ -40,7 +41,7 @@ CompilerOutput run_compiler(std::vector<std::string> command, const std::string&
     write_file_atomically(work.path() / unit_name, {unit});
     command.insert(command.begin() + 1, {work.path() / unit_name, "-I" + header_folder().string(),
                                          "-o", work.path() / "module"});
-    const ProgramResult result = run_program(command, compile_limit);
+    const ProgramResult result = run_program(command, compile_limit, {}, {}, stop);
     require_working_compiler(command[0], result);
     if (!result.succeeded) return {{}, result.errors + result.output};
     std::string binary = read_file(work.path() / "module", limits::image_file_bytes);
@@ -99,7 +100,7 @@ std::optional<fs::path> toolkit_include_folder() {
     return std::nullopt;
 }
 
-CompilerOutput compile_for_cpu(const std::string& unit) {
+CompilerOutput compile_for_cpu(const std::string& unit, const std::stop_token& stop) {
     const fs::path compiler = host_compiler();
     std::vector<std::string> command{
         compiler, "-std=c++17", "-O2", "-march=native", "-w", "-shared", "-fPIC", "-pipe",
@@ -117,10 +118,11 @@ CompilerOutput compile_for_cpu(const std::string& unit) {
         // runtime.
         "-fsanitize=float-cast-overflow", "-nodefaultlibs", "-lm", "-lc", "-lgcc"};
     if (unit.starts_with("#define TEXSCOPE_SYSTEM_HEADERS")) command.emplace_back("-lstdc++");
-    return run_compiler(std::move(command), unit, "unit.cpp", processor_features());
+    return run_compiler(std::move(command), unit, "unit.cpp", processor_features(), stop);
 }
 
-CompilerOutput compile_with_nvcc(const std::string& unit, Target target) {
+CompilerOutput compile_with_nvcc(const std::string& unit, Target target,
+                                 const std::stop_token& stop) {
     const std::optional<fs::path> nvcc = find_nvcc();
     if (!nvcc)
         throw SystemError(
@@ -128,7 +130,7 @@ CompilerOutput compile_with_nvcc(const std::string& unit, Target target) {
             "CUDA_HOME");
     return run_compiler({*nvcc, "-cubin", "-std=c++17", "-w", "--expt-relaxed-constexpr",
                          "--extended-lambda", fmt::format("-arch=sm_{}", target.architecture)},
-                        unit, "unit.cu", {});
+                        unit, "unit.cu", {}, stop);
 }
 
 }  // namespace texscope

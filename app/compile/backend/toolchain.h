@@ -24,8 +24,9 @@ std::optional<std::filesystem::path> find_nvcc();
 std::optional<std::filesystem::path> toolkit_include_folder();
 
 // Each compiles a whole unit, through the cache. They throw SystemError if the compiler is missing.
-CompilerOutput compile_for_cpu(const std::string& unit);
-CompilerOutput compile_with_nvcc(const std::string& unit, Target target);
+CompilerOutput compile_for_cpu(const std::string& unit, const std::stop_token& stop = {});
+CompilerOutput compile_with_nvcc(const std::string& unit, Target target,
+                                 const std::stop_token& stop = {});
 /// `entry` names the kernel, so that a template is instantiated. It may be empty.
 CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target);
 /// For a unit with checks on, which are linked in where that is possible: see slow_path.h.

@@ -58,4 +58,24 @@ std::optional<Size> read_launched_block(const std::vector<Declaration>& declarat
     return std::nullopt;
 }
 
+HostSampler read_host_sampler(Tokens tokens) {
+    HostSampler sampler;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+        const std::string_view word = tokens[i].text;
+        if (!tokens[i].is_word()) continue;
+        if (is_one_of(word, "cudaFilterModeLinear CU_TR_FILTER_MODE_LINEAR")) sampler.linear = true;
+        if (word == "CU_TRSF_NORMALIZED_COORDINATES" ||
+            (word == "normalizedCoords" && text_at(tokens, i + 1) == "=" &&
+             !is_one_of(text_at(tokens, i + 2), "0 false")))
+            sampler.normalized = true;
+        if (is_one_of(word, "cudaAddressModeWrap CU_TR_ADDRESS_MODE_WRAP"))
+            sampler.address = Address::wrap;
+        if (is_one_of(word, "cudaAddressModeMirror CU_TR_ADDRESS_MODE_MIRROR"))
+            sampler.address = Address::mirror;
+        if (is_one_of(word, "cudaAddressModeBorder CU_TR_ADDRESS_MODE_BORDER"))
+            sampler.address = Address::border;
+    }
+    return sampler;
+}
+
 }  // namespace texscope

@@ -132,8 +132,7 @@ struct SignatureReader {
             const std::string name = declaration.qualified(field.name->text);
             const bool is_handle =
                 field.type.kind == Type::Kind::texture || field.type.kind == Type::Kind::surface;
-            if (!is_constant && is_mutable && !is_handle)
-                signature.mutable_variables.push_back(name);
+
             if (!is_constant && !(is_mutable && is_handle)) continue;
             Parameter parameter;
             parameter.name = field.name->text;

@@ -22,6 +22,9 @@ Signature read_signature(const TokenizedSource& source, const Declaration& kerne
 std::optional<Size> read_launched_block(const std::vector<Declaration>& declarations,
                                         const Declaration& kernel, const TypeResolver& types);
 
+/// From all of a file's tokens.
+HostSampler read_host_sampler(Tokens tokens);
+
 Usage read_usage(const Declaration& kernel, const DeviceCode& code, const TypeResolver& types);
 
 }  // namespace texscope

@@ -35,6 +35,8 @@ std::size_t number_length(std::string_view text) {
     return end;
 }
 
+}  // namespace
+
 Token next_token(std::string_view text) {
     if (is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]))) {
         return {text.substr(0, number_length(text)), Token::Kind::number};
@@ -58,7 +60,6 @@ Token next_token(std::string_view text) {
                : 1)};
 }
 
-/// The file name of a line marker, with its escapes undone.
 std::string unquoted(std::string_view quoted) {
     std::string name;
     for (std::size_t i = 1; i + 1 < quoted.size(); ++i) {
@@ -75,8 +76,6 @@ std::string unquoted(std::string_view quoted) {
     }
     return name;
 }
-
-}  // namespace
 
 TokenizedSource tokenize(std::string_view preprocessed) {
     TokenizedSource source{{}, {""}, {}};

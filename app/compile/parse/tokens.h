@@ -47,6 +47,10 @@ int number_in(std::vector<T>& items, const T& item) {
 }
 
 TokenizedSource tokenize(std::string_view preprocessed);
+/// `text` is not empty. A blank is a symbol of its own.
+Token next_token(std::string_view text);
+/// The file name of a line marker, with its escapes undone.
+std::string unquoted(std::string_view quoted);
 
 /// The text at `index`; empty beyond either end.
 std::string_view text_at(Tokens tokens, std::size_t index);

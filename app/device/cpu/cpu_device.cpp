@@ -149,6 +149,13 @@ DeviceInfo cpu_device_info() {
     return {"cpu", fmt::format("CPU, {}", count_of(omp_get_max_threads(), "thread")), {}};
 }
 
+bool cpu_has_sandbox() {
+    static const bool works = run_program({"/proc/self/exe", std::string(cpu::sandbox_probe_flag)},
+                                          std::chrono::seconds(30))
+                                  .succeeded;
+    return works;
+}
+
 std::unique_ptr<Device> make_cpu_device() { return std::make_unique<CpuDevice>(); }
 
 }  // namespace texscope

@@ -1,6 +1,7 @@
 // Between the CPU device and its worker process.
 //
-// A request is: the arena's allocations if they changed; a module if another is to be loaded;
+// A request is: the arena's allocations if they changed; whether the sandbox is a must; a module
+// if another is to be loaded;
 // writes to its variables; then a Command and what that needs. The reply is a launch's seconds, or
 // a variable's bytes.
 #pragma once
@@ -12,6 +13,7 @@
 namespace texscope::cpu {
 
 constexpr std::string_view worker_flag = "--cpu-worker";
+constexpr std::string_view sandbox_probe_flag = "--cpu-sandbox-probe";
 constexpr int worker_socket = 3;
 constexpr int worker_arena = 4;
 

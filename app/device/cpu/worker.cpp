@@ -1,6 +1,8 @@
 // The process that runs CPU kernels, so that one can crash or hang without taking the window along.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <malloc.h>
 #include <omp.h>
 #include <sys/mman.h>
 
@@ -8,6 +10,7 @@
 #include "device/cpu/faults.h"
 #include "device/cpu/fetchers.h"
 #include "device/cpu/fibers.h"
+#include "device/cpu/sandbox.h"
 #include "device/devices.h"
 #include "platform/arena.h"
 #include "platform/channel.h"
@@ -34,9 +37,7 @@ class LoadedModule {
     explicit LoadedModule(std::string_view binary)
         : file_(memfd_create("texscope-kernel", MFD_CLOEXEC)) {
         const bool written = write(file_.get(), binary.data(), binary.size()) == std::ssize(binary);
-        handle_ = written
-                      ? dlopen(("/proc/self/fd/" + std::to_string(file_.get())).c_str(), RTLD_NOW)
-                      : nullptr;
+        handle_ = written ? load_library_from(file_) : nullptr;
         link_map* map = nullptr;
         if (handle_ == nullptr || dlinfo(handle_, RTLD_DI_LINKMAP, &map) != 0)
             end_with_fault("could not be loaded by the CPU device");
@@ -84,7 +85,6 @@ void launch(const LoadedModule& module, Message& request) {
     const u64 range = std::max<u64>(1, blocks / 16 / omp_get_max_threads());
 #pragma omp parallel
     {
-        prepare_thread_for_faults();
         u8* const beyond = static_cast<u8*>(dynamic_shared()) + shape.shared_bytes;
         if (shape.shared_bytes > 0) std::fill_n(beyond, canary_bytes, canary);
 #pragma omp for schedule(dynamic) nowait
@@ -98,12 +98,26 @@ void launch(const LoadedModule& module, Message& request) {
     }
 }
 
+/// Does all that needs the system while it still can. Returns whether the sandbox holds.
+bool confine_worker() {
+    // Further heaps would make malloc read /proc and /sys.
+    mallopt(M_ARENA_MAX, 1);
+    omp_set_dynamic(0);
+#pragma omp parallel
+    prepare_thread_for_faults();
+    const int nothing = open("/dev/null", O_RDWR);
+    for (const int standard : {0, 1, 2}) dup2(nothing, standard);
+    closefrom(worker_socket + 1);
+    return enter_sandbox();
+}
+
 [[noreturn]] void serve() {
     Channel channel{Descriptor(worker_socket)};
     Message greeting = channel.receive().value_or(Message());
     u8* const base = greeting.take<u8*>();
     if (!attach_arena(worker_arena, base)) _exit(2);
     report_faults_to(*greeting.take<Report*>());
+    const bool is_confined = confine_worker();
 
     std::unique_ptr<LoadedModule> module;
     while (std::optional<Message> request = channel.receive()) {
@@ -113,6 +127,8 @@ void launch(const LoadedModule& module, Message& request) {
             allocations[offset] = request->take<std::size_t>();
         }
         if (!allocations.empty()) expose_allocations(base, allocations);
+        if (request->take<bool>() && !is_confined)
+            end_with_fault("was not run, as the sandbox could not be set up");
         if (const std::string_view binary = request->take_bytes(); !binary.empty())
             module = std::make_unique<LoadedModule>(binary);
         if (!module) _exit(2);
@@ -140,6 +156,7 @@ void launch(const LoadedModule& module, Message& request) {
 
 void serve_if_cpu_worker(int argc, char** argv) {
     if (argc == 2 && argv[1] == cpu::worker_flag) cpu::serve();
+    if (argc == 2 && argv[1] == cpu::sandbox_probe_flag) _exit(cpu::enter_sandbox() ? 0 : 1);
 }
 
 }  // namespace texscope

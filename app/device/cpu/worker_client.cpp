@@ -3,6 +3,8 @@
 #include <set>
 #include <utility>
 
+#include "device/devices.h"
+
 namespace texscope::cpu {
 namespace {
 
@@ -32,7 +34,10 @@ class WorkerClient::RemoteModule final : public Module {
         request.put(variable.size);
         Message reply = client_.call(request, read_limit_seconds);
         const std::string_view bytes = reply.take_bytes();
-        return {bytes.begin(), bytes.end()};
+        std::vector<u8> contents(bytes.begin(), bytes.end());
+        // A kernel can write to the socket too.
+        contents.resize(variable.size);
+        return contents;
     }
 
     void launch(const LaunchShape& shape, std::span<const std::vector<u8>> arguments,
@@ -61,6 +66,7 @@ class WorkerClient::RemoteModule final : public Module {
             request.put(entry->second);
         }
         const bool reload = std::exchange(process.module, number_) != number_;
+        request.put(program_->request.kernel.is_foreign && cpu_has_sandbox());
         request.put_bytes(program_->binary.data(), reload ? program_->binary.size() : 0);
         for (auto entry = variables_.begin(); reload && entry != variables_.end(); ++entry)
             unsent_.insert(entry->first);
@@ -91,12 +97,10 @@ WorkerClient::Process& WorkerClient::process() {
     if (process_) return *process_;
     new (report_) Report{};
     auto [ours, theirs] = Channel::open();
-    // Its output goes to standard error, to keep JSON clean. Its idle threads must sleep, not
-    // spin: on a laptop they share the cores with software GL.
+    // Its idle threads must sleep, not spin: on a laptop they share the cores with software GL.
     auto child = std::make_unique<Child>(
         std::vector<std::string>{"/proc/self/exe", std::string(worker_flag)},
-        std::vector<Redirect>{
-            {theirs.get(), worker_socket}, {arena_.descriptor(), worker_arena}, {2, 1}},
+        std::vector<Redirect>{{theirs.get(), worker_socket}, {arena_.descriptor(), worker_arena}},
         std::vector<std::string>{"OMP_WAIT_POLICY=passive", "OMP_STACKSIZE=8M"});
     Message greeting;
     greeting.put(arena_.base());

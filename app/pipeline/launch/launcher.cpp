@@ -140,10 +140,8 @@ void Launcher::run(const Moment& moment, bool is_trial) {
 
 void Launcher::launch_trial(const Moment& moment) {
     std::vector<std::pair<const Symbol*, std::vector<u8>>> saved;
-    for (const std::string& name : program_->signature.mutable_variables) {
-        if (const Symbol* variable = program_->variable(name))
-            saved.emplace_back(variable, module_->read_variable(*variable));
-    }
+    for (const Symbol* variable : program_->mutable_variables())
+        saved.emplace_back(variable, module_->read_variable(*variable));
     run(moment, true);
     device_.wait();
     for (const auto& [variable, bytes] : saved) module_->write_variable(*variable, bytes);

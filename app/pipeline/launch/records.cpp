@@ -193,7 +193,8 @@ void Records::after_launch(const LaunchState& state) {
             device_.scan_coverage(
                 {state.textures[i], static_cast<int>(i), texels.coverage->address(), state.sites,
                  static_cast<u32>(launch_.grid.width), static_cast<u32>(launch_.block.width),
-                 static_cast<u32>(launch_.block.height)});
+                 static_cast<u32>(launch_.block.height),
+                 static_cast<u32>(sites_ ? sites_->size() / sizeof(SiteRecord) : 0)});
         } else {
             device_.fill(texels.writers->address(), 0, texels.writers->size());
         }

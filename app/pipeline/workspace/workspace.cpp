@@ -37,6 +37,7 @@ void change_paths(Settings& settings, const std::function<std::string(const fs::
     for (std::string* picture : {&settings.input.name, &settings.reference}) {
         if (!find_pattern(*picture)) apply(*picture);
     }
+    apply(settings.kernel.edited_header);
     for (std::string& folder : settings.kernel.include_folders) apply(folder);
     for (auto& entry : settings.bindings) {
         if (!is_role(entry.second) && !find_pattern(entry.second)) apply(entry.second);

@@ -2,6 +2,7 @@
 
 #include <cctype>
 
+#include "compile/preprocess/directives.h"
 #include "trace/capture/symbol.h"
 
 namespace texscope::trace {
@@ -11,25 +12,6 @@ constexpr std::size_t npos = std::string::npos;
 
 bool is_word_letter(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
-/// With spaces in their place, and all line ends kept.
-std::string without_comments(std::string_view source) {
-    std::string text(source);
-    for (std::size_t at = 0; (at = text.find_first_of("/\"", at)) != npos;) {
-        std::size_t end = at + 1;
-        if (text[at] == '"') {
-            end = std::min(text.find_first_of("\"\n", end), text.size()) + 1;
-        } else if (text[end] == '/' || text[end] == '*') {
-            end = text[end] == '/' ? text.find('\n', at)
-                                   : std::min(text.find("*/", at + 2), text.size()) + 2;
-            end = std::min(end, text.size());
-            std::replace_if(
-                &text[at], &text[end], [](char letter) { return letter != '\n'; }, ' ');
-        }
-        at = end;
-    }
-    return text;
 }
 
 KernelParameter parameter_from(std::string_view declaration) {
@@ -105,11 +87,9 @@ std::string gl_function_on_line(std::string_view source, int line) {
 
 std::vector<std::string> local_includes(std::string_view source) {
     std::vector<std::string> names;
-    for (std::string_view line : split(source, '\n')) {
-        line = trim(line);
-        if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include")) continue;
-        const std::vector<std::string_view> pieces = split(line, '"');
-        if (pieces.size() >= 3 && pieces[0].find('<') == npos) names.emplace_back(pieces[1]);
+    for (const Directive& directive : read_directives(source)) {
+        if (directive.name == "include" && directive.rest.starts_with('"'))
+            names.push_back(header_name_in(directive.rest));
     }
     return names;
 }

@@ -1,0 +1,122 @@
+#include "device/cpu/sandbox.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <seccomp.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+#include <csignal>
+#include <memory>
+
+#include "device/cpu/faults.h"
+
+namespace texscope::cpu {
+namespace {
+
+/// The worker holds no descriptor but its socket, /dev/null and modules in memory, so the calls
+/// that take one reach nothing else.
+constexpr const char* allowed_calls[] = {"brk",
+                                         "mmap",
+                                         "munmap",
+                                         "mremap",
+                                         "mprotect",
+                                         "madvise",
+                                         "memfd_create",
+                                         "getrandom",
+                                         "read",
+                                         "pread64",
+                                         "write",
+                                         "lseek",
+                                         "fstat",
+                                         "dup",
+                                         "close",
+                                         "recvfrom",
+                                         "sendto",
+                                         "futex",
+                                         "sched_yield",
+                                         "pause",
+                                         "ppoll",
+                                         "nanosleep",
+                                         "clock_nanosleep",
+                                         "clock_gettime",
+                                         "gettimeofday",
+                                         "rt_sigreturn",
+                                         "rt_sigprocmask",
+                                         "sigaltstack",
+                                         "restart_syscall",
+                                         "getpid",
+                                         "gettid",
+                                         "exit",
+                                         "exit_group"};
+
+std::string library_path;
+int library_file = -1;
+
+/// A trapped call's arguments and result, in the registers that it will go on with.
+struct TrappedCall {
+#if defined(__x86_64__)
+    long argument(int index) const {
+        constexpr int order[] = {REG_RDI, REG_RSI, REG_RDX, REG_R10};
+        return registers.gregs[order[index]];
+    }
+    void finish(long result) { registers.gregs[REG_RAX] = result; }
+#else
+    long argument(int index) const { return static_cast<long>(registers.regs[index]); }
+    void finish(long result) { registers.regs[0] = result; }
+#endif
+    const char* text(int index) const { return reinterpret_cast<const char*>(argument(index)); }
+
+    mcontext_t& registers;
+};
+
+/// dlopen runs a module's constructors, so the filter must be in place before it, and a filter
+/// cannot look at a path. So the loader's two calls that take one are answered here, with allowed
+/// calls. Code that reaches this by itself gains nothing.
+void on_forbidden_call(int /*signal*/, siginfo_t* info, void* context) {
+    TrappedCall call{static_cast<ucontext_t*>(context)->uc_mcontext};
+    const bool is_loading = library_file >= 0;
+    if (is_loading && info->si_syscall == SYS_openat && call.text(1) == library_path)
+        return call.finish(dup(library_file));
+    if (is_loading && info->si_syscall == SYS_newfstatat && (call.argument(3) & AT_EMPTY_PATH) != 0)
+        return call.finish(syscall(SYS_fstat, call.argument(0), call.argument(2)));
+    const char* const name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, info->si_syscall);
+    end_with_fault(
+        fmt::format("was stopped at the system call {}: kernels get no files, sockets or processes",
+                    name != nullptr ? name : "of no name")
+            .c_str());
+}
+
+}  // namespace
+
+bool enter_sandbox() {
+    const std::unique_ptr<void, void (*)(scmp_filter_ctx)> filter(seccomp_init(SCMP_ACT_TRAP),
+                                                                  seccomp_release);
+    bool is_ready = filter && seccomp_attr_set(filter.get(), SCMP_FLTATR_CTL_TSYNC, 1) == 0 &&
+                    seccomp_attr_set(filter.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_TRAP) == 0;
+    for (const char* name : allowed_calls)
+        is_ready = is_ready && seccomp_rule_add(filter.get(), SCMP_ACT_ALLOW,
+                                                seccomp_syscall_resolve_name(name), 0) == 0;
+    // abort signals its own thread.
+    const scmp_arg_cmp own_process{0, SCMP_CMP_EQ, static_cast<scmp_datum_t>(getpid()), 0};
+    is_ready = is_ready && seccomp_rule_add_array(filter.get(), SCMP_ACT_ALLOW, SYS_tgkill, 1,
+                                                  &own_process) == 0;
+
+    struct sigaction action {};
+    action.sa_sigaction = on_forbidden_call;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    return is_ready && sigaction(SIGSYS, &action, nullptr) == 0 && seccomp_load(filter.get()) == 0;
+}
+
+void* load_library_from(const Descriptor& file) {
+    library_path = fmt::format("/proc/self/fd/{}", file.get());
+    library_file = file.get();
+    // The handler's copy of the descriptor shares its position.
+    lseek(file.get(), 0, SEEK_SET);
+    void* const handle = dlopen(library_path.c_str(), RTLD_NOW);
+    library_file = -1;
+    return handle;
+}
+
+}  // namespace texscope::cpu

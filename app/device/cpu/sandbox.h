@@ -1,0 +1,15 @@
+// In the worker: a seccomp filter that leaves a kernel its memory and the socket to the device.
+#pragma once
+
+#include "platform/descriptor.h"
+
+namespace texscope::cpu {
+
+/// For good, and for all threads; no more can be started. Any other system call then ends the
+/// worker with a fault that names it. Returns false, with nothing changed, where Linux refuses.
+bool enter_sandbox();
+
+/// dlopen of a file that is open already, which works inside the sandbox too. Null if it fails.
+void* load_library_from(const Descriptor& file);
+
+}  // namespace texscope::cpu
