@@ -16,6 +16,8 @@ endif()
 configure_file(build_config.h.in ${PROJECT_BINARY_DIR}/generated/build_config.h)
 
 texscope_layer(core LINKS nlohmann_json::nlohmann_json PRIVATE_LINKS OpenSSL::Crypto)
+texscope_layer(model LINKS texscope_core)
+texscope_layer(check COLD LINKS texscope_model)
 texscope_layer(platform LINKS texscope_core ${CMAKE_DL_LIBS})
 texscope_layer(io LINKS texscope_platform
     PRIVATE_LINKS PkgConfig::stb PkgConfig::openexr PkgConfig::exif PNG::PNG GIF::GIF)
@@ -32,7 +34,7 @@ endforeach()
 texscope_embed(texscope_compile headers FILES ${kernel_headers}
     ROOTS ${PROJECT_SOURCE_DIR}/kernels/include ${CMAKE_CURRENT_SOURCE_DIR})
 
-texscope_layer(device WITHOUT ${left_out} LINKS texscope_compile texscope_gl
+texscope_layer(device WITHOUT ${left_out} LINKS texscope_compile texscope_gl texscope_model
     PRIVATE_LINKS Boost::context PkgConfig::seccomp ${cuda_runtime})
 if(TEXSCOPE_SANITIZE)
     # ASan does not know the fibers' stacks, and would take their reuse for overflows.
@@ -40,9 +42,10 @@ if(TEXSCOPE_SANITIZE)
         COMPILE_OPTIONS -fno-sanitize=address SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
-texscope_layer(trace WITHOUT recorder LINKS texscope_io texscope_compile
+texscope_layer(trace WITHOUT recorder LINKS texscope_io texscope_compile texscope_check
     PRIVATE_LINKS simdjson::simdjson PkgConfig::libdw)
-texscope_layer(pipeline LINKS texscope_device texscope_io texscope_trace)
+texscope_layer(pipeline LINKS texscope_device texscope_io texscope_check)
+texscope_layer(report COLD LINKS texscope_pipeline)
 texscope_layer(replay COLD LINKS texscope_pipeline texscope_trace)
 texscope_layer(doctor COLD WITHOUT ${left_out} LINKS texscope_device texscope_trace
     PRIVATE_LINKS ${cuda_runtime})
@@ -55,9 +58,9 @@ texscope_layer(lesson COLD LINKS texscope_pipeline texscope_trace)
 file(GLOB_RECURSE lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*)
 texscope_embed(texscope_lesson lessons FILES ${lessons} ROOTS ${PROJECT_SOURCE_DIR}/assets/lessons)
 
-texscope_layer(cli COLD LINKS texscope_doctor texscope_export texscope_lesson
+texscope_layer(cli COLD LINKS texscope_doctor texscope_export texscope_lesson texscope_report
     PRIVATE_LINKS CLI11::CLI11)
-texscope_layer(ui COLD LINKS texscope_cli texscope_replay
+texscope_layer(ui COLD LINKS texscope_doctor texscope_export texscope_lesson texscope_replay texscope_report
     PRIVATE_LINKS imgui::imgui Freetype::Freetype)
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 texscope_embed(texscope_ui shaders FILES ${shaders})

@@ -3,8 +3,38 @@
 #include "ui/doctor/doctor_panel.h"
 #include "ui/shell/window_command.h"
 
+namespace texscope {
+namespace {
+
+int open_window(const Options& options, Log& log) {
+    const LessonOptions& lesson = options.lesson;
+    return ui::window_command({.file = options.file,
+                               .workspace = options.workspace,
+                               .chooses_scene = options.chooses_scene,
+                               .named_parameters = options.named_parameters,
+                               .steps = options.steps,
+                               .history = options.history,
+                               .capture = options.capture,
+                               .call = options.call,
+                               .lesson = options.opens_lesson() ? lesson.name : "",
+                               .lesson_part = lesson.part.value_or(1) - 1,
+                               .shows_fixed_version = lesson.fixed,
+                               .plays_recordings = lesson.recorded,
+                               .screenshot = options.screenshot,
+                               .output = options.output,
+                               .json = options.json,
+                               .window_size = options.window_size,
+                               .scale = options.scale,
+                               .state_file = options.state_file,
+                               .timed_frames = options.timed_frames},
+                              log);
+}
+
+}  // namespace
+}  // namespace texscope
+
 int main(int argc, char** argv) {
     texscope::serve_if_cpu_worker(argc, argv);
     texscope::ui::serve_if_doctor_probe(argc, argv);
-    return texscope::with_options(argc, argv, texscope::ui::window_command);
+    return texscope::with_options(argc, argv, texscope::open_window);
 }

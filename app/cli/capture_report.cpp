@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "cli/report.h"
 #include "core/json.h"
+#include "report/report.h"
 #include "trace/capture/arguments.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/reader.h"
@@ -16,10 +16,11 @@ namespace {
 
 using trace::CallIndex;
 using trace::Capture;
-using trace::ResourceIndex;
+
+Json sides(Dim3 of) { return Json::array({of.x, of.y, of.z}); }
 
 Json resource_json(const Capture& capture, ResourceIndex index) {
-    const trace::Resource& resource = capture.resources[index];
+    const trace::RecordedResource& resource = capture.resources[index];
     Json json{{"id", index + 1},
               {"kind", name_of(resource.kind)},
               {"name", trace::resource_name(capture, index)},
@@ -72,8 +73,8 @@ Json call_json(const Capture& capture, CallIndex index) {
     if (call.launch) {
         json.update({{"kernel", capture.kernels[call.launch->kernel].name},
                      {"launch", call.launch->number},
-                     {"grid", call.launch->grid},
-                     {"block", call.launch->block}});
+                     {"grid", sides(call.launch->shape.grid)},
+                     {"block", sides(call.launch->shape.block)}});
     }
     if (call.place && capture.places[*call.place].line.line > 0)
         json.update({{"file", capture.places[*call.place].line.file},
@@ -160,12 +161,8 @@ std::vector<std::string> notes_on(const Capture& capture, bool has_findings) {
 
 int print_capture_report(const Capture& capture, const std::string& name, const Options& options,
                          std::FILE* out) {
-    std::vector<Finding> findings = trace::check_capture(capture);
-    std::erase_if(findings, [&](const Finding& finding) {
-        return options.workspace.settings.allowed.contains(finding.rule);
-    });
-    for (Finding& finding : findings) finding.caused_by.reset();
-    fold_consequences(findings);
+    const std::vector<Finding> findings =
+        trace::check_capture(capture, options.workspace.settings.allowed);
     const std::vector<std::string> notes = notes_on(capture, !findings.empty());
 
     for (CallIndex index = 0; options.lists_calls && !options.json && index < capture.calls.size();

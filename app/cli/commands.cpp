@@ -28,24 +28,6 @@ int with_options(int argc, char** argv, const std::function<int(const Options&, 
     }
 }
 
-void require_accepted_parameters(const Options& options, const Plan& plan,
-                                 const Signature& signature) {
-    if (!plan.usage_error.empty()) throw UsageError(plan.usage_error);
-    require_known_names(options, plan, signature);
-}
-
-void require_known_names(const Options& options, const Plan& plan, const Signature& signature) {
-    for (const std::string& name : plan.unused_names) {
-        if (std::count(options.named_parameters.begin(), options.named_parameters.end(), name) == 0)
-            continue;
-        std::vector<std::string_view> names;
-        for (const Parameter& parameter : signature.parameters) names.push_back(parameter.name);
-        throw UsageError(
-            fmt::format("{} uses no parameter or __constant__ variable named '{}'; it has {}",
-                        signature.entry, name, fmt::join(names, ", ")));
-    }
-}
-
 void become_window(char** argv) {
     const std::filesystem::path program = own_executable().parent_path() / "texscope-window";
     // Spinning threads would take the cores from software GL. OpenMP reads this when it is loaded.

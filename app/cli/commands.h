@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "cli/report.h"
+#include "report/report.h"
 
 namespace texscope {
 
@@ -13,12 +13,6 @@ int report_command(const Options& options);
 int doctor_command(const Options& options, Log& log);
 int lesson_command(const Options& options, Log& log);
 int export_command(const Options& options, Log& log);
-
-/// Throws UsageError for a value or binding on the command line that the kernel does not take.
-void require_accepted_parameters(const Options& options, const Plan& plan,
-                                 const Signature& signature);
-/// The same, for their names alone.
-void require_known_names(const Options& options, const Plan& plan, const Signature& signature);
 
 /// Throws FileError if standard output is on a full disk, say.
 void require_output_written();

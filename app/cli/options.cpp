@@ -160,8 +160,12 @@ void add_trace_options(CLI::App& app, Options& options) {
              recording.folder);
     app.add_flag("--live", options.live, "Open the window, which follows the program");
     app.add_flag_callback(
-        "--no-sources", [&recording] { recording.copies_sources = false; },
-        "Copy no source file into the capture");
+        "--no-sources", [&recording] { recording.sources = trace::SourceCopies::none; },
+        "Copy no source into the capture");
+    app.add_flag_callback(
+           "--all-sources", [&recording] { recording.sources = trace::SourceCopies::all; },
+           "Copy whole source files, not only the kernels and the lines around calls")
+        ->excludes("--no-sources");
     add("--launches", "A-B", "Only around these launches, counted from 1", set_launch_range);
     add_into(app, "--kernel", "PATTERN", "Only around kernels of this name; * and ? match",
              recording.kernel_patterns)
@@ -281,8 +285,11 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     for (CLI::App* app : {&window, &run, &exporter}) add_kernel_options(*app, scene);
     for (CLI::App* app : {&window, &run}) add_step_options(*app, scene, typed);
     for (CLI::App* app : {&window, &run, &lesson}) add_window_options(*app, scene, typed, options);
-    window.add_flag("--trust", options.trusts, "Run a workspace's kernel without asking")
-        ->group("Window");
+    for (CLI::App* app : {&window, &run})
+        app->add_flag(
+               "--trust", options.trusts,
+               "Run a workspace's kernel without asking, even where the CPU device has no sandbox")
+            ->group("Kernel");
     add_into(window, "--call", "N", "The call of a capture to show first", typed.call)
         ->group("Window");
     add_into(window, "--time-frames", "N",

@@ -1,10 +1,15 @@
 #include <fmt/format.h>
 
+#include <unistd.h>
+#include <iostream>
+#include <semaphore>
+
 #include "cli/commands.h"
 #include "core/limits.h"
 #include "io/image_file.h"
 #include "pipeline/compare.h"
 #include "pipeline/recovery.h"
+#include "pipeline/workspace/consent.h"
 
 namespace texscope {
 namespace {
@@ -46,14 +51,15 @@ std::optional<Report> report_of_incident() {
 }
 
 void require_sensible(const Options& options, const Pipeline& pipeline) {
-    require_accepted_parameters(options, pipeline.plan(), pipeline.program()->signature);
+    require_accepted_parameters(options.named_parameters, pipeline.plan(),
+                                pipeline.program()->signature);
     const Size size = pipeline.plan().output.size;
     if (options.history && !size.contains(*options.history)) {
         throw UsageError(fmt::format("--history {},{} is outside the output, which is {}",
                                      options.history->x, options.history->y, to_string(size)));
     }
     for (const auto& save : options.saves) {
-        if (!pipeline.resources().contains("@" + save.first))
+        if (!pipeline.textures().contains("@" + save.first))
             throw UsageError(fmt::format("--save: '{}' is not bound to a scratch texture or a file",
                                          save.first));
     }
@@ -61,7 +67,7 @@ void require_sensible(const Options& options, const Pipeline& pipeline) {
 
 /// Returns whether all steps ended well.
 bool run_steps(Pipeline& pipeline, const Options& options, u64 steps,
-               std::vector<Comparison>& comparisons) {
+               std::map<std::string, Comparison>& comparisons) {
     if (steps > 1 && !pipeline.plan().can_swap())
         pipeline.log().note(
             "run", "input and output differ in size or format, so they do not swap between steps");
@@ -75,14 +81,51 @@ bool run_steps(Pipeline& pipeline, const Options& options, u64 steps,
     if (together == steps) return true;
     if (options.history) pipeline.watch(Watch{output_key, *options.history});
     if (!options.compare_with_cpu) return pipeline.step(1);
-    const std::optional<Difference> difference = step_and_compare_with_cpu(pipeline, {});
-    if (difference) comparisons.push_back({"cpu", pipeline.plan().output.size, *difference});
+    const std::optional<Comparison> difference = step_and_compare_with_cpu(pipeline, {});
+    if (difference) comparisons["cpu"] = *difference;
     return difference.has_value();
 }
 
-void save(Texture& texture, const std::string& path, Log& log) {
-    for (const std::string& loss : save_image(path, texture.download()))
-        log.warning("file", fmt::format("{}: {}", path, loss));
+/// Asks on a terminal. Throws UsageError without a yes.
+void require_consent(Pipeline& pipeline) {
+    if (!pipeline.awaits_consent()) return;
+    const std::string question =
+        "this workspace's kernel can do all that you can, as the CPU device has no sandbox on this "
+        "machine. It is compiled from:\n" +
+        code_listing(*pipeline.program());
+    if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0)
+        throw UsageError(question + "To run it, add --trust");
+    fmt::print(stderr, "texscope: {}Run it, now and while these stay as they are? [y/N] ",
+               question);
+    std::string answer;
+    std::getline(std::cin, answer);
+    if (!is_one_of(lower_case(trim(answer)), "y yes")) throw UsageError("the kernel was not run");
+    give_consent(*pipeline.program());
+    pipeline.install(compile_kernel(pipeline.compile_request()));
+}
+
+/// On a terminal, one that takes over a second says what it is doing.
+void compile_with_progress(Pipeline& pipeline) {
+    if (isatty(STDERR_FILENO) == 0) return pipeline.compile_if_wanted();
+    std::counting_semaphore<> news(0);
+    BackgroundCompiler compiler([&] { news.release(); });
+    compiler.start(pipeline.compile_request());
+    std::string shown;
+    std::optional<Compilation> done;
+    while (!(done = compiler.take())) {
+        const CompileProgress progress = *compiler.progress();
+        const std::chrono::duration<double> waited =
+            std::chrono::steady_clock::now() - progress.start;
+        if (waited.count() > 1) {
+            shown = fmt::format("compiling: {}, {:.0f} s; Ctrl+C cancels", progress.stage,
+                                waited.count());
+            fmt::print(stderr, "\r{:<60}", shown);
+        }
+        std::ignore = news.try_acquire_for(std::chrono::milliseconds(250));
+    }
+    if (!shown.empty()) fmt::print(stderr, "\r{:<60}\r", "");
+    if (!done->failure.empty()) throw SystemError(done->failure);
+    pipeline.install(std::move(*done));
 }
 
 }  // namespace
@@ -97,31 +140,32 @@ int run_command(const Options& options, Log& log) {
     Pipeline pipeline(log, context ? std::optional(current_gl_facts()) : std::nullopt);
     pipeline.configure(settings);
 
-    std::vector<Comparison> comparisons;
+    std::map<std::string, Comparison> comparisons;
     bool has_result = steps == 0;
-    if (steps > 0) pipeline.compile_if_wanted();
+    if (steps > 0) compile_with_progress(pipeline);
+    require_consent(pipeline);
     if (pipeline.program()) require_sensible(options, pipeline);
     if (pipeline.can_step()) {
         prepare_for_fault(pipeline, log);
         has_result = run_steps(pipeline, options, steps, comparisons);
     }
     std::optional<TexelHistory> history;
-    Texture& result = pipeline.texture(steps == 0 ? input_key : output_key);
+    const HeldTexture& result = pipeline.textures().at(steps == 0 ? input_key : output_key);
     if (has_result) {
         if (options.history) history = pipeline.history(output_key, *options.history);
-        if (!options.output.empty()) save(result, options.output, log);
+        if (!options.output.empty()) save_and_log(options.output, result.texture->download(), log);
         for (const auto& [name, path] : options.saves) {
-            if (steps > 0) save(pipeline.texture("@" + name), path, log);
+            if (steps > 0) save_and_log(path, pipeline.texture("@" + name).download(), log);
         }
     }
     if (has_result && !settings.reference.empty()) {
-        Texture& reference = pipeline.texture(reference_key);
+        const HeldTexture& reference = pipeline.textures().at(reference_key);
         if (reference.shape().size != result.shape().size) {
             throw UsageError(fmt::format("the reference is {}, and the output {}",
                                          to_string(reference.shape().size),
                                          to_string(result.shape().size)));
         }
-        comparisons.push_back({"reference", result.shape().size, result.compare(reference)});
+        comparisons["reference"] = compare_textures(result, reference);
     }
     Report report = report_of(pipeline);
     report.history = history;

@@ -6,6 +6,7 @@
 #include "core/image/patterns.h"
 #include "core/json.h"
 #include "platform/files.h"
+#include "trace/capture/reader.h"
 
 namespace texscope {
 namespace {
@@ -37,7 +38,7 @@ std::pair<std::string, std::string> split_kernel(const std::string& text) {
 Workspace base_of(const SceneOptions& scene, std::optional<FileKind> kind, Options::Verb verb,
                   Log& log) {
     Workspace workspace;
-    if (kind == FileKind::workspace) workspace = load_workspace(*scene.file, log);
+    if (kind == FileKind::workspace) workspace = load_foreign_workspace(*scene.file, log);
     if (kind == FileKind::kernel && scene.kernel)
         throw UsageError("there are two kernels: give either FILE or --kernel");
     if (verb == Options::Verb::sample || (kind == FileKind::workspace && !scene.kernel))
@@ -93,7 +94,8 @@ std::pair<std::string, std::string> split_assignment(const std::string& text,
 
 void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     std::optional<FileKind> kind;
-    if (scene.file)
+    const bool is_capture = scene.file && trace::looks_like_capture(*scene.file);
+    if (scene.file && !is_capture)
         kind = !exists(*scene.file) && scene.file->find(".cu") != std::string::npos
                    ? FileKind::kernel
                    : kind_of_file(*scene.file);
@@ -103,10 +105,10 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
             "cannot open {}: it is a folder, and not a capture, which holds events.jsonl",
             *scene.file));
     options.file = scene.file.value_or("");
-    if (kind == FileKind::capture && options.verb != Options::Verb::window)
+    if (is_capture && options.verb != Options::Verb::window)
         throw UsageError(
             fmt::format("{} is a capture; open it with texscope or texscope report", options.file));
-    if (kind == FileKind::capture) options.capture = options.file;
+    if (is_capture) options.capture = options.file;
     if (options.call && options.capture.empty()) throw UsageError("--call needs a capture");
     options.workspace = base_of(scene, kind, options.verb, log);
     Settings& settings = options.workspace.settings;
@@ -135,6 +137,7 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     if (input && !find_pattern(*input)) apply_raw_layout(scene, settings);
 
     KernelChoice& kernel = settings.kernel;
+    if (options.trusts) kernel.is_foreign = false;
     kernel.include_folders.insert(kernel.include_folders.end(), scene.include_folders.begin(),
                                   scene.include_folders.end());
     kernel.defines.insert(kernel.defines.end(), scene.defines.begin(), scene.defines.end());

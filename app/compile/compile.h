@@ -47,6 +47,8 @@ struct Compilation {
     /// The files that it depends on, each with its file_stamp at the time.
     std::map<std::string, u64> watched_files;
     double seconds = 0;
+    /// From a BackgroundCompiler: what compile_kernel threw, which is among the findings too.
+    std::string failure;
 };
 
 /// For watching a compile from another thread.

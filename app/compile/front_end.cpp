@@ -58,7 +58,8 @@ void read_kernel(const Preprocessed& preprocessed, Compilation& result, const Ke
     program->signature = read_signature(source, *entry.kernel, code, types,
                                         line_reader(request.kernel, result.source_text));
     program->signature.entry = entry.expression;
-    if (code.mentions("__shared__"))
+    program->signature.usage.has_shared_memory = code.mentions("__shared__");
+    if (program->signature.usage.has_shared_memory)
         program->signature.usage.launched_block =
             read_launched_block(declarations, *entry.kernel, types);
     program->signature.usage.host_sampler = read_host_sampler(tokens);

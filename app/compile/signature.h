@@ -58,6 +58,7 @@ struct Usage {
     bool follows_format = false;  // it includes texscope.cuh, and is built for one format
     bool barriers = false;
     bool warp_operations = false;
+    bool has_shared_memory = false;
     bool dynamic_shared = false;
     bool counts_bytes = false;  // it casts to char* or divides by sizeof, as a pitch in bytes needs
     Spread spread = Spread::grid_2d;
@@ -71,6 +72,9 @@ struct Usage {
     std::set<std::string> fetched_handles;  // those of fetches alone
     /// Names that are assigned through, as in `name[i] = ...`.
     std::set<std::string> assigned_pointers;
+    /// Names that are a factor of a product, and that stand beside `<` or `>=`.
+    std::set<std::string> factors;
+    std::set<std::string> bounds;
     /// 3 or 4 for a name whose index is multiplied by that, as in `name[3 * i + 1]`.
     std::map<std::string, int> interleaving;
     /// The block of the file's own launch, if the kernel's shared arrays make it matter.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <tuple>
-
 namespace texscope {
 namespace {
 
@@ -19,6 +17,8 @@ constexpr RuleInfo rules[] = {
     {Rule::kernel_crashed, "kernel-crashed", Severity::error, "a fault that no check intercepts"},
     {Rule::kernel_timeout, "kernel-timeout", Severity::error, "a launch runs past its time limit"},
     {Rule::assertion_failed, "assertion-failed", Severity::error, "an assert in the kernel fails"},
+    {Rule::parameter_unset, "parameter-unset", Severity::note,
+     "a parameter or constant has no value and no default; as severe as what its 0 brings about"},
     {Rule::surface_dimension_mismatch, "surface-dimension-mismatch", Severity::error,
      "a 1D, 3D or layered access goes to a 2D array"},
     {Rule::surface_x_not_in_bytes, "surface-x-not-in-bytes", Severity::error,
@@ -49,8 +49,7 @@ constexpr RuleInfo rules[] = {
      "on the CPU, an implicit conversion to an integer is out of range, where a GPU saturates"},
     {Rule::devices_differ, "devices-differ", Severity::warning,
      "a comparison with the CPU finds texels that differ"},
-    {Rule::parameter_unset, "parameter-unset", Severity::note,
-     "a parameter or constant has no value and no default"},
+
     {Rule::binding_guessed, "binding-guessed", Severity::note,
      "texscope guessed a binding, the kernel, its sampler, its launch or an include folder"},
     {Rule::header_missing, "header-missing", Severity::note,
@@ -88,37 +87,6 @@ constexpr RuleInfo rules[] = {
      "no launch ever changed a surface's texels, and it does not look like an input"},
 };
 
-/// Whether a finding of `cause` commonly brings about findings of `effect`.
-bool leads_to(Rule cause, Rule effect) {
-    const bool misplaces_writes =
-        cause >= Rule::surface_dimension_mismatch && cause <= Rule::buffer_out_of_bounds;
-    if (effect == Rule::surface_unchanged)
-        return cause == Rule::write_to_read_only || cause == Rule::handle_destroyed ||
-               cause == Rule::stale_registration;
-    if (effect == Rule::map_state) return cause == Rule::interop_no_context;
-    if (effect == Rule::texels_unwritten) return misplaces_writes || cause == Rule::write_conflict;
-    if (effect == Rule::non_finite_value) {
-        return cause == Rule::surface_type_mismatch || cause == Rule::fetch_type_mismatch;
-    }
-    if (effect == Rule::surface_out_of_bounds || effect == Rule::write_conflict) {
-        return cause == Rule::surface_x_not_in_bytes || cause == Rule::surface_type_mismatch;
-    }
-    return effect == Rule::fetch_missing_half_texel && cause == Rule::fetch_coordinate_scale;
-}
-
-/// A stray or doubled write leaves one texel unwritten, so a few of them do not explain many.
-bool accounts_for(const std::vector<Finding>& findings, Rule cause, const Finding& effect) {
-    if (effect.rule != Rule::texels_unwritten ||
-        (cause != Rule::surface_out_of_bounds && cause != Rule::write_conflict))
-        return true;
-    u64 misplaced = 0;
-    for (const Finding& finding : findings) {
-        if (finding.rule == Rule::surface_out_of_bounds || finding.rule == Rule::write_conflict)
-            misplaced += (finding.count + finding.launches - 1) / finding.launches;
-    }
-    return misplaced >= effect.count;
-}
-
 }  // namespace
 
 std::span<const RuleInfo> all_rules() { return rules; }
@@ -136,31 +104,12 @@ bool has_error(const std::vector<Finding>& findings) {
                        [](const Finding& finding) { return finding.severity == Severity::error; });
 }
 
-void fold_consequences(std::vector<Finding>& findings) {
-    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-        return std::tie(b.severity, a.rule) < std::tie(a.severity, b.rule);
-    });
-    std::vector<Finding> folded;
-    std::vector<bool> placed(findings.size());
-    for (std::size_t i = 0; i < findings.size(); ++i) {
-        if (placed[i]) continue;
-        folded.push_back(findings[i]);
-        if (findings[i].severity == Severity::note) continue;
-        for (std::size_t j = i + 1; j < findings.size(); ++j) {
-            if (placed[j] || !leads_to(findings[i].rule, findings[j].rule) ||
-                !accounts_for(findings, findings[i].rule, findings[j]))
-                continue;
-            placed[j] = true;
-            folded.push_back(findings[j]);
-            folded.back().caused_by = findings[i].rule;
-        }
-    }
-    findings = std::move(folded);
-}
-
 std::string to_string(const ThreadPlace& place) {
-    return fmt::format("thread ({}, {}) of block ({}, {})", place.thread.x, place.thread.y,
-                       place.block.x, place.block.y);
+    const bool is_deep = place.thread.z > 0 || place.block.z > 0;
+    const auto text = [&](Dim3 at) {
+        return fmt::format("({}, {}{})", at.x, at.y, is_deep ? fmt::format(", {}", at.z) : "");
+    };
+    return fmt::format("thread {} of block {}", text(place.thread), text(place.block));
 }
 
 std::string describe_occurrence(const Finding& finding) {
@@ -169,11 +118,26 @@ std::string describe_occurrence(const Finding& finding) {
     if (finding.first_thread) parts.push_back(to_string(*finding.first_thread));
     if (finding.texel)
         parts.push_back(fmt::format("texel ({}, {})", finding.texel->x, finding.texel->y));
+    if (finding.slice > 0) parts.push_back(fmt::format("slice {}", finding.slice));
+    if (finding.level > 0) parts.push_back(fmt::format("level {}", finding.level));
     if (parts.empty()) return {};
     if (finding.count <= 1) return fmt::format("at {}", fmt::join(parts, ", "));
     return fmt::format("first at {}, then {} more{}", fmt::join(parts, ", "),
                        with_commas(finding.count - 1),
                        finding.launches > 1 ? " in " + count_of(finding.launches, "step") : "");
+}
+
+std::string describe_other_lines(const Finding& finding) {
+    std::vector<std::string> lines;
+    for (const SourceLine& other : finding.other_lines) {
+        const std::string file = other.file == finding.where.file
+                                     ? ""
+                                     : other.file.substr(other.file.rfind('/') + 1) + ":";
+        lines.push_back(file + std::to_string(other.line));
+    }
+    return lines.empty() ? ""
+                         : fmt::format("also on line{} {}", lines.size() > 1 ? "s" : "",
+                                       fmt::join(lines, ", "));
 }
 
 std::string to_string(const Finding& finding) {
@@ -186,7 +150,8 @@ std::string to_string(const Finding& finding) {
     }
     text += fmt::format("{}: {} [{}]", name_of(finding.severity), finding.message,
                         rule_info(finding.rule).id);
-    for (const std::string& line : {describe_occurrence(finding), finding.hint}) {
+    for (const std::string& line :
+         {describe_occurrence(finding), describe_other_lines(finding), finding.hint}) {
         if (!line.empty()) text += fmt::format("\n{}{}", indent, line);
     }
     return printable(text);

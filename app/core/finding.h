@@ -28,6 +28,7 @@ enum class Rule {
     kernel_crashed,
     kernel_timeout,
     assertion_failed,
+    parameter_unset,
     surface_dimension_mismatch,
     surface_x_not_in_bytes,
     surface_type_mismatch,
@@ -43,7 +44,6 @@ enum class Rule {
     texels_unwritten,
     cpu_cast_out_of_range,
     devices_differ,
-    parameter_unset,
     binding_guessed,
     header_missing,
     // In traced programs only.
@@ -87,8 +87,8 @@ struct SourceLine {
 };
 
 struct ThreadPlace {
-    Point block;
-    Point thread;
+    Dim3 block;
+    Dim3 thread;
     bool operator==(const ThreadPlace&) const = default;
 };
 
@@ -111,7 +111,11 @@ struct Finding {
     std::string message;
     std::string hint;
     SourceLine where;
+    /// Further lines that have the same cause.
+    std::vector<SourceLine> other_lines;
     std::optional<Point> texel;
+    u64 slice = 0;  // or layer or face, and the mipmap level, that `texel` is in
+    int level = 0;
     std::string texture;  // the name of the texture that `texel` is in
     std::optional<ThreadPlace> first_thread;
     /// In a capture: the first call that shows it, and the resource that it is about, from 0.
@@ -124,13 +128,13 @@ struct Finding {
 };
 
 bool has_error(const std::vector<Finding>& findings);
-/// Sorts causes first, and marks the findings that follow from another.
-void fold_consequences(std::vector<Finding>& findings);
 
 /// "thread (1, 0) of block (0, 0)".
 std::string to_string(const ThreadPlace& place);
 /// "first at thread ..., then 1,217 more"; empty if there is nothing of the kind to say.
 std::string describe_occurrence(const Finding& finding);
+/// "also on lines 12, 13"; empty if there are none.
+std::string describe_other_lines(const Finding& finding);
 /// In a compiler's style, on several lines.
 std::string to_string(const Finding& finding);
 

@@ -22,6 +22,21 @@ struct Size {
     bool contains(Point p) const { return p.x >= 0 && p.y >= 0 && p.x < width && p.y < height; }
 };
 
+/// A grid's or a block's sides, or a position in one.
+struct Dim3 {
+    std::uint32_t x = 0;
+    std::uint32_t y = 0;
+    std::uint32_t z = 0;
+    bool operator==(const Dim3&) const = default;
+
+    std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+    /// The position of the `index`-th item, with x running fastest.
+    Dim3 position_of(std::uint64_t index) const {
+        return {static_cast<std::uint32_t>(index % x), static_cast<std::uint32_t>(index / x % y),
+                static_cast<std::uint32_t>(index / x / y)};
+    }
+};
+
 /// The position of the `index`-th item in rows of `width`.
 constexpr Point point_at(std::int64_t index, int width) {
     return {static_cast<int>(index % width), static_cast<int>(index / width)};

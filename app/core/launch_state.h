@@ -108,9 +108,12 @@ struct FastPath {
     u32 own_pitch;
 };
 
+/// A texture object and a surface object on one array. Further ones on it get further entries,
+/// which share its records.
 struct WatchedTexture {
     u64 texture_handle;
     u64 surface_handle;
+    int first_entry;  // of those for this array
     int width, height;
     TexelLayout layout;
     Sampler sampler;
@@ -132,7 +135,7 @@ struct LaunchState {
     u64 block_epochs;  // u32 a block: counts its barriers
     u64 tainted;       // a bit a thread: it has read NaN or infinity
     u32 launch;        // counts from 0 since the records were cleared
-    u32 is_trial;      // 1: record only history, and change no texture
+    u32 is_trial;      // 1: a trial launch, which records only history and writes no surface
     u32 traced_thread;
     int watched_texture, watched_x, watched_y;  // the texel whose writers are wanted; -1 for none
     int texture_count;

@@ -79,6 +79,10 @@ Size parse_size(std::string_view text, std::string_view what, std::optional<int>
 
 std::string to_string(Size size) { return fmt::format("{}x{}", size.width, size.height); }
 
+std::string to_string(Dim3 sides) {
+    return fmt::format("{}x{}{}", sides.x, sides.y, sides.z > 1 ? fmt::format("x{}", sides.z) : "");
+}
+
 std::string with_commas(std::uint64_t count) {
     std::string digits = std::to_string(count);
     for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");

@@ -28,6 +28,8 @@ std::optional<double> parse_number(std::string_view text);
 /// `640x480`, or one number with `lone_height` as the height. Throws UsageError naming `what`.
 Size parse_size(std::string_view text, std::string_view what, std::optional<int> lone_height = {});
 std::string to_string(Size size);
+/// "16x16", or with a depth above 1 "8x8x4".
+std::string to_string(Dim3 sides);
 
 /// 1234567 as "1,234,567".
 std::string with_commas(std::uint64_t count);

@@ -10,6 +10,7 @@
 #include "core/image/statistics.h"
 #include "core/interop_frame.h"
 #include "core/launch_state.h"
+#include "model/launch.h"
 
 namespace texscope {
 
@@ -70,15 +71,16 @@ class Texture {
     virtual void copy_to(u64 address, const Region& region) = 0;
     virtual void copy_from(u64 address) = 0;
 
-    /// Valid for launches within the current Access, and until another sampler is asked for.
-    virtual u64 texture_handle(const Sampler& sampler) = 0;
-    virtual u64 surface_handle() = 0;
+    /// Valid for launches within the current Access, and until that `view` is asked for with
+    /// another sampler. Each view, from 0 to below max_watched_textures, has a handle of its own.
+    virtual u64 texture_handle(const Sampler& sampler, int view) = 0;
+    virtual u64 surface_handle(int view) = 0;
 
     /// What this device's texture unit returns.
     virtual std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) = 0;
     virtual Statistics measure(const HistogramRange& range) = 0;
-    /// `other` is on the same device and has the same size.
-    virtual Difference compare(Texture& other) = 0;
+    /// Over the first `channels`. `other` is on the same device and has the same size.
+    virtual Difference compare(Texture& other, int channels) = 0;
 
     Image download(const Region& region) {
         Image image({shape_.format, region.taken()});
@@ -91,21 +93,15 @@ class Texture {
     Shape shape_;
 };
 
-struct LaunchShape {
-    Size grid;
-    Size block;
-    int shared_bytes = 0;
-    bool operator==(const LaunchShape&) const = default;
-};
-
 /// A Program, loaded, with variables of its own.
 class Module {
   public:
     virtual ~Module() = default;
     virtual void write_variable(const Symbol& variable, std::span<const u8> bytes) = 0;
     virtual std::vector<u8> read_variable(const Symbol& variable) = 0;
-    /// May return before the kernel ends. Throws KernelFault, as may Device::wait.
-    virtual void launch(const LaunchShape& shape, std::span<const std::vector<u8>> arguments,
+    /// The grid and the block are one deep. May return before the kernel ends. Throws KernelFault,
+    /// as may Device::wait.
+    virtual void launch(const LaunchShape& shape, std::span<const std::string> arguments,
                         double limit_seconds) = 0;
 };
 

@@ -50,7 +50,7 @@ class LaunchWriter {
         if (arguments.empty()) arguments.emplace_back("nullptr");
         const std::vector<std::size_t> variables = bound_variables(setup_);
         for (std::size_t i = 0; i < variables.size(); ++i) write_variable(variables[i], i);
-        if (const int shared = setup_.plan.launch.shared_bytes; shared > default_shared_limit) {
+        if (const u32 shared = setup_.plan.launch.shared_bytes; shared > default_shared_limit) {
             add("SET_UP", fmt::format("CUDA({}, {}));",
                                       runtime_ ? "cudaFuncSetAttribute(exported_kernel, "
                                                  "cudaFuncAttributeMaxDynamicSharedMemorySize"
@@ -262,8 +262,8 @@ class LaunchWriter {
 
 void describe_launch(const ExportSetup& setup, CudaApi api, Blanks& blanks) {
     const LaunchShape& launch = setup.plan.launch;
-    blanks.values["GRID"] = fmt::format("{}, {}", launch.grid.width, launch.grid.height);
-    blanks.values["BLOCK"] = fmt::format("{}, {}", launch.block.width, launch.block.height);
+    blanks.values["GRID"] = fmt::format("{}, {}", launch.grid.x, launch.grid.y);
+    blanks.values["BLOCK"] = fmt::format("{}, {}", launch.block.x, launch.block.y);
     blanks.values["SHARED"] = std::to_string(launch.shared_bytes);
     blanks.conditions["swaps"] = setup.swaps;
     blanks.conditions["in_place"] = setup.plan.works_in_place();

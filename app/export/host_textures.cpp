@@ -19,20 +19,23 @@ std::string upper_case(std::string_view text) {
     return upper;
 }
 
-/// As the launcher chooses it; nothing if the texture is never fetched from, in either role.
+/// Nothing if the texture is never fetched from, in either role.
 std::optional<Sampler> sampler_of(const ExportSetup& setup, const ExportedTexture& texture) {
-    const Plan& plan = setup.plan;
-    const auto fetcher = [&](const std::string& key) {
-        return parameter_for(plan, setup.signature(), key, Kind::texture);
-    };
-    const bool of_pair = !texture.key.starts_with('@');
-    if (of_pair && setup.swaps && (fetcher(input_key) != nullptr || fetcher(output_key) != nullptr))
-        return plan.sampler;
-    const Parameter* parameter = fetcher(texture.key);
-    if (parameter == nullptr) return std::nullopt;
-    if (texture.key == input_key || (of_pair && plan.can_swap())) return plan.sampler;
-    return sampler_for(*texture.shape.format, plan.sampler, setup.signature().usage,
-                       parameter->name);
+    std::optional<Sampler> sampler;
+    for (const Resource& object : setup.model.resources) {
+        if (object.kind != ResourceKind::texture) continue;
+        const std::string& key = setup.model.storage_of(object).name;
+        const bool takes_turns =
+            setup.swaps && !is_parameter_key(key) && !is_parameter_key(texture.key);
+        if (key != texture.key && !takes_turns) continue;
+        if (sampler && !(*sampler == object.view.sampler))
+            throw UsageError(
+                fmt::format("cannot export: {} has a sampler of its own, and an exported program "
+                            "has one for each texture",
+                            object.name));
+        sampler = object.view.sampler;
+    }
+    return sampler;
 }
 
 std::string sampler_body(const Format& format, const Sampler& sampler, CudaApi api) {

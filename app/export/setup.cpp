@@ -29,20 +29,23 @@ ExportSetup read_export_setup(const Settings& settings, Log& log) {
     on_cpu.device = "cpu";
     on_cpu.transport = Transport::automatic;
     on_cpu.checks = false;
+    // Nothing is run.
+    on_cpu.kernel.is_foreign = false;
     on_cpu.reference.clear();
+    on_cpu.missing_files.clear();
     Pipeline pipeline(log, std::nullopt);
     pipeline.configure(on_cpu);
     pipeline.install(compile_for_any_gpu(pipeline.compile_request()));
 
-    ExportSetup setup{*pipeline.compilation(), pipeline.plan()};
+    ExportSetup setup{*pipeline.compilation(), pipeline.plan(), pipeline.setup()};
     setup.swaps = settings.swap_each_step && setup.plan.can_swap();
     setup.findings = pipeline.findings();
     setup.textures = {{input_key, setup.plan.input, pipeline.texture(input_key).download()},
                       {output_key, setup.plan.output, {}}};
-    for (const auto& [key, resource] : pipeline.resources()) {
+    for (const auto& [key, held] : pipeline.textures()) {
         if (!key.starts_with('@')) continue;
-        setup.textures.push_back({key, resource.shape(),
-                                  resource.file.empty() ? Image() : resource.texture->download()});
+        setup.textures.push_back(
+            {key, held.shape(), held.file.empty() ? Image() : held.texture->download()});
     }
     return setup;
 }

@@ -16,6 +16,7 @@ struct ExportedTexture {
 struct ExportSetup {
     Compilation compilation;  // without a program if it failed
     Plan plan;
+    Setup model;
     std::vector<ExportedTexture> textures;  // the input, the output, then all others
     bool swaps = false;
     std::vector<Finding> findings;

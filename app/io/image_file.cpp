@@ -102,6 +102,11 @@ Picture read_picture(const std::filesystem::path& path, const std::optional<RawL
     }
 }
 
+void save_and_log(const std::filesystem::path& path, const Image& image, Log& log) {
+    for (const std::string& loss : save_image(path, image))
+        log.warning("file", fmt::format("{}: {}", path.string(), loss));
+}
+
 bool looks_like_picture(const std::filesystem::path& path) {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) return false;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/image/convert.h"
+#include "core/log.h"
 #include "io/raw.h"
 
 namespace texscope {
@@ -20,5 +21,8 @@ constexpr std::string_view savable_extensions = ".png .exr .npy .raw .bin";
 void require_savable_name(const std::filesystem::path& path);
 /// Saves atomically, and returns what the file's kind could not hold, in words. Throws FileError.
 std::vector<std::string> save_image(const std::filesystem::path& path, const Image& image);
+
+/// save_image, with each loss as a warning.
+void save_and_log(const std::filesystem::path& path, const Image& image, Log& log);
 
 }  // namespace texscope

@@ -1,5 +1,6 @@
 #include "lesson/outcome.h"
 
+#include "pipeline/inspect/comparison.h"
 #include "pipeline/pipeline.h"
 #include "trace/capture/reader.h"
 #include "trace/rules/rules.h"
@@ -23,8 +24,9 @@ Outcome run_kernel(const Lesson& lesson, const Part& part, Which which, const Se
         pipeline.can_step() && pipeline.step(static_cast<int>(part.versions[which].steps));
     if (has_run && !pipeline.settings().reference.empty() &&
         pipeline.texture(reference_key).shape().size == pipeline.plan().output.size)
-        outcome.differing_texels =
-            pipeline.texture(output_key).compare(pipeline.texture(reference_key)).texels;
+        outcome.differing_texels = compare_textures(pipeline.textures().at(output_key),
+                                                    pipeline.textures().at(reference_key))
+                                       .texels;
     outcome.findings = pipeline.findings();
     // How the workbench bound the kernel is no part of the lesson.
     std::erase_if(outcome.findings,

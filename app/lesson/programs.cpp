@@ -79,9 +79,10 @@ ProgramRun live_run(const Lesson& lesson, const Version& version, const fs::path
         std::vector<std::string> environment;
         for (const auto& [name, value] : version.environment)
             environment.push_back(name + "=" + value);
-        const ProgramResult traced = run_program({own_executable().parent_path() / "texscope",
-                                                  "trace", "-o", run.capture, "--", program},
-                                                 time_limit, environment, lesson.folder);
+        const ProgramResult traced =
+            run_program({own_executable().parent_path() / "texscope", "trace", "--all-sources",
+                         "-o", run.capture, "--", program},
+                        time_limit, environment, lesson.folder);
         if (file_stamp(run.capture / trace::event_log_name) == 0)
             throw SystemError(std::string(trim(traced.errors)));
         run.output = traced.output;

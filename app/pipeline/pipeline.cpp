@@ -1,7 +1,12 @@
 #include "pipeline/pipeline.h"
 
+#include <utility>
+
+#include "check/finding_list.h"
 #include "device/devices.h"
+#include "pipeline/plan/plan_setup.h"
 #include "pipeline/rebuild.h"
+#include "pipeline/workspace/consent.h"
 
 namespace texscope {
 namespace {
@@ -18,9 +23,11 @@ Pipeline::Pipeline(Log& log, std::optional<GlFacts> gl) : log_(log), gl_(std::mo
 void Pipeline::configure(const Settings& settings) { rebuild(settings, program_); }
 
 void Pipeline::rebuild(const Settings& settings, std::shared_ptr<const Program> program) {
-    const bool new_source = !source_ || source_->choice() != settings.input;
+    const bool is_missing = settings.missing_files.contains(settings.input.name);
+    const bool new_source =
+        !source_ || source_->choice() != settings.input || source_->is_missing() != is_missing;
     const std::shared_ptr<const Source> source =
-        new_source ? std::make_shared<Source>(settings.input, log_) : source_;
+        new_source ? std::make_shared<Source>(settings.input, is_missing, log_) : source_;
     const bool same_device =
         device_ && (settings.device == settings_.device || settings.device == device_->info().id) &&
         settings.transport == settings_.transport;
@@ -34,15 +41,23 @@ void Pipeline::rebuild(const Settings& settings, std::shared_ptr<const Program> 
     if (program && !program->can_run_for(request)) program.reset();
     const Signature* signature = program ? &program->signature : nullptr;
     Plan plan = make_plan(settings, source->file_shape(), signature);
-    Resources resources = build_resources(
-        {*device, settings, plan, signature, *source, log_, resources_, same_device,
+    HeldTextures textures = build_textures(
+        {*device, settings, plan, signature, *source, log_, textures_, same_device,
          progress_.input_is_source, progress_.input_is_source && progress_.step == 0, new_source});
 
+    Setup setup = signature != nullptr ? make_setup(settings, *signature, textures, plan) : Setup();
+    const bool awaits_consent =
+        program && (program == program_ ? awaits_consent_ : needs_consent(*program));
+    if (!same_device && launcher_) state_to_restore_ = kernel_state();
+
     // Nothing fails from here on. What lives on the old device goes before it does.
+    if (settings.kernel != settings_.kernel) state_to_restore_.reset();
     if (!same_device || program != program_) launcher_.reset();
+    setup_ = std::move(setup);
+    awaits_consent_ = awaits_consent;
     launcher_is_prepared_ = false;
     launch_findings_.clear();
-    resources_ = std::move(resources);
+    textures_ = std::move(textures);
     device_ = device;
     source_ = source;
     settings_ = settings;
@@ -57,7 +72,6 @@ CompileRequest Pipeline::compile_request() const {
 }
 
 std::optional<CompileRequest> Pipeline::wanted_compile() const {
-    if (stills_) return std::nullopt;
     CompileRequest wanted = compile_request();
     if (!compilation_) return wanted;
     CompileRequest last = compilation_->request;
@@ -87,13 +101,17 @@ void Pipeline::compile_if_wanted() {
 }
 
 bool Pipeline::can_step() const {
-    return program_ && program_->request.target == device_->info().target &&
+    return program_ && !awaits_consent_ && program_->request.target == device_->info().target &&
            !has_error(plan_.findings);
 }
 
 void Pipeline::prepare_launcher() {
-    if (!launcher_) launcher_ = std::make_unique<Launcher>(*device_, program_);
-    if (!launcher_is_prepared_) launcher_->prepare(plan_, resources_, settings_.timeout_seconds);
+    if (!launcher_) {
+        launcher_ = std::make_unique<Launcher>(*device_, program_);
+        saved_state_ = state_to_restore_.value_or(KernelState());
+    }
+    if (!launcher_is_prepared_)
+        launcher_->prepare(setup_, plan_, textures_, settings_.timeout_seconds);
     launcher_is_prepared_ = true;
     launcher_->watch(watch_);
 }
@@ -110,13 +128,18 @@ bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
     const bool in_place = plan_.works_in_place();
     const Device::Access access(*device_);
     try {
+        if (state_to_restore_)
+            launcher_->restore_state(*std::exchange(state_to_restore_, std::nullopt));
         for (int i = 0; i < count; ++i) {
             if (!again && settings_.swap_each_step && progress_.result_pending && plan_.can_swap())
                 swap();
             if (in_place)
                 texture(output_key).upload(reshape(texture(input_key).download(), plan_.output));
-            for (auto& [key, resource] : resources_) {
-                if (launcher_->may_write(key)) resource.touch();
+            for (auto& [key, held] : textures_) {
+                if (!launcher_->may_write(key)) continue;
+                held.touch();
+                held.contents = {Contents::Kind::computed, program_->signature.entry,
+                                 progress_.step + (again ? 0 : 1)};
             }
             progress_.input_is_source =
                 progress_.input_is_source && !launcher_->may_write(input_key);
@@ -126,6 +149,7 @@ bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
             if (after_each) after_each();
         }
         launch_findings_ = launcher_->collect(log_);
+        save_state_if_due();
     } catch (const KernelFault& fault) {
         record_fault(fault);
         return false;
@@ -136,7 +160,28 @@ bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
     return true;
 }
 
+KernelState Pipeline::kernel_state() {
+    if (state_to_restore_ || !launcher_) return state_to_restore_.value_or(KernelState());
+    const Device::Access access(*device_);
+    return launcher_->changed_state();
+}
+
+void Pipeline::save_state_if_due() {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::milliseconds unnoticed(5);
+    constexpr int time_share = 100;  // at most one part in this many
+    const Clock::time_point start = Clock::now();
+    if (!device_->info().target.is_cpu() || start < next_state_save_) return;
+    saved_state_ = launcher_->changed_state();
+    const Clock::duration took = Clock::now() - start;
+    if (took > unnoticed) next_state_save_ = start + took * time_share;
+}
+
 void Pipeline::record_fault(const KernelFault& fault) {
+    if (fault.kind != KernelFault::Kind::refused) {
+        launcher_.reset();
+        state_to_restore_ = saved_state_;
+    }
     // The output is half written, so the input stays the input.
     progress_.result_pending = false;
     shows_last_step_ = false;
@@ -147,8 +192,8 @@ void Pipeline::record_fault(const KernelFault& fault) {
 void Pipeline::swap() {
     if (!plan_.can_swap())
         throw UsageError("the textures cannot swap roles: their size or format differs");
-    std::swap(resources_.at(input_key), resources_.at(output_key));
-    progress_.a_is_input = !progress_.a_is_input;
+    std::swap(textures_.at(input_key), textures_.at(output_key));
+
     progress_.result_pending = false;
     progress_.input_is_source = false;
     shows_last_step_ = false;
@@ -156,15 +201,17 @@ void Pipeline::swap() {
 
 void Pipeline::reset() {
     const Image input = source_->image(plan_.input, log_);
-    if (!progress_.a_is_input && plan_.can_swap()) swap();
-    resources_.erase(cpu_result_key);
+    if (textures_.at(input_key).label != "A" && plan_.can_swap()) swap();
+    textures_.erase(cpu_result_key);
     const Device::Access access(*device_);
-    for (auto& [key, resource] : resources_) {
-        if (!resource.file.empty()) continue;
-        resource.texture->upload(key == input_key ? input : Image(resource.shape()));
-        resource.touch();
+    for (auto& [key, held] : textures_) {
+        if (!held.file.empty()) continue;
+        held.texture->upload(key == input_key ? input : Image(held.shape()));
+        held.contents = key == input_key ? source_->contents() : Contents();
+        held.touch();
     }
-    progress_ = {0, false, true, progress_.a_is_input};
+    progress_ = {};
+    state_to_restore_.reset();
     shows_last_step_ = false;
     launcher_.reset();
     launcher_is_prepared_ = false;
@@ -174,47 +221,60 @@ void Pipeline::reset() {
 
 Checkpoint Pipeline::checkpoint() {
     const Device::Access access(*device_);
-    return {progress_, texture(input_key).download(), texture(output_key).download()};
+    Checkpoint checkpoint{progress_, {}, kernel_state()};
+    for (const auto& [key, held] : textures_) {
+        if (held.file.empty() || held.contents.kind != Contents::Kind::loaded)
+            checkpoint.textures[key] = {held.label, held.contents, held.texture->download()};
+    }
+    return checkpoint;
 }
 
 void Pipeline::restore(const Checkpoint& checkpoint) {
+    if (const auto kept = checkpoint.textures.find(cpu_result_key);
+        kept != checkpoint.textures.end())
+        hold(cpu_result_key, kept->second.label, kept->second.texels);
     const Device::Access access(*device_);
     progress_ = checkpoint.progress;
     shows_last_step_ = false;
-    for (const bool is_input : {true, false}) {
-        Resource& resource = resources_.at(is_input ? input_key : output_key);
-        resource.texture->upload(
-            reshape(is_input ? checkpoint.input : checkpoint.output, resource.shape()));
-        resource.label = is_input == progress_.a_is_input ? "A" : "B";
-        resource.touch();
+    for (auto& [key, held] : textures_) {
+        const auto saved = checkpoint.textures.find(key);
+        if (saved == checkpoint.textures.end()) continue;
+        held.texture->upload(reshape(saved->second.texels, held.shape()));
+        held.label = saved->second.label;
+        held.contents = saved->second.contents;
+        held.touch();
     }
+    launcher_.reset();
+    launcher_is_prepared_ = false;
+    state_to_restore_ = checkpoint.state;
 }
 
 void Pipeline::hold(const std::string& key, const std::string& label, const Image& image) {
-    resources_[key] = make_resource(*device_, image.shape(), image, label);
+    textures_[key] = make_held_texture(*device_, image.shape(), image, label);
+    textures_[key].contents = {Contents::Kind::computed, program_ ? program_->signature.entry : "",
+                               progress_.step};
 }
 
 void Pipeline::add_finding(Finding finding) { added_findings_.push_back(std::move(finding)); }
 
 void Pipeline::watch(const std::optional<Watch>& texel) { watch_ = texel; }
 
-TexelHistory Pipeline::history(const std::string& key, Point texel) {
+std::optional<TexelHistory> Pipeline::history(const std::string& key, Point texel) {
     if (!shows_last_step_ || !can_step())
-        return {texel, "run a step to see which thread writes this texel"};
+        return TexelHistory{texel, "run a step to see which thread writes this texel"};
     if (!texture(key).shape().size.contains(texel))
-        return {texel, "this texel is outside the texture"};
-    if (!launcher_is_prepared_) return {texel, "the settings have changed; run a step"};
+        return TexelHistory{texel, "this texel is outside the texture"};
+    if (!launcher_is_prepared_) return TexelHistory{texel, "the settings have changed; run a step"};
     const Device::Access access(*device_);
     try {
         return launcher_->history(key, texel);
     } catch (const KernelFault& fault) {
         record_fault(fault);
-        return {texel, "the kernel faulted when it was run again"};
+        return TexelHistory{texel, "the kernel faulted when it was run again"};
     }
 }
 
 Image Pipeline::read_marks(const std::string& key, const Region& region) {
-    if (stills_) return key == output_key ? stills_->marks.in(region) : Image();
     const bool marked =
         std::any_of(launch_findings_.begin(), launch_findings_.end(), [&](const Finding& finding) {
             return finding.texture == key && !settings_.allowed.contains(finding.rule) &&
@@ -227,18 +287,29 @@ Image Pipeline::read_marks(const std::string& key, const Region& region) {
 }
 
 std::vector<Finding> Pipeline::findings() const {
-    std::vector<Finding> all = added_findings_;
-    if (compilation_ && compilation_->request.kernel.source == settings_.kernel.source) {
-        all.insert(all.end(), compilation_->findings.begin(), compilation_->findings.end());
+    FindingList all;
+    all.add(added_findings_);
+    if (compilation_ && compilation_->request.kernel.source == settings_.kernel.source)
+        all.add(compilation_->findings);
+    if (awaits_consent_)
+        all.add({Rule::launch_invalid,
+                 "the kernel came in a workspace or a capture, and waits for your yes, as the CPU "
+                 "device has no sandbox on this machine",
+                 "in the window, F5 asks again; on the command line, add --trust",
+                 program_->signature.where});
+    for (const Finding& planned : plan_.findings) {
+        // A launch may have shown what the unset parameter brings about.
+        const bool is_outdone =
+            planned.rule == Rule::parameter_unset &&
+            std::any_of(launch_findings_.begin(), launch_findings_.end(),
+                        [&](const Finding& finding) {
+                            return finding.rule == planned.rule &&
+                                   split(finding.message, ' ')[0] == split(planned.message, ' ')[0];
+                        });
+        if (!is_outdone) all.add(planned);
     }
-    all.insert(all.end(), plan_.findings.begin(), plan_.findings.end());
-    all.insert(all.end(), launch_findings_.begin(), launch_findings_.end());
-    // What keeps the kernel from running at all cannot be silenced.
-    std::erase_if(all, [&](const Finding& finding) {
-        return settings_.allowed.contains(finding.rule) && !stops_kernel(finding.rule);
-    });
-    fold_consequences(all);
-    return all;
+    all.add(launch_findings_);
+    return std::move(all).ranked(settings_.allowed);
 }
 
 InteropFrame Pipeline::interop_frame() const {
@@ -246,7 +317,7 @@ InteropFrame Pipeline::interop_frame() const {
     InteropFrame frame = device_->interop_frame();
     for (const std::string& key : {input_key, output_key}) {
         InteropTexture handles = texture(key).interop_handles();
-        handles.label = resources_.at(key).label;
+        handles.label = textures_.at(key).label;
         handles.role = key;
         frame.textures.insert(handles.label == "A" ? frame.textures.begin() : frame.textures.end(),
                               handles);

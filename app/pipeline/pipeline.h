@@ -3,9 +3,9 @@
 #pragma once
 
 #include "gl/context.h"
+#include "pipeline/inspect/texel_source.h"
 #include "pipeline/launch/launcher.h"
 #include "pipeline/source.h"
-#include "pipeline/stills.h"
 
 namespace texscope {
 
@@ -16,17 +16,22 @@ struct Progress {
     /// next step, so that a step's input and output are seen side by side until then.
     bool result_pending = false;
     bool input_is_source = true;
-    bool a_is_input = true;
 };
 
 /// Enough to carry on elsewhere: in another process, or on another device.
 struct Checkpoint {
+    struct Saved {
+        std::string label;
+        Contents contents;
+        Image texels;
+    };
+
     Progress progress;
-    Image input;
-    Image output;
+    std::map<std::string, Saved> textures;  // all but those that are as their file has them
+    KernelState state;
 };
 
-class Pipeline {
+class Pipeline final : public TexelSource {
   public:
     /// `gl` describes the thread's GL context, if it has one.
     Pipeline(Log& log, std::optional<GlFacts> gl);
@@ -34,11 +39,6 @@ class Pipeline {
     /// Texels are kept, converted if need be. Throws Error, and then nothing has changed.
     void configure(const Settings& settings);
     bool is_configured() const { return device_ != nullptr; }
-
-    /// Instead of ever being configured: holds them as input and output on the CPU, with no kernel.
-    void show(Stills stills);
-    /// Nothing unless it shows stills. Their images are in the textures.
-    const std::optional<Stills>& stills() const { return stills_; }
 
     /// What should be compiled now, if the latest compilation is not for these settings.
     std::optional<CompileRequest> wanted_compile() const;
@@ -48,6 +48,8 @@ class Pipeline {
     /// Compiles what is wanted and installs it, on this thread.
     void compile_if_wanted();
 
+    /// Whether the kernel waits for the user's yes: see consent.h.
+    bool awaits_consent() const { return awaits_consent_; }
     bool can_step() const;
     /// One frame: all steps within one map. A fault becomes a finding, and returns false.
     /// `after_each` is called when each step has been launched.
@@ -69,25 +71,30 @@ class Pipeline {
     void add_finding(Finding finding);
 
     void watch(const std::optional<Watch>& texel);
-    TexelHistory history(const std::string& key, Point texel);
+    std::optional<TexelHistory> history(const std::string& key, Point texel) override;
     /// Empty unless the last step left marks there.
-    Image read_marks(const std::string& key, const Region& region);
+    Image read_marks(const std::string& key, const Region& region) override;
 
     /// Sorted and folded, without those that are allowed.
     std::vector<Finding> findings() const;
     Log& log() const { return log_; }
-    Device& device() const { return *device_; }
+    Device& device() const override { return *device_; }
     Transport transport() const;
     /// The last frame's calls, and A and B as they are now. Empty without interop.
     InteropFrame interop_frame() const;
     const Settings& settings() const { return settings_; }
     const Plan& plan() const { return plan_; }
     const Progress& progress() const { return progress_; }
-    const Resources& resources() const { return resources_; }
-    Texture& texture(const std::string& key) const { return *resources_.at(key).texture; }
+    /// Empty without a kernel.
+    const Setup& setup() const { return setup_; }
+    const Sampler& sampler() const override { return plan_.sampler; }
+    const HeldTextures& textures() const override { return textures_; }
+    Texture& texture(const std::string& key) const { return *textures_.at(key).texture; }
     /// The kernel that steps run; null if there is none for these settings.
     const std::shared_ptr<const Program>& program() const { return program_; }
     const std::shared_ptr<const Compilation>& compilation() const { return compilation_; }
+    /// Those that findings() is about: since the kernel or a setting changed.
+    u32 judged_launches() const { return launcher_is_prepared_ ? launcher_->launches() : 0; }
     double kernel_seconds() const { return launcher_ ? launcher_->kernel_seconds() : 0; }
 
   private:
@@ -96,6 +103,8 @@ class Pipeline {
     bool run_steps(int count, const Mouse& mouse, bool again,
                    const std::function<void()>& after_each);
     void record_fault(const KernelFault& fault);
+    void save_state_if_due();
+    KernelState kernel_state();
 
     Log& log_;
     std::optional<GlFacts> gl_;
@@ -103,10 +112,12 @@ class Pipeline {
     std::shared_ptr<const Source> source_;
     std::shared_ptr<const Compilation> compilation_;
     std::shared_ptr<const Program> program_;
+    bool awaits_consent_ = false;
     Plan plan_;
+    Setup setup_;
     // The device is declared before all that lives on it, and so is destroyed after.
     std::shared_ptr<Device> device_;
-    Resources resources_;
+    HeldTextures textures_;
     std::unique_ptr<Launcher> launcher_;
     bool launcher_is_prepared_ = false;
     Progress progress_;
@@ -115,7 +126,11 @@ class Pipeline {
     std::optional<Watch> watch_;
     std::vector<Finding> launch_findings_;
     std::vector<Finding> added_findings_;
-    std::optional<Stills> stills_;
+    /// For the next launcher: from another device or process, or from before a fault.
+    std::optional<KernelState> state_to_restore_;
+    /// On the CPU a fault takes the kernel's variables, and leaves the textures.
+    KernelState saved_state_;
+    std::chrono::steady_clock::time_point next_state_save_;
 };
 
 }  // namespace texscope

@@ -6,40 +6,47 @@
 namespace texscope {
 namespace {
 
-const Resource* earlier(const Rebuild& rebuild, const std::string& key) {
+const HeldTexture* earlier(const Rebuild& rebuild, const std::string& key) {
     const auto found = rebuild.before.find(key);
     return found != rebuild.before.end() ? &found->second : nullptr;
 }
 
 /// The earlier texture itself if it will do; else a new one with its texels; else zeros.
-Resource carried_over(const Rebuild& rebuild, const Resource* old, const Shape& shape,
-                      const std::string& label) {
-    if (old == nullptr) return make_resource(rebuild.device, shape, {}, label);
+HeldTexture carried_over(const Rebuild& rebuild, const HeldTexture* old, const Shape& shape,
+                         const std::string& label) {
+    if (old == nullptr) return make_held_texture(rebuild.device, shape, {}, label);
     if (rebuild.same_device && old->shape() == shape) return *old;
-    Resource moved =
-        make_resource(rebuild.device, shape, reshape(old->texture->download(), shape), old->label);
+    HeldTexture moved = make_held_texture(rebuild.device, shape,
+                                          reshape(old->texture->download(), shape), old->label);
     moved.file = old->file;
+    moved.channels = old->channels;
+    moved.contents = old->contents;
     return moved;
 }
 
 /// `wanted` gives the format for a file of this one.
-Resource from_file(const Rebuild& rebuild, const std::string& key, const std::string& path,
-                   const std::function<const Format*(const Format&)>& wanted) {
-    if (const Resource* old = earlier(rebuild, key);
+HeldTexture from_file(const Rebuild& rebuild, const std::string& key, const std::string& path,
+                      const std::function<const Format*(const Format&)>& wanted) {
+    if (const HeldTexture* old = earlier(rebuild, key);
         old != nullptr && old->file == path &&
         wanted(*old->shape().format) == old->shape().format) {
         return carried_over(rebuild, old, old->shape(), {});
     }
-    const Source source({path, std::nullopt}, rebuild.log);
+    const Source source({path, std::nullopt}, rebuild.settings.missing_files.contains(path),
+                        rebuild.log);
     Shape shape = source.file_shape().value_or(rebuild.plan.input);
     shape.format = wanted(*shape.format);
-    Resource loaded = make_resource(rebuild.device, shape, source.image(shape, rebuild.log),
-                                    std::filesystem::path(path).filename());
+    HeldTexture loaded = make_held_texture(rebuild.device, shape, source.image(shape, rebuild.log),
+                                           std::filesystem::path(path).filename());
+    if (source.is_missing()) return loaded;
     loaded.file = path;
+    loaded.channels = source.channels();
+    loaded.contents = source.contents();
     return loaded;
 }
 
-Resource for_parameter(const Rebuild& rebuild, const Parameter& parameter, const Binding& binding) {
+HeldTexture for_parameter(const Rebuild& rebuild, const Parameter& parameter,
+                          const Binding& binding) {
     const auto suitable = [&](const Format& format) {
         const bool fits =
             parameter.kind != Parameter::Kind::pointer || element_fits(parameter.element, format);
@@ -64,7 +71,7 @@ Resource for_parameter(const Rebuild& rebuild, const Parameter& parameter, const
         format_for_element(parameter.element) != nullptr) {
         shape.format = counters ? &format_named("r32ui") : format_for_element(parameter.element);
     }
-    const Resource* old = earlier(rebuild, binding.texture);
+    const HeldTexture* old = earlier(rebuild, binding.texture);
     const bool keep =
         old != nullptr && old->file.empty() && old->shape() == shape && !rebuild.new_source;
     return carried_over(rebuild, keep ? old : nullptr, shape, parameter.name);
@@ -72,25 +79,18 @@ Resource for_parameter(const Rebuild& rebuild, const Parameter& parameter, const
 
 }  // namespace
 
-Resource make_resource(Device& device, const Shape& shape, const Image& image, std::string label) {
-    require_within_limits(shape);
-    Resource resource{device.make_texture(shape), std::move(label), {}};
-    if (!image.empty()) resource.texture->upload(image);
-    resource.touch();
-    return resource;
-}
-
-Resources build_resources(const Rebuild& rebuild) {
+HeldTextures build_textures(const Rebuild& rebuild) {
     const Plan& plan = rebuild.plan;
     require_within_limits(plan.input);
     require_within_limits(plan.output);
-    const Resource* input = rebuild.new_source ? nullptr : earlier(rebuild, input_key);
-    const Resource* output = rebuild.new_source ? nullptr : earlier(rebuild, output_key);
-    Resources built;
+    const HeldTexture* input = rebuild.new_source ? nullptr : earlier(rebuild, input_key);
+    const HeldTexture* output = rebuild.new_source ? nullptr : earlier(rebuild, output_key);
+    HeldTextures built;
     if (input == nullptr || (rebuild.reload_input && input->shape() != plan.input)) {
-        built[input_key] =
-            make_resource(rebuild.device, plan.input, rebuild.source.image(plan.input, rebuild.log),
-                          input != nullptr ? input->label : "A");
+        built[input_key] = make_held_texture(rebuild.device, plan.input,
+                                             rebuild.source.image(plan.input, rebuild.log),
+                                             input != nullptr ? input->label : "A");
+        built[input_key].contents = rebuild.source.contents();
     } else {
         built[input_key] = carried_over(rebuild, input, plan.input, {});
     }
@@ -106,7 +106,8 @@ Resources build_resources(const Rebuild& rebuild) {
             built[binding.texture] =
                 for_parameter(rebuild, rebuild.signature->parameters[i], binding);
     }
-    if (!rebuild.settings.reference.empty()) {
+    if (!rebuild.settings.reference.empty() &&
+        !rebuild.settings.missing_files.contains(rebuild.settings.reference)) {
         // A file does not say whether its bytes are normalized, so it follows the output in that.
         built[reference_key] = from_file(
             rebuild, reference_key, rebuild.settings.reference, [&](const Format& format) {
@@ -116,7 +117,7 @@ Resources build_resources(const Rebuild& rebuild) {
                            : &format;
             });
     }
-    if (const Resource* held = earlier(rebuild, cpu_result_key);
+    if (const HeldTexture* held = earlier(rebuild, cpu_result_key);
         held != nullptr && held->shape() == plan.output) {
         built[cpu_result_key] = carried_over(rebuild, held, plan.output, {});
     }

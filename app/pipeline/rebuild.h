@@ -1,8 +1,8 @@
 // Making the textures that a Plan needs, from those that there are.
 #pragma once
 
+#include "pipeline/held_texture.h"
 #include "pipeline/plan/plan.h"
-#include "pipeline/resources.h"
 #include "pipeline/source.h"
 
 namespace texscope {
@@ -15,7 +15,7 @@ struct Rebuild {
     const Source& source;
     Log& log;
 
-    const Resources& before;
+    const HeldTextures& before;
     bool same_device;
     /// Whether an input that changes shape comes from the source again, not from its texels.
     bool reload_input;
@@ -26,9 +26,6 @@ struct Rebuild {
 };
 
 /// Shares the textures that need no change, and leaves `before` as it is. Throws Error.
-Resources build_resources(const Rebuild& rebuild);
-
-/// Zeros if `image` is empty.
-Resource make_resource(Device& device, const Shape& shape, const Image& image, std::string label);
+HeldTextures build_textures(const Rebuild& rebuild);
 
 }  // namespace texscope

@@ -9,8 +9,8 @@ void put_text(Message& message, std::string_view text) {
     message.put_bytes(text.data(), text.size());
 }
 
-std::string_view texels_of(const Image& image) {
-    return {reinterpret_cast<const char*>(image.bytes().data()), image.bytes().size()};
+std::string_view text_of(std::span<const u8> bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 }  // namespace
@@ -18,6 +18,7 @@ std::string_view texels_of(const Image& image) {
 void store_session(RecoveryMemory& recovery, const Session& session) {
     Message message;
     put_text(message, settings_json(session.settings));
+    message.put(session.settings.sampler.chosen);
     put_text(message, session.view_json);
     put_text(message, session.kernel_place.file);
     message.put(session.kernel_place.line);
@@ -38,6 +39,7 @@ std::optional<Session> load_session(const RecoveryMemory& recovery) {
     if (message.bytes().empty()) return std::nullopt;
     Session session;
     apply_settings_json(session.settings, message.take_bytes());
+    session.settings.sampler.chosen = message.take<u8>();
     session.view_json = message.take_bytes();
     session.kernel_place.file = message.take_bytes();
     session.kernel_place.line = message.take<int>();
@@ -54,14 +56,29 @@ std::optional<Session> load_session(const RecoveryMemory& recovery) {
 void store_checkpoint(RecoveryMemory& recovery, const Checkpoint& checkpoint) {
     Message header;
     header.put(checkpoint.progress);
-    for (const Image* image : {&checkpoint.input, &checkpoint.output}) {
-        put_text(header, image->format().name);
-        header.put(image->size());
+    header.put(checkpoint.textures.size());
+    std::vector<std::string_view> parts(1);
+    for (const auto& [key, saved] : checkpoint.textures) {
+        for (const std::string_view text :
+             {std::string_view(key), std::string_view(saved.label),
+              std::string_view(saved.contents.origin), saved.texels.format().name})
+            put_text(header, text);
+        header.put(saved.contents.kind);
+        header.put(saved.contents.step);
+        header.put(saved.texels.size());
+        parts.push_back(text_of(saved.texels.bytes()));
+    }
+    header.put(checkpoint.state.size());
+    for (const auto& [name, bytes] : checkpoint.state) {
+        put_text(header, name);
+        header.put(bytes.size());
+        parts.push_back(text_of(bytes));
     }
     // Laid out as put_bytes would, without another copy of the texels.
-    header.put(texels_of(checkpoint.input).size() + texels_of(checkpoint.output).size());
-    const std::array<std::string_view, 3> parts{header.bytes(), texels_of(checkpoint.input),
-                                                texels_of(checkpoint.output)};
+    std::size_t total = 0;
+    for (const std::string_view part : parts) total += part.size();
+    header.put(total);
+    parts[0] = header.bytes();
     recovery.store(Slot::texels, parts);
 }
 
@@ -69,13 +86,25 @@ std::optional<Checkpoint> load_checkpoint(const RecoveryMemory& recovery) {
     Message message(recovery.load(Slot::texels));
     if (message.bytes().empty()) return std::nullopt;
     Checkpoint checkpoint{message.take<Progress>(), {}, {}};
-    for (Image* image : {&checkpoint.input, &checkpoint.output})
-        *image = Image({&format_named(message.take_bytes()), message.take<Size>()});
-    std::string_view texels = message.take_bytes();
-    for (Image* image : {&checkpoint.input, &checkpoint.output}) {
-        texels.remove_prefix(
-            texels.copy(reinterpret_cast<char*>(image->bytes().data()), image->bytes().size()));
+    std::vector<std::span<u8>> parts;
+    for (auto count = message.take<std::size_t>(); count > 0; --count) {
+        Checkpoint::Saved& saved = checkpoint.textures[std::string(message.take_bytes())];
+        saved.label = message.take_bytes();
+        saved.contents.origin = message.take_bytes();
+        const Format& format = format_named(message.take_bytes());
+        saved.contents.kind = message.take<Contents::Kind>();
+        saved.contents.step = message.take<u64>();
+        saved.texels = Image({&format, message.take<Size>()});
+        parts.push_back(saved.texels.bytes());
     }
+    for (auto count = message.take<std::size_t>(); count > 0; --count) {
+        std::vector<u8>& bytes = checkpoint.state[std::string(message.take_bytes())];
+        bytes.resize(message.take<std::size_t>());
+        parts.emplace_back(bytes);
+    }
+    std::string_view rest = message.take_bytes();
+    for (const std::span<u8> part : parts)
+        rest.remove_prefix(rest.copy(reinterpret_cast<char*>(part.data()), part.size()));
     return checkpoint;
 }
 

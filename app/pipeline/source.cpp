@@ -6,8 +6,10 @@
 
 namespace texscope {
 
-Source::Source(const InputSource& choice, Log& log)
-    : choice_(choice), pattern_(find_pattern(choice.name)) {
+Source::Source(const InputSource& choice, bool is_missing, Log& log)
+    : choice_(choice),
+      is_missing_(is_missing),
+      pattern_(is_missing ? Pattern::zero : find_pattern(choice.name)) {
     if (pattern_) return;
     std::error_code ignored;
     if (choice.name.find_first_of("./") == std::string::npos &&
@@ -28,6 +30,16 @@ std::optional<Shape> Source::file_shape() const {
     const int channels = picture_.grey && picture_.channels == 2 ? 4 : layout.channels;
     return Shape{&format_with(layout.numeric, channels, layout.channel_bytes),
                  picture_.image.size()};
+}
+
+int Source::channels() const {
+    if (pattern_) return 4;
+    return picture_.grey ? picture_.channels + 2 : picture_.channels;
+}
+
+Contents Source::contents() const {
+    if (is_missing_) return {};
+    return {Contents::Kind::loaded, std::filesystem::path(choice_.name).filename()};
 }
 
 Image Source::image(const Shape& shape, Log& log) const {

@@ -184,6 +184,12 @@ bool is_in_cache(const fs::path& path) {
 
 fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 
+void make_config_folder() {
+    std::error_code ignored;
+    if (fs::create_directories(config_folder(), ignored))
+        fs::permissions(config_folder(), fs::perms::owner_all, ignored);
+}
+
 fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 std::optional<fs::path> find_program(const std::string& name) {

@@ -40,6 +40,8 @@ std::filesystem::path cache_folder();
 bool is_in_cache(const std::filesystem::path& path);
 /// Under XDG_CONFIG_HOME. It may not exist yet.
 std::filesystem::path config_folder();
+/// Private to the user. If this fails, so does the write that follows, and that says why.
+void make_config_folder();
 std::filesystem::path own_executable();
 /// Searches PATH unless `name` holds a slash.
 std::optional<std::filesystem::path> find_program(const std::string& name);

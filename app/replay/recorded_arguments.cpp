@@ -25,23 +25,37 @@ std::optional<u64> packed_pitch(const RecordedArguments& recorded, const Paramet
         !name.ends_with("step"))
         return std::nullopt;
     std::optional<u64> packed;
-    for (const RecordedReference& pointer : recorded.references) {
-        if (pointer.kind != Kind::pointer) continue;
-        if (packed && std::pair(pointer.argument, pointer.offset) >
+    for (const Reference& pointer : recorded.launch().references) {
+        const MemoryInfo& memory = recorded.setup.resources[pointer.resource].memory;
+        if (!memory.texel) continue;
+        if (packed && std::pair<std::size_t, std::size_t>(pointer.argument, pointer.at) >
                           std::pair(parameter.slot, parameter.offset))
             break;
-        for (const int unit : {1, int{pointer.texel.channel_bytes}, pointer.texel.bytes()}) {
-            if (value * unit == static_cast<double>(pointer.pitch))
-                packed = pointer.row_bytes / unit;
+        for (const int unit : {1, int{memory.texel->channel_bytes}, memory.texel->bytes()}) {
+            if (value * unit == static_cast<double>(memory.pitch)) packed = memory.row_bytes / unit;
         }
     }
     return packed;
 }
 
+bool refers_to(const Parameter& parameter, ResourceKind kind) {
+    if (kind == ResourceKind::texture) return parameter.kind == Kind::texture;
+    return parameter.kind == (kind == ResourceKind::surface ? Kind::surface : Kind::pointer);
+}
+
 }  // namespace
 
+Sampler flat_sampler(const Sampler& sampler) {
+    Sampler flat{sampler.filter, sampler.address_x, sampler.address_y, sampler.read_mode,
+                 sampler.normalized};
+    std::copy_n(sampler.border, 4, flat.border);
+    return flat;
+}
+
 bool RecordedArguments::suit(const Signature& signature) const {
-    if (bare_name(signature.entry) != bare_name(entry) || signature.argument_count != bytes.size())
+    const std::vector<std::string>& bytes = launch().arguments;
+    if (bare_name(signature.entry) != bare_name(entry()) ||
+        signature.argument_count != bytes.size())
         return false;
     for (std::size_t i = 0; i < bytes.size(); ++i) {
         if (signature.slots[i].initial.size() != bytes[i].size()) return false;
@@ -51,6 +65,8 @@ bool RecordedArguments::suit(const Signature& signature) const {
 
 std::vector<std::string> RecordedArguments::apply(const Signature& signature,
                                                   Settings& settings) const {
+    const std::vector<std::string>& bytes = launch().arguments;
+    const std::vector<Reference>& references = launch().references;
     std::vector<std::string> losses;
     for (const Parameter& parameter : signature.parameters) {
         if (parameter.slot >= bytes.size()) {
@@ -62,6 +78,10 @@ std::vector<std::string> RecordedArguments::apply(const Signature& signature,
             std::vector<double> numbers = unpack_numbers(
                 reinterpret_cast<const u8*>(bytes[parameter.slot].data()) + parameter.offset,
                 *parameter.element, parameter.numbers());
+            if (parameter.element->numeric != Numeric::floating &&
+                std::any_of(numbers.begin(), numbers.end(),
+                            [](double number) { return std::abs(number) > 0x1p53; }))
+                losses.push_back(fmt::format("{} is rounded to 53 bits", parameter.name));
             const std::optional<u64> packed = packed_pitch(*this, parameter, numbers[0]);
             if (packed && static_cast<double>(*packed) != numbers[0]) {
                 losses.push_back(fmt::format("{} is {} instead of {}, because rows are packed here",
@@ -79,9 +99,9 @@ std::vector<std::string> RecordedArguments::apply(const Signature& signature,
             continue;
         }
         const auto reference =
-            std::find_if(references.begin(), references.end(), [&](const RecordedReference& one) {
-                return one.argument == parameter.slot && one.offset == parameter.offset &&
-                       one.kind == parameter.kind;
+            std::find_if(references.begin(), references.end(), [&](const Reference& one) {
+                return one.argument == parameter.slot && one.at == parameter.offset &&
+                       refers_to(parameter, setup.resources[one.resource].kind);
             });
         if (reference == references.end()) {
             losses.push_back(fmt::format("{} ({}) refers to nothing that the capture holds",
@@ -89,10 +109,14 @@ std::vector<std::string> RecordedArguments::apply(const Signature& signature,
             if (parameter.kind != Kind::unsupported) settings.bindings[parameter.name] = "scratch";
             continue;
         }
+        const std::string& binding = bindings[reference - references.begin()];
         // The check for unwritten texels needs an output that starts empty.
-        const bool only_writes = reference->binding == "inout" && parameter.kind == Kind::surface &&
+        const bool only_writes = binding == "inout" && parameter.kind == Kind::surface &&
                                  signature.usage.read_handles.empty();
-        settings.bindings[parameter.name] = only_writes ? "output" : reference->binding;
+        settings.bindings[parameter.name] = only_writes ? "output" : binding;
+        const Sampler sampler = flat_sampler(setup.resources[reference->resource].view.sampler);
+        if (parameter.kind == Kind::texture && !(sampler == settings.sampler.fields))
+            settings.own_samplers[parameter.name] = sampler;
     }
     return losses;
 }

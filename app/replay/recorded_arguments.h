@@ -7,29 +7,24 @@
 
 namespace texscope {
 
-/// A handle or a pointer at `offset` bytes into an argument.
-struct RecordedReference {
-    std::size_t argument = 0;
-    std::size_t offset = 0;
-    Parameter::Kind kind = Parameter::Kind::pointer;
-    std::string binding;  // as in Settings::bindings
-    /// Of a pointer's rows in the program. The workbench packs them.
-    u64 pitch = 0;
-    u64 row_bytes = 0;
-    TexelLayout texel{};
-};
-
 struct RecordedArguments {
-    std::string entry;
-    std::vector<std::string> bytes;
-    std::vector<RecordedReference> references;
+    /// One launch, and all that its arguments refer to.
+    Setup setup;
+    /// For each of its references, as in Settings::bindings.
+    std::vector<std::string> bindings;
     /// Whether the kernel reaches only what the workbench can give it, and so may run unasked.
     bool are_complete = true;
 
+    const std::string& entry() const { return setup.kernels[0]; }
+    const Launch& launch() const { return setup.launches[0]; }
     /// Whether the kernel has this name, and as many arguments, of the same sizes.
     bool suit(const Signature& signature) const;
-    /// They must suit it. Sets values and bindings, and returns what did not carry over, in words.
+    /// They must suit it. Sets values, bindings and samplers, and returns what did not carry over,
+    /// in words.
     std::vector<std::string> apply(const Signature& signature, Settings& settings) const;
 };
+
+/// With only the fields that a 2D texture with one level has.
+Sampler flat_sampler(const Sampler& sampler);
 
 }  // namespace texscope

@@ -14,8 +14,6 @@
 namespace texscope {
 namespace {
 
-using Kind = Parameter::Kind;
-
 class ReplayPlanner {
   public:
     ReplayPlanner(const trace::Capture& capture, trace::CallIndex call,
@@ -29,6 +27,8 @@ class ReplayPlanner {
 
     Replay plan() {
         replay_.capture_folder = capture_.folder;
+        replay_.sources = capture_.sources;
+        replay_.arguments.setup.launches = {{0, launch_.shape, launch_.arguments}};
         take_textures();
         take_kernel();
         return std::move(replay_);
@@ -40,7 +40,8 @@ class ReplayPlanner {
                      std::string_view when) {
         const std::string name = trace::resource_name(capture_, operand.texels);
         const trace::PictureLayout& layout = operand.layout;
-        const u64 slice = operand.object ? std::min(slice_, layout.slices - 1) : 0;
+        const u64 slice =
+            operand.object ? std::min(std::max(slice_, operand.first_slice), layout.slices - 1) : 0;
         // The workbench loads a file again only if its name is another.
         const std::string contents =
             sha256(fmt::format("{} {} {} {} {} {}", snapshot.hash, to_string(layout.shape()),
@@ -53,16 +54,15 @@ class ReplayPlanner {
 
     void note_limits(const Operand& operand) {
         const std::string name = trace::resource_name(capture_, operand.texels);
-        const trace::Resource& resource = capture_.resources[operand.texels];
+        const trace::RecordedResource& resource = capture_.resources[operand.texels];
         const auto lose = [&](std::string_view what) {
             const std::string loss = fmt::format("{} {}", name, what);
             if (std::count(replay_.losses.begin(), replay_.losses.end(), loss) == 0)
                 replay_.losses.push_back(loss);
         };
-        const trace::ObjectInfo* object =
-            operand.object ? &capture_.resources[*operand.object].object : nullptr;
-        const trace::Extent extent =
-            object != nullptr && object->view ? object->view->size : resource.array.size;
+        const View* object = operand.object ? &capture_.resources[*operand.object].view : nullptr;
+        const Extent extent =
+            object != nullptr && object->memory ? object->memory->size : resource.array.size;
         const bool is_flat = object == nullptr || (extent.height > 0 && extent.depth == 0);
         if (!is_flat) {
             lose(
@@ -72,23 +72,47 @@ class ReplayPlanner {
             lose("holds more than this one picture");
         }
         if (!is_flat || !operand.is_argument) replay_.arguments.are_complete = false;
-        if (resource.array.levels > 1) lose("has mipmap levels, and the workbench holds one");
+        if (resource.array.levels > 1)
+            lose(fmt::format("has mipmap levels, and the workbench holds level {}", operand.level));
+        if (object != nullptr && object->resource_view && object->resource_view->format != 0 &&
+            !object->resource_view->texel()) {
+            lose(
+                fmt::format("is read through a block-compressed view of {}, and the workbench "
+                            "holds the undecoded blocks",
+                            to_string(object->resource_view->size)));
+            replay_.arguments.are_complete = false;
+        }
         if (operand.layout.texel.channel_bytes == 8) lose("holds doubles, which became floats");
         if (operand.moment.missed) lose("may be outdated: an earlier call was not observed");
         if (!operand.is_argument) lose("was written through a handle that is no argument");
         if (operand.is_const && !operand.moment.before) lose("has no snapshot, and is all zeros");
     }
 
-    void take_sampler(const trace::SamplerInfo& recorded) {
-        const Sampler& sampler = recorded.basic;
-        Settings& settings = replay_.settings;
-        settings.filter =
-            sampler.filter == Filter::linear ? FilterChoice::linear : FilterChoice::point;
-        if (!settings.format->is_float()) settings.read_mode = sampler.read_mode;
-        settings.address_x = sampler.address_x;
-        settings.address_y = sampler.address_y;
-        settings.normalized = sampler.normalized;
-        settings.border_bits = bits_as<std::array<u32, 4>>(sampler.border);
+    /// Copies what the operand refers to into the replay's own Setup.
+    void take_reference(const Operand& operand, std::string binding) {
+        Setup& setup = replay_.arguments.setup;
+        Resource storage = capture_.resources[operand.texels];
+        if (storage.kind == ResourceKind::memory)
+            storage.memory = {storage.memory.bytes, operand.layout.pitch,
+                              operand.layout.row_bytes(), operand.layout.texel};
+        Reference reference = operand.reference;
+        reference.resource = setup.add(std::move(storage));
+        if (operand.object) {
+            Resource object = capture_.resources[*operand.object];
+            object.view.target = reference.resource;
+            object.view.sampler = sampler_of(operand);
+            reference.resource = setup.add(std::move(object));
+        }
+        setup.launches[0].references.push_back(reference);
+        replay_.arguments.bindings.push_back(std::move(binding));
+    }
+
+    Sampler sampler_of(const Operand& operand) const {
+        Sampler sampler = flat_sampler(capture_.resources[*operand.object].view.sampler);
+        // The driver API has no read mode of its own, and ignores its flag for these formats.
+        if (!why_refused(*operand.layout.shape().format, sampler.read_mode).empty())
+            sampler.read_mode = ReadMode::element;
+        return sampler;
     }
 
     /// The first of those that rank highest; null if none ranks above zero.
@@ -102,11 +126,11 @@ class ReplayPlanner {
 
     void take_textures() {
         const Operand* output = best([](const Operand& one) {
-            const int rank = one.changed ? 3 : (one.reference.kind == Kind::surface ? 2 : 1);
+            const int rank = one.changed ? 3 : (one.kind == ResourceKind::surface ? 2 : 1);
             return std::pair(one.is_const ? 0 : rank, one.layout.size.area());
         });
         const Operand* input = best([&](const Operand& one) {
-            const int rank = one.reference.kind == Kind::texture ? 2 : 1;
+            const int rank = one.kind == ResourceKind::texture ? 2 : 1;
             const bool is_written = &one == output || (one.changed && !one.is_const);
             return std::pair(is_written ? 0 : rank, one.layout.size.area());
         });
@@ -125,13 +149,8 @@ class ReplayPlanner {
         taken_.push_back(fmt::format("{} ({}) as the input",
                                      trace::resource_name(capture_, input->texels),
                                      to_string(input->layout.shape())));
-        const auto sampler_of = [&](const Operand& one) -> const trace::SamplerInfo* {
-            return one.reference.kind == Kind::texture
-                       ? &capture_.resources[*one.object].object.sampler
-                       : nullptr;
-        };
-        if (sampler_of(*input) != nullptr) {
-            take_sampler(*sampler_of(*input));
+        if (input->kind == ResourceKind::texture) {
+            settings.sampler = {sampler_of(*input), false, SamplerChoice::all_fields};
             taken_.push_back("the sampler of " + trace::resource_name(capture_, *input->object));
         }
         if (output != nullptr && output->layout.shape() != input->layout.shape()) {
@@ -143,49 +162,46 @@ class ReplayPlanner {
             taken_.emplace_back("the recorded output as the reference");
         }
 
-        for (Operand& operand : operands_) {
+        for (const Operand& operand : operands_) {
             note_limits(operand);
-            std::string& binding = operand.reference.binding;
+            std::string binding;
             if (output != nullptr && operand.texels == output->texels && !operand.is_const) {
                 binding = in_place ? "inout" : "output";
-            } else if (operand.texels == input->texels) {
+            } else if (operand.texels == input->texels && operand.layout == input->layout &&
+                       operand.first_slice == input->first_slice) {
                 binding = "input";
             } else {
                 binding = operand.moment.before ? save(operand, *operand.moment.before, "before")
                                                 : "scratch";
             }
-            if (sampler_of(operand) != nullptr && sampler_of(*input) != nullptr &&
-                !(sampler_of(operand)->basic == sampler_of(*input)->basic)) {
-                replay_.losses.push_back(
-                    fmt::format("{} has a sampler of its own, and here all textures share one",
-                                trace::resource_name(capture_, *operand.object)));
-            }
-            if (operand.is_argument) replay_.arguments.references.push_back(operand.reference);
+            if (operand.is_argument) take_reference(operand, std::move(binding));
         }
     }
 
     void take_kernel() {
         const trace::Kernel& kernel = capture_.kernels[launch_.kernel];
         Settings& settings = replay_.settings;
-        const auto flat = [](const std::array<u32, 3>& sides) {
-            return Size{static_cast<int>(std::clamp<u32>(sides[0], 1, 0x7fffffff)),
-                        static_cast<int>(std::clamp<u32>(sides[1], 1, 0x7fffffff))};
+        const LaunchShape& shape = launch_.shape;
+        const auto flat = [](Dim3 sides) {
+            return Size{static_cast<int>(std::clamp<u32>(sides.x, 1, 0x7fffffff)),
+                        static_cast<int>(std::clamp<u32>(sides.y, 1, 0x7fffffff))};
         };
-        settings.grid = flat(launch_.grid);
-        settings.block = flat(launch_.block);
+        settings.grid = flat(shape.grid);
+        settings.block = flat(shape.block);
         settings.shared_bytes =
-            static_cast<int>(std::min<u32>(launch_.shared_bytes, limits::dynamic_shared_bytes));
-        if (launch_.grid[2] > 1 || launch_.block[2] > 1) {
+            static_cast<int>(std::min<u32>(shape.shared_bytes, limits::dynamic_shared_bytes));
+        if (shape.grid.z > 1 || shape.block.z > 1) {
             replay_.losses.push_back(fmt::format(
                 "the grid is {} deep and the block {}, and the workbench runs only z = 0",
-                launch_.grid[2], launch_.block[2]));
+                shape.grid.z, shape.block.z));
         }
         std::string entry = kernel.name;
         constexpr std::string_view unnamed = "(anonymous namespace)::";
         for (std::size_t at = 0; (at = entry.find(unnamed)) != std::string::npos;)
             entry.erase(at, unnamed.size());
-        replay_.arguments.entry = settings.kernel.entry = entry;
-        replay_.arguments.bytes = launch_.arguments;
+        settings.kernel.entry = entry;
+        settings.kernel.is_foreign = true;
+        replay_.arguments.setup.kernels = {entry};
         replay_.source_copy = kernel.place.copy;
         // It becomes a path that is written to, so it must not lead out of the folder.
         const std::filesystem::path copy = kernel.place.copy;
@@ -201,7 +217,7 @@ class ReplayPlanner {
 
     const trace::Capture& capture_;
     trace::CallIndex call_;
-    const trace::Launch& launch_;
+    const trace::RecordedLaunch& launch_;
     u64 slice_;
     std::filesystem::path folder_;
     std::vector<Operand> operands_;
@@ -226,7 +242,7 @@ Settings Replay::applied_to(const Settings& current) const {
 }
 
 std::string why_no_replay(const trace::Capture& capture, trace::CallIndex call) {
-    const trace::Launch* launch = capture.calls[call].launch.get();
+    const trace::RecordedLaunch* launch = capture.calls[call].launch.get();
     if (launch == nullptr) return "Select a launch first.";
     return launch->is_graph ? "A graph's kernels and arguments are not recorded." : "";
 }

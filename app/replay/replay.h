@@ -24,6 +24,7 @@ struct Replay {
     std::vector<std::string> losses;
 
     std::filesystem::path capture_folder;
+    trace::SourceFiles sources;
     std::string source_copy;
     std::filesystem::path source_folder;
     std::vector<ReplayPicture> pictures;

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
 #include "compile/cache.h"
+#include "core/digest.h"
 #include "io/image_file.h"
 #include "platform/files.h"
 #include "replay/replay.h"
-#include "trace/capture/reader.h"
+#include "trace/capture/sources.h"
 
 namespace texscope {
 namespace fs = std::filesystem;
@@ -14,13 +15,16 @@ constexpr std::size_t most_source_files = 2000;
 
 /// A copy that is already there may have the user's edits, and stays.
 void copy_source(Replay& replay, const std::string& copy) {
-    const std::string text = trace::read_source(replay.capture_folder, copy);
+    const std::string stored = trace::read_source_copy(replay.capture_folder, copy);
+    const std::string text = trace::read_original(replay.sources, copy).value_or(stored);
     const fs::path path = replay.source_folder / copy;
-    if (file_stamp(path) == 0) {
+    const std::string there = file_stamp(path) != 0 ? read_text_file(path) : stored;
+    if (there == stored) {
         std::error_code ignored;
         fs::create_directories(path.parent_path(), ignored);
-        write_file_atomically(path, {text}, Durability::quick);
-    } else if (read_text_file(path) != text) {
+        if (file_stamp(path) == 0 || text != there)
+            write_file_atomically(path, {text}, Durability::quick);
+    } else if (!replay.sources.contains(copy) || replay.sources.at(copy).digest != sha256(there)) {
         replay.losses.push_back(fmt::format(
             "{} has the edits that you saved earlier; delete it to have the recorded text again",
             path.string()));

@@ -8,9 +8,6 @@
 namespace texscope {
 namespace {
 
-using Kind = Parameter::Kind;
-using trace::ResourceIndex;
-
 class OperandFinder {
   public:
     OperandFinder(const trace::Capture& capture, trace::CallIndex call,
@@ -22,7 +19,7 @@ class OperandFinder {
 
     std::vector<Operand> find() {
         const std::vector<trace::Argument> arguments = trace::arguments_of(capture_, call_);
-        for (std::size_t i = 0; i < arguments.size(); ++i) {
+        for (u32 i = 0; i < arguments.size(); ++i) {
             const trace::Argument& argument = arguments[i];
             if (argument.kind == trace::Argument::Kind::bytes) {
                 search_struct(i);
@@ -39,42 +36,44 @@ class OperandFinder {
     }
 
   private:
-    void add(RecordedReference reference, ResourceIndex resource, bool is_const, bool is_argument) {
-        const trace::Resource& named = capture_.resources[resource];
+    void add(Reference reference, ResourceIndex resource, bool is_const, bool is_argument) {
+        const trace::RecordedResource& named = capture_.resources[resource];
         const std::optional<ResourceIndex> texels = trace::texels_behind(capture_, resource, call_);
         if (!texels) return;
-        const int level = named.is_object() ? named.object.level : 0;
-        const auto layout = trace::layout_of(capture_, *texels, level, call_, corrections_);
+        const std::optional<ResourceView>& range = named.view.resource_view;
+        const int level = named.view.level +
+                          (range ? static_cast<int>(std::min<u32>(range->first_level, 31)) : 0);
+        std::optional<trace::PictureLayout> layout =
+            trace::layout_of(capture_, *texels, level, call_, corrections_);
         if (!layout) return;
-        if (named.kind == trace::ResourceKind::texture) reference.kind = Kind::texture;
-        if (named.kind == trace::ResourceKind::surface) reference.kind = Kind::surface;
-        reference.pitch = layout->pitch;
-        reference.row_bytes = layout->row_bytes();
-        reference.texel = layout->texel;
+        if (const std::optional<TexelLayout> seen = range ? range->texel() : std::nullopt;
+            seen && seen->bytes() == layout->texel.bytes())
+            layout->texel = trace::texel_as_used(capture_, *texels, *seen);
+        reference.resource = resource;
         const std::vector<ResourceIndex>& changed = capture_.calls[call_].changed;
-        operands_.push_back({reference, *texels,
-                             named.is_object() ? std::optional(resource) : std::nullopt,
-                             is_const || reference.kind == Kind::texture, is_argument,
+        operands_.push_back({reference, named.kind, *texels,
+                             named.is_view() ? std::optional(resource) : std::nullopt,
+                             is_const || named.kind == ResourceKind::texture, is_argument,
                              std::count(changed.begin(), changed.end(), *texels) > 0, *layout,
+                             level, range ? range->first_layer : 0,
                              trace::moment_of(capture_, *texels, level, call_)});
     }
 
     bool is_live_object(ResourceIndex index) const {
-        const trace::Resource& resource = capture_.resources[index];
-        return resource.is_object() && resource.is_alive_at(call_) &&
+        const trace::RecordedResource& resource = capture_.resources[index];
+        return resource.is_view() && resource.is_alive_at(call_) &&
                capture_.calls[resource.created].process == capture_.calls[call_].process;
     }
 
     /// Any word of a struct may be a pointer or a handle. The kernel's signature tells later.
-    void search_struct(std::size_t argument) {
+    void search_struct(u32 argument) {
         const std::string& bytes = launch_.arguments[argument];
-        for (std::size_t offset = 0; offset + sizeof(u64) <= bytes.size(); offset += sizeof(u64)) {
+        for (u32 offset = 0; offset + sizeof(u64) <= bytes.size(); offset += sizeof(u64)) {
             u64 word = 0;
             std::memcpy(&word, &bytes[offset], sizeof word);
-            for (const trace::PointerArgument& pointer : launch_.pointers) {
-                if (pointer.argument == argument &&
-                    capture_.resources[pointer.memory].handle + pointer.offset == word)
-                    add({argument, offset}, pointer.memory, false, true);
+            for (const Reference& pointer : launch_.references) {
+                if (pointer.argument == argument && pointer.at == offset)
+                    add(pointer, pointer.resource, false, true);
             }
             for (ResourceIndex index = 0; index < capture_.resources.size(); ++index) {
                 if (capture_.resources[index].handle == word && is_live_object(index))
@@ -85,7 +84,7 @@ class OperandFinder {
 
     const trace::Capture& capture_;
     trace::CallIndex call_;
-    const trace::Launch& launch_;
+    const trace::RecordedLaunch& launch_;
     const trace::LayoutCorrections& corrections_;
     std::vector<Operand> operands_;
 };

@@ -1,7 +1,7 @@
 // The textures and memory that a captured launch reads or writes.
 #pragma once
 
-#include "replay/recorded_arguments.h"
+#include "model/launch.h"
 #include "trace/texels/layout_guess.h"
 #include "trace/texels/moments.h"
 
@@ -9,13 +9,18 @@ namespace texscope {
 
 /// Texels that the launch can reach.
 struct Operand {
-    RecordedReference reference;
-    trace::ResourceIndex texels;
-    std::optional<trace::ResourceIndex> object;
+    /// Its resource is the capture's.
+    Reference reference;
+    ResourceKind kind = ResourceKind::memory;
+    ResourceIndex texels;
+    std::optional<ResourceIndex> object;
     bool is_const = false;
     bool is_argument = true;  // otherwise the kernel has its handle from elsewhere
     bool changed = false;
+    /// As the kernel sees them, which a view decides.
     trace::PictureLayout layout;
+    int level = 0;
+    u64 first_slice = 0;
     trace::Moment moment;
 };
 

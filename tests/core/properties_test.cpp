@@ -62,13 +62,18 @@ TEST_F(Properties, ASavedWorkspaceComesBackTheSame) {
         if (below(2) == 0) settings.size = any_size();
         if (below(2) == 0) settings.block = any_size();
         if (below(2) == 0) settings.output_format = any_format();
-        if (below(2) == 0) settings.read_mode = any<ReadMode>();
         settings.format = any_format();
-        settings.filter = any<FilterChoice>();
-        settings.address_x = any<Address>();
-        settings.address_y = any<Address>();
+        Sampler& sampler = settings.sampler.fields;
+        settings.sampler.chosen = static_cast<u8>(below(SamplerChoice::all_fields + 1));
+        if (settings.sampler.has_chosen(SamplerChoice::read_mode))
+            sampler.read_mode = any<ReadMode>();
+        sampler.filter = any<Filter>();
+        settings.sampler.filter_is_auto = sampler.filter == Filter::linear && below(2) == 0;
+        sampler.address_x = any<Address>();
+        sampler.address_y = any<Address>();
         // Without the exponent's top bit, none is a NaN, whose payload is not kept.
-        for (u32& bits : settings.border_bits) bits = random() & 0xbfffffff;
+        for (float& channel : sampler.border)
+            channel = std::bit_cast<float>(static_cast<u32>(random()) & 0xbfffffff);
         settings.values[any_text()] = any_text();
         settings.allowed = {all_rules()[random() % all_rules().size()].rule};
         settings.steps_per_frame = 1 + below(limits::steps_per_frame);

@@ -44,7 +44,7 @@ TEST(FastPaths, EveryFetcherAgreesWithTheGeneralModel) {
                                       static_cast<ReadMode>(variant >> 1 & 1),
                                       (variant & 4) != 0,
                                       {0.25F, 0.5F, 0.75F, 1}};
-                if (has_error(check_sampler(format, sampler))) continue;
+                if (!is_accepted(format, sampler)) continue;
                 const cpu::TextureObject object = cpu::describe_texture(
                     image.bytes().data(), size.width, size.height, format.layout, sampler);
                 for (int i = 0; i < 400; ++i) {
@@ -99,12 +99,13 @@ TEST_P(CpuKernels, InlinedFetchesAgreeWithTheGeneralModel) {
         for (const Format& format : all_formats()) {
             for (int variant = 0; variant < 4; ++variant) {
                 chosen.format = &format;
-                chosen.normalized = (variant & 1) != 0;
-                chosen.read_mode = static_cast<ReadMode>(variant >> 1);
-                chosen.address_x = static_cast<Address>(random() % 4);
+                chosen.sampler.chosen = SamplerChoice::all_fields;
+                chosen.sampler.fields.normalized = (variant & 1) != 0;
+                chosen.sampler.fields.read_mode = static_cast<ReadMode>(variant >> 1);
+                chosen.sampler.fields.address_x = static_cast<Address>(random() % 4);
                 pipeline->configure(chosen);
                 const Sampler sampler = pipeline->plan().sampler;
-                if (has_error(check_sampler(format, sampler))) continue;
+                if (!is_accepted(format, sampler)) continue;
                 const Image image = random_image(pipeline->plan().input, 4);
                 std::vector<float> at(4 * count);
                 for (int i = 0; i < 4 * count; ++i)

@@ -42,7 +42,7 @@ TEST_P(Formats, FetchesMatchTheModelInEveryFormat) {
                                   static_cast<ReadMode>(variant >> 1 & 1),
                                   true,
                                   {0.25F, 0.5F, 0.75F, 1}};
-            if (has_error(check_sampler(format, sampler))) continue;
+            if (!is_accepted(format, sampler)) continue;
             std::vector<Coordinates> places(40);
             for (Coordinates& place : places) place = {anywhere(random), anywhere(random)};
             const std::vector<Words> results = texture->sample(sampler, places);
@@ -106,7 +106,7 @@ TEST_P(Formats, WideIntegersAreMeasuredAndComparedToTheLastBit) {
     image.set_value({4, 3}, 0, 4);
     b->upload(image);
     EXPECT_EQ(b->measure({0, 1}).channel[0].maximum, 4294967294.0);
-    const Difference difference = a->compare(*b);
+    const Difference difference = a->compare(*b, 1);
     EXPECT_EQ(difference.texels, 2U);
     EXPECT_EQ(difference.first, 13U);
     EXPECT_EQ(difference.largest, 3);

@@ -303,7 +303,7 @@ TEST_P(Checks, HistoryNamesTheWriterAndWhatItRead) {
         R"({"format": "r32f", "filter": "linear", "input": "gradient"})");
     pipeline->step(1);
     const Image before = output();
-    const TexelHistory history = pipeline->history(output_key, {2, 9});
+    const TexelHistory history = pipeline->history(output_key, {2, 9}).value();
     ASSERT_EQ(history.writers.size(), 1U) << history.unavailable;
     EXPECT_EQ(history.writers[0].thread, (ThreadPlace{{1, 0}, {13, 9}}));
     EXPECT_EQ(history.writers[0].where.line, 6);

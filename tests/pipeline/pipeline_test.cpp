@@ -2,6 +2,7 @@
 
 #include "compile/builtins.h"
 #include "pipeline/compare.h"
+#include "pipeline/engine/trail.h"
 #include "pipeline/inspect/inspection.h"
 #include "support/on_every_device.h"
 
@@ -22,7 +23,7 @@ TEST_P(PingPong, EachStepReadsWhatTheLastWrote) {
     pipeline->step(2);
     EXPECT_EQ(output_as<int>(), std::vector<int>(512, 5));
     EXPECT_EQ(pipeline->texture(input_key).download().value({31, 15}, 0), 4);
-    EXPECT_EQ(pipeline->resources().at(output_key).label, "B");
+    EXPECT_EQ(pipeline->textures().at(output_key).label, "B");
     pipeline->reset();
     EXPECT_EQ(output_as<int>(), std::vector<int>(512, 0));
 }
@@ -56,21 +57,21 @@ TEST_P(PingPong, SwapExchangesRolesAndCopiesNothing) {
     const Texture* const written = &pipeline->texture(output_key);
     pipeline->swap();
     EXPECT_EQ(&pipeline->texture(input_key), written);
-    EXPECT_EQ(pipeline->resources().at(input_key).label, "B");
+    EXPECT_EQ(pipeline->textures().at(input_key).label, "B");
     pipeline->step(1);
     EXPECT_EQ(output_as<int>()[0], 2);
 }
 
 TEST_P(PingPong, AFrameHasOneMapAndMakesNothing) {
     load_body(add_one, counting);
-    Inspector inspector;
+    Trail steps;
     InspectionRequest request;
     request.pin = Point{3, 4};
     request.wants_statistics = request.wants_history = request.wants_difference = true;
-    inspector.step_and_inspect(*pipeline, 2, {}, request);
-    inspector.step_and_inspect(*pipeline, 1, {}, request);
+    steps.step(*pipeline, 2, {}, request);
+    steps.step(*pipeline, 1, {}, request);
     const DeviceCounters before = pipeline->device().counters();
-    for (int frame = 0; frame < 10; ++frame) inspector.step_and_inspect(*pipeline, 7, {}, request);
+    for (int frame = 0; frame < 10; ++frame) steps.step(*pipeline, 7, {}, request);
     const DeviceCounters& after = pipeline->device().counters();
     const u64 maps = GetParam() == Transport::interop ? 10 : 0;
     EXPECT_EQ(after.maps - before.maps, maps);
@@ -78,7 +79,7 @@ TEST_P(PingPong, AFrameHasOneMapAndMakesNothing) {
     EXPECT_EQ(after.allocations, before.allocations);
     EXPECT_EQ(after.objects_created, before.objects_created);
     EXPECT_EQ(after.registrations, before.registrations);
-    const std::vector<TrailPoint>& trail = inspector.inspection().trail;
+    const std::vector<TrailPoint>& trail = steps.points();
     ASSERT_EQ(trail.size(), 73U);
     for (const TrailPoint& point : trail) EXPECT_EQ(point.stored.word[0], point.step);
 }

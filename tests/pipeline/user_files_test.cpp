@@ -186,7 +186,7 @@ TEST_P(UserFiles, ASharedTileGetsTheBlockOfItsOwnLaunch) {
                 R"({"input": "impulse"})");
     pipeline->step(1);
     EXPECT_EQ(verdict_text(), "");
-    EXPECT_EQ(pipeline->plan().launch.block, (Size{8, 8}));
+    EXPECT_EQ(pipeline->plan().launch.block, (Dim3{8, 8, 1}));
     EXPECT_EQ(output_as<u32>()[8 * 32 + 16], 0x09000001U);
 }
 

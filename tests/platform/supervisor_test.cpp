@@ -22,10 +22,13 @@ constexpr int state_came_back = 7;
         session.log = {{Severity::warning, "GL", "said", 3}};
         const Image input = make_pattern(Pattern::noise, {&format_named("rg16f"), {5, 3}});
         const Image output = make_pattern(Pattern::checker, {&format_named("r8"), {2, 9}});
+        const KernelState state{{"counter 0", {1, 2, 3, 4}}, {"empty 0", {}}};
         const std::optional<Incident> incident = recovery.take_incident();
         if (!incident) {
             store_session(recovery, session);
-            store_checkpoint(recovery, {{42}, input, output});
+            store_checkpoint(
+                recovery,
+                {{42}, {{"input", {"B", {}, input}}, {"@sums", {"sums", {}, output}}}, state});
             end(recovery);
             return 1;
         }
@@ -33,7 +36,10 @@ constexpr int state_came_back = 7;
         const Session found = load_session(recovery).value();
         const bool whole = incident->kind == expected && found.settings == session.settings &&
                            found.log.at(0).count == 3 && checkpoint.progress.step == 42 &&
-                           checkpoint.input == input && checkpoint.output == output;
+                           checkpoint.textures.at("input").texels == input &&
+                           checkpoint.textures.at("input").label == "B" &&
+                           checkpoint.textures.at("@sums").texels == output &&
+                           checkpoint.state == state;
         return whole ? state_came_back : 2;
     }));
 }

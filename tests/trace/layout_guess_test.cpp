@@ -20,10 +20,11 @@ class LayoutGuessTest : public testing::Test {
     void allocate(u64 bytes, u64 pitch = 0, u64 row_bytes = 0) {
         capture = {};
         capture.calls.emplace_back();
-        capture.resources.push_back({.kind = ResourceKind::memory,
-                                     .ordinal = 1,
-                                     .memory = {bytes, pitch, row_bytes},
-                                     .life = {0}});
+        RecordedResource& memory = capture.resources.emplace_back();
+        memory.kind = ResourceKind::memory;
+        memory.name = "memory 1";
+        memory.memory = {bytes, pitch, row_bytes};
+        memory.life = {0};
     }
 
     Call& add_call() {
@@ -34,12 +35,12 @@ class LayoutGuessTest : public testing::Test {
     }
 
     /// Without a `pointer` type, the kernel is extern "C" and has no source.
-    Launch& launch(const std::string& pointer, const std::vector<Integer>& integers) {
-        Launch& made = *(add_call().launch = std::make_unique<Launch>());
+    RecordedLaunch& launch(const std::string& pointer, const std::vector<Integer>& integers) {
+        RecordedLaunch& made = *(add_call().launch = std::make_unique<RecordedLaunch>());
         made.kernel = static_cast<u32>(capture.kernels.size());
-        made.grid = made.block = {1, 1, 1};
+        made.shape = {{1, 1, 1}, {1, 1, 1}};
         made.arguments = {std::string(8, '\x7f')};
-        made.pointers = {{0, 0, 0}};
+        made.references = {{0, 0, 0, 0}};
         Kernel& kernel = capture.kernels.emplace_back();
         kernel.parameters = {{pointer, pointer, "out"}};
         for (const Integer& integer : integers) {
@@ -52,8 +53,9 @@ class LayoutGuessTest : public testing::Test {
 
     void add_texture(const MemoryView& view) {
         capture.resources[0].objects.push_back(1);
-        capture.resources.push_back(
-            {.kind = ResourceKind::texture, .ordinal = 1, .object = {.target = 0, .view = view}});
+        RecordedResource& texture = capture.resources.emplace_back();
+        texture.kind = ResourceKind::texture;
+        texture.view = {.target = 0, .memory = view};
     }
 
     LayoutGuess guess(const LayoutCorrection& correction = {}) const {
@@ -155,16 +157,16 @@ TEST_F(LayoutGuessTest, ANamedPitchIsPaddingRatherThanChannels) {
 
 TEST_F(LayoutGuessTest, AGridMayOvershoot) {
     allocate(100UL * 37 * 4);
-    Launch& made = launch("float*", {});
-    made.grid = {7, 3, 1};
-    made.block = {16, 16, 1};
+    RecordedLaunch& made = launch("float*", {});
+    made.shape = {{7, 3, 1}, {16, 16, 1}};
     EXPECT_EQ(guessed(), "100x37 r32f 400");
 }
 
 TEST_F(LayoutGuessTest, AnArrayLendsItsSizeAndFormat) {
     allocate(90UL * 10 * 4);
-    capture.resources.push_back(
-        {.ordinal = 1, .array = {TexelLayout{Numeric::uint, 4, 1}, "", {90, 10}}});
+    RecordedResource& array = capture.resources.emplace_back();
+    array.name = "array 1";
+    array.array = {TexelLayout{Numeric::uint, 4, 1}, "", {90, 10}};
     EXPECT_EQ(guessed(), "90x10 rgba8 360");
     EXPECT_EQ(guess().size_from, "the size of array 1");
 }

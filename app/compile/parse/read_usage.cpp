@@ -182,6 +182,11 @@ Usage read_usage(const Declaration& kernel, const DeviceCode& code, const TypeRe
             two_dimensional = two_dimensional || reads_y(tokens, i);
             if (word.starts_with("tex2D") || word == "surf2Dread" || word == "surf2Dwrite")
                 note_access(tokens, i, types, usage);
+            for (const std::string_view neighbour :
+                 {text_at(tokens, i - 1), text_at(tokens, i + 1)}) {
+                if (neighbour == "*") usage.factors.emplace(word);
+                if (is_one_of(neighbour, "< <= > >=")) usage.bounds.emplace(word);
+            }
             if (text_at(tokens, i + 1) == "[") note_subscript(tokens, i, types, usage);
         }
     }

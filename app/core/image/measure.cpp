@@ -31,7 +31,8 @@ Statistics measure_rows(const u8* rows, const Shape& shape, const HistogramRange
     return total;
 }
 
-Difference compare_rows(const u8* a, const Shape& shape_a, const u8* b, const Shape& shape_b) {
+Difference compare_rows(const u8* a, const Shape& shape_a, const u8* b, const Shape& shape_b,
+                        int channels) {
     const TexelLayout layout_a = shape_a.format->layout;
     const TexelLayout layout_b = shape_b.format->layout;
     Difference total;
@@ -41,7 +42,7 @@ Difference compare_rows(const u8* a, const Shape& shape_a, const u8* b, const Sh
 #pragma omp for nowait
         for (std::size_t i = 0; i < shape_a.size.area(); ++i) {
             mine.add(i, layout_a, load_texel(layout_a, a + i * layout_a.bytes()), layout_b,
-                     load_texel(layout_b, b + i * layout_b.bytes()));
+                     load_texel(layout_b, b + i * layout_b.bytes()), channels);
         }
 #pragma omp critical
         total.merge(mine);

@@ -8,7 +8,8 @@ namespace texscope {
 
 Statistics measure_rows(const u8* rows, const Shape& shape, const HistogramRange& range);
 /// Both have the same size.
-Difference compare_rows(const u8* a, const Shape& shape_a, const u8* b, const Shape& shape_b);
+Difference compare_rows(const u8* a, const Shape& shape_a, const u8* b, const Shape& shape_b,
+                        int channels);
 
 /// Of the finite values; NaN if there is none.
 double mean(const ChannelStatistics& channel, Size size);

@@ -56,19 +56,21 @@ TEXSCOPE_SHARED int histogram_bin(double value, const HistogramRange& range, dou
     return bin < histogram_bins ? bin : histogram_bins - 1;
 }
 
-/// How two textures of one size differ in value, over the channels that both have.
+/// How two textures of one size differ in value.
 struct Difference {
     u64 texels = 0;         // that differ in any channel; NaN equals NaN
     u64 first = ~u64{0};    // the lowest row-major index among them
     u64 finite_values = 0;  // pairs that went into the sum
     double largest = 0;     // of the finite differences
     double sum_of_squares = 0;
+    u32 largest_channel = 0;
+    u32 differing_channels = 0;  // a bit each
 
     TEXSCOPE_SHARED void add(u64 index, TexelLayout layout_a, const Words& a, TexelLayout layout_b,
-                             const Words& b) {
-        bool differs = false;
+                             const Words& b, int channels) {
+        u32 differs = 0;
         for (int c = 0; c < 4; ++c) {
-            if (c >= layout_a.channels || c >= layout_b.channels) break;
+            if (c >= channels) break;
             // A normalized value has no exact float, so against floats it counts as its nearest
             // one.
             const bool as_floats =
@@ -78,23 +80,32 @@ struct Difference {
             if (as_floats) p = static_cast<float>(p);
             if (as_floats) q = static_cast<float>(q);
             const bool both_nan = !(p <= 0 || p > 0) && !(q <= 0 || q > 0);
-            differs = differs || (p != q && !both_nan);
+            if (p != q && !both_nan) differs |= 1U << c;
             const double gap = p > q ? p - q : q - p;
             if (!(gap < 1e300)) continue;
             ++finite_values;
-            largest = gap > largest ? gap : largest;
+            note_gap(gap, c);
             sum_of_squares += gap * gap;
         }
-        if (!differs) return;
+        if (differs == 0) return;
+        differing_channels |= differs;
         ++texels;
         first = index < first ? index : first;
+    }
+
+    /// Of equal gaps the first channel's counts, so that the order of the texels does not matter.
+    TEXSCOPE_SHARED void note_gap(double gap, u32 channel) {
+        if (gap > largest || (gap == largest && channel < largest_channel))
+            largest_channel = channel;
+        largest = gap > largest ? gap : largest;
     }
 
     TEXSCOPE_SHARED void merge(const Difference& other) {
         texels += other.texels;
         first = other.first < first ? other.first : first;
         finite_values += other.finite_values;
-        largest = other.largest > largest ? other.largest : largest;
+        differing_channels |= other.differing_channels;
+        note_gap(other.largest, other.largest_channel);
         sum_of_squares += other.sum_of_squares;
     }
 };

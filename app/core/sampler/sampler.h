@@ -1,4 +1,4 @@
-// The fields of cudaTextureDesc that matter for a 2D array. Shared with kernels: see portable.h.
+// cudaTextureDesc. Shared with kernels: see portable.h.
 #pragma once
 
 #include "core/image/texel.h"
@@ -10,6 +10,8 @@ enum class Filter : u8 { point, linear };
 enum class Address : u8 { wrap, clamp, mirror, border };
 enum class ReadMode : u8 { element, normalized };
 
+TEXSCOPE_SHARED bool same_bits(float a, float b) { return bits_as<u32>(a) == bits_as<u32>(b); }
+
 struct Sampler {
     Filter filter = Filter::point;
     Address address_x = Address::clamp;
@@ -17,15 +19,29 @@ struct Sampler {
     ReadMode read_mode = ReadMode::element;
     bool normalized = false;
     float border[4] = {0, 0, 0, 0};
+    Address address_z = Address::clamp;
+    Filter mipmap_filter = Filter::point;
+    bool srgb = false;
+    bool exact_trilinear = false;
+    bool seamless_cubemap = false;
+    u32 anisotropy = 0;
+    float level_bias = 0;
+    float least_level = 0;
+    float most_level = 0;
 
-    /// Borders compare by their bits, so that a sampler with a NaN equals itself.
+    /// Floats compare by their bits, so that a sampler with a NaN equals itself.
     TEXSCOPE_SHARED bool operator==(const Sampler& other) const {
         for (int c = 0; c < 4; ++c) {
-            if (bits_as<u32>(border[c]) != bits_as<u32>(other.border[c])) return false;
+            if (!same_bits(border[c], other.border[c])) return false;
         }
         return filter == other.filter && address_x == other.address_x &&
-               address_y == other.address_y && read_mode == other.read_mode &&
-               normalized == other.normalized;
+               address_y == other.address_y && address_z == other.address_z &&
+               read_mode == other.read_mode && normalized == other.normalized &&
+               mipmap_filter == other.mipmap_filter && srgb == other.srgb &&
+               exact_trilinear == other.exact_trilinear &&
+               seamless_cubemap == other.seamless_cubemap && anisotropy == other.anisotropy &&
+               same_bits(level_bias, other.level_bias) &&
+               same_bits(least_level, other.least_level) && same_bits(most_level, other.most_level);
     }
 };
 

@@ -33,31 +33,9 @@ std::string fetch_type(const Format& format, ReadMode read_mode) {
                : format.storage_type();
 }
 
-std::vector<Finding> check_sampler(const Format& format, const Sampler& sampler) {
-    std::vector<Finding> findings;
-    if (std::string why = why_refused(format, sampler.read_mode); !why.empty()) {
-        findings.emplace_back(Rule::sampler_invalid, why, "use cudaReadModeElementType").fix =
-            SettingFix{"Read elements", R"({"read_mode": "element"})"};
-    } else if (why = why_refused(format, sampler.read_mode, sampler.filter); !why.empty()) {
-        const bool can_normalize = why_refused(format, ReadMode::normalized).empty();
-        findings
-            .emplace_back(Rule::sampler_invalid, why,
-                          can_normalize ? "use cudaFilterModePoint, or cudaReadModeNormalizedFloat"
-                                        : "use cudaFilterModePoint, or a float format")
-            .fix = SettingFix{"Use point filtering", R"({"filter": "point"})"};
-    }
-    for (const Address mode : {sampler.address_x, sampler.address_y}) {
-        if (sampler.normalized || (mode != Address::wrap && mode != Address::mirror)) continue;
-        findings
-            .emplace_back(
-                Rule::address_mode_ignored,
-                fmt::format("{} needs normalized coordinates; without them CUDA silently clamps",
-                            name_of(mode)),
-                "set normalizedCoords and divide coordinates by the size, or choose clamp")
-            .fix = SettingFix{"Normalize coordinates", R"({"normalized": true})"};
-        break;
-    }
-    return findings;
+bool is_accepted(const Format& format, const Sampler& sampler) {
+    return why_refused(format, sampler.read_mode).empty() &&
+           why_refused(format, sampler.read_mode, sampler.filter).empty();
 }
 
 }  // namespace texscope

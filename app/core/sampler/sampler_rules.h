@@ -1,7 +1,6 @@
 // The names of a sampler's settings, and which settings CUDA accepts for a format.
 #pragma once
 
-#include "core/finding.h"
 #include "core/image/format.h"
 #include "core/sampler/sampler.h"
 #include "core/text.h"
@@ -36,7 +35,6 @@ std::string why_refused(const Format& format, ReadMode read_mode, Filter filter)
 /// The type to give to tex2D, such as `float4`.
 std::string fetch_type(const Format& format, ReadMode read_mode);
 
-/// sampler-invalid and address-mode-ignored, where they apply.
-std::vector<Finding> check_sampler(const Format& format, const Sampler& sampler);
+bool is_accepted(const Format& format, const Sampler& sampler);
 
 }  // namespace texscope

@@ -40,7 +40,7 @@ class CpuTexture final : public Texture {
     CpuTexture(Arena& arena, const Shape& shape)
         : Texture(shape),
           texels_(arena, shape.bytes()),
-          objects_(arena, 2 * sizeof(cpu::TextureObject)) {}
+          objects_(arena, 2 * max_watched_textures * sizeof(cpu::TextureObject)) {}
 
     void upload(const Image& image) override {
         std::memcpy(texels_.data(), image.bytes().data(), texels_.size());
@@ -55,8 +55,10 @@ class CpuTexture final : public Texture {
         std::memcpy(texels_.data(), pointer_to<u8>(address), texels_.size());
     }
 
-    u64 texture_handle(const Sampler& sampler) override { return publish(0, sampler); }
-    u64 surface_handle() override { return publish(1, {}); }
+    u64 texture_handle(const Sampler& sampler, int view) override {
+        return publish(2 * view, sampler);
+    }
+    u64 surface_handle(int view) override { return publish(2 * view + 1, {}); }
 
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
         const cpu::TextureObject object = describe(sampler);
@@ -71,9 +73,9 @@ class CpuTexture final : public Texture {
         return measure_rows(texels_.data(), shape(), range);
     }
 
-    Difference compare(Texture& other) override {
+    Difference compare(Texture& other, int channels) override {
         return compare_rows(texels_.data(), shape(), static_cast<CpuTexture&>(other).texels_.data(),
-                            other.shape());
+                            other.shape(), channels);
     }
 
   private:

@@ -60,6 +60,11 @@ void end_with_fault(const char* what) {
     _exit(1);
 }
 
+void end_at_system_call(int number) {
+    shared_report->forbidden_call = number;
+    end_with_fault("");
+}
+
 void report_faults_to(Report& report) {
     shared_report = &report;
     struct sigaction action {};

@@ -12,6 +12,9 @@ void prepare_thread_for_faults();
 /// Ends the worker, leaving `what` for the device to report.
 [[noreturn]] void end_with_fault(const char* what);
 
+/// Likewise for a call that the sandbox forbids. Does not allocate: fork holds malloc's locks.
+[[noreturn]] void end_at_system_call(int number);
+
 // The functions of these names in cpu::Services.
 [[noreturn]] void fault(const char* what, int x, int y);
 void cast_out_of_range(const char* file, u32 line, double value, const char* type);

@@ -23,6 +23,7 @@ enum class Command { launch, read_variable };
 struct Report {
     std::atomic<int> faulted;
     char fault[200];
+    std::atomic<int> forbidden_call = -1;
 
     struct Cast {
         std::atomic<u32> line;  // 0 for a free entry

@@ -81,11 +81,7 @@ void on_forbidden_call(int /*signal*/, siginfo_t* info, void* context) {
         return call.finish(dup(library_file));
     if (is_loading && info->si_syscall == SYS_newfstatat && (call.argument(3) & AT_EMPTY_PATH) != 0)
         return call.finish(syscall(SYS_fstat, call.argument(0), call.argument(2)));
-    const char* const name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, info->si_syscall);
-    end_with_fault(
-        fmt::format("was stopped at the system call {}: kernels get no files, sockets or processes",
-                    name != nullptr ? name : "of no name")
-            .c_str());
+    end_at_system_call(info->si_syscall);
 }
 
 }  // namespace
@@ -107,6 +103,12 @@ bool enter_sandbox() {
     action.sa_sigaction = on_forbidden_call;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     return is_ready && sigaction(SIGSYS, &action, nullptr) == 0 && seccomp_load(filter.get()) == 0;
+}
+
+std::string system_call_name(int number) {
+    const std::unique_ptr<char, void (*)(void*)> name(
+        seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number), std::free);
+    return name ? name.get() : std::to_string(number);
 }
 
 void* load_library_from(const Descriptor& file) {

@@ -9,6 +9,8 @@ namespace texscope::cpu {
 /// worker with a fault that names it. Returns false, with nothing changed, where Linux refuses.
 bool enter_sandbox();
 
+std::string system_call_name(int number);
+
 /// dlopen of a file that is open already, which works inside the sandbox too. Null if it fails.
 void* load_library_from(const Descriptor& file);
 

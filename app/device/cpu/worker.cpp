@@ -74,13 +74,9 @@ void launch(const LoadedModule& module, Message& request) {
         std::memcpy(argument.data(), bytes.data(), bytes.size());
         pointers.push_back(argument.data());
     }
-    const Launch description{static_cast<u32>(shape.grid.width),
-                             static_cast<u32>(shape.grid.height),
-                             static_cast<u32>(shape.block.width),
-                             static_cast<u32>(shape.block.height),
-                             pointers.data(),
-                             &services};
-    const u64 blocks = shape.grid.area();
+    const Launch description{shape.grid.x,  shape.grid.y,    shape.block.x,
+                             shape.block.y, pointers.data(), &services};
+    const u64 blocks = shape.grid.volume();
     // Enough ranges to even out the cores, and few enough that handing them out costs nothing.
     const u64 range = std::max<u64>(1, blocks / 16 / omp_get_max_threads());
 #pragma omp parallel

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "device/cpu/sandbox.h"
 #include "device/devices.h"
 
 namespace texscope::cpu {
@@ -40,12 +41,12 @@ class WorkerClient::RemoteModule final : public Module {
         return contents;
     }
 
-    void launch(const LaunchShape& shape, std::span<const std::vector<u8>> arguments,
+    void launch(const LaunchShape& shape, std::span<const std::string> arguments,
                 double limit_seconds) override {
         Message request = start_request(Command::launch);
         request.put(shape);
         request.put(arguments.size());
-        for (const std::vector<u8>& argument : arguments)
+        for (const std::string& argument : arguments)
             request.put_bytes(argument.data(), argument.size());
         const auto seconds = client_.call(request, limit_seconds).take<double>();
         if (client_.first_launch_seconds_ == 0) client_.first_launch_seconds_ = seconds;
@@ -119,6 +120,10 @@ Message WorkerClient::call(const Message& request, double limit_seconds) {
     if (std::optional<Message> reply = worker.channel.receive()) return std::move(*reply);
     const int status = worker.child->wait();
     process_.reset();
+    if (const int call = report_->forbidden_call; call >= 0)
+        throw KernelFault(KernelFault::Kind::crashed,
+                          "the kernel was stopped at the system call " + system_call_name(call) +
+                              ": kernels get no files, sockets or processes");
     throw KernelFault(KernelFault::Kind::crashed,
                       report_->faulted != 0
                           ? "the kernel " + bounded(report_->fault)

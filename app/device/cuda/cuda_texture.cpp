@@ -94,9 +94,12 @@ class CudaTexture final : public Texture {
 
     InteropTexture interop_handles() const override {
         if (resource_ == nullptr) return {};
-        return {
-            gl_.name(), false,   reinterpret_cast<u64>(resource_), reinterpret_cast<u64>(array_),
-            texture_,   surface_};
+        return {gl_.name(),
+                false,
+                reinterpret_cast<u64>(resource_),
+                reinterpret_cast<u64>(array_),
+                textures_[0].handle,
+                surfaces_[0]};
     }
 
     void upload(const Image& image) override {
@@ -139,36 +142,38 @@ class CudaTexture final : public Texture {
                       row, row, shape().size.height, cudaMemcpyDeviceToDevice);
     }
 
-    u64 texture_handle(const Sampler& sampler) override {
+    u64 texture_handle(const Sampler& sampler, int view) override {
         const cudaResourceDesc resource = resource_description();
-        if (texture_ != 0 && sampler == sampler_) return texture_;
+        cudaTextureObject_t& texture = textures_.at(view).handle;
+        if (texture != 0 && sampler == textures_[view].sampler) return texture;
         device_.queue().drain();
-        if (texture_ != 0) --device_.tally().living_handles;
-        if (texture_ != 0) TEXSCOPE_CUDA(cudaDestroyTextureObject, std::exchange(texture_, 0));
+        if (texture != 0) --device_.tally().living_handles;
+        if (texture != 0) TEXSCOPE_CUDA(cudaDestroyTextureObject, std::exchange(texture, 0));
         const cudaTextureDesc description = texture_description(*shape().format, sampler);
         device_.journal().make(
             Journal::Kind::lasting, "cudaCreateTextureObject", &resource_,
-            [&] { return cudaCreateTextureObject(&texture_, &resource, &description, nullptr); },
+            [&] { return cudaCreateTextureObject(&texture, &resource, &description, nullptr); },
             [&] {
-                return fmt::format("texObject={}, array={}, {}, {}", texture_, fmt::ptr(array_),
+                return fmt::format("texObject={}, array={}, {}, {}", texture, fmt::ptr(array_),
                                    name_of(sampler.filter), name_of(sampler.address_x));
             });
-        sampler_ = sampler;
+        textures_[view].sampler = sampler;
         ++device_.tally().objects_created;
         ++device_.tally().living_handles;
-        return texture_;
+        return texture;
     }
 
-    u64 surface_handle() override {
+    u64 surface_handle(int view) override {
         const cudaResourceDesc resource = resource_description();
-        if (surface_ != 0) return surface_;
+        cudaSurfaceObject_t& surface = surfaces_.at(view);
+        if (surface != 0) return surface;
         device_.journal().make(
             Journal::Kind::lasting, "cudaCreateSurfaceObject", &resource_,
-            [&] { return cudaCreateSurfaceObject(&surface_, &resource); },
-            [&] { return fmt::format("surfObject={}, array={}", surface_, fmt::ptr(array_)); });
+            [&] { return cudaCreateSurfaceObject(&surface, &resource); },
+            [&] { return fmt::format("surfObject={}, array={}", surface, fmt::ptr(array_)); });
         ++device_.tally().objects_created;
         ++device_.tally().living_handles;
-        return surface_;
+        return surface;
     }
 
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
@@ -177,7 +182,7 @@ class CudaTexture final : public Texture {
         const u64 out = device_.tool_memory(at.size() * (sizeof(Words) + sizeof(Coordinates)));
         const u64 places = out + at.size() * sizeof(Words);
         device_.write(places, {reinterpret_cast<const u8*>(at.data()), at.size_bytes()});
-        device_.run_tool("sample", texture_handle(sampler),
+        device_.run_tool("sample", texture_handle(sampler, 0),
                          fetches_floats(shape().format->layout, sampler.read_mode), places,
                          static_cast<int>(at.size()), out);
         device_.read(out, bytes_of(results));
@@ -198,11 +203,11 @@ class CudaTexture final : public Texture {
         return total;
     }
 
-    Difference compare(Texture& other) override {
+    Difference compare(Texture& other, int channels) override {
         const Device::Access access(device_);
         std::vector<Difference> partials(device_.tool_blocks());
         const u64 out = device_.tool_memory(bytes_of(partials).size());
-        device_.run_tool("compare", view(), static_cast<CudaTexture&>(other).view(), out);
+        device_.run_tool("compare", view(), static_cast<CudaTexture&>(other).view(), channels, out);
         device_.read(out, bytes_of(partials));
         Difference total;
         for (const Difference& partial : partials) total.merge(partial);
@@ -235,27 +240,36 @@ class CudaTexture final : public Texture {
     }
 
     SurfaceView view() {
-        return {surface_handle(), shape().size.width, shape().size.height, shape().format->layout};
+        return {surface_handle(0), shape().size.width, shape().size.height, shape().format->layout};
     }
 
     void destroy_objects() noexcept {
-        device_.tally().living_handles -= (texture_ != 0 ? 1 : 0) + (surface_ != 0 ? 1 : 0);
-        if (texture_ != 0)
-            check_quietly(cudaDestroyTextureObject(std::exchange(texture_, 0)),
+        for (TextureObject& texture : textures_) {
+            if (texture.handle == 0) continue;
+            --device_.tally().living_handles;
+            check_quietly(cudaDestroyTextureObject(std::exchange(texture.handle, 0)),
                           "cudaDestroyTextureObject", device_.log());
-        if (surface_ != 0)
-            check_quietly(cudaDestroySurfaceObject(std::exchange(surface_, 0)),
+        }
+        for (cudaSurfaceObject_t& surface : surfaces_) {
+            if (surface == 0) continue;
+            --device_.tally().living_handles;
+            check_quietly(cudaDestroySurfaceObject(std::exchange(surface, 0)),
                           "cudaDestroySurfaceObject", device_.log());
+        }
     }
+
+    struct TextureObject {
+        cudaTextureObject_t handle = 0;
+        Sampler sampler;
+    };
 
     CudaDevice& device_;
     GlTexture gl_;
     cudaGraphicsResource_t resource_ = nullptr;
     cudaArray_t array_ = nullptr;
     u64 array_of_map_ = 0;
-    cudaTextureObject_t texture_ = 0;
-    Sampler sampler_;
-    cudaSurfaceObject_t surface_ = 0;
+    std::array<TextureObject, max_watched_textures> textures_;
+    std::array<cudaSurfaceObject_t, max_watched_textures> surfaces_{};
 };
 
 }  // namespace

@@ -38,31 +38,30 @@ class CudaModule final : public Module {
         return bytes;
     }
 
-    void launch(const LaunchShape& shape, std::span<const std::vector<u8>> arguments,
+    void launch(const LaunchShape& shape, std::span<const std::string> arguments,
                 double limit_seconds) override {
-        if (shape.block.area() > static_cast<std::size_t>(most_threads_)) {
+        if (shape.block.volume() > static_cast<std::size_t>(most_threads_)) {
             throw KernelFault(KernelFault::Kind::refused,
                               fmt::format("a block of {} is too large: this kernel's registers or "
                                           "launch bounds allow {} threads",
                                           to_string(shape.block), most_threads_));
         }
         pointers_.clear();
-        for (const std::vector<u8>& argument : arguments)
-            pointers_.push_back(const_cast<u8*>(argument.data()));
+        for (const std::string& argument : arguments)
+            pointers_.push_back(const_cast<char*>(argument.data()));
         try {
             if (shape.shared_bytes > shared_allowed_) {
                 check(TEXSCOPE_DRIVER(cuFuncSetAttribute, function_,
                                       CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                      shape.shared_bytes),
+                                      static_cast<int>(shape.shared_bytes)),
                       "cuFuncSetAttribute, for this much shared memory,");
                 shared_allowed_ = shape.shared_bytes;
             }
             queue_.before_launch(limit_seconds);
             const auto launch = [&] {
-                return static_cast<cudaError_t>(
-                    TEXSCOPE_DRIVER(cuLaunchKernel, function_, shape.grid.width, shape.grid.height,
-                                    1, shape.block.width, shape.block.height, 1, shape.shared_bytes,
-                                    nullptr, pointers_.data(), nullptr));
+                return static_cast<cudaError_t>(TEXSCOPE_DRIVER(
+                    cuLaunchKernel, function_, shape.grid.x, shape.grid.y, 1, shape.block.x,
+                    shape.block.y, 1, shape.shared_bytes, nullptr, pointers_.data(), nullptr));
             };
             journal_.make(Journal::Kind::launch, "cuLaunchKernel", nullptr, launch,
                           [&] { return launch_text(shape, arguments); });
@@ -75,7 +74,7 @@ class CudaModule final : public Module {
 
   private:
     std::string launch_text(const LaunchShape& shape,
-                            std::span<const std::vector<u8>> arguments) const {
+                            std::span<const std::string> arguments) const {
         std::vector<std::string> handles;
         for (const Parameter& parameter : signature_.parameters) {
             const bool is_handle = parameter.kind == Parameter::Kind::texture ||
@@ -96,7 +95,7 @@ class CudaModule final : public Module {
     Cubin cubin_;
     CUfunction function_ = nullptr;
     int most_threads_ = 0;
-    int shared_allowed_ = 0;
+    u32 shared_allowed_ = 0;
     std::vector<void*> pointers_;
 };
 

@@ -49,6 +49,12 @@ void Engine::inspect(const InspectionRequest& request, const Mouse& mouse) {
     if (std::exchange(inbox_.request, request) != request) notify();
 }
 
+void Engine::cancel_compile() {
+    const std::lock_guard lock(mutex_);
+    inbox_.cancels_compile = true;
+    notify();
+}
+
 void Engine::frame_shown(const Snapshot& shown) {
     const std::lock_guard lock(mutex_);
     if (std::exchange(inbox_.frames_shown, shown.frames) != shown.frames) notify();

@@ -41,17 +41,12 @@ struct Save {
 struct Recover {
     Finding finding;
 };
-/// For an engine that is never configured, and so compiles nothing and never starts CUDA.
-struct ShowStills {
-    std::shared_ptr<trace::SnapshotFiles> files;  // only the engine uses them
-    StillsRequest request;
-};
 
 }  // namespace command
 
-using Command = std::variant<command::Configure, command::Run, command::Step, command::Swap,
-                             command::Reset, command::Recompile, command::CompareWithCpu,
-                             command::Save, command::Recover, command::ShowStills>;
+using Command =
+    std::variant<command::Configure, command::Run, command::Step, command::Swap, command::Reset,
+                 command::Recompile, command::CompareWithCpu, command::Save, command::Recover>;
 
 /// All functions are for the one thread that made it.
 class Engine {
@@ -67,6 +62,8 @@ class Engine {
     /// order, and those that need a kernel wait for its compile.
     u64 send(Command command);
     void inspect(const InspectionRequest& request, const Mouse& mouse);
+    /// Ahead of all commands, which may be waiting for that very compile.
+    void cancel_compile();
     /// While running, the engine makes one frame for each that is shown.
     void frame_shown(const Snapshot& shown);
     std::shared_ptr<const Snapshot> snapshot() const;
@@ -87,6 +84,7 @@ class Engine {
         Mouse mouse;
         u64 frames_shown = 0;
         bool has_news = false;
+        bool cancels_compile = false;
         bool stopping = false;
     };
 

@@ -26,7 +26,7 @@ void Engine::Worker::carry_out(const command::Configure& configure) {
     const bool was_configured = pipeline_.is_configured();
     take_textures();
     if (before.device != after.device || before.transport != after.transport)
-        inspector_.release_device();
+        trail_.release_device();
     settings_refused_ = true;
     pipeline_.configure(after);
     settings_refused_ = false;
@@ -40,7 +40,8 @@ void Engine::Worker::carry_out(const command::Configure& configure) {
                               pipeline_.device().info().name, name_of(pipeline_.transport()),
                               gl_.renderer));
     }
-    if ((!was_configured || before.input != after.input) && !find_pattern(after.input.name)) {
+    if ((!was_configured || before.input != after.input) && !find_pattern(after.input.name) &&
+        !after.missing_files.contains(after.input.name)) {
         log_.note("file", fmt::format("opened {} as {}", after.input.name,
                                       to_string(pipeline_.plan().input)));
     }
@@ -73,29 +74,17 @@ void Engine::Worker::carry_out(const command::CompareWithCpu& /*compare*/) {
     state_.running = false;
     if (!pipeline_.can_step()) throw UsageError("there is no kernel to compare: see the findings");
     take_textures();
-    if (const std::optional<Difference> difference = step_and_compare_with_cpu(pipeline_, mouse_)) {
-        log_.note("compare", fmt::format("step {} on {} and on the CPU: {}",
-                                         pipeline_.progress().step, pipeline_.device().info().id,
-                                         describe(*difference, pipeline_.plan().output.size)));
+    if (const std::optional<Comparison> difference = step_and_compare_with_cpu(pipeline_, mouse_)) {
+        log_.note("compare",
+                  fmt::format("step {} on {} and on the CPU: {}", pipeline_.progress().step,
+                              pipeline_.device().info().id, describe(*difference)));
     }
 }
 
 void Engine::Worker::carry_out(const command::Save& save) {
-    if (!pipeline_.resources().at(save.texture).absence.empty())
-        throw UsageError("that pane has no picture to save");
     take_textures();
-    for (const std::string& loss :
-         save_image(save.path, pipeline_.texture(save.texture).download())) {
-        log_.warning("file", fmt::format("{}: {}", save.path.string(), loss));
-    }
+    save_and_log(save.path, pipeline_.texture(save.texture).download(), log_);
     log_.note("file", fmt::format("saved {}", save.path.string()));
-}
-
-void Engine::Worker::carry_out(const command::ShowStills& show) {
-    // The window goes on drawing the last ones while these load.
-    Stills stills = load_stills(*show.files, show.request);
-    take_textures();
-    pipeline_.show(std::move(stills));
 }
 
 void Engine::Worker::carry_out(const command::Recover& recover) {
@@ -106,8 +95,9 @@ void Engine::Worker::carry_out(const command::Recover& recover) {
     if (const std::optional<Checkpoint> checkpoint =
             load_checkpoint(*RecoveryMemory::inherited())) {
         pipeline_.restore(*checkpoint);
-        log_.note("texscope", fmt::format("started CUDA again, with the textures of step {}",
-                                          checkpoint->progress.step));
+        log_.note("texscope",
+                  fmt::format("started CUDA again, with the textures and variables of step {}",
+                              checkpoint->progress.step));
     }
 }
 

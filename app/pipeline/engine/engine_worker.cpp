@@ -19,6 +19,13 @@ constexpr auto longest_wait_for_window = 500ms;
 constexpr auto shortest_checkpoint_interval = 1s;
 constexpr int checkpoint_time_share = 100;  // at most one part in this many
 
+bool tell_of_non_finite(const std::vector<Finding>& findings, const std::string& key) {
+    return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
+        const bool is_passed_on = finding.severity == Severity::note && key == input_key;
+        return finding.rule == Rule::non_finite_value && (is_passed_on || finding.texture == key);
+    });
+}
+
 bool needs_kernel(const Command& command) {
     return std::holds_alternative<command::CompareWithCpu>(command) ||
            std::holds_alternative<command::Recover>(command);
@@ -36,7 +43,7 @@ Engine::Worker::Worker(Engine& engine, Log& log, std::function<void()> on_news)
           const std::lock_guard lock(engine.mutex_);
           engine.notify();
       }),
-      textures_(engine.textures_mutex_, std::defer_lock) {}
+      textures_lock_(engine.textures_mutex_, std::defer_lock) {}
 
 void Engine::Worker::run() {
     while (wait_for_work()) {
@@ -62,6 +69,7 @@ bool Engine::Worker::wait_for_work() {
     inbox.has_news = false;
     commands_.insert(commands_.end(), inbox.commands.begin(), inbox.commands.end());
     inbox.commands.clear();
+    cancels_compile_ = std::exchange(inbox.cancels_compile, false);
     mouse_ = inbox.mouse;
     frames_shown_ = inbox.frames_shown;
     // While running, the next frame answers; a map of its own for each move of the pointer would
@@ -86,7 +94,7 @@ void Engine::Worker::attempt(const std::function<void()>& work) {
 }
 
 void Engine::Worker::take_textures() {
-    if (!textures_) textures_.lock();
+    if (!textures_lock_) textures_lock_.lock();
 }
 
 bool Engine::Worker::awaits_kernel() const {
@@ -95,8 +103,7 @@ bool Engine::Worker::awaits_kernel() const {
 
 void Engine::Worker::carry_out_commands() {
     while (!commands_.empty()) {
-        const bool configures = std::holds_alternative<command::Configure>(commands_.front()) ||
-                                std::holds_alternative<command::ShowStills>(commands_.front());
+        const bool configures = std::holds_alternative<command::Configure>(commands_.front());
         const bool ready = pipeline_.is_configured();
         if (ready && (steps_asked_ > 0 || (needs_kernel(commands_.front()) && awaits_kernel())))
             return;
@@ -113,7 +120,14 @@ void Engine::Worker::carry_out_commands() {
 }
 
 void Engine::Worker::tend_compiler() {
-    if (std::optional<Compilation> done = compiler_.take()) {
+    std::optional<Compilation> done = compiler_.take();
+    if (compiler_.busy() && cancels_compile_) done = compiler_.cancel();
+    // Nobody waits for it any more.
+    if (compiler_.busy() && compiler_.request().kernel != pipeline_.settings().kernel)
+        compiler_.cancel();
+    const std::optional<CompileProgress> progress = compiler_.progress();
+    if (std::exchange(state_.compile_progress, progress) != progress) changed_ = true;
+    if (done) {
         changed_ = true;
         const std::shared_ptr<const Compilation>& last = pipeline_.compilation();
         const bool reloaded = last && last->request.kernel == done->request.kernel &&
@@ -154,8 +168,8 @@ int Engine::Worker::steps_due() const {
 void Engine::Worker::checkpoint_if_due() {
     // Only a GPU fault takes the textures with it.
     RecoveryMemory* const recovery = RecoveryMemory::inherited();
-    const u64 revisions = pipeline_.resources().at(input_key).revision +
-                          pipeline_.resources().at(output_key).revision;
+    u64 revisions = 0;
+    for (const auto& entry : pipeline_.textures()) revisions += entry.second.revision;
     const Clock::time_point start = Clock::now();
     if (recovery == nullptr || pipeline_.transport() == Transport::host ||
         start < next_checkpoint_ || revisions == checkpointed_revisions_)
@@ -186,7 +200,8 @@ void Engine::Worker::make_frame() {
         const Device::Access access(pipeline_.device());
         if (steps > 0 || redo) checkpoint_if_due();
         if (redo) ended_well = pipeline_.redo();
-        ended_well = inspector_.step_and_inspect(pipeline_, steps, mouse_, request_) && ended_well;
+        ended_well = trail_.step(pipeline_, steps, mouse_, request_) && ended_well;
+        inspector_.inspect(pipeline_, request_);
     }
     take_textures();
     engine_.presented_ = {};
@@ -219,11 +234,9 @@ void Engine::Worker::publish() {
     if (pipeline_.is_configured()) {
         snapshot->ready = true;
         snapshot->settings = pipeline_.settings();
-        if (pipeline_.stills()) {
-            snapshot->changes = pipeline_.stills()->changes;
-        } else {
-            snapshot->devices = cuda_devices();
-        }
+        snapshot->devices = cuda_devices();
+        snapshot->awaits_consent = pipeline_.awaits_consent();
+        snapshot->judged_launches = pipeline_.judged_launches();
         snapshot->device = pipeline_.device().info();
         snapshot->transport = pipeline_.transport();
         snapshot->compiling = awaits_kernel();
@@ -234,10 +247,13 @@ void Engine::Worker::publish() {
         snapshot->plan = pipeline_.plan();
         snapshot->program = pipeline_.program();
         snapshot->compilation = pipeline_.compilation();
-        for (const auto& [key, resource] : pipeline_.resources())
-            snapshot->textures.push_back({key, resource.label, resource.shape()});
+        for (const auto& [key, held] : pipeline_.textures())
+            snapshot->textures.push_back({key, held.label, held.shape()});
         snapshot->findings = pipeline_.findings();
         snapshot->inspection = inspector_.inspection();
+        snapshot->inspection.trail = trail_.points();
+        for (SideInspection& shown : snapshot->inspection.sides)
+            shown.holds_non_finite = tell_of_non_finite(snapshot->findings, shown.texture);
         snapshot->kernel_seconds = pipeline_.kernel_seconds();
         snapshot->interop = pipeline_.interop_frame();
         snapshot->counters = pipeline_.device().counters();
@@ -246,7 +262,7 @@ void Engine::Worker::publish() {
         const std::lock_guard lock(engine_.mutex_);
         engine_.snapshot_ = std::move(snapshot);
     }
-    if (textures_) textures_.unlock();
+    if (textures_lock_) textures_lock_.unlock();
     changed_ = false;
     on_news_();
 }

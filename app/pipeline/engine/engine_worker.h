@@ -3,6 +3,7 @@
 
 #include "pipeline/engine/background_compiler.h"
 #include "pipeline/engine/engine.h"
+#include "pipeline/engine/trail.h"
 
 namespace texscope {
 
@@ -40,7 +41,6 @@ class Engine::Worker {
     void carry_out(const command::CompareWithCpu& compare);
     void carry_out(const command::Save& save);
     void carry_out(const command::Recover& recover);
-    void carry_out(const command::ShowStills& show);
 
     Engine& engine_;
     Log& log_;
@@ -48,9 +48,10 @@ class Engine::Worker {
     GlFacts gl_ = current_gl_facts();
     Pipeline pipeline_;
     Inspector inspector_;
+    Trail trail_;
     Presenter presenter_;
     BackgroundCompiler compiler_;
-    std::unique_lock<std::timed_mutex> textures_;
+    std::unique_lock<std::timed_mutex> textures_lock_;
 
     std::deque<Command> commands_;
     InspectionRequest request_;
@@ -61,6 +62,7 @@ class Engine::Worker {
     bool changed_ = true;
     bool wants_recompile_ = false;
     bool wants_redo_ = false;
+    bool cancels_compile_ = false;
     bool had_error_ = false;
     bool settings_refused_ = false;
     Clock::time_point last_frame_;

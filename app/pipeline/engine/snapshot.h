@@ -2,7 +2,9 @@
 #pragma once
 
 #include "device/devices.h"
+#include "pipeline/engine/background_compiler.h"
 #include "pipeline/inspect/inspection.h"
+#include "pipeline/pipeline.h"
 
 namespace texscope {
 
@@ -25,6 +27,8 @@ struct Snapshot {
 
     bool running = false;
     bool compiling = false;
+    std::optional<CompileProgress> compile_progress;
+    bool awaits_consent = false;
     bool can_step = false;
     /// Nothing is left to do until the next command.
     bool idle = false;
@@ -35,7 +39,7 @@ struct Snapshot {
     std::vector<TextureSummary> textures;
     std::vector<Finding> findings;
     Inspection inspection;
-    std::optional<Changes> changes;  // between two stills
+    u32 judged_launches = 0;  // see Pipeline
     /// The latest command that failed, which is in the log too, and how many have.
     std::string failure;
     u64 failures = 0;

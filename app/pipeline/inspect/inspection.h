@@ -2,7 +2,8 @@
 // gathered inside a frame's one map, and only small results cross to the host.
 #pragma once
 
-#include "pipeline/pipeline.h"
+#include "pipeline/inspect/comparison.h"
+#include "pipeline/inspect/texel_source.h"
 
 namespace texscope {
 
@@ -37,7 +38,11 @@ struct Readout {
 struct SideInspection {
     std::string texture;  // a key that exists
     std::string name;     // as the user sees it
-    /// As Resource::absence. If there is one, nothing below the shape is filled in.
+    std::string label;
+    Contents contents;
+    /// A finding says so; the statistics may too.
+    bool holds_non_finite = false;
+    /// As HeldTexture::absence. If there is one, nothing below the shape is filled in.
     std::string absence;
     Shape shape;
     Region cells_region;
@@ -57,33 +62,33 @@ struct TrailPoint {
 struct Inspection {
     InspectionRequest request;
     std::array<SideInspection, 2> sides;
-    std::optional<Difference> difference;  // nothing if the sizes differ
+    std::optional<Comparison> difference;  // nothing if the sizes differ
     std::optional<Probe> probe;
-    /// The texture that the sampler reads: the input, unless that is a missing still.
+    /// The texture that the sampler reads: the input, unless that is absent.
     std::string sampled = input_key;
+    Shape sampled_shape;
+    Sampler sampler;
+    bool marks_are_changes = false;
     std::optional<TexelHistory> history;
     /// The pinned texel on the right, after each of the latest steps.
     std::vector<TrailPoint> trail;
+
+    bool is_ready() const { return sides[left].shape.format != nullptr; }
 };
+
+/// The key that is asked for, if the source has it.
+std::string shown_key(const TexelSource& source, const InspectionRequest& request, Side side);
 
 class Inspector {
   public:
-    static constexpr std::size_t trail_length = 512;
-
-    /// Steps the pipeline `steps` times, which may be 0, and answers. Returns false after a fault.
-    bool step_and_inspect(Pipeline& pipeline, int steps, const Mouse& mouse,
-                          const InspectionRequest& request);
+    /// All but the trail. Throws Error.
+    void inspect(TexelSource& source, const InspectionRequest& request);
     const Inspection& inspection() const { return inspection_; }
-    /// Call before the pipeline's device changes.
-    void release_device() { trail_buffer_.reset(); }
 
   private:
-    bool step_with_trail(Pipeline& pipeline, int steps, const Mouse& mouse, const std::string& key,
-                         Point pin);
-    void inspect_side(Pipeline& pipeline, Side side, const InspectionRequest& request);
+    void inspect_side(TexelSource& source, Side side);
 
     Inspection inspection_;
-    std::unique_ptr<Buffer> trail_buffer_;
     /// What the statistics and the difference were worked out from, to skip repeating them.
     std::array<std::pair<u64, std::array<double, 2>>, 2> measured_{};
     std::array<u64, 2> compared_{};

@@ -15,8 +15,8 @@ void upload(GlTexture& texture, const Shape& shape, const u8* rows) {
 
 }  // namespace
 
-GlWindow Presenter::copy_of(const Resource& resource, const Region& visible, Copy& copy) {
-    const Shape& shape = resource.shape();
+GlWindow Presenter::copy_of(const HeldTexture& held, const Region& visible, Copy& copy) {
+    const Shape& shape = held.shape();
     const int longer_side = std::max(shape.size.width, shape.size.height);
     Region region = Region::whole(shape.size);
     if (shape.bytes() > whole_copy_bytes || longer_side > max_texture_side_) {
@@ -26,41 +26,41 @@ GlWindow Presenter::copy_of(const Resource& resource, const Region& visible, Cop
                      divide_up(std::max(region.size.width, region.size.height), max_texture_side_));
     }
     if (region.empty()) return {};
-    if (copy.revision != resource.revision || copy.region != region) {
+    if (copy.revision != held.revision || copy.region != region) {
         const Shape taken{shape.format, region.taken()};
         rows_.resize(taken.bytes());
-        resource.texture->read(region, rows_.data());
+        held.texture->read(region, rows_.data());
         upload(copy.texture, taken, rows_.data());
         copy.region = region;
-        copy.revision = resource.revision;
+        copy.revision = held.revision;
     }
     return {copy.texture.name(), region};
 }
 
-void Presenter::present(const Pipeline& pipeline, const Inspection& inspection) {
-    const auto resource_on = [&](Side side) -> const Resource& {
-        return pipeline.resources().at(inspection.sides[side].texture);
+void Presenter::present(const TexelSource& source, const Inspection& inspection) {
+    const auto held_on = [&](Side side) -> const HeldTexture& {
+        return source.textures().at(inspection.sides[side].texture);
     };
     // After a swap, each copy is already there on the other side.
-    if (copies_[left].revision == resource_on(right).revision ||
-        copies_[right].revision == resource_on(left).revision) {
+    if (copies_[left].revision == held_on(right).revision ||
+        copies_[right].revision == held_on(left).revision) {
         std::swap(copies_[left], copies_[right]);
     }
     for (const Side side : {left, right}) {
-        const Resource& resource = resource_on(side);
+        const HeldTexture& held = held_on(side);
         const SideInspection& inspected = inspection.sides[side];
         Presented& presented =
-            presented_[side] = {resource.shape(),
-                                {resource.texture->gl_name(), Region::whole(resource.shape().size)},
+            presented_[side] = {held.shape(),
+                                {held.texture->gl_name(), Region::whole(held.shape().size)},
                                 {},
-                                resource.revision};
+                                held.revision};
         if (presented.texels.name == 0)
-            presented.texels = copy_of(resource, inspection.request.visible[side], copies_[side]);
+            presented.texels = copy_of(held, inspection.request.visible[side], copies_[side]);
         if (inspected.marks.empty()) continue;
         upload(marks_[side], inspected.marks.shape(), inspected.marks.bytes().data());
         presented.marks = {marks_[side].name(), inspected.marks_region};
     }
-    // Another context is about to draw these.
+    // Another context may be about to draw these.
     glFinish();
 }
 

@@ -25,8 +25,8 @@ class Presenter {
   public:
     explicit Presenter(int max_texture_side) : max_texture_side_(max_texture_side) {}
 
-    /// Needs the engine's GL context, and no Access. The GL work is finished on return.
-    void present(const Pipeline& pipeline, const Inspection& inspection);
+    /// Needs a GL context, and no Access. The GL work is finished on return.
+    void present(const TexelSource& source, const Inspection& inspection);
     const std::array<Presented, 2>& presented() const { return presented_; }
 
   private:
@@ -36,7 +36,7 @@ class Presenter {
         u64 revision = 0;
     };
 
-    GlWindow copy_of(const Resource& resource, const Region& visible, Copy& copy);
+    GlWindow copy_of(const HeldTexture& held, const Region& visible, Copy& copy);
 
     int max_texture_side_;
     std::array<Copy, 2> copies_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/sampler/texture_address.h"
-#include "pipeline/resources.h"
+#include "pipeline/held_texture.h"
 
 namespace texscope {
 

@@ -9,7 +9,7 @@ namespace texscope {
 struct CheckContext {
     const Program& program;
     const Plan& plan;
-    const std::vector<WatchedResource>& watched;
+    const std::vector<WatchedView>& watched;
     u32 launches;
 };
 
@@ -22,6 +22,10 @@ std::vector<Finding> site_findings(const CheckContext& context,
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
                                         Size size, const Coverage& coverage, u32 launches,
                                         bool through_pointer);
+/// Appends `gaps`, after the unset parameter that explains them if there is one: a 0 in a product
+/// leaves one row or column written, and as a bound none.
+void add_with_cause(const CheckContext& context, Finding gaps, const Coverage& coverage,
+                    std::vector<Finding>& findings);
 Finding overrun_finding(const CheckContext& context, const std::string& key,
                         const PlainMemory& memory, const PlainMemory::Overrun& overrun);
 Finding cast_finding(const Program& program, const BadCast& cast);

@@ -25,7 +25,7 @@ u32 lowest_writer(const HistoryRecord& record) {
 }
 
 TexelHistory read_history(const CheckContext& context, const HistoryRecord& record, Point texel,
-                          const Resources& resources) {
+                          const HeldTextures& textures) {
     const std::vector<CallSite>& sites = context.program.sites;
     TexelHistory history{texel, {}, {}, record.writer_count, {}, record.access_count};
     std::multimap<u32, u32> sites_by_thread;
@@ -38,8 +38,8 @@ TexelHistory read_history(const CheckContext& context, const HistoryRecord& reco
     }
 
     std::vector<TexelReader> readers;
-    for (const WatchedResource& watched : context.watched)
-        readers.emplace_back(*resources.at(watched.key).texture);
+    for (const WatchedView& watched : context.watched)
+        readers.emplace_back(*textures.at(watched.key).texture);
     for (u32 i = 0; i < std::min<u32>(record.access_count, history_accesses); ++i) {
         const TracedAccess& traced = record.accesses[i];
         const TexelLayout type = unpack_type(traced.type);
@@ -48,18 +48,17 @@ TexelHistory read_history(const CheckContext& context, const HistoryRecord& reco
             static_cast<std::size_t>(traced.texture) >= readers.size() || type.bytes() > 16 ||
             type.channels > 4)
             continue;
-        const WatchedResource& watched = context.watched[traced.texture];
-        HistoryAccess access{traced.kind,
-                             sites[traced.site],
-                             watched.key,
-                             watched.parameter,
-                             watched.shape.format,
-                             {},
-                             type};
+        const WatchedView& watched = context.watched[traced.texture];
+        const bool is_fetch = traced.kind == AccessKind::fetch || traced.kind == AccessKind::gather;
+        const std::vector<const Parameter*>& given = is_fetch ? watched.textures : watched.surfaces;
+        if (given.empty()) continue;
+        HistoryAccess access{
+            traced.kind, sites[traced.site], watched.key, given[0]->name, watched.shape.format, {},
+            type};
         if (type.channel_bytes == 8)
             access.type = {Numeric::uint, static_cast<u8>(2 * type.channels), 4};
         access.value = load_texel(access.type, traced.value);
-        if (traced.kind == AccessKind::fetch || traced.kind == AccessKind::gather) {
+        if (is_fetch) {
             access.at = {bits_as<float>(traced.x), bits_as<float>(traced.y)};
             access.taps = taps_of(readers[traced.texture], watched.sampler, access.at,
                                   traced.kind == AccessKind::gather);

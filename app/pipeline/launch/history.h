@@ -39,7 +39,7 @@ struct TexelHistory {
 /// no_thread if nothing wrote the texel.
 u32 lowest_writer(const HistoryRecord& record);
 TexelHistory read_history(const CheckContext& context, const HistoryRecord& record, Point texel,
-                          const Resources& resources);
+                          const HeldTextures& textures);
 
 /// `tex2D<float>(in, 1.5, 2.5)`.
 std::string call_text(const HistoryAccess& access);

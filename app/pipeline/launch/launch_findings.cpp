@@ -24,9 +24,8 @@ std::string texture_phrase(const std::string& key) {
 }
 
 ThreadPlace thread_place(u32 thread, const LaunchShape& launch) {
-    const auto threads = static_cast<i64>(launch.block.area());
-    return {point_at(thread / threads, launch.grid.width),
-            point_at(thread % threads, launch.block.width)};
+    const u64 threads = launch.block.volume();
+    return {launch.grid.position_of(thread / threads), launch.block.position_of(thread % threads)};
 }
 
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
@@ -57,9 +56,9 @@ std::optional<Finding> coverage_finding(const CheckContext& context, const std::
             texture_phrase(key), count_of(coverage.left, "column"), count_of(coverage.top, "row"));
         finding.hint = "that is usual for a stencil; the border keeps what it held before";
     } else if ((written.width < size.width &&
-                written.width == i64{launch.grid.width} * launch.block.width) ||
+                written.width == i64{launch.grid.x} * launch.block.x) ||
                (written.height < size.height &&
-                written.height == i64{launch.grid.height} * launch.block.height)) {
+                written.height == i64{launch.grid.y} * launch.block.y)) {
         finding.hint = fmt::format(
             "a grid of {} blocks of {} reaches only {}; round up: (width + block.x - 1) / block.x",
             to_string(launch.grid), to_string(launch.block), to_string(written));
@@ -71,6 +70,48 @@ std::optional<Finding> coverage_finding(const CheckContext& context, const std::
             coverage.left, coverage.right, coverage.top, coverage.bottom);
     }
     return finding;
+}
+
+void add_with_cause(const CheckContext& context, Finding gaps, const Coverage& coverage,
+                    std::vector<Finding>& findings) {
+    const Signature& signature = context.program.signature;
+    const bool writes_nothing = coverage.right < 0;
+    const bool is_collapsed = !writes_nothing && (coverage.right == 0 || coverage.bottom == 0);
+    for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
+        const Parameter& parameter = signature.parameters[i];
+        const Binding& binding = context.plan.bindings[i];
+        const std::set<std::string>& suspects =
+            writes_nothing ? signature.usage.bounds : signature.usage.factors;
+        if ((!writes_nothing && !is_collapsed) || !binding.is_unset || binding.numbers[0] != 0 ||
+            parameter.element->numeric == Numeric::floating ||
+            !suspects.contains(std::string(parameter.own_name())))
+            continue;
+        Finding cause(
+            Rule::parameter_unset,
+            fmt::format("{} has no value and is 0, and the kernel {}", parameter.name,
+                        writes_nothing
+                            ? "tests against it and writes nothing"
+                            : (coverage.bottom == 0 ? "multiplies by it and writes only row 0"
+                                                    : "multiplies by it and writes only column 0")),
+            fmt::format("use --set {0}=...; if it is {1}", parameter.name,
+                        writes_nothing
+                            ? fmt::format("a side of the picture, --bind {}=width or height",
+                                          parameter.name)
+                            : fmt::format("a row's stride, --bind {}=pitch-elements or pitch-bytes",
+                                          parameter.name)),
+            parameter.where);
+        const bool has_conflict =
+            std::any_of(findings.begin(), findings.end(), [](const Finding& other) {
+                return other.rule == Rule::write_conflict && other.severity == Severity::error;
+            });
+        cause.severity = has_conflict ? Severity::error : Severity::warning;
+        gaps.hint = fmt::format("give {} a value first", parameter.name);
+        gaps.fix.reset();
+        if (std::none_of(findings.begin(), findings.end(),
+                         [&](const Finding& other) { return other.message == cause.message; }))
+            findings.push_back(std::move(cause));
+    }
+    findings.push_back(std::move(gaps));
 }
 
 Finding overrun_finding(const CheckContext& context, const std::string& key,

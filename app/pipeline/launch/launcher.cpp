@@ -7,6 +7,7 @@
 
 #include "core/image/measure.h"
 #include "pipeline/launch/printf_text.h"
+#include "pipeline/plan/plan_setup.h"
 #include "pipeline/plan/values.h"
 
 namespace texscope {
@@ -31,19 +32,28 @@ Launcher::Launcher(Device& device, std::shared_ptr<const Program> program)
       program_(std::move(program)),
       module_(device.load(program_)),
       records_(device, *program_) {
-    for (const StorageSlot& slot : program_->signature.slots) slots_.push_back(slot.initial);
-    slots_sent_ = slots_;
+    for (const StorageSlot& slot : program_->signature.slots)
+        arguments_sent_.emplace_back(slot.initial.begin(), slot.initial.end());
+    // Two blocks of one function can each have a static of one name.
+    std::map<std::string, int> namesakes;
+    for (const Symbol* variable : program_->mutable_variables())
+        state_parts_.push_back(
+            {fmt::format("{} {}", variable->readable, namesakes[variable->readable]++), variable,
+             nullptr, variable->size});
 }
 
-void Launcher::prepare(const Plan& plan, Resources& resources, double limit_seconds) {
+void Launcher::prepare(const Setup& setup, const Plan& plan, HeldTextures& textures,
+                       double limit_seconds) {
     const Signature& signature = program_->signature;
+    setup_ = setup;
     plan_ = plan;
-    resources_ = &resources;
+    textures_ = &textures;
     limit_seconds_ = limit_seconds;
     bad_casts_.clear();
+    std::erase_if(state_parts_, [](const StatePart& part) { return part.table != nullptr; });
     tables_.clear();
     history_is_current_ = false;
-    records_.prepare(watched_resources(plan, signature, resources), plan.launch);
+    records_.prepare(watched_views(setup, plan, signature), plan.launch);
 
     std::map<std::string, Staging> before = std::exchange(staging_, {});
     for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
@@ -51,14 +61,19 @@ void Launcher::prepare(const Plan& plan, Resources& resources, double limit_seco
         const Binding& binding = plan.bindings[i];
         if (parameter.kind != Kind::pointer) continue;
         if (binding.role == Role::table) {
-            std::vector<u8> bytes(binding.numbers.size() * parameter.element->channel_bytes);
-            pack_numbers(binding.numbers, *parameter.element, bytes.data());
-            tables_[i] = device_.make_buffer(bytes.size() + table_slack_bytes);
-            device_.write(tables_[i]->address(), bytes);
+            const ResourceIndex index = reference_of(setup.launches[0], parameter)->resource;
+            const Resource& table = setup.resources[index];
+            std::vector<u8> bytes(table.memory.bytes);
+            pack_numbers(binding.numbers, *table.memory.texel, bytes.data());
+            const Buffer& buffer =
+                *(tables_[index] = device_.make_buffer(bytes.size() + table_slack_bytes));
+            device_.write(buffer.address(), bytes);
+            if (!parameter.is_const)
+                state_parts_.push_back({table.name, nullptr, &buffer, buffer.size()});
             continue;
         }
         if (!staging_.contains(binding.texture)) {
-            const Shape& shape = resources.at(binding.texture).shape();
+            const Shape& shape = textures.at(binding.texture).shape();
             const std::size_t texel_bytes = pointer_texel_bytes(&parameter, *shape.format);
             auto kept = before.extract(binding.texture);
             const bool reusable = kept && kept.mapped().memory.shape() == shape &&
@@ -78,52 +93,57 @@ void Launcher::prepare(const Plan& plan, Resources& resources, double limit_seco
 }
 
 bool Launcher::may_write(const std::string& key) const {
-    const std::vector<WatchedResource>& watched = records_.watched();
+    const std::vector<WatchedView>& watched = records_.watched();
     return (staging_.contains(key) && staging_.at(key).is_written) ||
-           std::any_of(watched.begin(), watched.end(), [&](const WatchedResource& one) {
+           std::any_of(watched.begin(), watched.end(), [&](const WatchedView& one) {
                return one.key == key && one.may_be_written;
            });
 }
 
 void Launcher::stage_inputs() {
-    for (auto& [key, staging] : staging_) staging.memory.fill_from(*resources_->at(key).texture);
+    for (auto& [key, staging] : staging_) staging.memory.fill_from(*textures_->at(key).texture);
 }
 
-void Launcher::fill_slots(const Moment& moment) {
+void Launcher::fill_arguments(const Moment& moment) {
     const Signature& signature = program_->signature;
+    Launch& launch = setup_.launches[0];
+    const auto put_word = [&](std::size_t argument, std::size_t at, u64 word) {
+        std::memcpy(&launch.arguments[argument][at], &word, sizeof word);
+    };
     for (std::size_t i = 0; i < plan_.bindings.size(); ++i) {
         const Parameter& parameter = signature.parameters[i];
-        const Binding& binding = plan_.bindings[i];
-        if (binding.role == Role::none) continue;
-        u8* const out = &slots_[parameter.slot][parameter.offset];
-        if (parameter.kind == Kind::value) {
-            std::memset(out, 0, parameter.count * parameter.element->bytes());
-            pack_numbers(numbers_for(plan_, signature, i, moment), *parameter.element, out);
-            continue;
-        }
-        u64 word = 0;
-        if (parameter.kind == Kind::pointer) {
-            word = binding.role == Role::table ? tables_.at(i)->address()
-                                               : staging_.at(binding.texture).memory.address();
-        }
-        for (const WatchedResource& watched : records_.watched()) {
-            if (parameter.kind == Kind::pointer || watched.key != binding.texture) continue;
-            Texture& texture = *resources_->at(watched.key).texture;
-            word = parameter.kind == Kind::texture ? texture.texture_handle(watched.sampler)
-                                                   : texture.surface_handle();
-        }
-        std::memcpy(out, &word, sizeof word);
+        if (parameter.kind != Kind::value || plan_.bindings[i].role == Role::none) continue;
+        u8* const out = reinterpret_cast<u8*>(&launch.arguments[parameter.slot][parameter.offset]);
+        std::memset(out, 0, parameter.count * parameter.element->bytes());
+        pack_numbers(numbers_for(plan_, signature, i, moment), *parameter.element, out);
     }
-    for (std::size_t slot = signature.argument_count; slot < slots_.size(); ++slot) {
-        if (slots_[slot] == slots_sent_[slot]) continue;
-        module_->write_variable(*program_->variable(signature.slots[slot].variable), slots_[slot]);
-        slots_sent_[slot] = slots_[slot];
+    for (const Reference& reference : launch.references) {
+        const Resource& resource = setup_.resources[reference.resource];
+        if (resource.kind == ResourceKind::memory)
+            put_word(reference.argument, reference.at, tables_.at(reference.resource)->address());
+        if (resource.kind == ResourceKind::array)
+            put_word(reference.argument, reference.at, staging_.at(resource.name).memory.address());
+    }
+    for (const WatchedView& watched : records_.watched()) {
+        Texture& texture = *textures_->at(watched.key).texture;
+        for (const Parameter* parameter : watched.textures)
+            put_word(parameter->slot, parameter->offset,
+                     texture.texture_handle(watched.sampler, watched.view));
+        for (const Parameter* parameter : watched.surfaces)
+            put_word(parameter->slot, parameter->offset, texture.surface_handle(watched.view));
+    }
+    for (std::size_t slot = signature.argument_count; slot < launch.arguments.size(); ++slot) {
+        const std::string& bytes = launch.arguments[slot];
+        if (bytes == arguments_sent_[slot]) continue;
+        module_->write_variable(*program_->variable(signature.slots[slot].variable),
+                                {reinterpret_cast<const u8*>(bytes.data()), bytes.size()});
+        arguments_sent_[slot] = bytes;
     }
 }
 
 void Launcher::run(const Moment& moment, bool is_trial) {
-    fill_slots(moment);
-    LaunchState state = records_.before_launch(*resources_, watch_, is_trial);
+    fill_arguments(moment);
+    LaunchState state = records_.before_launch(*textures_, watch_, is_trial);
     const Symbol* const variable = program_->variable("texscope_launch_state");
     if (variable != nullptr && (program_->request.checked || !program_->sites.empty())) {
         // The fast path looks at the first three, whether or not they are in use.
@@ -132,19 +152,20 @@ void Launcher::run(const Moment& moment, bool is_trial) {
                                 bytes_of(state).first(offsetof(LaunchState, textures) +
                                                       textures * sizeof(WatchedTexture)));
     }
-    module_->launch(plan_.launch, std::span(slots_).first(program_->signature.argument_count),
+    const Launch& launch = setup_.launches[0];
+    module_->launch(launch.shape,
+                    std::span(launch.arguments).first(program_->signature.argument_count),
                     limit_seconds_);
     if (!is_trial) records_.after_launch(state);
     history_is_current_ = watch_.has_value();
 }
 
 void Launcher::launch_trial(const Moment& moment) {
-    std::vector<std::pair<const Symbol*, std::vector<u8>>> saved;
-    for (const Symbol* variable : program_->mutable_variables())
-        saved.emplace_back(variable, module_->read_variable(*variable));
+    std::vector<std::vector<u8>> saved;
+    for (const StatePart& part : state_parts_) saved.push_back(read_part(part));
     run(moment, true);
     device_.wait();
-    for (const auto& [variable, bytes] : saved) module_->write_variable(*variable, bytes);
+    for (std::size_t i = 0; i < saved.size(); ++i) write_part(state_parts_[i], saved[i]);
 }
 
 /// A texel is unwritten if it keeps its bytes in two trial launches that start from different ones.
@@ -168,7 +189,7 @@ void Launcher::find_pointer_gaps(const Moment& moment) {
         }
         if (std::count(marks.begin(), marks.end(), mark_unwritten) == 0) return;
     }
-    Coverage coverage;
+    Coverage& coverage = staging.coverage;
     for (int y = 0; y < size.height; ++y) {
         for (int x = 0; x < size.width; ++x)
             coverage.add(x, y, size.width, marks[std::size_t{1} * y * size.width + x] == 0);
@@ -179,6 +200,7 @@ void Launcher::find_pointer_gaps(const Moment& moment) {
 }
 
 void Launcher::launch(const Moment& moment) {
+    note_first_state();
     const bool checked = program_->request.checked;
     if (checked && records_.launches() == 0) find_pointer_gaps(moment);
     if (checked && watch_ && !history_is_current_) {
@@ -190,7 +212,7 @@ void Launcher::launch(const Moment& moment) {
     stage_inputs();
     run(moment, false);
     for (auto& [key, staging] : staging_) {
-        if (staging.is_written) staging.memory.copy_to(*resources_->at(key).texture);
+        if (staging.is_written) staging.memory.copy_to(*textures_->at(key).texture);
     }
     last_moment_ = moment;
 }
@@ -234,20 +256,21 @@ std::vector<Finding> Launcher::collect(Log& log) {
     if (!program_->request.checked) return findings;
 
     for (std::size_t i = 0; i < records_.watched().size(); ++i) {
-        const WatchedResource& watched = records_.watched()[i];
+        const WatchedView& watched = records_.watched()[i];
         if (!watched.is_result) continue;
-        if (auto gaps = coverage_finding(context(), watched.key, watched.shape.size,
-                                         records_.read_coverage(i), records_.launches(), false))
-            findings.push_back(*gaps);
+        const Coverage coverage = records_.read_coverage(i);
+        if (auto gaps = coverage_finding(context(), watched.key, watched.shape.size, coverage,
+                                         records_.launches(), false))
+            add_with_cause(context(), *gaps, coverage, findings);
     }
     for (auto& [key, staging] : staging_) {
-        if (staging.gaps) findings.push_back(*staging.gaps);
+        if (staging.gaps) add_with_cause(context(), *staging.gaps, staging.coverage, findings);
         if (const auto overrun = staging.memory.find_overrun())
             findings.push_back(overrun_finding(context(), key, staging.memory, *overrun));
         // Reads through a pointer are not seen, so a NaN may have come in that way.
         for (Finding& finding : findings) {
             if (finding.rule != Rule::non_finite_value || finding.severity == Severity::note ||
-                staging.is_written || !holds_non_finite(*resources_->at(key).texture))
+                staging.is_written || !holds_non_finite(*textures_->at(key).texture))
                 continue;
             finding.severity = Severity::note;
             finding.message = fmt::format("{}, which may be passed on from {}",
@@ -282,7 +305,7 @@ TexelHistory Launcher::history(const std::string& key, Point texel) {
         replay();
         record = records_.read_history();
     }
-    return read_history(context(), *record, texel, *resources_);
+    return read_history(context(), *record, texel, *textures_);
 }
 
 Image Launcher::read_marks(const std::string& key, const Region& region) {
@@ -291,7 +314,7 @@ Image Launcher::read_marks(const std::string& key, const Region& region) {
         marks = staged->second.marks->address();
     if (marks == 0 || region.empty()) return {};
     Image image({&format_named("r8ui"), region.taken()});
-    device_.read_marks(marks, resources_->at(key).shape().size, region, image.bytes().data());
+    device_.read_marks(marks, textures_->at(key).shape().size, region, image.bytes().data());
     return image;
 }
 

@@ -7,20 +7,32 @@
 
 namespace texscope {
 
+/// What launches have changed outside the textures, by name: `__device__` variables, the statics
+/// of functions, and tables.
+using KernelState = std::map<std::string, std::vector<u8>>;
+
 /// Everything but the constructor and prepare needs an Access, and may throw KernelFault.
 class Launcher {
   public:
     Launcher(Device& device, std::shared_ptr<const Program> program);
 
-    /// Allocates what the plan needs and forgets earlier findings. The resources must outlive this
+    /// Allocates what the plan needs and forgets earlier findings. The textures must outlive this
     /// object or the next call; their roles may swap meanwhile.
-    void prepare(const Plan& plan, Resources& resources, double limit_seconds);
+    void prepare(const Setup& setup, const Plan& plan, HeldTextures& textures,
+                 double limit_seconds);
     void launch(const Moment& moment);
     /// Waits for the launches, logs what they printed, and returns all findings since prepare.
     std::vector<Finding> collect(Log& log);
     double kernel_seconds() const { return kernel_seconds_; }
     /// Whether a launch may change this texture.
     bool may_write(const std::string& key) const;
+
+    /// Launches since prepare.
+    u32 launches() const { return records_.launches(); }
+    /// What is as the kernel was loaded is left out: it may hold addresses of this process.
+    KernelState changed_state();
+    /// Passes over what this kernel does not have, in that size.
+    void restore_state(const KernelState& state);
 
     /// Records this texel's history in the launches that follow; saves replaying them.
     void watch(const std::optional<Watch>& wanted);
@@ -34,6 +46,7 @@ class Launcher {
         PlainMemory memory;
         bool is_written = false;
         std::optional<Finding> gaps;
+        Coverage coverage;
         std::unique_ptr<Buffer> marks;
     };
 
@@ -41,9 +54,20 @@ class Launcher {
         return {*program_, plan_, records_.watched(), records_.launches()};
     }
     void stage_inputs();
-    void fill_slots(const Moment& moment);
+    void fill_arguments(const Moment& moment);
     void run(const Moment& moment, bool is_trial);
-    /// Runs with surface writes and printf suppressed, and puts __device__ variables back.
+    /// A variable or a table.
+    struct StatePart {
+        std::string name;
+        const Symbol* variable = nullptr;
+        const Buffer* table = nullptr;
+        std::size_t size = 0;
+        std::optional<std::size_t> first_hash;
+    };
+    std::vector<u8> read_part(const StatePart& part);
+    void write_part(const StatePart& part, std::span<const u8> bytes);
+    void note_first_state();
+    /// Runs with surface writes and printf suppressed, and puts all of the KernelState back.
     void launch_trial(const Moment& moment);
     void find_pointer_gaps(const Moment& moment);
     void log_printed(Log& log);
@@ -52,13 +76,15 @@ class Launcher {
     std::shared_ptr<const Program> program_;
     std::unique_ptr<Module> module_;
     Records records_;
+    Setup setup_;
     Plan plan_;
-    Resources* resources_ = nullptr;
+    HeldTextures* textures_ = nullptr;
     double limit_seconds_ = 0;
     std::map<std::string, Staging> staging_;                 // by texture key
-    std::map<std::size_t, std::unique_ptr<Buffer>> tables_;  // by parameter
-    std::vector<std::vector<u8>> slots_;
-    std::vector<std::vector<u8>> slots_sent_;
+    std::map<std::size_t, std::unique_ptr<Buffer>> tables_;  // by resource
+    std::vector<StatePart> state_parts_;
+    /// The launch's arguments as the module last got them.
+    std::vector<std::string> arguments_sent_;
     std::optional<Watch> watch_;
     bool history_is_current_ = false;
     Moment last_moment_;

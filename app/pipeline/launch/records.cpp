@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "pipeline/plan/plan_setup.h"
+
 namespace texscope {
 namespace {
 
@@ -23,7 +25,7 @@ bool could_be_given(const Parameter& parameter, const std::set<std::string>& han
 /// Rows are scanned four stamps at a time.
 u32 own_pitch(Size size) { return divide_up(size.width, 4) * 4; }
 
-FastPath fast_path_for(const WatchedResource& watched, u64 own_writes) {
+FastPath fast_path_for(const WatchedView& watched, u64 own_writes) {
     const TexelLayout layout = watched.shape.format->layout;
     const Size size = watched.shape.size;
     const bool normalized = watched.sampler.normalized;
@@ -52,35 +54,43 @@ FastPath fast_path_for(const WatchedResource& watched, u64 own_writes) {
 
 }  // namespace
 
-std::vector<WatchedResource> watched_resources(const Plan& plan, const Signature& signature,
-                                               const Resources& resources) {
-    std::vector<WatchedResource> watched;
+std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
+                                       const Signature& signature) {
+    const Launch& launch = setup.launches[0];
+    const bool has_room = launch.references.size() <= max_watched_textures;
+    std::vector<WatchedView> watched;
     for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
         const Parameter& parameter = signature.parameters[i];
-        const Binding& binding = plan.bindings[i];
         if (parameter.kind != Kind::texture && parameter.kind != Kind::surface) continue;
-        auto entry = std::find_if(
-            watched.begin(), watched.end(),
-            [&](const WatchedResource& other) { return other.key == binding.texture; });
+        const Resource& object = setup.resources[reference_of(launch, parameter)->resource];
+        const Resource& array = setup.storage_of(object);
+        const bool is_surface = object.kind == ResourceKind::surface;
+        const auto is_on_array = [&](const WatchedView& other) { return other.key == array.name; };
+        auto entry = std::find_if(watched.begin(), watched.end(), [&](const WatchedView& other) {
+            const bool is_free = (is_surface ? other.surfaces : other.textures).empty();
+            return is_on_array(other) &&
+                   (is_free || (!has_room && (is_surface || other.sampler == object.view.sampler)));
+        });
         if (entry == watched.end()) {
-            const Shape& shape = resources.at(binding.texture).shape();
-            const bool like_input =
-                binding.texture == input_key || (binding.texture == output_key && plan.can_swap());
-            entry = watched.insert(watched.end(),
-                                   {binding.texture, parameter.name, shape,
-                                    like_input ? plan.sampler
-                                               : sampler_for(*shape.format, plan.sampler,
-                                                             signature.usage, parameter.name)});
+            WatchedView added{array.name, shape_of(array.array), object.view.sampler};
+            added.view =
+                static_cast<int>(std::count_if(watched.begin(), watched.end(), is_on_array));
+            added.first_entry =
+                std::find_if(watched.begin(), watched.end(), is_on_array) - watched.begin();
+            entry = watched.insert(watched.end(), std::move(added));
         }
-        const bool is_surface = parameter.kind == Kind::surface;
-        const bool is_result =
-            is_surface && (binding.role == Role::output || binding.role == Role::scratch);
-        (is_surface ? entry->has_surface : entry->has_texture) = true;
-        entry->is_result = entry->is_result || is_result;
-        entry->may_be_read = entry->may_be_read || !is_surface ||
-                             could_be_given(parameter, signature.usage.read_handles, signature);
-        entry->may_be_written =
-            entry->may_be_written || is_result || binding.role == Role::inout ||
+        (is_surface ? entry->surfaces : entry->textures).push_back(&parameter);
+        if (!is_surface) entry->sampler = object.view.sampler;
+        if (!is_surface) entry->has_own_sampler = plan.bindings[i].has_own_sampler;
+
+        WatchedView& first = watched[entry->first_entry];
+        const Role role = plan.bindings[i].role;
+        const bool is_result = is_surface && (role == Role::output || role == Role::scratch);
+        first.is_result = first.is_result || is_result;
+        first.may_be_read = first.may_be_read || !is_surface ||
+                            could_be_given(parameter, signature.usage.read_handles, signature);
+        first.may_be_written =
+            first.may_be_written || is_result || role == Role::inout ||
             (is_surface && could_be_given(parameter, signature.usage.written_handles, signature));
     }
     if (watched.size() > max_watched_textures) {
@@ -107,15 +117,15 @@ void Records::provide(std::unique_ptr<Buffer>& buffer, std::size_t bytes) {
     if (bytes > 0) buffer = device_.make_buffer(bytes);
 }
 
-void Records::prepare(std::vector<WatchedResource> watched, const LaunchShape& launch) {
+void Records::prepare(std::vector<WatchedView> watched, const LaunchShape& launch) {
     watched_ = std::move(watched);
     launches_ = 0;
     launch_ = launch;
     if (sites_) device_.fill(sites_->address(), 0, sites_->size());
     texels_.resize(watched_.size());
     if (!checked_) return;
-    provide(block_epochs_, launch.grid.area() * sizeof(u32));
-    provide(tainted_, (launch.grid.area() * launch.block.area() / 32 + 1) * sizeof(u32));
+    provide(block_epochs_, launch.grid.volume() * sizeof(u32));
+    provide(tainted_, (launch.grid.volume() * launch.block.volume() / 32 + 1) * sizeof(u32));
     for (std::size_t i = 0; i < watched_.size(); ++i) {
         const std::size_t texels = watched_[i].may_be_written ? watched_[i].shape.size.area() : 0;
         const Size size = watched_[i].shape.size;
@@ -133,7 +143,7 @@ void Records::prepare(std::vector<WatchedResource> watched, const LaunchShape& l
     }
 }
 
-LaunchState Records::before_launch(const Resources& resources, const std::optional<Watch>& watch,
+LaunchState Records::before_launch(const HeldTextures& textures, const std::optional<Watch>& watch,
                                    bool is_trial) {
     LaunchState state{address_of(sites_),
                       address_of(printed_),
@@ -154,28 +164,32 @@ LaunchState Records::before_launch(const Resources& resources, const std::option
     if (watch && history_)
         device_.fill(history_->address(), 0, offsetof(HistoryRecord, writer_threads));
     for (int i = 0; i < state.texture_count; ++i) {
-        const WatchedResource& watched = watched_[i];
-        Texture& texture = *resources.at(watched.key).texture;
+        const WatchedView& watched = watched_[i];
+        Texture& texture = *textures.at(watched.key).texture;
         const TexelLayout layout = watched.shape.format->layout;
+        const TexelRecords& texels = texels_[watched.first_entry];
         // No real handle is all ones, so a lookup cannot match one that was not made.
         state.textures[i] = {
-            watched.has_texture ? texture.texture_handle(watched.sampler) : ~u64{0},
-            watched.has_surface ? texture.surface_handle() : ~u64{0},
+            watched.textures.empty() ? ~u64{0}
+                                     : texture.texture_handle(watched.sampler, watched.view),
+            watched.surfaces.empty() ? ~u64{0} : texture.surface_handle(watched.view),
+            static_cast<int>(watched.first_entry),
             watched.shape.size.width,
             watched.shape.size.height,
             layout,
             watched.sampler,
             pack_type(fetch_type_of(layout, watched.sampler.read_mode)),
-            address_of(texels_[i].writers),
-            address_of(texels_[i].readers),
-            address_of(texels_[i].marks),
-            address_of(texels_[i].has_writers)};
+            address_of(texels.writers),
+            address_of(texels.readers),
+            address_of(texels.marks),
+            address_of(texels.has_writers)};
         // With readers to record, every access has something to do.
-        if (!texels_[i].readers)
+        if (!texels.readers)
             state.textures[i].fast_path =
-                fast_path_for(watched, is_trial ? 0 : address_of(texels_[i].own_writes));
-        clear(texels_[i].readers);
-        clear(texels_[i].marks);
+                fast_path_for(watched, is_trial ? 0 : address_of(texels.own_writes));
+        if (watched.view > 0) continue;
+        clear(texels.readers);
+        clear(texels.marks);
         if (!watch || watch->texture != watched.key) continue;
         state.watched_texture = i;
         state.watched_x = watch->texel.x;
@@ -192,8 +206,7 @@ void Records::after_launch(const LaunchState& state) {
         if (watched_[i].is_result) {
             device_.scan_coverage(
                 {state.textures[i], static_cast<int>(i), texels.coverage->address(), state.sites,
-                 static_cast<u32>(launch_.grid.width), static_cast<u32>(launch_.block.width),
-                 static_cast<u32>(launch_.block.height),
+                 launch_.grid.x, launch_.block.x, launch_.block.y,
                  static_cast<u32>(sites_ ? sites_->size() / sizeof(SiteRecord) : 0)});
         } else {
             device_.fill(texels.writers->address(), 0, texels.writers->size());

@@ -1,27 +1,32 @@
 // The device memory in which an instrumented kernel records what it does.
 #pragma once
 
+#include "pipeline/held_texture.h"
 #include "pipeline/plan/plan.h"
-#include "pipeline/resources.h"
 
 namespace texscope {
 
-/// A texture that the kernel has a handle for. Its place in the list is its number in the records.
-struct WatchedResource {
+/// A texture object, a surface object or both on one array: an entry of LaunchState::textures.
+/// Each parameter has a handle of its own while there is room, so that records can name it.
+struct WatchedView {
     std::string key;
-    std::string parameter;  // the first that refers to it
     Shape shape;
     Sampler sampler;
-    bool has_texture = false;
-    bool has_surface = false;
+    bool has_own_sampler = false;
+    /// The parameters that are given its handles.
+    std::vector<const Parameter*> textures;
+    std::vector<const Parameter*> surfaces;
+    /// Among the entries for this array: its number, and the place of the first.
+    int view = 0;
+    std::size_t first_entry = 0;
+    /// These are about the array, and are set in its first entry.
     bool may_be_read = false;
     bool may_be_written = false;
-    /// Whether a launch is expected to write all of it.
-    bool is_result = false;
+    bool is_result = false;  // a launch is expected to write all of it
 };
 
-std::vector<WatchedResource> watched_resources(const Plan& plan, const Signature& signature,
-                                               const Resources& resources);
+std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
+                                       const Signature& signature);
 
 /// The texel whose history is wanted.
 struct Watch {
@@ -35,13 +40,13 @@ class Records {
     Records(Device& device, const Program& program);
 
     /// Makes room for these textures, and forgets all that was recorded.
-    void prepare(std::vector<WatchedResource> watched, const LaunchShape& launch);
+    void prepare(std::vector<WatchedView> watched, const LaunchShape& launch);
     /// Also clears what is recorded for one launch only. Needs an Access.
-    LaunchState before_launch(const Resources& resources, const std::optional<Watch>& watch,
+    LaunchState before_launch(const HeldTextures& textures, const std::optional<Watch>& watch,
                               bool is_trial);
     void after_launch(const LaunchState& state);
 
-    const std::vector<WatchedResource>& watched() const { return watched_; }
+    const std::vector<WatchedView>& watched() const { return watched_; }
     /// Since prepare; trial launches do not count.
     u32 launches() const { return launches_; }
     std::vector<SiteRecord> read_sites();
@@ -67,7 +72,7 @@ class Records {
     /// Only stamps in `writers` say which barriers a write came between.
     bool orders_threads_;
     LaunchShape launch_;
-    std::vector<WatchedResource> watched_;
+    std::vector<WatchedView> watched_;
     std::vector<TexelRecords> texels_;
     std::unique_ptr<Buffer> sites_, printed_, history_, block_epochs_, tainted_;
     u32 launches_ = 0;

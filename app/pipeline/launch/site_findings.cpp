@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "check/finding_list.h"
 #include "core/image/value_text.h"
 #include "core/json.h"
 #include "pipeline/launch/check_findings.h"
@@ -17,7 +18,7 @@ struct Evidence {
     const CallSite& site;
     const Hits& hits;
     u32 seen;
-    const WatchedResource& texture;
+    const WatchedView& texture;
 
     const Format& format() const { return *texture.shape.format; }
     Size size() const { return texture.shape.size; }
@@ -43,11 +44,27 @@ Finding milder(Finding finding) {
     return finding;
 }
 
+Point own_texel(u32 thread, const LaunchShape& launch) {
+    const ThreadPlace by = thread_place(thread, launch);
+    return {static_cast<int>(by.block.x * launch.block.x + by.thread.x),
+            static_cast<int>(by.block.y * launch.block.y + by.thread.y)};
+}
+
+/// Whether one setting, or one line elsewhere, brings it about on many lines. Other mistakes are
+/// mended line by line.
+bool has_shared_cause(const Finding& finding) {
+    return finding.rule == Rule::fetch_coordinate_scale ||
+           finding.rule == Rule::fetch_missing_half_texel ||
+           finding.rule == Rule::fetch_type_mismatch ||
+           finding.rule == Rule::surface_type_mismatch ||
+           finding.rule == Rule::surface_out_of_bounds ||
+           (finding.rule == Rule::non_finite_value && finding.severity == Severity::note);
+}
+
 /// Where x has the wrong factor, it is the thread's own texel that was meant.
 Point meant_texel(Check check, const Hits& hits, const LaunchShape& launch) {
     const Point given{hits.first.x, hits.first.y};
-    const ThreadPlace by = thread_place(hits.first.thread, launch);
-    const int own_x = by.block.x * launch.block.width + by.thread.x;
+    const int own_x = own_texel(hits.first.thread, launch).x;
     const bool has_factor =
         check == Check::misaligned && own_x > 0 && given.x > 0 && given.x % own_x == 0;
     return has_factor ? Point{own_x, given.y} : given;
@@ -64,11 +81,11 @@ Finding misaligned(const Evidence& e) {
 }
 
 Finding out_of_bounds(const Evidence& e) {
-    const Size block = e.context.plan.launch.block;
+    const Dim3 sides = e.context.plan.launch.block;
+    const Size block{static_cast<int>(sides.x), static_cast<int>(sides.y)};
     const Point texel{e.hits.first.x, e.hits.first.y};
-    const ThreadPlace by = thread_place(e.hits.first.thread, e.context.plan.launch);
-    const bool thread_is_outside = !e.size().contains(
-        {by.block.x * block.width + by.thread.x, by.block.y * block.height + by.thread.y});
+    const bool thread_is_outside =
+        !e.size().contains(own_texel(e.hits.first.thread, e.context.plan.launch));
     const bool just_outside = texel.x >= -block.width && texel.y >= -block.height &&
                               texel.x < e.size().width + block.width &&
                               texel.y < e.size().height + block.height;
@@ -177,8 +194,8 @@ std::optional<Finding> far_coordinate(const Evidence& e) {
     // Tiling and perspective reach far too, but only on a small texture or with few of their
     // fetches.
     const bool repeats = sampler.address_x == Address::wrap || sampler.address_x == Address::mirror;
-    const u64 threads =
-        std::min(launch.grid.area() * launch.block.area(), e.context.plan.output.size.area());
+    const u64 threads = std::min<u64>(launch.grid.volume() * launch.block.volume(),
+                                      e.context.plan.output.size.area());
     const bool could_be_tiling = repeats && (e.seen & seen_off_half_grid) != 0 &&
                                  std::min(e.size().width, e.size().height) < 32;
     if (could_be_tiling || e.hits.count * 5 < threads * e.context.launches) return std::nullopt;
@@ -278,7 +295,7 @@ std::optional<Finding> explain(Check check, const Evidence& e) {
 
 std::vector<Finding> site_findings(const CheckContext& context,
                                    const std::vector<SiteRecord>& sites) {
-    std::vector<Finding> findings;
+    FindingList findings;
     for (std::size_t site = 0; site < sites.size(); ++site) {
         for (int number = 0; number < static_cast<int>(Check::count); ++number) {
             const auto check = static_cast<Check>(number);
@@ -297,16 +314,21 @@ std::vector<Finding> site_findings(const CheckContext& context,
                                           sites[site].seen, context.watched[texture]});
                 if (finding) finding->texel = meant_texel(check, hits, context.plan.launch);
                 if (finding) finding->texture = context.watched[texture].key;
+                // A fix changes the shared sampler.
+                if (finding && context.watched[texture].has_own_sampler) finding->fix.reset();
             }
             if (!finding) continue;
             finding->where = context.program.sites[site].where;
             finding->first_thread = thread_place(hits.first.thread, context.plan.launch);
             finding->count = hits.count;
             finding->launches = context.launches;
-            findings.push_back(std::move(*finding));
+            const Cause cause{finding->rule,
+                              finding->hint + std::string(name_of(finding->severity)),
+                              has_shared_cause(*finding) ? -1 : static_cast<int>(site)};
+            findings.add(cause, std::move(*finding));
         }
     }
-    return findings;
+    return std::move(findings).take();
 }
 
 }  // namespace texscope

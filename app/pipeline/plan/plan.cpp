@@ -7,20 +7,6 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-/// The type that is used with this parameter, or else with any handle.
-std::optional<TexelLayout> type_for(const std::map<std::string, TexelLayout>& types,
-                                    const std::string& parameter) {
-    if (const auto named = types.find(parameter); named != types.end()) return named->second;
-    if (types.empty()) return std::nullopt;
-    return types.begin()->second;
-}
-
-ReadMode read_mode_for(const Format& format, const std::optional<TexelLayout>& fetched) {
-    if (!fetched || !why_refused(format, ReadMode::normalized).empty())
-        return natural_read_mode(format);
-    return fetched->numeric == Numeric::floating ? ReadMode::normalized : ReadMode::element;
-}
-
 std::optional<TexelLayout> pointer_element(const Plan& plan, const Signature& signature,
                                            const std::string& texture) {
     const Parameter* pointer = parameter_for(plan, signature, texture, Kind::pointer);
@@ -98,22 +84,6 @@ void guess_formats(const Settings& settings, bool from_file, const Signature& si
         adopt(plan.output, format_for_element(access_type(plan, signature, output_key)), "output");
 }
 
-void plan_sampler(const Settings& settings, const std::optional<TexelLayout>& fetched, Plan& plan) {
-    const Format& format = *plan.input.format;
-    Sampler& sampler = plan.sampler;
-    sampler.read_mode = settings.read_mode.value_or(read_mode_for(format, fetched));
-    const bool can_filter = why_refused(format, sampler.read_mode, Filter::linear).empty();
-    const bool linear = settings.filter == FilterChoice::linear ||
-                        (settings.filter == FilterChoice::automatic && can_filter);
-    sampler.filter = linear ? Filter::linear : Filter::point;
-    sampler.address_x = settings.address_x;
-    sampler.address_y = settings.address_y;
-    sampler.normalized = settings.normalized;
-    for (int c = 0; c < 4; ++c) sampler.border[c] = bits_as<float>(settings.border_bits[c]);
-    const std::vector<Finding> findings = check_sampler(format, sampler);
-    plan.findings.insert(plan.findings.end(), findings.begin(), findings.end());
-}
-
 }  // namespace
 
 const Parameter* parameter_for(const Plan& plan, const Signature& signature,
@@ -150,12 +120,29 @@ bool element_fits(const std::optional<TexelLayout>& element, const Format& forma
             (element->channels == 1 || element->channels >= format.channels() - 1));
 }
 
-Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
-                    const std::string& parameter) {
-    wanted.read_mode = read_mode_for(format, type_for(usage.fetch_types, parameter));
-    if (!why_refused(format, wanted.read_mode, wanted.filter).empty())
-        wanted.filter = Filter::point;
-    return wanted;
+std::optional<TexelLayout> type_for(const std::map<std::string, TexelLayout>& types,
+                                    const std::string& parameter) {
+    if (const auto named = types.find(parameter); named != types.end()) return named->second;
+    if (types.empty()) return std::nullopt;
+    return types.begin()->second;
+}
+
+void require_accepted_parameters(const std::vector<std::string>& given, const Plan& plan,
+                                 const Signature& signature) {
+    if (!plan.usage_error.empty()) throw UsageError(plan.usage_error);
+    require_known_names(given, plan, signature);
+}
+
+void require_known_names(const std::vector<std::string>& given, const Plan& plan,
+                         const Signature& signature) {
+    for (const std::string& name : plan.unused_names) {
+        if (std::count(given.begin(), given.end(), name) == 0) continue;
+        std::vector<std::string_view> names;
+        for (const Parameter& parameter : signature.parameters) names.push_back(parameter.name);
+        throw UsageError(
+            fmt::format("{} uses no parameter or __constant__ variable named '{}'; it has {}",
+                        signature.entry, name, fmt::join(names, ", ")));
+    }
 }
 
 Plan make_plan(const Settings& settings, const std::optional<Shape>& file,
@@ -169,7 +156,7 @@ Plan make_plan(const Settings& settings, const std::optional<Shape>& file,
     plan.output = {settings.output_format != nullptr ? settings.output_format : plan.input.format,
                    settings.output_size.value_or(plan.input.size)};
     if (signature == nullptr) {
-        plan_sampler(settings, std::nullopt, plan);
+        plan_sampler(settings.sampler, std::nullopt, plan);
         return plan;
     }
     plan_bindings(settings, *signature, plan);
@@ -177,8 +164,9 @@ Plan make_plan(const Settings& settings, const std::optional<Shape>& file,
     if (!signature->usage.follows_format)
         guess_formats(settings, file.has_value(), *signature, plan);
     plan_sampler(
-        settings,
+        settings.sampler,
         signature->usage.follows_format ? std::nullopt : input_fetch_type(plan, *signature), plan);
+    note_sampler_guess(settings.sampler, *signature, plan);
     plan_launch(settings, *signature, plan);
     return plan;
 }

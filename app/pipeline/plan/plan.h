@@ -22,6 +22,8 @@ inline std::string texture_name(const std::string& key) {
 struct Binding {
     Role role = Role::none;
     bool guessed = false;
+    bool has_own_sampler = false;
+    bool is_unset = false;        // a value that nobody gave
     std::string texture;          // the key, for a handle or pointer that is not a table
     std::string file;             // for Role::file
     std::vector<double> numbers;  // for a value or a table
@@ -57,11 +59,24 @@ std::vector<std::string> format_defines(const Plan& plan);
 const Format* format_for_element(const std::optional<TexelLayout>& element);
 /// Whether a pointer to `element` walks the texels of `format`, one or one channel at a time.
 bool element_fits(const std::optional<TexelLayout>& element, const Format& format);
+/// The type that is used with this parameter, or else with any handle.
+std::optional<TexelLayout> type_for(const std::map<std::string, TexelLayout>& types,
+                                    const std::string& parameter);
 /// `wanted`, changed as far as CUDA needs for a further input of this format.
 Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
                     const std::string& parameter);
 
+/// Throws UsageError for a value or binding that the kernel does not take.
+void require_accepted_parameters(const std::vector<std::string>& given, const Plan& plan,
+                                 const Signature& signature);
+/// The same, for the `given` names alone.
+void require_known_names(const std::vector<std::string>& given, const Plan& plan,
+                         const Signature& signature);
+
 // The parts of make_plan.
+void plan_sampler(const SamplerChoice& choice, const std::optional<TexelLayout>& fetched,
+                  Plan& plan);
+void note_sampler_guess(const SamplerChoice& choice, const Signature& signature, Plan& plan);
 void plan_bindings(const Settings& settings, const Signature& signature, Plan& plan);
 void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan);
 /// The first parameter of this kind that refers to the texture; null if there is none.

@@ -190,6 +190,7 @@ void plan_bindings(const Settings& settings, const Signature& signature, Plan& p
                 parameter.where);
         } else if (binding.role == Role::value && binding.numbers.empty() &&
                    !fill_default(signature, parameter, binding)) {
+            binding.is_unset = true;
             plan.findings.emplace_back(
                 Rule::parameter_unset,
                 fmt::format("{} has no value, and is {}", parameter.name, binding.numbers[0]),

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "core/limits.h"
+#include "check/setup_rules.h"
 #include "pipeline/plan/arguments.h"
 #include "pipeline/plan/plan.h"
 
@@ -8,8 +8,12 @@ namespace texscope {
 namespace {
 
 constexpr Size default_block{16, 16};
-constexpr int most_grid_rows = 65535;
+
 constexpr u64 most_checked_threads = 0xfffffffe;  // checks number threads in 32 bits
+
+Dim3 flat_sides(Size size) {
+    return {static_cast<u32>(size.width), static_cast<u32>(size.height), 1};
+}
 
 /// Such kernels often have no bounds check, so a block that divides the count is worth having.
 int block_for(u64 threads) {
@@ -29,18 +33,18 @@ void plan_one_dimension(const Settings& settings, const Signature& signature, Pl
         what = spread == Spread::thread_per_column ? "one thread for each column"
                                                    : "one thread for each row";
     }
-    plan.launch.block = settings.block.value_or(Size{block_for(count), 1});
-    u64 blocks = (count + plan.launch.block.width - 1) / plan.launch.block.width;
+    plan.launch.block = flat_sides(settings.block.value_or(Size{block_for(count), 1}));
+    u64 blocks = (count + plan.launch.block.x - 1) / plan.launch.block.x;
     if (spread == Spread::block_per_row) {
-        plan.launch.block = settings.block.value_or(Size{128, 1});
+        plan.launch.block = flat_sides(settings.block.value_or(Size{128, 1}));
         blocks = count;
         what = "one block for each row";
     }
-    plan.launch.grid = {static_cast<int>(std::min<u64>(blocks, 0x7fffffff)), 1};
+    plan.launch.grid = {static_cast<u32>(std::min<u64>(blocks, 0x7fffffff)), 1, 1};
     plan.findings.emplace_back(
         Rule::binding_guessed,
         fmt::format("the kernel never reads a y index, so the launch is 1D, with {}: {} of {}",
-                    what, count_of(blocks, "block"), count_of(plan.launch.block.width, "thread")),
+                    what, count_of(blocks, "block"), count_of(plan.launch.block.x, "thread")),
         "choose another with --block and --grid", signature.where);
 }
 
@@ -49,7 +53,7 @@ void plan_one_dimension(const Settings& settings, const Signature& signature, Pl
 void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan) {
     Settings settings = chosen;
     if (const std::optional<Size>& own = signature.usage.launched_block;
-        own && !settings.block && !settings.grid && *own != default_block) {
+        own && !settings.block && *own != default_block) {
         settings.block = own;
         plan.findings.emplace_back(Rule::binding_guessed,
                                    fmt::format("the block is {}, as in the file's own launch, "
@@ -65,13 +69,14 @@ void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan)
     } else {
         const bool flat = signature.usage.spread != Spread::grid_2d && settings.grid &&
                           settings.grid->height == 1;
-        launch.block = settings.block.value_or(flat ? Size{256, 1} : default_block);
+        const Size block = settings.block.value_or(flat ? Size{256, 1} : default_block);
+        launch.block = flat_sides(block);
         const int texels_a_thread =
             std::max(settings.thread_bytes / plan.output.format->texel_bytes(), 1);
         const int threads_a_row = divide_up(plan.output.size.width, texels_a_thread);
-        launch.grid =
-            settings.grid.value_or(Size{divide_up(threads_a_row, launch.block.width),
-                                        divide_up(plan.output.size.height, launch.block.height)});
+        launch.grid = flat_sides(
+            settings.grid.value_or(Size{divide_up(threads_a_row, block.width),
+                                        divide_up(plan.output.size.height, block.height)}));
     }
 
     const auto refuse = [&](std::string message, std::string hint, SettingFix fix) {
@@ -80,16 +85,12 @@ void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan)
                           signature.where)
             .fix = std::move(fix);
     };
-    if (launch.block.area() > limits::threads_per_block) {
-        refuse(
-            fmt::format("a block of {} has {} threads, and CUDA allows {}", to_string(launch.block),
-                        with_commas(launch.block.area()), limits::threads_per_block),
-            "choose a smaller --block", {"Use the default block", R"({"block": null})"});
-    } else if (launch.grid.height > most_grid_rows ||
-               launch.grid.area() > most_checked_threads / launch.block.area()) {
-        refuse(fmt::format("a grid of {} is too large: it may have {} rows, and {} threads in all",
-                           to_string(launch.grid), with_commas(most_grid_rows),
-                           with_commas(most_checked_threads)),
+    if (std::optional<Finding> refusal = check_launch_shape(launch)) {
+        refusal->where = signature.where;
+        plan.findings.push_back(std::move(*refusal));
+    } else if (launch.grid.volume() > most_checked_threads / launch.block.volume()) {
+        refuse(fmt::format("a grid of {} is too large: it may have {} threads in all",
+                           to_string(launch.grid), with_commas(most_checked_threads)),
                "choose a smaller --grid", {"Use the default grid", R"({"grid": null})"});
     }
     if (signature.usage.dynamic_shared && launch.shared_bytes == 0) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compile/builtins.h"
+#include "core/digest.h"
 #include "core/image/patterns.h"
 #include "core/json.h"
 #include "core/limits.h"
@@ -123,24 +124,94 @@ Key bounded(std::string_view name, Number Settings::*member, double low, double 
             [=](const Settings& settings) { return json_number(settings.*member); }};
 }
 
-void read_address(Settings& settings, const Json& json) {
-    const std::string text = json.is_null() ? "clamp" : text_of(json);
+/// Null goes back to the default, which is then nobody's choice.
+Key sampler_key(std::string_view name, SamplerChoice::Field field,
+                void (*read_field)(SamplerChoice&, const Json&),
+                Json (*write_field)(const SamplerChoice&)) {
+    return {
+        name,
+        [=](Settings& settings, const Json& json) {
+            SamplerChoice& choice = settings.sampler;
+            read_field(choice, json.is_null() ? write_field({}) : json);
+            choice.chosen =
+                static_cast<u8>(json.is_null() ? choice.chosen & ~field : choice.chosen | field);
+        },
+        [=](const Settings& settings) {
+            const Json value = write_field(settings.sampler);
+            return settings.sampler.has_chosen(field) || value != write_field({}) ? value : Json();
+        }};
+}
+
+constexpr std::array<std::string_view, 3> filter_choices{"point", "linear", "auto"};
+
+void read_filter(SamplerChoice& choice, const Json& json) {
+    const std::size_t index = index_of_name(filter_choices, text_of(json), "filter");
+    choice.fields.filter = index == 0 ? Filter::point : Filter::linear;
+    choice.filter_is_auto = filter_choices[index] == "auto";
+}
+
+void read_own_samplers(Settings& settings, const Json& json) {
+    settings.own_samplers.clear();
+    if (!json.is_null() && !json.is_object())
+        throw UsageError(fmt::format("{} is not an object of names and samplers", dump_json(json)));
+    for (const auto& item : json.items()) {
+        Settings own;
+        apply_settings_json(own, dump_json(item.value()));
+        settings.own_samplers[item.key()] = own.sampler.fields;
+    }
+}
+
+Json write_own_samplers(const Settings& settings) {
+    Json all = Json::object();
+    for (const auto& [name, sampler] : settings.own_samplers) {
+        Settings own;
+        own.sampler.fields = sampler;
+        all[name] = parse_json(settings_json(own));
+        all[name].erase("kernel");
+    }
+    return all;
+}
+
+/// Empty for a file.
+SamplerChoice preset_sampler(const std::string& source) {
+    Settings preset;
+    if (const Builtin* builtin = find_builtin(source))
+        apply_settings_json(preset, builtin->preset_json);
+    return preset.sampler;
+}
+
+/// `base` with the fields that are among `fields` taken from `other`.
+SamplerChoice with_fields_of(SamplerChoice base, const SamplerChoice& other, u8 fields) {
+    Sampler& to = base.fields;
+    const Sampler& from = other.fields;
+    if ((fields & SamplerChoice::filter) != 0)
+        to.filter = from.filter, base.filter_is_auto = other.filter_is_auto;
+    if ((fields & SamplerChoice::address) != 0)
+        to.address_x = from.address_x, to.address_y = from.address_y;
+    if ((fields & SamplerChoice::normalized) != 0) to.normalized = from.normalized;
+    if ((fields & SamplerChoice::read_mode) != 0) to.read_mode = from.read_mode;
+    if ((fields & SamplerChoice::border) != 0) std::copy_n(from.border, 4, to.border);
+    return base;
+}
+
+void read_address(SamplerChoice& choice, const Json& json) {
+    const std::string text = text_of(json);
     const std::vector<std::string_view> modes = split(text, ',');
     if (modes.size() > 2)
         throw UsageError(fmt::format("'{}' has more than two address modes", text));
-    settings.address_x = parse_name<Address>(modes.front());
-    settings.address_y = parse_name<Address>(modes.back());
+    choice.fields.address_x = parse_name<Address>(modes.front());
+    choice.fields.address_y = parse_name<Address>(modes.back());
 }
 
-void read_border(Settings& settings, const Json& json) {
-    const std::string text = json.is_null() ? "0" : text_of(json);
+void read_border(SamplerChoice& choice, const Json& json) {
+    const std::string text = text_of(json);
     const std::vector<std::string_view> channels = split(text, ',');
-    settings.border_bits = {};
+    std::fill_n(choice.fields.border, 4, 0.0F);
     for (std::size_t c = 0; c < channels.size(); ++c) {
         const std::optional<double> value = parse_number(channels[c]);
         if (!value || c >= 4)
             throw UsageError(fmt::format("'{}' is not up to four numbers R,G,B,A", text));
-        settings.border_bits[c] = bits_as<u32>(static_cast<float>(*value));
+        choice.fields.border[c] = static_cast<float>(*value);
     }
 }
 
@@ -191,18 +262,28 @@ const std::vector<Key>& keys() {
         TEXSCOPE_KEY("output_size", output_size),
         TEXSCOPE_KEY("output_format", output_format),
         TEXSCOPE_KEY("reference", reference),
-        TEXSCOPE_KEY("filter", filter),
-        TEXSCOPE_KEY("read_mode", read_mode),
-        {"address", read_address,
-         [](const Settings& s) {
-             return Json::array({name_of(s.address_x), name_of(s.address_y)});
-         }},
-        TEXSCOPE_KEY("normalized", normalized),
-        {"border", read_border,
-         [](const Settings& s) {
-             return Json(
-                 fmt::format("{}", fmt::join(bits_as<std::array<float, 4>>(s.border_bits), ",")));
-         }},
+        sampler_key("filter", SamplerChoice::filter, read_filter,
+                    [](const SamplerChoice& s) {
+                        return Json(s.filter_is_auto ? "auto" : name_of(s.fields.filter));
+                    }),
+        sampler_key(
+            "read_mode", SamplerChoice::read_mode,
+            [](SamplerChoice& s, const Json& json) { read(json, s.fields.read_mode); },
+            [](const SamplerChoice& s) { return written(s.fields.read_mode); }),
+        sampler_key(
+            "address", SamplerChoice::address, read_address,
+            [](const SamplerChoice& s) {
+                return Json::array({name_of(s.fields.address_x), name_of(s.fields.address_y)});
+            }),
+        sampler_key(
+            "normalized", SamplerChoice::normalized,
+            [](SamplerChoice& s, const Json& json) { read(json, s.fields.normalized); },
+            [](const SamplerChoice& s) { return Json(s.fields.normalized); }),
+        sampler_key("border", SamplerChoice::border, read_border,
+                    [](const SamplerChoice& s) {
+                        return Json(fmt::format("{}", fmt::join(s.fields.border, ",")));
+                    }),
+        {"samplers", read_own_samplers, write_own_samplers},
         TEXSCOPE_KEY("block", block),
         TEXSCOPE_KEY("grid", grid),
         bounded("shared", &Settings::shared_bytes, 0, limits::dynamic_shared_bytes),
@@ -252,6 +333,24 @@ std::string settings_json(const Settings& settings) {
     return dump_json(object);
 }
 
+void unchoose_presets(Settings& settings) {
+    SamplerChoice& choice = settings.sampler;
+    const SamplerChoice preset = preset_sampler(settings.kernel.source);
+    for (const u8 field :
+         {SamplerChoice::filter, SamplerChoice::address, SamplerChoice::normalized}) {
+        if ((preset.chosen & field) != 0 && with_fields_of(choice, preset, field) == choice)
+            choice.chosen = static_cast<u8>(choice.chosen & ~field);
+    }
+}
+
+bool edits_start_from(const Settings& settings, std::string_view text) {
+    // Release 0.1 wrote 32 digits, of which the last 16 are the standard library's hash.
+    if (settings.edited_from.size() == 32)
+        return settings.edited_from.ends_with(
+            fmt::format("{:016x}", std::hash<std::string_view>{}(text)));
+    return settings.edited_from == sha256(text);
+}
+
 Settings with_kernel(const Settings& current, const std::string& source) {
     Settings next;
     next.device = current.device;
@@ -267,9 +366,16 @@ Settings with_kernel(const Settings& current, const std::string& source) {
         next.size = current.size;
         next.format = current.format;
     }
+    next.sampler = with_fields_of(next.sampler, current.sampler, current.sampler.chosen);
+    next.sampler.chosen = current.sampler.chosen;
+    Settings preset;
+    if (const Builtin* builtin = find_builtin(current.kernel.source))
+        apply_settings_json(preset, builtin->preset_json);
     // A built-in that shows the default pattern is a filter, and works on any picture.
-    if (!find_pattern(current.input.name) && next.input == InputSource())
+    if (current.input != preset.input && next.input == InputSource()) {
         next.input = current.input;
+        if (current.missing_files.contains(next.input.name)) next.missing_files = {next.input.name};
+    }
     return next;
 }
 

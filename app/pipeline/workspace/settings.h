@@ -11,13 +11,21 @@
 
 namespace texscope {
 
-/// `automatic` is linear where the format and read mode allow it.
-enum class FilterChoice { point, linear, automatic };
+/// The sampler that textures share, and who decided its fields.
+struct SamplerChoice {
+    enum Field : u8 { filter = 1, address = 2, normalized = 4, read_mode = 8, border = 16 };
 
-template <>
-struct Names<FilterChoice> {
-    static constexpr std::string_view what = "filter";
-    static constexpr std::array<std::string_view, 3> names{"point", "linear", "auto"};
+    static constexpr u8 all_fields = 31;
+
+    /// Its read mode counts only if that is chosen; otherwise it follows the kernel and the format.
+    Sampler fields;
+    /// A linear filter gives way to a point filter for a format that cannot have one.
+    bool filter_is_auto = false;
+    /// The Fields that the user has set, as opposed to a default or a built-in's preset.
+    u8 chosen = 0;
+    bool operator==(const SamplerChoice&) const = default;
+
+    bool has_chosen(Field field) const { return (chosen & field) != 0; }
 };
 
 struct InputSource {
@@ -40,15 +48,16 @@ struct Settings {
     const Format* output_format = nullptr;
     std::string reference;  // a file to compare the output with
 
-    FilterChoice filter = FilterChoice::point;
-    std::optional<ReadMode> read_mode;
-    Address address_x = Address::clamp;
-    Address address_y = Address::clamp;
-    bool normalized = false;
-    std::array<u32, 4> border_bits{};  // floats; as bits, so that a NaN equals itself
+    /// Files that a workspace names and that are gone. Zeros stand in for them, so that it opens.
+    std::set<std::string> missing_files;
+
+    SamplerChoice sampler;
+    /// By parameter name: those of textures that do not share it.
+    std::map<std::string, Sampler> own_samplers;
 
     KernelChoice kernel;
-    /// With unsaved edits: a digest of the text that they started from, to notice others' changes.
+    /// With unsaved edits: the SHA-256 of the text that they started from, to notice others'
+    /// changes.
     std::string edited_from;
     std::optional<Size> block;
     std::optional<Size> grid;
@@ -76,8 +85,15 @@ std::vector<std::string> apply_settings_json(Settings& settings, std::string_vie
 /// The settings that differ from the defaults.
 std::string settings_json(const Settings& settings);
 
+/// A workspace does not say which of a sampler's fields were a built-in's presets: those that equal
+/// them are taken to be.
+void unchoose_presets(Settings& settings);
+
+/// Whether the unsaved edits started from this text.
+bool edits_start_from(const Settings& settings, std::string_view text);
+
 /// `current` with another kernel and, for a built-in, its presets. What concerns the machine stays,
-/// and so does a picture of the user's, unless the built-in needs an input of its own.
+/// as does what the user chose of the sampler, and their input unless the built-in needs its own.
 Settings with_kernel(const Settings& current, const std::string& source);
 
 }  // namespace texscope

@@ -12,7 +12,6 @@
 #include "io/image_file.h"
 #include "pipeline/plan/roles.h"
 #include "platform/files.h"
-#include "trace/capture/reader.h"
 
 namespace texscope {
 namespace fs = std::filesystem;
@@ -97,6 +96,7 @@ Workspace parse_workspace(const std::string& text, const fs::path& path, Log& lo
         log.warning("workspace",
                     fmt::format("{}: ignored the unknown key \"{}\"", path.string(), key));
     }
+    unchoose_presets(workspace.settings);
     change_paths(workspace.settings, [&](const fs::path& relative) {
         return (folder_of(path) / relative).lexically_normal();
     });
@@ -160,6 +160,39 @@ void save_workspace(const fs::path& path, const Workspace& workspace) {
     write_file_atomically(path, {dump_json(object, 2), "\n"});
 }
 
+Workspace load_foreign_workspace(const fs::path& path, Log& log) {
+    Workspace workspace = load_workspace(path, log);
+    KernelChoice& kernel = workspace.settings.kernel;
+    kernel.is_foreign = false;
+    // Macros and template arguments are code too.
+    kernel.is_foreign =
+        find_builtin(kernel.source) == nullptr || kernel != KernelChoice{kernel.source};
+    return workspace;
+}
+
+void note_missing_files(Settings& settings) {
+    settings.missing_files.clear();
+    change_paths(settings, [&](const fs::path& path) {
+        const std::vector<std::string>& folders = settings.kernel.include_folders;
+        const bool is_unneeded =
+            std::count(folders.begin(), folders.end(), path) > 0 ||
+            (settings.kernel.edited_text && path == settings.kernel.edited_file());
+        if (file_stamp(path) == 0 && !is_unneeded) settings.missing_files.insert(path);
+        return path;
+    });
+}
+
+void relocate_file(Settings& settings, const fs::path& missing, const fs::path& found) {
+    change_paths(settings, [&](const fs::path& path) {
+        const fs::path moved =
+            (found.parent_path() / path.lexically_relative(missing.parent_path()))
+                .lexically_normal();
+        if (path == missing) return found;
+        return file_stamp(path) == 0 && file_stamp(moved) != 0 ? moved : path;
+    });
+    note_missing_files(settings);
+}
+
 Workspace load_workspace(const fs::path& path, Log& log) {
     const std::string text = read_text_file(path);
     try {
@@ -170,7 +203,6 @@ Workspace load_workspace(const fs::path& path, Log& log) {
 }
 
 FileKind kind_of_file(const fs::path& path) {
-    if (trace::looks_like_capture(path)) return FileKind::capture;
     if (looks_like_picture(path)) return FileKind::picture;
     const std::string extension = lower_case(path.extension().string());
     if (is_one_of(extension, workspace_extensions)) return FileKind::workspace;

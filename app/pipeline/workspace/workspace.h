@@ -30,11 +30,20 @@ void save_workspace(const std::filesystem::path& path, const Workspace& workspac
 /// Logs the keys that it does not know. Throws FileError naming the cause.
 Workspace load_workspace(const std::filesystem::path& path, Log& log);
 
+/// Likewise for one that is not texscope's own memory, and so may be a stranger's: see consent.h.
+Workspace load_foreign_workspace(const std::filesystem::path& path, Log& log);
+
+/// Sets Settings::missing_files.
+void note_missing_files(Settings& settings);
+/// Also finds the other missing files that have moved along with it.
+void relocate_file(Settings& settings, const std::filesystem::path& missing,
+                   const std::filesystem::path& found);
+
 /// The text of the file at `path`. Throws UsageError.
 Workspace parse_workspace(const std::string& text, const std::filesystem::path& path, Log& log);
 
-enum class FileKind { picture, kernel, workspace, capture };
-/// Captures and pictures by content; the rest by extension, or failing that by content.
+enum class FileKind { picture, kernel, workspace };
+/// Pictures by content; the rest by extension, or failing that by content.
 FileKind kind_of_file(const std::filesystem::path& path);
 
 }  // namespace texscope

@@ -79,7 +79,7 @@ std::optional<ResourceIndex> object_for(const Capture& capture, CallIndex call, 
                                         std::optional<ResourceKind> kind) {
     std::optional<ResourceIndex> best;
     for (const HandleMatch& match : capture.calls[call].launch->handles) {
-        const Resource& object = capture.resources[match.object];
+        const RecordedResource& object = capture.resources[match.object];
         if (match.argument == position && object.kind == kind.value_or(object.kind) &&
             (!best || object.is_alive_at(call)))
             best = match.object;
@@ -89,7 +89,7 @@ std::optional<ResourceIndex> object_for(const Capture& capture, CallIndex call, 
 
 Argument read_argument(const Capture& capture, CallIndex call, u32 position,
                        const KernelParameter& parameter) {
-    const Launch& launch = *capture.calls[call].launch;
+    const RecordedLaunch& launch = *capture.calls[call].launch;
     const std::string& bytes = launch.arguments[position];
     Argument argument;
     argument.name =
@@ -98,10 +98,10 @@ Argument read_argument(const Capture& capture, CallIndex call, u32 position,
     const ParsedType type = parse_type(parameter.type.empty() ? argument.type : parameter.type);
     const u64 word = bytes.size() == 8 ? word_at(bytes, 0, 8) : 0;
     const auto pointer =
-        std::find_if(launch.pointers.begin(), launch.pointers.end(),
-                     [&](const PointerArgument& one) { return one.argument == position; });
-    if (pointer != launch.pointers.end()) {
-        argument.resource = pointer->memory;
+        std::find_if(launch.references.begin(), launch.references.end(),
+                     [&](const Reference& one) { return one.argument == position; });
+    if (pointer != launch.references.end()) {
+        argument.resource = pointer->resource;
         argument.offset = pointer->offset;
     }
     const std::optional<ResourceKind> declared = declared_handle(parameter);
@@ -136,7 +136,7 @@ Argument read_argument(const Capture& capture, CallIndex call, u32 position,
 }  // namespace
 
 std::vector<Argument> arguments_of(const Capture& capture, CallIndex call) {
-    const Launch& launch = *capture.calls[call].launch;
+    const RecordedLaunch& launch = *capture.calls[call].launch;
     const std::vector<KernelParameter>& parameters = capture.kernels[launch.kernel].parameters;
     const KernelParameter unknown;
     std::vector<Argument> arguments;

@@ -15,6 +15,7 @@ void read_place(const Field& event, Place& place) {
     place.line = {event["file"].text(), std::max(event["line"].integer(), 0)};
     place.function = event["function"].text();
     place.gl_function = event["gl_function"].text();
+    place.gives_gl_storage = gives_gl_storage(place.gl_function);
     place.copy = event["copy"].text();
 }
 
@@ -65,12 +66,22 @@ void CaptureBuilder::add_kernel_source(const Field& event) {
     });
 }
 
+void CaptureBuilder::add_source(const Field& event) {
+    PartialSource& source = capture.sources[event["copy"].text()];
+    source.file = event["file"].text();
+    source.digest = event["sha256"].text();
+    int number = std::clamp(event["line"].integer(), 0, 1 << 30);
+    event["lines"].each([&](const Field& line) {
+        source.lines_around_calls[number++] = split(line.view(), '\n')[0];
+    });
+}
+
 void CaptureBuilder::add_snapshot(const Numbering& numbering, const Field& event) {
     const auto call = numbering.calls.find(event["call"].count());
     const std::optional<ResourceIndex> index = numbering.resource(event["resource"]);
     if (call == numbering.calls.end() || !index || !capture.resources[*index].has_texels()) return;
     if (!is_hash(event["hash"].view())) return note("skipped a snapshot whose name is no hash");
-    Resource& resource = capture.resources[*index];
+    RecordedResource& resource = capture.resources[*index];
     TexelSnapshot snapshot{call->second,
                            event["when"].view() == "after",
                            std::clamp(event["level"].integer(), 0, resource.array.levels - 1),
@@ -129,6 +140,7 @@ void CaptureBuilder::add(const Field& event) {
     const std::string_view kind = event["event"].view();
     if (kind == "note") return add_note(event);
     if (kind == "kernel") return add_kernel_source(event);
+    if (kind == "source") return add_source(event);
     if (kind == "exit") capture.ending = {event["status"].integer(), event["signal"].integer()};
     if (!is_one_of(kind, "call snapshot outcome stack place device process")) return;
 

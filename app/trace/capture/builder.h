@@ -35,6 +35,7 @@ class CaptureBuilder {
     u32 kernel_with_symbol(const std::string& symbol);
     void add_stack(Numbering& numbering, const Field& event);
     void add_kernel_source(const Field& event);
+    void add_source(const Field& event);
     void add_snapshot(const Numbering& numbering, const Field& event);
     void add_outcome(const Numbering& numbering, const Field& event);
     void add_note(const Field& event);
@@ -50,12 +51,13 @@ class CaptureBuilder {
 
     std::map<u64, Numbering> numberings_;
     std::unordered_map<std::string, u32> kernels_;
+    std::unordered_map<std::string, Operation> operations_;
     std::array<u32, Names<ResourceKind>::names.size()> ordinals_{};
 };
 
 CallDetails& details_of(Call& call);
 GlObject read_gl_object(const Field& json);
 /// All but its references to others.
-Resource read_resource(const Field& json);
+RecordedResource read_resource(const Field& json);
 
 }  // namespace texscope::trace

@@ -1,22 +1,18 @@
 // A call event, and what it does to resources.
+#include <fmt/format.h>
 #include <charconv>
 #include <cstring>
 
 #include "trace/capture/builder.h"
+#include "trace/capture/describe.h"
 
 namespace texscope::trace {
 namespace {
 
 constexpr int map_flags_read_only = 1;
 
-CallKind kind_of(std::string_view name) {
-    const auto has = [&](std::string_view part) { return contains(name, part); };
-    if (has("Launch") && !has("HostFunc")) return CallKind::launch;
-    if (has("Memcpy") || has("Memset")) return CallKind::copy;
-    if (has("Graphics") || has("GL")) return CallKind::interop;
-    return has("Array") || has("Object") || has("Malloc") || has("MemAlloc") || has("Free")
-               ? CallKind::resource
-               : CallKind::other;
+Dim3 read_sides(const Field& json) {
+    return {json.at(0).word(), json.at(1).word(), json.at(2).word()};
 }
 
 std::string bytes_from_hexadecimal(std::string_view digits) {
@@ -48,20 +44,23 @@ void CaptureBuilder::involve(ResourceIndex resource) {
 }
 
 void CaptureBuilder::add_resource(Numbering& numbering, const Field& json) {
-    Resource resource = read_resource(json);
+    RecordedResource resource = read_resource(json);
     const auto index = static_cast<ResourceIndex>(capture.resources.size());
     resource.created = static_cast<CallIndex>(capture.calls.size() - 1);
-    resource.ordinal = ++ordinals_.at(static_cast<std::size_t>(resource.kind));
+    const u32 ordinal = ++ordinals_.at(static_cast<std::size_t>(resource.kind));
+    resource.name = resource.kind == ResourceKind::registration
+                        ? gl_object_name(resource.registration.gl)
+                        : fmt::format("{} {}", name_of(resource.kind), ordinal);
     const std::optional<ResourceIndex> parent = numbering.resource(json["parent"]);
     if (parent && resource.has_texels() &&
         capture.resources[*parent].kind == ResourceKind::registration)
         resource.parent = parent;
     const std::optional<ResourceIndex> target = numbering.resource(json["target"]);
-    if (target && resource.is_object() && capture.resources[*target].has_texels()) {
-        resource.object.target = target;
+    if (target && resource.is_view() && capture.resources[*target].has_texels()) {
+        resource.view.target = target;
         capture.resources[*target].objects.push_back(index);
     }
-    if (resource.is_object()) {
+    if (resource.is_view()) {
         std::vector<ResourceIndex>& namesakes = numbering.objects[resource.handle];
         std::erase_if(namesakes, [&](ResourceIndex old) { return capture.resources[old].ended; });
         namesakes.push_back(index);
@@ -82,20 +81,21 @@ void CaptureBuilder::add_changes(Numbering& numbering, const Field& event) {
         });
     };
     event["creates"].each([&](const Field& json) { add_resource(numbering, json); });
-    each_resource("uses", [&](ResourceIndex index, const Resource& /*resource*/) {
+    each_resource("uses", [&](ResourceIndex index, const RecordedResource& /*resource*/) {
         if (const Field flags = event["map_flags"])
             numbering.maps_read_only[index] = flags.integer() == map_flags_read_only;
     });
-    each_resource("ends",
-                  [&](ResourceIndex /*index*/, Resource& resource) { resource.ended = call; });
-    each_resource("maps", [&](ResourceIndex index, Resource& resource) {
+    each_resource("ends", [&](ResourceIndex /*index*/, RecordedResource& resource) {
+        resource.ended = call;
+    });
+    each_resource("maps", [&](ResourceIndex index, RecordedResource& resource) {
         const auto flags = numbering.maps_read_only.find(index);
         resource.registration.spans.push_back({call, std::nullopt,
                                                flags != numbering.maps_read_only.end()
                                                    ? flags->second
                                                    : resource.registration.read_only});
     });
-    each_resource("unmaps", [&](ResourceIndex /*index*/, Resource& resource) {
+    each_resource("unmaps", [&](ResourceIndex /*index*/, RecordedResource& resource) {
         if (!resource.registration.spans.empty()) resource.registration.spans.back().unmap = call;
     });
     event["stale"].each([&](const Field& stale) {
@@ -103,9 +103,9 @@ void CaptureBuilder::add_changes(Numbering& numbering, const Field& event) {
             details_of(capture.calls.back()).stale.push_back({*index, read_gl_object(stale["gl"])});
     });
     if (const Field refused = event["refused"]) {
-        Resource& resource =
+        RecordedResource& resource =
             details_of(capture.calls.back()).refused.emplace(read_resource(refused));
-        resource.object.target = numbering.resource(refused["target"]);
+        resource.view.target = numbering.resource(refused["target"]);
     }
 }
 
@@ -123,22 +123,18 @@ void CaptureBuilder::add_copy(const Numbering& numbering, const Field& json) {
     // Plain memory is not read until a launch or a texture has it, so nothing was missed.
     const std::optional<ResourceIndex> to = capture.calls.back().copy->to.resource;
     if (!to || capture.calls_only) return;
-    const Resource& filled = capture.resources[*to];
+    const RecordedResource& filled = capture.resources[*to];
     capture.calls.back().observed = filled.kind == ResourceKind::memory &&
                                     filled.snapshots.empty() && filled.objects.empty() &&
                                     !filled.parent;
 }
 
 void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {
-    auto launch = std::make_unique<Launch>();
+    auto launch = std::make_unique<RecordedLaunch>();
     launch->number = json["number"].count();
     launch->is_graph = json["graph"].flag();
     launch->kernel = kernel_with_symbol(launch->is_graph ? "graph" : json["kernel"].text());
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        launch->grid[axis] = json["grid"].at(axis).word();
-        launch->block[axis] = json["block"].at(axis).word();
-    }
-    launch->shared_bytes = json["shared"].word();
+    launch->shape = {read_sides(json["grid"]), read_sides(json["block"]), json["shared"].word()};
     json["args"].each([&](const Field& argument) {
         const auto position = static_cast<u32>(launch->arguments.size());
         const std::string& bytes =
@@ -156,7 +152,16 @@ void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {
         if (!memory || capture.resources[*memory].kind != ResourceKind::memory ||
             pointer["arg"].count() >= launch->arguments.size())
             return;
-        launch->pointers.push_back({pointer["arg"].word(), *memory, pointer["offset"].count()});
+        const u32 argument = pointer["arg"].word();
+        const u64 address = capture.resources[*memory].handle + pointer["offset"].count();
+        // The event does not say which word of a struct it is. They come in order.
+        const std::string& bytes = launch->arguments[argument];
+        const bool follows =
+            !launch->references.empty() && launch->references.back().argument == argument;
+        u32 at = follows ? launch->references.back().at + 8 : 0;
+        while (at + 8 < bytes.size() && std::memcmp(&bytes[at], &address, sizeof address) != 0)
+            at += 8;
+        launch->references.push_back({argument, at, *memory, pointer["offset"].count()});
         involve(*memory);
     });
     capture.calls.back().launch = std::move(launch);
@@ -168,7 +173,10 @@ void CaptureBuilder::add_call(Numbering& numbering, const Field& event) {
     numbering.calls[event["n"].count()] = static_cast<CallIndex>(capture.calls.size());
     Call& call = capture.calls.emplace_back();
     call.name = event["name"].text();
-    call.kind = kind_of(call.name);
+    const auto [operation, is_first] = operations_.try_emplace(call.name);
+    if (is_first) operation->second = operation_of(call.name);
+    call.operation = operation->second;
+    call.kind = kind_of(call.operation);
     call.result = event["result"].integer();
     call.process = numbering.process;
     const auto [thread, is_new] =
@@ -186,7 +194,10 @@ void CaptureBuilder::add_call(Numbering& numbering, const Field& event) {
     });
     call.driver_calls = event["driver"].text();
     if (call.result != 0) details_of(call).error = event["error"].text();
-    if (event["gl_error"]) details_of(call).gl_error = event["gl_error"].text();
+    if (const Field error = event["gl_error"]) {
+        details_of(call).gl_error = error.text();
+        details_of(call).is_gl_invalid_operation = contains(error.view(), "GL_INVALID_OPERATION");
+    }
     if (event["log"]) details_of(call).driver_log = event["log"].text();
     if (const Field gl = event["gl"]) {
         details_of(call).gl = read_gl_context(gl);

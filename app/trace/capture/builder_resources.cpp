@@ -19,22 +19,34 @@ Enum named(const Field& name) {
 }
 
 /// Numbers that are not finite come as text.
-double real(const Field& number) { return parse_number(number.view()).value_or(number.number()); }
+float real(const Field& number) {
+    return static_cast<float>(parse_number(number.view()).value_or(number.number()));
+}
 
-SamplerInfo read_sampler(const Field& json) {
-    SamplerInfo sampler;
-    sampler.basic = {named<Filter>(json["filter"]), named<Address>(json["address"].at(0)),
-                     named<Address>(json["address"].at(1)), named<ReadMode>(json["read_mode"]),
-                     json["normalized"].flag()};
-    for (std::size_t c = 0; c < 4; ++c)
-        sampler.basic.border[c] = static_cast<float>(real(json["border"].at(c)));
+/// docs/captures.md gives the text's form.
+std::optional<ResourceView> read_resource_view(const std::string& text) {
+    ResourceView view;
+    unsigned long long size[3] = {};
+    if (std::sscanf(text.c_str(), "format %x, %llux%llux%llu, levels %u to %u, layers %u to %u",
+                    &view.format, size, size + 1, size + 2, &view.first_level, &view.last_level,
+                    &view.first_layer, &view.last_layer) != 8)
+        return std::nullopt;
+    view.size = {size[0], size[1], size[2]};
+    return view;
+}
+
+Sampler read_sampler(const Field& json) {
+    Sampler sampler{named<Filter>(json["filter"]), named<Address>(json["address"].at(0)),
+                    named<Address>(json["address"].at(1)), named<ReadMode>(json["read_mode"]),
+                    json["normalized"].flag()};
+    for (std::size_t c = 0; c < 4; ++c) sampler.border[c] = real(json["border"].at(c));
     sampler.address_z = named<Address>(json["address"].at(2));
     sampler.srgb = json["srgb"].flag();
     sampler.mipmap_filter = named<Filter>(json["mipmap_filter"]);
     sampler.level_bias = real(json["level_bias"]);
     sampler.least_level = real(json["least_level"]);
     sampler.most_level = real(json["most_level"]);
-    sampler.anisotropy = json["anisotropy"].count();
+    sampler.anisotropy = json["anisotropy"].word();
     sampler.exact_trilinear = json["exact_trilinear"].flag();
     sampler.seamless_cubemap = json["seamless_cubemap"].flag();
     return sampler;
@@ -48,8 +60,8 @@ GlObject read_gl_object(const Field& json) {
             json["format"].word(), json["size"].extent()};
 }
 
-Resource read_resource(const Field& json) {
-    Resource resource;
+RecordedResource read_resource(const Field& json) {
+    RecordedResource resource;
     resource.kind = named<ResourceKind>(json["kind"]);
     resource.handle = json["handle"].hexadecimal();
     const u32 flags = json["flags"].word();
@@ -70,11 +82,11 @@ Resource read_resource(const Field& json) {
                                  (flags & write_discard) != 0, (flags & gl_surface) != 0,
                                  (flags & gl_gather) != 0};
     } else {
-        resource.object.level = std::clamp(json["level"].integer(), 0, 31);
-        resource.object.sampler = read_sampler(json["sampler"]);
-        resource.object.resource_view = json["view"].text();
+        resource.view.level = std::clamp(json["level"].integer(), 0, 31);
+        resource.view.sampler = read_sampler(json["sampler"]);
+        resource.view.resource_view = read_resource_view(json["view"].text());
         if (texel) {
-            resource.object.view = {*texel, json["size"].extent(), json["pitch"].count(),
+            resource.view.memory = {*texel, json["size"].extent(), json["pitch"].count(),
                                     json["offset"].count()};
         }
     }

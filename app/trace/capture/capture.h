@@ -3,9 +3,12 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 
 #include "core/finding.h"
+#include "model/launch.h"
+#include "trace/capture/operation.h"
 #include "trace/capture/resource.h"
 
 namespace texscope::trace {
@@ -14,10 +17,20 @@ namespace texscope::trace {
 struct Place {
     SourceLine line;
     std::string function;
-    std::string gl_function;  // that the line calls, if any
-    std::string module;       // its file's name, such as "libfoo.so"
-    std::string copy;  // the file's copy in the capture, for read_source; empty if there is none
+    std::string gl_function;        // that the line calls, if any
+    bool gives_gl_storage = false;  // that function does, as glTexImage2D
+    std::string module;             // its file's name, such as "libfoo.so"
+    std::string copy;  // the file's copy in the capture, see sources.h; empty if there is none
 };
+
+/// A file of which the capture holds only the device code, and a few lines around each call.
+struct PartialSource {
+    std::string file;    // where it was
+    std::string digest;  // the SHA-256 of all its text
+    std::map<int, std::string> lines_around_calls;
+};
+/// By Place::copy. One that is not here is whole.
+using SourceFiles = std::map<std::string, PartialSource>;
 
 struct KernelParameter {
     std::string type;           // from the symbol, so without typedefs; empty for extern "C"
@@ -32,13 +45,6 @@ struct Kernel {
     Place place;
 };
 
-/// An argument, or a word of one, that points into some memory.
-struct PointerArgument {
-    u32 argument;
-    ResourceIndex memory;
-    u64 offset;
-};
-
 /// An argument with the value of an object's handle. Handles are small numbers, so this alone
 /// proves nothing: see arguments.h.
 struct HandleMatch {
@@ -46,15 +52,10 @@ struct HandleMatch {
     ResourceIndex object;
 };
 
-struct Launch {
+/// Its references are the pointers. A graph's kernel is named "graph".
+struct RecordedLaunch : Launch {
     u64 number = 0;  // from 1, as --launches counts
     bool is_graph = false;
-    u32 kernel = 0;  // in Capture::kernels; a graph has one named "graph"
-    std::array<u32, 3> grid{};
-    std::array<u32, 3> block{};
-    u32 shared_bytes = 0;
-    std::vector<std::string> arguments;  // the bytes of each
-    std::vector<PointerArgument> pointers;
     std::vector<HandleMatch> handles;
 };
 
@@ -88,27 +89,27 @@ struct StaleRegistration {
     GlObject now;
 };
 
-/// What few calls have.
+/// Kept apart from the Call, as few calls have any.
 struct CallDetails {
     std::string error;  // the result's name
     std::string driver_log;
     /// What GL said, if this is no CUDA call but a failing one of GL.
     std::string gl_error;
+    bool is_gl_invalid_operation = false;
     /// Why the work that it started, or its effect on texels, was not seen.
     std::string unobserved;
     /// The error that its work ended CUDA with, and that error's name.
     int fault = 0;
     std::string fault_name;
     std::optional<GlContextInfo> gl;
-    std::optional<Resource> refused;
+    std::optional<RecordedResource> refused;
     std::vector<StaleRegistration> stale;
 };
 
-/// For filters.
-enum class CallKind { launch, copy, resource, interop, other };
-
 struct Call {
+    /// For people to read. Rules go by `operation`.
     std::string name;
+    Operation operation = Operation::other;
     CallKind kind = CallKind::other;
     int result = 0;
     u32 process = 0;  // in Capture::processes
@@ -126,7 +127,7 @@ struct Call {
     std::vector<ResourceIndex> changed;
     /// Whether snapshots were taken around it, so that `changed` is complete.
     bool observed = false;
-    std::unique_ptr<Launch> launch;
+    std::unique_ptr<RecordedLaunch> launch;
     std::unique_ptr<Copy> copy;
     std::unique_ptr<CallDetails> optional_details;
 
@@ -173,9 +174,10 @@ struct Capture {
 
     std::vector<Process> processes;
     std::vector<Call> calls;
-    std::vector<Resource> resources;
+    std::vector<RecordedResource> resources;
     std::vector<Kernel> kernels;
     std::vector<Place> places;
+    SourceFiles sources;
     u64 launches = 0;
     u64 snapshots = 0;
     u32 threads = 0;

@@ -12,9 +12,8 @@ namespace {
 
 constexpr std::size_t most_names = 3;
 
-std::string dimensions_text(const std::array<u32, 3>& sides) {
-    return to_string(
-        Extent{sides[0], sides[1] > 1 || sides[2] > 1 ? sides[1] : 0, sides[2] > 1 ? sides[2] : 0});
+std::string dimensions_text(Dim3 sides) {
+    return sides.y > 1 || sides.z > 1 ? to_string(sides) : std::to_string(sides.x);
 }
 
 std::string array_summary(const ArrayInfo& array) {
@@ -32,14 +31,6 @@ std::string gl_summary(const GlObject& gl) {
 }
 
 }  // namespace
-
-std::string to_string(const Extent& extent) {
-    if (extent.depth > 0 && extent.height == 0)
-        return fmt::format("{} by {}", extent.width, count_of(extent.depth, "layer"));
-    if (extent.depth > 0) return fmt::format("{}x{}x{}", extent.width, extent.height, extent.depth);
-    return extent.height > 0 ? fmt::format("{}x{}", extent.width, extent.height)
-                             : fmt::format("{}", extent.width);
-}
 
 std::string texel_name(TexelLayout texel) {
     constexpr std::string_view suffixes[] = {"", "_snorm", "_srgb", "f", "ui", "i"};
@@ -59,13 +50,11 @@ std::string gl_storage_text(const GlObject& gl) {
 }
 
 std::string resource_name(const Capture& capture, ResourceIndex resource) {
-    const Resource& named = capture.resources[resource];
-    if (named.kind == ResourceKind::registration) return gl_object_name(named.registration.gl);
-    return fmt::format("{} {}", name_of(named.kind), named.ordinal);
+    return capture.resources[resource].name;
 }
 
 std::string resource_summary(const Capture& capture, ResourceIndex resource) {
-    const Resource& it = capture.resources[resource];
+    const RecordedResource& it = capture.resources[resource];
     const std::string origin = it.parent ? ", from " + resource_name(capture, *it.parent) : "";
     if (it.kind == ResourceKind::array) return array_summary(it.array) + origin;
     if (it.kind == ResourceKind::registration) return gl_summary(it.registration.gl);
@@ -73,11 +62,11 @@ std::string resource_summary(const Capture& capture, ResourceIndex resource) {
         return count_of(it.memory.bytes, "byte") +
                (it.memory.pitch > 0 ? fmt::format(", pitch {}", it.memory.pitch) : "") + origin;
     }
-    std::string text = "on " + (it.object.target ? resource_name(capture, *it.object.target)
-                                                 : "memory that was not seen");
-    if (it.object.level > 0) text += fmt::format(" level {}", it.object.level);
+    std::string text = "on " + (it.view.target ? resource_name(capture, *it.view.target)
+                                               : "memory that was not seen");
+    if (it.view.level > 0) text += fmt::format(" level {}", it.view.level);
     if (it.kind == ResourceKind::surface) return text;
-    const Sampler& sampler = it.object.sampler.basic;
+    const Sampler& sampler = it.view.sampler;
     const bool repeats = sampler.address_x == Address::wrap || sampler.address_x == Address::mirror;
     return fmt::format("{}, {}, {}{}", text, name_of(sampler.filter), name_of(sampler.address_x),
                        sampler.normalized ? ", normalized" : (repeats ? " (clamps)" : ""));
@@ -94,14 +83,14 @@ std::string call_summary(const Capture& capture, CallIndex call) {
         return it.details().error.empty() ? fmt::format("error {}", it.result) : it.details().error;
     if (!it.details().gl_error.empty()) return it.details().gl_error;
     if (it.launches_kernel()) {
-        return fmt::format("<<<{}, {}>>>", dimensions_text(it.launch->grid),
-                           dimensions_text(it.launch->block));
+        return fmt::format("<<<{}, {}>>>", dimensions_text(it.launch->shape.grid),
+                           dimensions_text(it.launch->shape.block));
     }
     if (it.copy) {
         const auto name = [&](const CopyEnd& end) {
             return end.resource ? resource_name(capture, *end.resource) : "host";
         };
-        if (contains(it.name, "Memset")) return name(it.copy->to);
+        if (it.operation == Operation::fill) return name(it.copy->to);
         return fmt::format("{} → {}", name(it.copy->from), name(it.copy->to));
     }
     if (it.resources.empty()) return {};

@@ -33,9 +33,7 @@ std::string ending_text(const Capture& capture);
 std::string gl_object_name(const GlObject& gl);
 /// "512x512 GL_RGBA8", or a buffer's bytes.
 std::string gl_storage_text(const GlObject& gl);
-/// "512", "512x512" or "64x64x16".
-std::string to_string(const Extent& extent);
-using texscope::to_string;
+
 /// "rgba32f", "r8ui"; three channels give "rgb32f".
 std::string texel_name(TexelLayout texel);
 

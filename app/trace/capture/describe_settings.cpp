@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/sampler/sampler_rules.h"
+#include "core/sampler/texture_address.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/gl_formats.h"
 
@@ -20,7 +21,7 @@ std::string flag_list(std::initializer_list<std::pair<bool, std::string_view>> f
     return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
 }
 
-void add_array(const Capture& capture, const Resource& resource, Settings& rows) {
+void add_array(const Capture& capture, const RecordedResource& resource, Settings& rows) {
     const ArrayInfo& array = resource.array;
     rows.push_back({"size", to_string(array.size)});
     if (array.size.height == 1 && array.size.depth == 0)
@@ -39,8 +40,8 @@ void add_array(const Capture& capture, const Resource& resource, Settings& rows)
                                         {array.gather, "gather"}})});
 }
 
-void add_addressing(const SamplerInfo& sampler, int axes, bool is_linear_memory, Settings& rows) {
-    const Address modes[] = {sampler.basic.address_x, sampler.basic.address_y, sampler.address_z};
+void add_addressing(const Sampler& sampler, int axes, bool is_linear_memory, Settings& rows) {
+    const Address modes[] = {sampler.address_x, sampler.address_y, sampler.address_z};
     bool uses_border = false;
     for (int axis = 0; axis < 3; ++axis) {
         const Address mode = modes[axis];
@@ -49,40 +50,38 @@ void add_addressing(const SamplerInfo& sampler, int axes, bool is_linear_memory,
         if (is_linear_memory || axis >= axes) {
             row.in_effect = "unused";
             row.why = is_linear_memory ? "tex1Dfetch takes whole indices" : "there is no such axis";
-        } else if (!sampler.basic.normalized &&
-                   (mode == Address::wrap || mode == Address::mirror)) {
+        } else if (effective_address(mode, sampler.normalized) != mode) {
             row.in_effect = "clamp";
             row.why = "wrap and mirror need normalized coordinates";
         }
         uses_border = uses_border || (mode == Address::border && row.in_effect.empty());
     }
     if (uses_border)
-        rows.push_back({"borderColor", fmt::format("{}", fmt::join(sampler.basic.border, ", "))});
+        rows.push_back({"borderColor", fmt::format("{}", fmt::join(sampler.border, ", "))});
 }
 
-void add_sampler(const Capture& capture, const Resource& texture, Settings& rows) {
-    const SamplerInfo& sampler = texture.object.sampler;
-    const std::optional<MemoryView>& view = texture.object.view;
-    const ArrayInfo array =
-        texture.object.target ? capture.resources[*texture.object.target].array : ArrayInfo();
-    const std::optional<TexelLayout> texel = view ? std::optional(view->texel) : array.texel;
-    const Extent size = view ? view->size : array.size;
-    const bool is_linear_memory = view && size.height == 0;
+void add_sampler(const Capture& capture, const RecordedResource& texture, Settings& rows) {
+    const Sampler& sampler = texture.view.sampler;
+
+    const Resource* const target =
+        texture.view.target ? &capture.resources[*texture.view.target] : nullptr;
+    const ArrayInfo array = target != nullptr ? target->array : ArrayInfo();
+    const std::optional<TexelLayout> texel = texel_seen_by(texture.view, target);
+    const int axes = addressed_axes(texture.view, target);
+    const bool is_linear_memory = axes == 0;
     const auto add = [&](std::string name, std::string_view requested, bool overruled,
                          const char* in_effect, const char* why) {
         rows.push_back({std::move(name), std::string(requested), overruled ? in_effect : "",
                         overruled ? why : ""});
     };
-    add("filterMode", name_of(sampler.basic.filter),
-        is_linear_memory && sampler.basic.filter == Filter::linear, "point",
-        "linear memory is never filtered");
-    add("normalizedCoords", yes_or_no(sampler.basic.normalized),
-        is_linear_memory && sampler.basic.normalized, "no", "tex1Dfetch takes whole indices");
-    const bool is_volume = size.depth > 0 && !array.layered && !array.cubemap;
-    add_addressing(sampler, is_volume ? 3 : (size.height > 0 ? 2 : 1), is_linear_memory, rows);
+    add("filterMode", name_of(sampler.filter), is_linear_memory && sampler.filter == Filter::linear,
+        "point", "linear memory is never filtered");
+    add("normalizedCoords", yes_or_no(sampler.normalized), is_linear_memory && sampler.normalized,
+        "no", "tex1Dfetch takes whole indices");
+    add_addressing(sampler, axes, is_linear_memory, rows);
     // The driver API has one flag for this, whose absence means nothing for wide channels.
-    add("readMode", name_of(sampler.basic.read_mode),
-        sampler.basic.read_mode == ReadMode::normalized && texel &&
+    add("readMode", name_of(sampler.read_mode),
+        sampler.read_mode == ReadMode::normalized && texel &&
             (texel->numeric == Numeric::floating || texel->channel_bytes == 4),
         "element", "only 8 and 16-bit integers are normalized");
     add("sRGB", yes_or_no(sampler.srgb), sampler.srgb && texel && texel->channel_bytes != 1, "no",
@@ -98,21 +97,29 @@ void add_sampler(const Capture& capture, const Resource& texture, Settings& rows
     if (array.cubemap) rows.push_back({"seamlessCubemap", yes_or_no(sampler.seamless_cubemap)});
 }
 
-void add_object(const Capture& capture, const Resource& resource, Settings& rows) {
-    const ObjectInfo& object = resource.object;
+void add_object(const Capture& capture, const RecordedResource& resource, Settings& rows) {
+    const View& object = resource.view;
     if (object.target) {
         rows.push_back({"on", fmt::format("{}: {}", resource_name(capture, *object.target),
                                           resource_summary(capture, *object.target))});
     }
     if (object.level > 0) rows.push_back({"level", std::to_string(object.level)});
-    if (object.view) {
-        rows.push_back({"read as", fmt::format("{} {}", to_string(object.view->size),
-                                               texel_name(object.view->texel))});
-        if (object.view->pitch > 0) rows.push_back({"pitch", count_of(object.view->pitch, "byte")});
-        if (object.view->offset > 0)
-            rows.push_back({"offset", count_of(object.view->offset, "byte")});
+    if (object.memory) {
+        rows.push_back({"read as", fmt::format("{} {}", to_string(object.memory->size),
+                                               texel_name(object.memory->texel))});
+        if (object.memory->pitch > 0)
+            rows.push_back({"pitch", count_of(object.memory->pitch, "byte")});
+        if (object.memory->offset > 0)
+            rows.push_back({"offset", count_of(object.memory->offset, "byte")});
     }
-    if (!object.resource_view.empty()) rows.push_back({"view", object.resource_view});
+    if (const std::optional<ResourceView>& view = object.resource_view) {
+        const std::string format =
+            view->texel() ? texel_name(*view->texel()) : fmt::format("format {:#x}", view->format);
+        rows.push_back(
+            {"view", fmt::format("{} {}, levels {} to {}, layers {} to {}", to_string(view->size),
+                                 format, view->first_level, view->last_level, view->first_layer,
+                                 view->last_layer)});
+    }
     if (resource.kind == ResourceKind::texture) add_sampler(capture, resource, rows);
 }
 
@@ -141,13 +148,13 @@ void add_registration(const RegistrationInfo& registration, Settings& rows) {
 }  // namespace
 
 std::vector<ResourceSetting> settings_of(const Capture& capture, ResourceIndex resource) {
-    const Resource& it = capture.resources[resource];
+    const RecordedResource& it = capture.resources[resource];
     Settings rows{{it.kind == ResourceKind::memory ? "address" : "handle",
-                   it.is_object() ? std::to_string(it.handle) : fmt::format("{:#x}", it.handle)}};
+                   it.is_view() ? std::to_string(it.handle) : fmt::format("{:#x}", it.handle)}};
     if (it.parent) rows.push_back({"mapped from", resource_name(capture, *it.parent)});
     if (it.kind == ResourceKind::array) add_array(capture, it, rows);
     if (it.kind == ResourceKind::registration) add_registration(it.registration, rows);
-    if (it.is_object()) add_object(capture, it, rows);
+    if (it.is_view()) add_object(capture, it, rows);
     if (it.kind != ResourceKind::memory) return rows;
     rows.push_back({"size", count_of(it.memory.bytes, "byte")});
     if (it.memory.pitch == 0) return rows;

@@ -14,17 +14,15 @@ namespace {
 int mapped_by(const Call& call) {
     if (call.result != 0 || call.kind != CallKind::interop) return 0;
     const auto count = static_cast<int>(call.resources.size());
-    return contains(call.name, "UnmapResources")
-               ? -count
-               : (contains(call.name, "MapResources") ? count : 0);
+    return call.operation == Operation::unmap ? -count
+                                              : (call.operation == Operation::map ? count : 0);
 }
 
 std::optional<ResourceIndex> registration_behind(const Capture& capture, ResourceIndex index) {
-    const Resource& resource = capture.resources[index];
+    const RecordedResource& resource = capture.resources[index];
     if (resource.kind == ResourceKind::registration) return index;
-    if (!resource.is_object()) return resource.parent;
-    return resource.object.target ? capture.resources[*resource.object.target].parent
-                                  : std::nullopt;
+    if (!resource.is_view()) return resource.parent;
+    return resource.view.target ? capture.resources[*resource.view.target].parent : std::nullopt;
 }
 
 InteropCall describe_call(const Capture& capture, CallIndex index, bool is_earlier) {
@@ -49,9 +47,9 @@ InteropCall describe_call(const Capture& capture, CallIndex index, bool is_earli
         described.arguments = fmt::format("{}{}({})", call_title(capture, index),
                                           call_summary(capture, index), described.arguments);
     for (const ResourceIndex made : call.resources) {
-        const Resource& resource = capture.resources[made];
+        const RecordedResource& resource = capture.resources[made];
         if (resource.created != index || resource.has_texels()) continue;
-        if (resource.is_object()) {
+        if (resource.is_view()) {
             described.arguments += ", " + resource_summary(capture, made);
             continue;
         }
@@ -73,19 +71,19 @@ InteropCall describe_call(const Capture& capture, CallIndex index, bool is_earli
 /// Appends the calls before `start` that made its links to `earlier`.
 InteropTexture chain_of(const Capture& capture, ResourceIndex registration, CallIndex start,
                         CallIndex end, std::set<CallIndex>& earlier) {
-    const Resource& gl = capture.resources[registration];
+    const RecordedResource& gl = capture.resources[registration];
     InteropTexture chain{gl.registration.gl.name, gl.registration.gl.is_buffer(), gl.handle};
     if (gl.created < start) earlier.insert(gl.created);
     for (ResourceIndex index = registration + 1;
          index < capture.resources.size() && capture.resources[index].created <= end; ++index) {
-        const Resource& link = capture.resources[index];
+        const RecordedResource& link = capture.resources[index];
         if (link.ended.value_or(start) < start ||
             registration_behind(capture, index) != registration)
             continue;
         if (link.has_texels()) chain.array = link.handle;
-        if (link.is_object())
+        if (link.is_view())
             (link.kind == ResourceKind::texture ? chain.texture : chain.surface) = link.handle;
-        if (link.is_object() && link.created < start && earlier.size() < most_interop_calls)
+        if (link.is_view() && link.created < start && earlier.size() < most_interop_calls)
             earlier.insert(link.created);
     }
     return chain;

@@ -164,7 +164,7 @@ Capture read_capture(const fs::path& path) {
 
 u64 count_damaged_snapshots(const Capture& capture) {
     std::map<std::string_view, u64> least_bytes;
-    for (const Resource& resource : capture.resources) {
+    for (const RecordedResource& resource : capture.resources) {
         for (const TexelSnapshot& snapshot : resource.snapshots) {
             const u64 texels = resource.array.size_at(snapshot.level).texels();
             least_bytes[snapshot.hash] = resource.array.texel
@@ -183,16 +183,6 @@ u64 count_damaged_snapshots(const Capture& capture) {
 std::string read_snapshot_file(const fs::path& folder, const std::string& hash) {
     const fs::path name = snapshot_name(hash);
     return read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);
-}
-
-fs::path source_path(const fs::path& folder, const std::string& copy) {
-    const fs::path name = fmt::format("{}/{}", source_folder_name, copy);
-    open_inside(folder, name);
-    return folder / name;
-}
-
-std::string read_source(const fs::path& folder, const std::string& copy) {
-    return read_text_file(source_path(folder, copy));
 }
 
 }  // namespace texscope::trace

@@ -34,12 +34,7 @@ Capture read_capture(const std::filesystem::path& path);
 /// How many snapshot files are missing, or too short for their resource.
 u64 count_damaged_snapshots(const Capture& capture);
 
-/// These take the capture's folder, so that another thread may call them. They throw FileError.
-/// The bytes of a snapshot's .npy file, unchecked.
+/// The bytes of a snapshot's .npy file, unchecked. Any thread may call it. Throws FileError.
 std::string read_snapshot_file(const std::filesystem::path& folder, const std::string& hash);
-/// The text of a Place::copy, with LF line ends.
-std::string read_source(const std::filesystem::path& folder, const std::string& copy);
-/// Where a Place::copy is, once it is known to be a regular file inside the folder.
-std::filesystem::path source_path(const std::filesystem::path& folder, const std::string& copy);
 
 }  // namespace texscope::trace

@@ -106,6 +106,7 @@ void record_gl_error(std::string_view message);
 // One file each.
 void hook_arguments(HookTable& table);
 void hook_resources(HookTable& table);
+void hook_virtual_memory(HookTable& table);
 void hook_objects(HookTable& table);
 void hook_interop(HookTable& table);
 void hook_copies(HookTable& table);

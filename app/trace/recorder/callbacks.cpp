@@ -53,8 +53,8 @@ bool is_quiet(std::string_view name) {
 Function describe_function(std::string name) {
     static const HookTable& table = *[] {
         auto* const made = new HookTable;
-        for (auto* hook : {hook_arguments, hook_resources, hook_objects, hook_interop, hook_copies,
-                           hook_launches})
+        for (auto* hook : {hook_arguments, hook_resources, hook_virtual_memory, hook_objects,
+                           hook_interop, hook_copies, hook_launches})
             hook(*made);
         return made;
     }();

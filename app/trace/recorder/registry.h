@@ -58,6 +58,7 @@ struct Resource {
     // Memory.
     u64 bytes = 0;
     bool holds_other_types = false;
+    bool is_mapped_range = false;  // by cuMemMap
 
     // Registrations.
     GlObject gl;

@@ -1,9 +1,13 @@
 #include "trace/recording/annotator.h"
 
+#include <utility>
+
+#include "core/digest.h"
 #include "core/error.h"
 #include "core/json.h"
 #include "platform/files.h"
 #include "trace/recording/control.h"
+#include "trace/recording/device_source.h"
 #include "trace/recording/kernel_source.h"
 
 namespace texscope::trace {
@@ -11,6 +15,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t most_sources = 1000;
+constexpr int lines_around_a_call = 3;
 constexpr std::size_t chunk_bytes = 1 << 20;
 
 /// An interpreter's own lines would be the same for every call.
@@ -28,10 +33,8 @@ fs::path place_of_copy(const fs::path& file) {
 
 }  // namespace
 
-Annotator::Annotator(fs::path folder, bool copies_sources)
-    : folder_(std::move(folder)),
-      copies_sources_(copies_sources),
-      log_(open_inside(folder_, event_log_name)) {}
+Annotator::Annotator(fs::path folder, SourceCopies copies)
+    : folder_(std::move(folder)), copies_(copies), log_(open_inside(folder_, event_log_name)) {}
 
 const Annotator::Source& Annotator::source(const std::string& file) {
     const auto [entry, is_new] = sources_.try_emplace(file);
@@ -39,13 +42,9 @@ const Annotator::Source& Annotator::source(const std::string& file) {
     if (!is_new || sources_.size() > most_sources) return loaded;
     try {
         loaded.text = read_text_file(file);
-        if (copies_sources_) {
-            const fs::path copy = folder_ / source_folder_name / place_of_copy(file);
-            std::error_code ignored;
-            fs::create_directories(copy.parent_path(), ignored);
-            write_file_atomically(copy, {loaded.text});
-            loaded.copy = place_of_copy(file);
-        }
+        if (copies_ != SourceCopies::none) loaded.copy = place_of_copy(file);
+        source_events_ += source_event(file, 0);
+        copies_are_current_ = false;
     } catch (const FileError&) {
         return loaded;  // the program was built elsewhere; its lines are still known
     }
@@ -54,6 +53,46 @@ const Annotator::Source& Annotator::source(const std::string& file) {
         if (!source(included).text.empty()) loaded.includes.push_back(included);
     }
     return loaded;
+}
+
+std::string Annotator::source_event(const std::string& file, int line) const {
+    if (copies_ != SourceCopies::device_code) return {};
+    const Source& partial = sources_.at(file);
+    Json event{{"event", "source"},
+               {"file", fs::absolute(file).string()},
+               {"copy", partial.copy},
+               {"sha256", sha256(partial.text)}};
+    const std::vector<std::string_view> lines = split(partial.text, '\n');
+    if (line > 0 && line <= std::ssize(lines)) {
+        const int first = std::max(1, line - lines_around_a_call);
+        event["line"] = first;
+        event["lines"] = std::vector(
+            lines.begin() + first - 1,
+            lines.begin() + std::min<i64>(line + lines_around_a_call, std::ssize(lines)));
+    }
+    return dump_json(event) + "\n";
+}
+
+void Annotator::write_copies() {
+    std::vector<Source*> copied;
+    std::vector<std::string> texts;
+    for (auto& entry : sources_) {
+        if (entry.second.copy.empty()) continue;
+        copied.push_back(&entry.second);
+        texts.push_back(entry.second.text);
+    }
+    if (copies_ == SourceCopies::device_code) texts = keep_device_code(texts, kernels_found_);
+    for (std::size_t i = 0; i < copied.size(); ++i) {
+        if (std::exchange(copied[i]->written, texts[i]) == texts[i]) continue;
+        const fs::path copy = folder_ / source_folder_name / copied[i]->copy;
+        std::error_code ignored;
+        fs::create_directories(copy.parent_path(), ignored);
+        try {
+            write_file_atomically(copy, {texts[i]});
+        } catch (const FileError& error) {
+            source_events_ += dump_json({{"event", "note"}, {"text", error.what()}}) + "\n";
+        }
+    }
 }
 
 std::string Annotator::annotate_kernel(const std::string& symbol, std::vector<std::string> files) {
@@ -74,6 +113,7 @@ std::string Annotator::annotate_kernel(const std::string& symbol, std::vector<st
             event["parameters"].push_back(
                 {{"type", parameter.declared_type}, {"name", parameter.name}});
         kernels_found_.insert(symbol);
+        copies_are_current_ = false;
         return dump_json(event) + "\n";
     }
     return {};
@@ -99,6 +139,7 @@ std::string Annotator::annotate_stack(std::string_view line) {
                {"line", caller->line.line}, {"function", caller->function}};
     const Source& file = source(caller->line.file);
     if (!file.copy.empty()) place["copy"] = file.copy;
+    if (!file.copy.empty()) source_events_ += source_event(caller->line.file, caller->line.line);
     if (const std::string name = gl_function_on_line(file.text, caller->line.line); !name.empty())
         place["gl_function"] = name;
     files.push_back(caller->line.file);
@@ -120,7 +161,9 @@ std::string Annotator::annotate() {
         }
         unread_.erase(0, start);
     }
-    return events;
+    // A window that follows the capture looks for a copy as soon as an event names it.
+    if (!std::exchange(copies_are_current_, true)) write_copies();
+    return std::exchange(source_events_, {}) + events;
 }
 
 }  // namespace texscope::trace

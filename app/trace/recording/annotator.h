@@ -1,5 +1,5 @@
 // Follows a capture while it is written, and adds what only the program's files can tell: the line
-// of each call, the declaration of each kernel, and copies of those sources.
+// of each call, the declaration of each kernel, and copies of their source.
 #pragma once
 
 #include <filesystem>
@@ -7,12 +7,13 @@
 
 #include "platform/descriptor.h"
 #include "trace/recording/debug_info.h"
+#include "trace/recording/recording.h"
 
 namespace texscope::trace {
 
 class Annotator {
   public:
-    Annotator(std::filesystem::path folder, bool copies_sources);
+    Annotator(std::filesystem::path folder, SourceCopies copies);
 
     /// The events to append for what has been written since the last call.
     std::string annotate();
@@ -22,20 +23,27 @@ class Annotator {
         std::string text;
         std::string copy;
         std::vector<std::string> includes;
+        std::optional<std::string> written;  // to the copy
     };
 
     std::string annotate_stack(std::string_view line);
     std::string annotate_kernel(const std::string& symbol, std::vector<std::string> files);
+    /// For a partial copy: its digest, and the lines around `line` unless that is 0.
+    std::string source_event(const std::string& file, int line) const;
+    /// Brings the copies up to date with the kernels that have been launched.
+    void write_copies();
     /// Empty if the file cannot be read.
     const Source& source(const std::string& file);
 
     std::filesystem::path folder_;
-    bool copies_sources_;
+    SourceCopies copies_;
     Descriptor log_;
     std::string unread_;
     DebugInfo debug_info_;
     std::map<std::string, Source> sources_;
     std::set<std::string> kernels_found_;
+    std::string source_events_;
+    bool copies_are_current_ = true;
 };
 
 }  // namespace texscope::trace

@@ -188,7 +188,7 @@ fs::path record_program(const RecordingOptions& options,
     const fs::path control_path = scratch.path() / "control";
     const std::shared_ptr<Control> control = share_control(control_path, folder.path(), options);
     const Descriptor log = start_log(folder.path() / event_log_name, options);
-    Annotator annotator(folder.path(), options.copies_sources);
+    Annotator annotator(folder.path(), options.sources);
     if (on_ready) on_ready(folder.path());
 
     ForegroundChild program(

@@ -9,6 +9,9 @@
 
 namespace texscope::trace {
 
+/// How much of the program's source a capture holds.
+enum class SourceCopies { none, device_code, all };
+
 struct RecordingOptions {
     std::vector<std::string> command;
     /// New or empty. Without one, a new folder in the working directory is named after the program.
@@ -19,7 +22,7 @@ struct RecordingOptions {
     bool calls_only = false;
     u64 budget_bytes = u64{1} << 30;
     double wait_seconds = 2;
-    bool copies_sources = true;
+    SourceCopies sources = SourceCopies::device_code;
     /// Takes the place of the program's standard output; -1 leaves that as it is.
     int output = -1;
 };

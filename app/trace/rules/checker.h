@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "check/finding_list.h"
 #include "trace/capture/capture.h"
 
 namespace texscope::trace {
@@ -24,9 +25,9 @@ class Checker {
     /// Repeats of a rule at one place in the program fold into the first, and `make` is not called.
     template <class Make>
     void raise(Rule rule, CallIndex call, std::optional<ResourceIndex> resource, const Make& make) {
-        if (!folds(rule, call)) add(make(), call, resource);
+        const Cause cause = cause_at(rule, call);
+        if (!findings.count_repeat(cause)) findings.add(cause, placed(make(), call, resource));
     }
-    std::vector<Finding> take() && { return std::move(findings_); }
 
     /// "array 2 (512x512 rgba32f)".
     std::string described(ResourceIndex resource) const;
@@ -34,19 +35,19 @@ class Checker {
     std::string call_text(CallIndex call) const;
     /// "out", or "argument 2".
     std::string argument_name(const HandleUse& use) const;
+    /// The model's rules about a texture object, which need not have been made.
+    std::vector<Finding> texture_findings(const Resource& texture) const;
     /// The latest mapping of a registration that began before the call; null if there is none.
     const MappedSpan* span_before(ResourceIndex registration, CallIndex call) const;
 
     const Capture& capture;
     /// In the order of the calls.
     std::vector<HandleUse> handle_uses;
+    FindingList findings;
 
   private:
-    bool folds(Rule rule, CallIndex call);
-    void add(Finding finding, CallIndex call, std::optional<ResourceIndex> resource);
-
-    std::vector<Finding> findings_;
-    std::map<std::tuple<Rule, std::string, int>, std::size_t> raised_;
+    Cause cause_at(Rule rule, CallIndex call) const;
+    Finding placed(Finding finding, CallIndex call, std::optional<ResourceIndex> resource) const;
 };
 
 std::vector<HandleUse> find_handle_uses(const Capture& capture);

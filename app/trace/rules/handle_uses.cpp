@@ -32,13 +32,13 @@ std::vector<HandleUse> find_handle_uses(const Capture& capture) {
             evidence.is_declared = argument.is_declared;
             evidence.has_handle_type = !argument.type.empty();
             if (!argument.resource) continue;
-            const Resource& object = capture.resources[*argument.resource];
+            const RecordedResource& object = capture.resources[*argument.resource];
             if (!object.is_alive_at(index)) continue;
             evidence.held_living_object = true;
             evidence.changed_its_array =
                 evidence.changed_its_array ||
                 (object.kind == ResourceKind::surface &&
-                 std::count(call.changed.begin(), call.changed.end(), object.object.target) > 0);
+                 std::count(call.changed.begin(), call.changed.end(), object.view.target) > 0);
         }
     }
     std::vector<HandleUse> kept;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "check/setup_rules.h"
 #include "trace/capture/describe.h"
 #include "trace/rules/checker.h"
 
@@ -10,23 +11,27 @@ namespace texscope::trace {
 Checker::Checker(const Capture& checked)
     : capture(checked), handle_uses(find_handle_uses(checked)) {}
 
-bool Checker::folds(Rule rule, CallIndex call) {
+Cause Checker::cause_at(Rule rule, CallIndex call) const {
     const Call& it = capture.calls[call];
     const SourceLine line = it.place ? capture.places[*it.place].line : SourceLine();
     // Without a line, calls of one function with one result count as one place.
-    const auto [entry, is_new] = raised_.try_emplace(
-        {rule, line.file + call_title(capture, call), line.line > 0 ? line.line : ~it.result},
-        findings_.size());
-    if (!is_new) ++findings_[entry->second].count;
-    return !is_new;
+    return {rule, line.file + call_title(capture, call), line.line > 0 ? line.line : ~it.result};
 }
 
-void Checker::add(Finding finding, CallIndex call, std::optional<ResourceIndex> resource) {
+Finding Checker::placed(Finding finding, CallIndex call,
+                        std::optional<ResourceIndex> resource) const {
     if (const std::optional<u32> place = capture.calls[call].place)
         finding.where = capture.places[*place].line;
     finding.call = call;
     finding.resource = resource;
-    findings_.push_back(std::move(finding));
+    // A fix changes the workbench's settings, and a program has none.
+    finding.fix.reset();
+    return finding;
+}
+
+std::vector<Finding> Checker::texture_findings(const Resource& texture) const {
+    return check_texture(texture,
+                         texture.view.target ? &capture.resources[*texture.view.target] : nullptr);
 }
 
 std::string Checker::described(ResourceIndex resource) const {
@@ -41,7 +46,7 @@ std::string Checker::call_text(CallIndex call) const {
 }
 
 std::string Checker::argument_name(const HandleUse& use) const {
-    const Launch& launch = *capture.calls[use.call].launch;
+    const RecordedLaunch& launch = *capture.calls[use.call].launch;
     const std::vector<KernelParameter>& parameters = capture.kernels[launch.kernel].parameters;
     const bool named =
         parameters.size() == launch.arguments.size() && !parameters[use.argument].name.empty();
@@ -56,18 +61,14 @@ const MappedSpan* Checker::span_before(ResourceIndex registration, CallIndex cal
     return later == spans.begin() ? nullptr : &*std::prev(later);
 }
 
-std::vector<Finding> check_capture(const Capture& capture) {
+std::vector<Finding> check_capture(const Capture& capture, const std::set<Rule>& allowed) {
     Checker checker(capture);
     check_failures(checker);
     check_interop(checker);
     check_objects(checker);
     check_copies(checker);
     check_texels(checker);
-    std::vector<Finding> findings = std::move(checker).take();
-    std::stable_sort(findings.begin(), findings.end(),
-                     [](const Finding& a, const Finding& b) { return a.call < b.call; });
-    fold_consequences(findings);
-    return findings;
+    return std::move(checker.findings).ranked(allowed);
 }
 
 }  // namespace texscope::trace

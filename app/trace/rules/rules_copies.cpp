@@ -16,10 +16,10 @@ struct Rows {
 };
 
 std::optional<Rows> rows_of(const Capture& capture, ResourceIndex index, int level) {
-    const Resource& resource = capture.resources[index];
+    const RecordedResource& resource = capture.resources[index];
     if (resource.array.texel) return Rows{*resource.array.texel, resource.array.size_at(level)};
     for (const ResourceIndex object : resource.objects) {
-        if (const std::optional<MemoryView>& view = capture.resources[object].object.view)
+        if (const std::optional<MemoryView>& view = capture.resources[object].view.memory)
             return Rows{view->texel, view->size};
     }
     return std::nullopt;
@@ -64,8 +64,8 @@ void check_row_widths(Checker& checker) {
 /// A note, since an atlas is meant to be so.
 void check_filled(Checker& checker, const HandleUse& use) {
     const Capture& capture = checker.capture;
-    const ResourceIndex index = *capture.resources[*use.object].object.target;
-    const Resource& array = capture.resources[index];
+    const ResourceIndex index = *capture.resources[*use.object].view.target;
+    const RecordedResource& array = capture.resources[index];
     if (!array.array.texel || array.parent || array.array.surface) return;
     const Extent size = array.array.size;
     const u64 texels = size.texels();
@@ -76,7 +76,8 @@ void check_filled(Checker& checker, const HandleUse& use) {
         if (copy == nullptr || copy->to.resource != index || capture.calls[call].result != 0)
             continue;
         // Such a copy may have gone in several pieces, of which one is recorded.
-        if (contains(capture.calls[call].name, "MemcpyToArray") || copy->row_bytes == size.width)
+        if (capture.calls[call].operation == Operation::copy_across_rows ||
+            copy->row_bytes == size.width)
             return;
         filled += copy->row_bytes / array.array.texel->bytes() * copy->rows * copy->slices;
     }
@@ -100,9 +101,9 @@ void check_copies(Checker& checker) {
     std::set<ResourceIndex> fetched;
     for (const HandleUse& use : checker.handle_uses) {
         if (!use.object) continue;
-        const Resource& object = checker.capture.resources[*use.object];
-        if (object.kind == ResourceKind::texture && object.object.target &&
-            fetched.insert(*object.object.target).second)
+        const RecordedResource& object = checker.capture.resources[*use.object];
+        if (object.kind == ResourceKind::texture && object.view.target &&
+            fetched.insert(*object.view.target).second)
             check_filled(checker, use);
     }
 }

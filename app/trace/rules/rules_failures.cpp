@@ -3,8 +3,8 @@
 
 #include <set>
 
+#include "check/setup_rules.h"
 #include "core/cuda_result.h"
-#include "core/sampler/sampler_rules.h"
 #include "trace/capture/describe.h"
 #include "trace/rules/checker.h"
 
@@ -14,14 +14,7 @@ namespace {
 /// Whether failing is one of the answers that the call exists to give.
 bool is_question(const Call& call) {
     return call.result == cuda_result::not_ready || call.result == cuda_result::shutting_down ||
-           call.result == cuda_result::peer_already_enabled ||
-           is_one_of(call.name,
-                     "cudaPointerGetAttributes cuPointerGetAttribute cuPointerGetAttributes "
-                     "cuMemGetAddressRange cudaHostGetFlags cuMemHostGetFlags cuGetProcAddress "
-                     "cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion cuGetExportTable "
-                     "cuCtxGetDevice cuCtxGetCurrent cuCtxGetApiVersion cuDeviceGetAttribute "
-                     "cudaDeviceGetAttribute cudaGetDeviceCount cuFuncGetParamInfo "
-                     "cuKernelGetParamInfo cudaStreamIsCapturing cuStreamIsCapturing");
+           call.result == cuda_result::peer_already_enabled || call.operation == Operation::query;
 }
 
 std::string failure_text(const Capture& capture, CallIndex index) {
@@ -34,27 +27,32 @@ std::string failure_text(const Capture& capture, CallIndex index) {
 }
 
 std::string hint_for(const Checker& checker, const Call& call) {
-    const std::optional<Resource>& refused = call.details().refused;
+    const std::optional<RecordedResource>& refused = call.details().refused;
     if (call.result == cuda_result::invalid_channels)
         return "an array has 1, 2 or 4 channels of equal size; pad three to four";
     if (call.result == cuda_result::out_of_memory)
         return "allocate less, or free what is no longer needed";
     if (call.result == cuda_result::out_of_resources)
         return "the block needs more registers or shared memory than there are; make it smaller";
+    if (const auto refusal =
+            call.launches_kernel() ? check_launch_shape(call.launch->shape) : std::nullopt)
+        return refusal->message + "; " + refusal->hint;
     if (call.kind == CallKind::launch)
         return "a block has at most 1,024 threads, no side of the grid or block may be 0, and more "
                "than 48 KiB of shared memory must be asked for";
-    if (call.copy && call.copy->to.resource && contains(call.name, "Array"))
+    if (call.copy && call.copy->to.resource &&
+        (call.operation == Operation::copy_with_array ||
+         call.operation == Operation::copy_across_rows))
         return fmt::format("offsets and widths count bytes, and must stay inside {}",
                            checker.described(*call.copy->to.resource));
     if (call.kind == CallKind::copy)
         return "check the direction and the size; a cudaArray_t is no pointer, and needs "
                "cudaMemcpy2DToArray or cudaMemcpy2DFromArray";
-    if (refused && refused->object.view && refused->object.view->pitch > 0)
+    if (refused && refused->view.memory && refused->view.memory->pitch > 0)
         return fmt::format(
             "the pitch is {}; it and the address must be aligned as cudaMallocPitch "
             "aligns them",
-            count_of(refused->object.view->pitch, "byte"));
+            count_of(refused->view.memory->pitch, "byte"));
     if (refused && refused->kind == ResourceKind::registration) {
         const GlObject& gl = refused->registration.gl;
         if (gl.exists == false)
@@ -64,8 +62,7 @@ std::string hint_for(const Checker& checker, const Call& call) {
             return fmt::format("{} has no storage; give it some before it is registered",
                                gl_object_name(gl));
     }
-    if (contains(call.name, "Array") &&
-        (contains(call.name, "Malloc") || contains(call.name, "Create")))
+    if (call.operation == Operation::create_array)
         return "check the size against the device's maxTexture and maxSurface limits, and the "
                "flags";
     if (call.result == cuda_result::not_found)
@@ -74,22 +71,14 @@ std::string hint_for(const Checker& checker, const Call& call) {
     return {};
 }
 
-std::optional<Finding> sampler_refusal(const Capture& capture, const Call& call) {
-    const std::optional<Resource>& refused = call.details().refused;
+std::optional<Finding> sampler_refusal(const Checker& checker, const Call& call) {
+    const std::optional<RecordedResource>& refused = call.details().refused;
     if (!refused || refused->kind != ResourceKind::texture) return std::nullopt;
     if (call.result != cuda_result::invalid_filter &&
         call.result != cuda_result::invalid_normalization)
         return std::nullopt;
-    const ObjectInfo& object = refused->object;
-    std::optional<TexelLayout> texel;
-    if (object.target) texel = capture.resources[*object.target].array.texel;
-    if (object.view) texel = object.view->texel;
-    if (texel) {
-        const Format& format = format_with(texel->numeric, texel->channels, texel->channel_bytes);
-        for (Finding& finding : check_sampler(format, object.sampler.basic)) {
-            finding.fix.reset();
-            if (finding.rule == Rule::sampler_invalid) return finding;
-        }
+    for (const Finding& finding : checker.texture_findings(*refused)) {
+        if (finding.rule == Rule::sampler_invalid) return finding;
     }
     return Finding(
         Rule::sampler_invalid, fmt::format("CUDA refuses this sampler ({})", call.details().error),
@@ -111,7 +100,8 @@ Finding missing_image(const Capture& capture, CallIndex index) {
 }
 
 Finding crash(std::string what, int code, const std::string& name) {
-    std::string hint = "take the launch into the workbench, where each access is checked";
+    std::string hint =
+        "take the launch into the workbench, where texture and surface accesses are checked";
     if (code == cuda_result::misaligned_address)
         hint = "a surface's x counts bytes, and pointers must be aligned to their type; " + hint;
     if (code == cuda_result::illegal_address)
@@ -145,8 +135,8 @@ bool is_retried(const Capture& capture, CallIndex index) {
 /// Before a launch, the runtime looks its kernel up outside any call of its own.
 bool is_part_of_next(const Capture& capture, CallIndex index) {
     const Call& call = capture.calls[index];
-    return call.name.starts_with("cuLibrary") && index + 1 < capture.calls.size() &&
-           capture.calls[index + 1].name.starts_with("cudaLaunch") &&
+    return call.operation == Operation::load_library && index + 1 < capture.calls.size() &&
+           capture.calls[index + 1].operation == Operation::launch &&
            capture.calls[index + 1].result == call.result;
 }
 
@@ -154,7 +144,7 @@ void check_failing_call(Checker& checker, CallIndex index, ProcessState& state) 
     const Capture& capture = checker.capture;
     const Call& call = capture.calls[index];
     const bool is_repeat = !state.errors_seen.insert(call.result).second &&
-                           is_one_of(call.name, "cudaGetLastError cudaPeekAtLastError");
+                           call.operation == Operation::read_last_error;
     if (state.crashed || is_repeat || is_part_of_next(capture, index)) return;
     if (cuda_result::ends_cuda(call.result)) {
         state.crashed = true;
@@ -174,8 +164,8 @@ void check_failing_call(Checker& checker, CallIndex index, ProcessState& state) 
     if (call.result == cuda_result::no_kernel_image || call.result == cuda_result::unsupported_ptx)
         return checker.raise(Rule::no_kernel_image, index, {},
                              [&] { return missing_image(capture, index); });
-    if (std::optional<Finding> refusal = sampler_refusal(capture, call))
-        return checker.raise(Rule::sampler_invalid, index, call.details().refused->object.target,
+    if (std::optional<Finding> refusal = sampler_refusal(checker, call))
+        return checker.raise(Rule::sampler_invalid, index, call.details().refused->view.target,
                              [&] { return *refusal; });
     if (is_retried(capture, index)) return;
     checker.raise(Rule::cuda_call_failed, index, {}, [&] {
@@ -203,7 +193,7 @@ void check_failures(Checker& checker) {
         } else if (call.launch && !call.observed) {
             state.last_launch = index;
             ++state.launches_unconfirmed;
-        } else if (is_one_of(call.name, "cudaDeviceSynchronize cuCtxSynchronize")) {
+        } else if (call.operation == Operation::synchronize_device) {
             state.launches_unconfirmed = 0;
         }
     }

@@ -44,7 +44,7 @@ Finding wrong_gpu(const Call& call) {
                     fmt::format("GL runs on {}, not on the CUDA device, {}", gl.renderer, outcome),
                     hint);
     // Asking where GL runs is how a careful program finds this out.
-    if (call.result == 0 || contains(call.name, "GLGetDevices"))
+    if (call.result == 0 || call.operation == Operation::gl_devices)
         finding.severity = Severity::warning;
     return finding;
 }
@@ -53,8 +53,8 @@ Finding wrong_map_state(const Checker& checker, CallIndex index, const std::stri
     const Call& call = checker.capture.calls[index];
     if (call.result == cuda_result::not_mapped) {
         return {Rule::map_state, fmt::format("{} got {}, which is not mapped", call.name, name),
-                contains(call.name, "Unmap") ? "unmap once for each map"
-                                             : "call cudaGraphicsMapResources first"};
+                call.operation == Operation::unmap ? "unmap once for each map"
+                                                   : "call cudaGraphicsMapResources first"};
     }
     const std::optional<ResourceIndex> registration = registration_of(checker.capture, call);
     const MappedSpan* span = registration ? checker.span_before(*registration, index) : nullptr;
@@ -65,7 +65,7 @@ Finding wrong_map_state(const Checker& checker, CallIndex index, const std::stri
 }
 
 Finding wrong_kind(const Call& call, const std::string& name) {
-    if (contains(call.name, "Pointer")) {
+    if (call.operation == Operation::get_mapped_pointer) {
         return {Rule::mapped_as_wrong_kind,
                 fmt::format("{} asks for a pointer, but {} is an image, which maps as an array",
                             call.name, name),
@@ -96,14 +96,11 @@ void check_gl_error(Checker& checker, CallIndex index) {
     const Capture& capture = checker.capture;
     const Call& call = capture.calls[index];
     const std::string function = call.place ? capture.places[*call.place].gl_function : "";
-    const bool gives_storage = contains(function, "TexImage") || contains(function, "TexStorage") ||
-                               contains(function, "TextureStorage");
-    if (!contains(call.details().gl_error, "GL_INVALID_OPERATION") ||
-        (!function.empty() && !gives_storage) || contains(function, "glGet"))
-        return;
+    const bool gives_storage = call.place && capture.places[*call.place].gives_gl_storage;
+    if (!function.empty() && !gives_storage) return;
     std::vector<ResourceIndex> images;
     for (ResourceIndex resource = 0; resource < capture.resources.size(); ++resource) {
-        const Resource& it = capture.resources[resource];
+        const RecordedResource& it = capture.resources[resource];
         if (!it.registration.gl.is_buffer() && it.is_alive_at(index) &&
             capture.calls[it.created].process == call.process)
             images.push_back(resource);
@@ -157,7 +154,7 @@ bool check_interop_failure(Checker& checker, CallIndex index) {
         return true;
     };
     const bool asks_pointer_of_image =
-        registration && contains(call.name, "MappedPointer") &&
+        registration && call.operation == Operation::get_mapped_pointer &&
         !capture.resources[*registration].registration.gl.is_buffer();
     // Mapping it first would only lead to the next error.
     if (call.result == cuda_result::not_array || call.result == cuda_result::not_pointer ||
@@ -192,9 +189,9 @@ void check_interop(Checker& checker) {
         const Call& call = capture.calls[index];
         for (const StaleRegistration& stale : call.details().stale)
             check_stale(checker, index, stale);
-        if (!call.details().gl_error.empty()) check_gl_error(checker, index);
+        if (call.details().is_gl_invalid_operation) check_gl_error(checker, index);
         if (call.result != 0) continue;
-        if (call.details().gl && contains(call.name, "Register") &&
+        if (call.details().gl && call.operation == Operation::register_gl &&
             is_on_other_gpu(*call.details().gl))
             checker.raise(Rule::interop_wrong_gpu, index, {}, [&] { return wrong_gpu(call); });
         for (const ResourceIndex resource :
@@ -202,9 +199,9 @@ void check_interop(Checker& checker) {
             // A struct may hold a pointer that this kernel does not follow.
             const bool is_certain =
                 call.copy ||
-                std::any_of(call.launch->pointers.begin(), call.launch->pointers.end(),
-                            [&](const PointerArgument& pointer) {
-                                return pointer.memory == resource &&
+                std::any_of(call.launch->references.begin(), call.launch->references.end(),
+                            [&](const Reference& pointer) {
+                                return pointer.resource == resource &&
                                        call.launch->arguments[pointer.argument].size() == 8;
                             });
             if (is_certain)
@@ -213,9 +210,9 @@ void check_interop(Checker& checker) {
         }
     }
     for (const HandleUse& use : checker.handle_uses) {
-        if (!use.object || !capture.resources[*use.object].object.target) continue;
+        if (!use.object || !capture.resources[*use.object].view.target) continue;
         check_mapped(
-            checker, use.call, *capture.resources[*use.object].object.target, use.is_certain, [&] {
+            checker, use.call, *capture.resources[*use.object].view.target, use.is_certain, [&] {
                 return fmt::format("got {}{} as {}", use.is_certain ? "" : "the value of ",
                                    resource_name(capture, *use.object), checker.argument_name(use));
             });

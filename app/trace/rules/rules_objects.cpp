@@ -11,29 +11,40 @@ namespace {
 constexpr std::size_t pile = 16;
 
 void check_address_modes(Checker& checker, ResourceIndex index) {
-    const std::vector<ResourceSetting> settings = settings_of(checker.capture, index);
-    const auto ignored =
-        std::find_if(settings.begin(), settings.end(), [](const ResourceSetting& row) {
-            return row.name.starts_with("addressMode") && row.in_effect == "clamp";
-        });
-    if (ignored == settings.end()) return;
-    checker.raise(Rule::address_mode_ignored, checker.capture.resources[index].created, index, [&] {
-        Finding finding(
-            Rule::address_mode_ignored,
-            fmt::format(
-                "{} asks for {} without normalized coordinates, so CUDA clamps{}",
-                resource_name(checker.capture, index), ignored->requested,
-                ignored->requested == "wrap" ? "; wrap is what a zeroed descriptor asks for" : ""),
-            "set normalizedCoords and divide coordinates by the size, or choose clamp");
+    const RecordedResource& texture = checker.capture.resources[index];
+    for (Finding& finding : checker.texture_findings(texture)) {
+        // CUDA has accepted the rest.
+        if (finding.rule != Rule::address_mode_ignored) continue;
         finding.severity = Severity::note;
-        return finding;
-    });
+        if (texture.view.sampler.address_x == Address::wrap)
+            finding.message += "; wrap is what a zeroed descriptor asks for";
+        checker.raise(finding.rule, texture.created, index, [&] { return finding; });
+    }
+}
+
+/// A range of cuMemMap's becomes a new resource when it grows or shrinks, and its bytes stay.
+bool outlives_its_resource(const Capture& capture, const View& view, CallIndex call) {
+    const RecordedResource& target = capture.resources[*view.target];
+    if (!view.memory || !target.ended) return false;
+    const u64 address = target.handle + view.memory->offset;
+    for (const ResourceIndex index : capture.calls[*target.ended].resources) {
+        const RecordedResource& heir = capture.resources[index];
+        if (heir.created != target.ended || address < heir.handle ||
+            address - heir.handle >= heir.memory.bytes)
+            continue;
+        View moved = view;
+        moved.target = index;
+        moved.memory->offset = address - heir.handle;
+        return heir.is_alive_at(call) ||
+               (index > *view.target && outlives_its_resource(capture, moved, call));
+    }
+    return false;
 }
 
 void check_surface_flag(Checker& checker, ResourceIndex index) {
     const Capture& capture = checker.capture;
-    const Resource& surface = capture.resources[index];
-    const Resource& array = capture.resources[*surface.object.target];
+    const RecordedResource& surface = capture.resources[index];
+    const RecordedResource& array = capture.resources[*surface.view.target];
     const RegistrationInfo* gl =
         array.parent ? &capture.resources[*array.parent].registration : nullptr;
     // A read-only registration has a rule of its own.
@@ -43,7 +54,7 @@ void check_surface_flag(Checker& checker, ResourceIndex index) {
             Rule::surface_flag_missing,
             fmt::format(
                 "{} is on {}, which was {} without the flag for surfaces; some GPUs let that pass",
-                resource_name(capture, index), checker.described(*surface.object.target),
+                resource_name(capture, index), checker.described(*surface.view.target),
                 gl != nullptr ? "registered" : "made"),
             gl != nullptr ? "register it with cudaGraphicsRegisterFlagsSurfaceLoadStore"
                           : "make it with cudaArraySurfaceLoadStore");
@@ -53,7 +64,7 @@ void check_surface_flag(Checker& checker, ResourceIndex index) {
 bool any_object_lives(const Capture& capture, CallIndex call) {
     return std::any_of(
         capture.resources.begin(), capture.resources.end(),
-        [&](const Resource& one) { return one.is_object() && one.is_alive_at(call); });
+        [&](const RecordedResource& one) { return one.is_view() && one.is_alive_at(call); });
 }
 
 Finding no_object(const Checker& checker, const HandleUse& use) {
@@ -74,10 +85,11 @@ void check_handle(Checker& checker, const HandleUse& use) {
     if (!use.object)
         return checker.raise(Rule::handle_destroyed, use.call, {},
                              [&] { return no_object(checker, use); });
-    const Resource& object = capture.resources[*use.object];
-    const std::optional<ResourceIndex> target = object.object.target;
+    const RecordedResource& object = capture.resources[*use.object];
+    const std::optional<ResourceIndex> target = object.view.target;
     const bool lost_texels = target && !capture.resources[*target].parent &&
-                             !capture.resources[*target].is_alive_at(use.call);
+                             !capture.resources[*target].is_alive_at(use.call) &&
+                             !outlives_its_resource(capture, object.view, use.call);
     if (object.is_alive_at(use.call) && !lost_texels) return;
     checker.raise(Rule::handle_destroyed, use.call, use.object, [&] {
         const std::string fate =
@@ -94,40 +106,59 @@ void check_handle(Checker& checker, const HandleUse& use) {
     });
 }
 
-/// What makes two objects, or two registrations, stand for the same thing.
-std::string identity_of(const Capture& capture, ResourceIndex index) {
-    const Resource& resource = capture.resources[index];
-    if (!resource.is_object()) return resource_name(capture, index);
-    const std::optional<ResourceIndex> target = resource.object.target;
-    // Arrays that are freed as the program ends have not let anything pile up.
-    const CallIndex last_made = capture.resources.back().created;
-    if (target && !capture.resources[*target].is_alive_at(last_made)) return "texels that are gone";
-    std::string settings;
-    for (const ResourceSetting& row : settings_of(capture, index)) {
-        if (row.name != "handle") settings += row.requested;
+/// What two objects, or two registrations, share if they stand for the same thing.
+struct Identity {
+    u32 process = 0;
+    ResourceKind kind = ResourceKind::texture;
+    /// The target, or a GL object's name; nothing for texels that are gone.
+    std::optional<u64> subject;
+    u64 place = 0;  // a level, an offset or a GL target
+    std::array<u64, 2> size{};
+    std::size_t sampler = 0;  // among the different ones
+    auto operator<=>(const Identity&) const = default;
+};
+
+Identity identity_of(const Capture& capture, const RecordedResource& resource,
+                     std::vector<Sampler>& samplers) {
+    Identity identity{capture.calls[resource.created].process, resource.kind};
+    const View& view = resource.view;
+    if (!resource.is_view()) {
+        identity.subject = resource.registration.gl.name;
+        identity.place = resource.registration.gl.target;
+        return identity;
     }
-    return settings;
+    // Arrays that are freed as the program ends have not let anything pile up.
+    if (view.target &&
+        !capture.resources[*view.target].is_alive_at(capture.resources.back().created))
+        return identity;
+    identity.subject = view.target.value_or(~ResourceIndex{0});
+    identity.place = view.memory ? view.memory->offset : view.level;
+    if (view.memory) identity.size = {view.memory->size.width, view.memory->size.height};
+    if (view.resource_view)
+        identity.size = {view.resource_view->first_level, view.resource_view->first_layer};
+    identity.sampler = std::find(samplers.begin(), samplers.end(), view.sampler) - samplers.begin();
+    if (identity.sampler == samplers.size()) samplers.push_back(view.sampler);
+    return identity;
 }
 
 void check_leaks(Checker& checker) {
     const Capture& capture = checker.capture;
-    std::map<std::tuple<u32, ResourceKind, std::string>, std::vector<ResourceIndex>> groups;
+    std::map<Identity, std::vector<ResourceIndex>> groups;
+    std::vector<Sampler> samplers;
     for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
-        const Resource& resource = capture.resources[index];
+        const RecordedResource& resource = capture.resources[index];
         // The end of a context is no sign that the program meant to destroy them.
         const bool was_destroyed =
             resource.ended && capture.calls[*resource.ended].kind != CallKind::other;
         if (resource.has_texels() || was_destroyed) continue;
-        groups[{capture.calls[resource.created].process, resource.kind,
-                identity_of(capture, index)}]
-            .push_back(index);
+        groups[identity_of(capture, resource, samplers)].push_back(index);
     }
     for (const auto& group : groups) {
         const std::vector<ResourceIndex>& kept = group.second;
         if (kept.size() < pile) continue;
-        const Resource& last = capture.resources[kept.back()];
+        const RecordedResource& last = capture.resources[kept.back()];
         checker.raise(Rule::handle_leaked, last.created, kept.back(), [&] {
-            const bool are_objects = last.is_object();
+            const bool are_objects = last.is_view();
             return Finding(
                 Rule::handle_leaked,
                 fmt::format(
@@ -145,9 +176,9 @@ void check_leaks(Checker& checker) {
 void check_objects(Checker& checker) {
     const Capture& capture = checker.capture;
     for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
-        const Resource& resource = capture.resources[index];
+        const RecordedResource& resource = capture.resources[index];
         if (resource.kind == ResourceKind::texture) check_address_modes(checker, index);
-        if (resource.kind == ResourceKind::surface && resource.object.target)
+        if (resource.kind == ResourceKind::surface && resource.view.target)
             check_surface_flag(checker, index);
     }
     for (const HandleUse& use : checker.handle_uses) check_handle(checker, use);

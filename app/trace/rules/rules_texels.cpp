@@ -8,7 +8,7 @@ namespace texscope::trace {
 namespace {
 
 /// The last one of a level from before the call's own work; null if there is none.
-const TexelSnapshot* snapshot_before(const Resource& resource, CallIndex call, int level) {
+const TexelSnapshot* snapshot_before(const RecordedResource& resource, CallIndex call, int level) {
     auto earlier = std::partition_point(
         resource.snapshots.begin(), resource.snapshots.end(), [&](const TexelSnapshot& one) {
             return one.call < call || (one.call == call && !one.after);
@@ -33,10 +33,12 @@ Finding non_finite(const Checker& checker, ResourceIndex index, const TexelSnaps
         finding.texel = {
             static_cast<int>(snapshot.first_non_finite % width),
             static_cast<int>(snapshot.first_non_finite / width % std::max<u64>(size.height, 1))};
+        finding.slice = snapshot.first_non_finite / width / std::max<u64>(size.height, 1);
+        finding.level = snapshot.level;
         finding.texture = resource_name(capture, index);
     }
     for (ResourceIndex other = 0; other < capture.resources.size(); ++other) {
-        const Resource& input = capture.resources[other];
+        const RecordedResource& input = capture.resources[other];
         const bool is_read = !input.objects.empty() ||
                              std::count(call.resources.begin(), call.resources.end(), other) > 0;
         const TexelSnapshot* before = snapshot_before(input, snapshot.call, 0);
@@ -51,7 +53,7 @@ Finding non_finite(const Checker& checker, ResourceIndex index, const TexelSnaps
 }
 
 void check_non_finite(Checker& checker, ResourceIndex index) {
-    const Resource& resource = checker.capture.resources[index];
+    const RecordedResource& resource = checker.capture.resources[index];
     for (const TexelSnapshot& snapshot : resource.snapshots) {
         if (!snapshot.after || snapshot.non_finite == 0 ||
             !checker.capture.calls[snapshot.call].launch)
@@ -94,7 +96,7 @@ Finding unchanged(const Checker& checker, ResourceIndex index, ResourceIndex sur
 void check_unchanged(Checker& checker, ResourceIndex index, const SurfaceHistory& history,
                      const std::vector<CallIndex>& launches) {
     const Capture& capture = checker.capture;
-    const Resource& array = capture.resources[index];
+    const RecordedResource& array = capture.resources[index];
     const bool is_written = std::any_of(
         array.snapshots.begin(), array.snapshots.end(),
         [&](const TexelSnapshot& one) { return one.after && capture.calls[one.call].launch; });
@@ -128,7 +130,7 @@ void check_unchanged(Checker& checker, ResourceIndex index, const SurfaceHistory
 
 void check_read_only(Checker& checker, ResourceIndex index, const SurfaceHistory* history) {
     const Capture& capture = checker.capture;
-    const Resource& texels = capture.resources[index];
+    const RecordedResource& texels = capture.resources[index];
     const auto is_read_only_at = [&](CallIndex call) {
         const MappedSpan* span = checker.span_before(*texels.parent, call);
         return span != nullptr && span->read_only;
@@ -166,14 +168,14 @@ void check_texels(Checker& checker) {
     }
     std::map<ResourceIndex, SurfaceHistory> histories;
     for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
-        const Resource& resource = capture.resources[index];
-        if (resource.kind == ResourceKind::surface && resource.object.target)
-            histories.try_emplace(*resource.object.target, SurfaceHistory{index, {}});
+        const RecordedResource& resource = capture.resources[index];
+        if (resource.kind == ResourceKind::surface && resource.view.target)
+            histories.try_emplace(*resource.view.target, SurfaceHistory{index, {}});
     }
     for (const HandleUse& use : checker.handle_uses) {
-        const Resource* object = use.object ? &capture.resources[*use.object] : nullptr;
-        if (object != nullptr && object->kind == ResourceKind::surface && object->object.target)
-            histories[*object->object.target].uses.push_back(use);
+        const RecordedResource* object = use.object ? &capture.resources[*use.object] : nullptr;
+        if (object != nullptr && object->kind == ResourceKind::surface && object->view.target)
+            histories[*object->view.target].uses.push_back(use);
     }
     for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
         check_non_finite(checker, index);

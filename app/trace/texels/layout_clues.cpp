@@ -96,7 +96,7 @@ void add_arrays(const Capture& capture, CallIndex call, LayoutClues& clues) {
     std::vector<ResourceIndex> arrays = pictures_of(capture, call);
     for (ResourceIndex index = 0; index < capture.resources.size() && arrays.size() < most_arrays;
          ++index) {
-        const Resource& resource = capture.resources[index];
+        const RecordedResource& resource = capture.resources[index];
         if (resource.kind == ResourceKind::array && resource.is_alive_at(call))
             arrays.push_back(index);
     }
@@ -113,7 +113,7 @@ void add_arrays(const Capture& capture, CallIndex call, LayoutClues& clues) {
 
 /// The call of its life that is nearest to `call`, among those that `suit`.
 template <class Predicate>
-std::optional<CallIndex> nearest(const Resource& memory, CallIndex call, Predicate suit) {
+std::optional<CallIndex> nearest(const RecordedResource& memory, CallIndex call, Predicate suit) {
     if (suit(call)) return call;
     std::optional<CallIndex> best;
     for (const CallIndex one : memory.life) {
@@ -139,12 +139,12 @@ void add_launch(const Capture& capture, ResourceIndex memory, CallIndex call, La
     const std::vector<Integer> integers = integers_among(arguments);
     add_arguments(integers, clues);
     add_arrays(capture, call, clues);
-    const Launch& launch = *capture.calls[call].launch;
-    const u64 rows = u64{launch.grid[1]} * launch.block[1];
+    const RecordedLaunch& launch = *capture.calls[call].launch;
+    const u64 rows = u64{launch.shape.grid.y} * launch.shape.block.y;
     if (rows > 1) {
-        clues.sizes.push_back({u64{launch.grid[0]} * launch.block[0], rows,
-                               "the launch's grid and block", false, launch.block[0],
-                               launch.block[1]});
+        clues.sizes.push_back({u64{launch.shape.grid.x} * launch.shape.block.x, rows,
+                               "the launch's grid and block", false, launch.shape.block.x,
+                               launch.shape.block.y});
     }
     for (const Integer& integer : integers) {
         if (integer.meaning == Meaning::width)
@@ -155,10 +155,10 @@ void add_launch(const Capture& capture, ResourceIndex memory, CallIndex call, La
 }  // namespace
 
 LayoutClues gather_layout_clues(const Capture& capture, ResourceIndex memory, CallIndex call) {
-    const Resource& resource = capture.resources[memory];
+    const RecordedResource& resource = capture.resources[memory];
     LayoutClues clues;
     for (const ResourceIndex texture : textures_on(capture, memory, call)) {
-        clues.view = capture.resources[texture].object.view;
+        clues.view = capture.resources[texture].view.memory;
         if (!clues.view) continue;
         clues.view->texel = texel_as_used(capture, memory, clues.view->texel);
         clues.view_from = resource_name(capture, texture);

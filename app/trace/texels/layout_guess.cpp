@@ -26,7 +26,7 @@ TexelLayout as_picture(TexelLayout element) {
 
 class Guesser {
   public:
-    Guesser(const Resource& memory, LayoutClues clues, const LayoutCorrection& correction)
+    Guesser(const RecordedResource& memory, LayoutClues clues, const LayoutCorrection& correction)
         : clues_(std::move(clues)), correction_(correction), is_gl_(memory.parent.has_value()) {
         offset_ = correction.offset.value_or(clues_.view ? clues_.view->offset : clues_.offset);
         if (!correction.offset && offset_ >= memory.memory.bytes) offset_ = 0;

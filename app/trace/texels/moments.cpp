@@ -13,16 +13,16 @@ bool contains(const std::vector<ResourceIndex>& list, ResourceIndex resource) {
     return std::find(list.begin(), list.end(), resource) != list.end();
 }
 
-bool points_into(const Launch& launch, ResourceIndex memory) {
-    return std::any_of(launch.pointers.begin(), launch.pointers.end(),
-                       [&](const PointerArgument& pointer) { return pointer.memory == memory; });
+bool points_into(const RecordedLaunch& launch, ResourceIndex memory) {
+    return std::any_of(launch.references.begin(), launch.references.end(),
+                       [&](const Reference& pointer) { return pointer.resource == memory; });
 }
 
 /// A surface's handle can be anywhere, so any launch may write an array that has one.
 bool may_write(const Capture& capture, const Call& call, ResourceIndex resource) {
     if (call.copy) return call.copy->to.resource == resource;
     if (!call.launch) return false;
-    const Resource& target = capture.resources[resource];
+    const RecordedResource& target = capture.resources[resource];
     if (call.process != capture.calls[target.created].process) return false;
     if (call.launch->is_graph || points_into(*call.launch, resource)) return true;
     return std::any_of(target.objects.begin(), target.objects.end(), [&](ResourceIndex object) {
@@ -33,7 +33,7 @@ bool may_write(const Capture& capture, const Call& call, ResourceIndex resource)
 /// The objects whose handles a launch is given.
 std::vector<ResourceIndex> handles_of(const Capture& capture, CallIndex call) {
     std::vector<ResourceIndex> objects;
-    const Launch* launch = capture.calls[call].launch.get();
+    const RecordedLaunch* launch = capture.calls[call].launch.get();
     if (launch == nullptr || launch->handles.empty()) return objects;
     for (const Argument& argument : arguments_of(capture, call)) {
         if (argument.kind == Argument::Kind::handle && argument.resource)
@@ -43,7 +43,7 @@ std::vector<ResourceIndex> handles_of(const Capture& capture, CallIndex call) {
 }
 
 /// Roughly: only its order matters.
-double bytes_held(const Resource& resource) {
+double bytes_held(const RecordedResource& resource) {
     const auto side = [](u64 length) { return static_cast<double>(std::max<u64>(length, 1)); };
     if (resource.kind == ResourceKind::memory) return side(resource.memory.bytes);
     const ArrayInfo& array = resource.array;
@@ -59,7 +59,7 @@ bool is_unobserved_work(const Call& call) {
 }
 
 Moment moment_of(const Capture& capture, ResourceIndex resource, int level, CallIndex call) {
-    const Resource& target = capture.resources[resource];
+    const RecordedResource& target = capture.resources[resource];
     Moment moment;
     const TexelSnapshot* before = nullptr;
     for (const TexelSnapshot& snapshot : target.snapshots) {
@@ -96,12 +96,12 @@ Moment moment_of(const Capture& capture, ResourceIndex resource, int level, Call
 
 std::optional<ResourceIndex> texels_behind(const Capture& capture, ResourceIndex resource,
                                            CallIndex call) {
-    const Resource& asked = capture.resources[resource];
+    const RecordedResource& asked = capture.resources[resource];
     if (asked.has_texels()) return resource;
-    if (asked.is_object()) return asked.object.target;
+    if (asked.is_view()) return asked.view.target;
     std::optional<ResourceIndex> mapped;
     for (ResourceIndex index = resource; index < capture.resources.size(); ++index) {
-        const Resource& candidate = capture.resources[index];
+        const RecordedResource& candidate = capture.resources[index];
         if (mapped && candidate.created > call) break;
         if (candidate.parent == resource && candidate.has_texels()) mapped = index;
     }
@@ -127,7 +127,7 @@ std::vector<ResourceIndex> pictures_of(const Capture& capture, CallIndex call) {
     for (const ResourceIndex object : objects) add(object);
     for (const ResourceIndex named : made.resources) add(named);
     if (made.launch) {
-        for (const PointerArgument& pointer : made.launch->pointers) add(pointer.memory);
+        for (const Reference& pointer : made.launch->references) add(pointer.resource);
     }
     return pictures;
 }
@@ -135,8 +135,8 @@ std::vector<ResourceIndex> pictures_of(const Capture& capture, CallIndex call) {
 bool involves(const Capture& capture, CallIndex call, ResourceIndex resource) {
     const Call& made = capture.calls[call];
     const auto leads_there = [&](ResourceIndex named) {
-        const Resource& by = capture.resources[named];
-        return named == resource || (by.is_object() && by.object.target == resource) ||
+        const RecordedResource& by = capture.resources[named];
+        return named == resource || (by.is_view() && by.view.target == resource) ||
                by.parent == resource || capture.resources[resource].parent == named;
     };
     if (std::any_of(made.resources.begin(), made.resources.end(), leads_there) ||
@@ -160,7 +160,7 @@ std::vector<ResourceIndex> textures_on(const Capture& capture, ResourceIndex res
     });
     const std::vector<ResourceIndex> given = handles_of(capture, call);
     const auto remoteness = [&](ResourceIndex object) {
-        const Resource& texture = capture.resources[object];
+        const RecordedResource& texture = capture.resources[object];
         return std::tuple(!contains(given, object), !texture.is_alive_at(call),
                           std::abs(i64{texture.created} - call));
     };
@@ -185,7 +185,7 @@ CallIndex opening_call(const Capture& capture, const std::vector<Finding>& findi
             return one.call == index && one.severity == Severity::warning;
         });
         const std::size_t inputs =
-            call.launch ? call.launch->handles.size() + call.launch->pointers.size() : 0;
+            call.launch ? call.launch->handles.size() + call.launch->references.size() : 0;
         return std::tuple(warned, call.launch && !call.changed.empty(), !call.changed.empty(),
                           call.launch != nullptr, std::min<std::size_t>(inputs, 2));
     };

@@ -61,7 +61,7 @@ void convert_row(const char* from, TexelLayout texel, const Format& format, int 
     }
 }
 
-const Format* gl_format_of(const Capture& capture, const Resource& resource) {
+const Format* gl_format_of(const Capture& capture, const RecordedResource& resource) {
     if (!resource.parent) return nullptr;
     return find_gl_format(capture.resources[*resource.parent].registration.gl.format);
 }
@@ -84,15 +84,15 @@ Shape PictureLayout::shape() const {
 TexelLayout texel_as_used(const Capture& capture, ResourceIndex resource, TexelLayout stored) {
     const bool is_integer = stored.numeric == Numeric::uint || stored.numeric == Numeric::sint;
     if (!is_integer || stored.channel_bytes > 2) return stored;
-    const Resource& owner = capture.resources[resource];
+    const RecordedResource& owner = capture.resources[resource];
     const bool is_colour =
         stored.numeric == Numeric::uint && stored.channel_bytes == 1 && stored.channels == 4;
     TexelLayout normalized = stored;
     normalized.numeric = stored.numeric == Numeric::uint ? Numeric::unorm : Numeric::snorm;
     for (const ResourceIndex object : owner.objects) {
-        const SamplerInfo& sampler = capture.resources[object].object.sampler;
+        const Sampler& sampler = capture.resources[object].view.sampler;
         if (capture.resources[object].kind != ResourceKind::texture ||
-            sampler.basic.read_mode != ReadMode::normalized)
+            sampler.read_mode != ReadMode::normalized)
             continue;
         if (sampler.srgb && is_colour) normalized.numeric = Numeric::srgb;
         return normalized;

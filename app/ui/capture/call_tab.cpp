@@ -38,8 +38,8 @@ void place_link(CaptureModel& model, const std::string& name, const trace::Place
 }
 
 void resource_rows(CaptureModel& model, const std::string& name,
-                   const std::vector<trace::ResourceIndex>& resources, ImU32 shade) {
-    for (const trace::ResourceIndex& resource : resources) {
+                   const std::vector<ResourceIndex>& resources, ImU32 shade) {
+    for (const ResourceIndex& resource : resources) {
         label(&resource == resources.data() ? name : "", shade);
         resource_link(model,
                       fmt::format("{}.{}", name, trace::resource_name(model.capture(), resource)),
@@ -70,15 +70,17 @@ void draw_outcome(const CaptureModel& model, const trace::Call& call) {
             color::warning);
 }
 
-void draw_launch(CaptureModel& model, const trace::Launch& launch) {
+void draw_launch(CaptureModel& model, const trace::RecordedLaunch& launch) {
     const trace::Capture& capture = model.capture();
-    const auto sides = [](const std::array<u32, 3>& of) {
-        return fmt::format("{}", fmt::join(of.begin(), of.end() - (of[2] == 1 ? 1 : 0), " × "));
+    const auto sides = [](Dim3 of) {
+        return fmt::format("{} × {}{}", of.x, of.y, of.z == 1 ? "" : fmt::format(" × {}", of.z));
     };
-    row("grid", fmt::format("{} blocks of {} threads{}", sides(launch.grid), sides(launch.block),
-                            launch.shared_bytes > 0
-                                ? fmt::format(", {} shared", count_of(launch.shared_bytes, "byte"))
-                                : ""));
+    row("grid",
+        fmt::format("{} blocks of {} threads{}", sides(launch.shape.grid),
+                    sides(launch.shape.block),
+                    launch.shape.shared_bytes > 0
+                        ? fmt::format(", {} shared", count_of(launch.shape.shared_bytes, "byte"))
+                        : ""));
     for (int index = 0;
          const trace::Argument& argument : trace::arguments_of(capture, *model.selection.call)) {
         label(argument.name, color::text);
@@ -161,8 +163,8 @@ void draw_call_tab(CaptureModel& model) {
     if (call->launches_kernel()) draw_launch(model, *call->launch);
     resource_rows(model, "changed", call->changed, color::changed);
     if (!call->launches_kernel()) {
-        std::vector<trace::ResourceIndex> others = call->resources;
-        for (const trace::ResourceIndex changed : call->changed) std::erase(others, changed);
+        std::vector<ResourceIndex> others = call->resources;
+        for (const ResourceIndex changed : call->changed) std::erase(others, changed);
         resource_rows(model, "concerns", others, color::muted);
         draw_arguments(*call);
     }

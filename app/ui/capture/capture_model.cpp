@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "io/image_file.h"
 #include "trace/capture/describe.h"
 
 namespace texscope::ui {
 namespace {
 
 using trace::CallIndex;
-using trace::ResourceIndex;
 
 bool is_among(const std::vector<ResourceIndex>& list, const std::optional<ResourceIndex>& one) {
     return one && std::find(list.begin(), list.end(), *one) != list.end();
@@ -28,7 +28,7 @@ std::string why_no_resource(const trace::Capture& capture, const Selection& sele
 std::string why_no_snapshot(const trace::Capture& capture, const Subject& subject, Side side) {
     const ResourceIndex index = *subject.selection.resource;
     const CallIndex call = *subject.selection.call;
-    const trace::Resource& resource = capture.resources[index];
+    const trace::RecordedResource& resource = capture.resources[index];
     const std::string name = trace::resource_name(capture, index);
     if (!subject.layout) {
         return fmt::format("These texels cannot be shown\n{} is compressed or packed: {}.", name,
@@ -67,14 +67,14 @@ Subject subject_of(const trace::Capture& capture, const Selection& asked,
     Selection& selection = subject.selection;
     if (selection.call) subject.pictures_of_call = trace::pictures_of(capture, *selection.call);
     if (!selection.call || !selection.resource) {
-        subject.stills.sides.fill({{}, why_no_resource(capture, selection)});
+        subject.snapshots.sides.fill({{}, why_no_resource(capture, selection)});
         return subject;
     }
     const CallIndex call = *selection.call;
     const ResourceIndex index = *selection.resource;
-    const trace::Resource& resource = capture.resources[index];
+    const trace::RecordedResource& resource = capture.resources[index];
     selection.level = std::clamp(selection.level, 0, std::max(resource.array.levels, 1) - 1);
-    if (resource.kind == trace::ResourceKind::memory) {
+    if (resource.kind == ResourceKind::memory) {
         subject.guess =
             trace::guess_layout(capture, index, call, trace::correction_of(corrections, index));
         subject.layout = subject.guess->layout;
@@ -85,34 +85,83 @@ Subject subject_of(const trace::Capture& capture, const Selection& asked,
     if (!is_among(subject.textures, selection.texture)) selection.texture.reset();
     if (!selection.texture && !subject.textures.empty()) selection.texture = subject.textures[0];
 
-    StillsRequest& stills = subject.stills;
+    SnapshotRequest& snapshots = subject.snapshots;
     if (subject.layout) {
         subject.moment = trace::moment_of(capture, index, selection.level, call);
-        stills.layout = *subject.layout;
-        stills.slice = selection.slice = std::min(selection.slice, subject.layout->slices - 1);
+        snapshots.layout = *subject.layout;
+        snapshots.slice = selection.slice = std::min(selection.slice, subject.layout->slices - 1);
         const Format& format = *subject.layout->shape().format;
-        stills.sampler.read_mode = natural_read_mode(format);
+        snapshots.sampler.read_mode = natural_read_mode(format);
         if (selection.texture)
-            stills.sampler = capture.resources[*selection.texture].object.sampler.basic;
+            snapshots.sampler = capture.resources[*selection.texture].view.sampler;
         // The driver API has no read mode of its own, and ignores its flag for these formats.
-        if (!why_refused(format, stills.sampler.read_mode).empty())
-            stills.sampler.read_mode = ReadMode::element;
+        if (!why_refused(format, snapshots.sampler.read_mode).empty())
+            snapshots.sampler.read_mode = ReadMode::element;
     }
     for (const Side side : {left, right}) {
         const auto& snapshot = side == left ? subject.moment.before : subject.moment.after;
-        stills.sides[side] = snapshot ? StillChoice{snapshot->hash}
-                                      : StillChoice{{}, why_no_snapshot(capture, subject, side)};
+        snapshots.sides[side] = snapshot
+                                    ? SnapshotChoice{snapshot->hash}
+                                    : SnapshotChoice{{}, why_no_snapshot(capture, subject, side)};
     }
     return subject;
 }
 
 }  // namespace
 
-CaptureModel::CaptureModel(const std::filesystem::path& path, Log& messages, Preferences& shared)
-    : Model(messages, shared), recording(path), follows(recording.is_live()) {
-    shows_capture = true;
+CaptureModel::CaptureModel(const std::filesystem::path& path, Shell& window, Log& messages,
+                           Preferences& shared, std::function<void()> on_news)
+    : Model(window, messages, shared, &Preferences::capture_layout),
+      recording(path),
+      texels(capture().folder, std::move(on_news)),
+      follows(recording.is_live()) {
     view.tab = Tab::call;
     view.running = false;
+}
+
+void CaptureModel::show_line(const SourceLine& where) {
+    focus_on(where);
+    view.tab = Tab::source;
+}
+
+void CaptureModel::find_focused_line() {
+    if (!line_to_find_ || recording.is_loading()) return;
+    const SourceLine wanted = *std::exchange(line_to_find_, std::nullopt);
+    turn_to_line(wanted.line, [&](const std::filesystem::path& file) {
+        return file.filename() == std::filesystem::path(wanted.file).filename();
+    });
+    lesson_line_ = wanted.line;
+    scroll_to_line.set();
+}
+
+void CaptureModel::save_texture(const std::string& key, const std::string& path) {
+    save_and_log(path, texels.download(key), log);
+    log.note("file", "saved " + path);
+}
+
+void CaptureModel::start_replay() {
+    if (replay_.valid()) return;
+    follows = false;
+    refresh();
+    attempt([&] {
+        replay_ = std::async(std::launch::async,
+                             [replay = plan_replay(capture(), *subject.selection.call, corrections,
+                                                   subject.selection.slice)]() mutable {
+                                 write_replay_files(replay);
+                                 return std::move(replay);
+                             });
+    });
+}
+
+std::optional<Replay> CaptureModel::take_replay() {
+    if (!replay_.valid() || replay_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+        return std::nullopt;
+    try {
+        return replay_.get();
+    } catch (const std::exception& error) {
+        log.error("texscope", fmt::format("cannot take this launch: {}", error.what()));
+        return std::nullopt;
+    }
 }
 
 const trace::Call* CaptureModel::call() const {
@@ -133,7 +182,7 @@ void CaptureModel::turn_to(ResourceIndex resource) {
 void CaptureModel::select(CallIndex index) {
     selection.call = index;
     place.reset();
-    wants_call_in_view = true;
+    scroll_to_call.set();
     if (keeps_resource && selection.resource) return;
     const std::vector<ResourceIndex> pictures = trace::pictures_of(capture(), index);
     const std::vector<ResourceIndex>& changed = call()->changed;
@@ -173,19 +222,23 @@ void CaptureModel::move_to_launch(int direction) {
 
 void CaptureModel::choose_resource(ResourceIndex resource) {
     described = resource;
-    wants_described_in_view = true;
-    const std::optional<ResourceIndex> texels =
+    scroll_to_described.set();
+    const std::optional<ResourceIndex> storage =
         trace::texels_behind(capture(), resource, selection.call.value_or(0));
-    if (texels) turn_to(*texels);
-    const trace::Resource& chosen = capture().resources[resource];
-    if (chosen.kind == trace::ResourceKind::texture) selection.texture = resource;
-    if (chosen.is_object() && chosen.object.level > 0) selection.level = chosen.object.level;
+    if (storage) turn_to(*storage);
+    const trace::RecordedResource& chosen = capture().resources[resource];
+    if (chosen.kind == ResourceKind::texture) selection.texture = resource;
+    if (chosen.is_view() && chosen.view.level > 0) selection.level = chosen.view.level;
 }
 
 void CaptureModel::show_finding(const Finding& finding) {
     if (finding.call) go_to_call(*finding.call);
     if (finding.resource) choose_resource(*finding.resource);
-    if (finding.texel) go_to(*finding.texel);
+    if (finding.texel) {
+        selection.level = finding.level;
+        selection.slice = finding.slice;
+        go_to(*finding.texel);
+    }
     turn_to_line(finding.where.line,
                  [&](const std::string& file) { return file == finding.where.file; });
     view.tab = place && finding.where.line > 0 ? Tab::source : Tab::call;

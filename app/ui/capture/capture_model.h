@@ -1,39 +1,45 @@
 // What the panels of a capture read and edit, beyond the view that they share with the workbench.
 #pragma once
 
+#include "replay/replay.h"
 #include "trace/texels/layout_guess.h"
 #include "trace/texels/moments.h"
+#include "ui/capture/snapshot_panes.h"
 #include "ui/capture/timeline_rows.h"
 #include "ui/shell/model.h"
+#include "ui/widgets/trigger.h"
 
 namespace texscope::ui {
 
 /// Which texels the panes are to show.
 struct Selection {
-    std::optional<trace::CallIndex> call;          // nothing until there is one
-    std::optional<trace::ResourceIndex> resource;  // an array or memory
+    std::optional<trace::CallIndex> call;   // nothing until there is one
+    std::optional<ResourceIndex> resource;  // an array or memory
     int level = 0;
     u64 slice = 0;
-    std::optional<trace::ResourceIndex> texture;  // whose sampler to use; else the likeliest
+    std::optional<ResourceIndex> texture;  // whose sampler to use; else the likeliest
     bool operator==(const Selection&) const = default;
 };
 
 /// What follows from a selection.
 struct Subject {
     Selection selection;  // within its limits, and with the texture filled in
-    std::vector<trace::ResourceIndex> pictures_of_call;
-    std::vector<trace::ResourceIndex> textures;
+    std::vector<ResourceIndex> pictures_of_call;
+    std::vector<ResourceIndex> textures;
     std::optional<trace::PictureLayout> layout;
     std::optional<trace::LayoutGuess> guess;  // for memory
     trace::Moment moment;
-    StillsRequest stills;
+    SnapshotRequest snapshots;
 };
 
-struct CaptureModel : Model {
-    /// Throws FileError.
-    CaptureModel(const std::filesystem::path& path, Log& messages, Preferences& shared);
+class CaptureModel final : public Model {
+  public:
+    /// `on_news` is called on another thread when texels are ready. Throws FileError.
+    CaptureModel(const std::filesystem::path& path, Shell& window, Log& messages,
+                 Preferences& shared, std::function<void()> on_news);
 
     Recording recording;
+    SnapshotPanes texels;
     Selection selection;
     Subject subject;
     trace::LayoutCorrections corrections;
@@ -43,16 +49,27 @@ struct CaptureModel : Model {
     bool follows = false;
     TimelineFilter filter;
     TimelineRows rows;
-    std::optional<trace::ResourceIndex> described;  // in the Resources tab
+    std::optional<ResourceIndex> described;  // in the Resources tab
     /// In the Source tab; else the selected call's own.
     std::optional<trace::Place> place;
 
-    // Asked for by one panel, and taken by another.
-    bool wants_call_in_view = false;
-    bool wants_described_in_view = false;
-    bool wants_search = false;
-    bool wants_replay = false;
-    bool is_preparing_replay = false;
+    Trigger scroll_to_call;
+    Trigger scroll_to_described;
+    Trigger scroll_to_line;
+    Trigger search_focus;
+
+    /// A lesson's line. Its recording was built in another folder, so the file's name counts.
+    void show_line(const SourceLine& where) override;
+    /// Likewise, once the capture has been read, and without turning to the tab.
+    void focus_on(const std::optional<SourceLine>& where) { line_to_find_ = where; }
+    int lesson_line() const { return lesson_line_; }
+    void save_texture(const std::string& key, const std::string& path) override;
+
+    /// Writes the selected launch's files for the workbench, on another thread.
+    void start_replay();
+    bool is_preparing_replay() const { return replay_.valid(); }
+    /// That launch, once they are written.
+    std::optional<Replay> take_replay();
 
     const trace::Capture& capture() const { return recording.capture(); }
     /// Null if none is selected.
@@ -66,18 +83,23 @@ struct CaptureModel : Model {
     void move(int direction, const std::function<bool(trace::CallIndex)>& suits = {});
     void move_to_launch(int direction);
     /// Describes any kind of resource, and shows the texels behind it.
-    void choose_resource(trace::ResourceIndex resource);
+    void choose_resource(ResourceIndex resource);
     void show_finding(const Finding& finding);
     /// Sets `place`, if the capture has a copy of such a file.
     void turn_to_line(int line, const std::function<bool(const std::string&)>& is_file);
     void correct_layout(const trace::LayoutCorrection& correction);
 
+    /// Turns to the line that focus_on was given, if the capture has been read.
+    void find_focused_line();
     /// Brings `rows` and `subject` up to date.
     void refresh();
 
   private:
-    void turn_to(trace::ResourceIndex resource);
+    void turn_to(ResourceIndex resource);
 
+    std::optional<SourceLine> line_to_find_;
+    int lesson_line_ = 0;
+    std::future<Replay> replay_;
     u64 subject_revision_ = 0;
     std::optional<Selection> subject_basis_;
 };

@@ -94,7 +94,7 @@ bool texel_pickers(TexelLayout shown, std::optional<TexelLayout>& corrected) {
 void draw_memory_layout(CaptureModel& model) {
     const trace::LayoutGuess& guess = *model.subject.guess;
     const trace::PictureLayout& layout = guess.layout;
-    const trace::ResourceIndex memory = *model.subject.selection.resource;
+    const ResourceIndex memory = *model.subject.selection.resource;
     const u64 bytes = model.capture().resources[memory].memory.bytes;
     trace::LayoutCorrection correction = trace::correction_of(model.corrections, memory);
     const std::string basis = printable(

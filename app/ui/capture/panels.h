@@ -26,7 +26,7 @@ void draw_sampler_choice(CaptureModel& model);
 std::string one_line(std::string_view words, float width);
 /// Text that can be clicked; returns whether it was.
 bool link(const std::string& name, std::string_view words, std::string_view tooltip = {});
-void resource_link(CaptureModel& model, const std::string& name, trace::ResourceIndex resource);
+void resource_link(CaptureModel& model, const std::string& name, ResourceIndex resource);
 /// An empty row across the panel, to draw into; returns whether it was clicked.
 bool list_row(int id, bool selected);
 /// Calls `draw_row` for those of `count` rows of list_row that are in view.
@@ -34,7 +34,7 @@ void clipped_list(std::size_t count, const std::function<void(std::size_t)>& dra
 /// A list_row's height with the space around it.
 float list_row_height();
 /// A list_row with a resource's name, a `remark` and its summary. Returns whether it was clicked.
-bool resource_row(const CaptureModel& model, const std::string& name, trace::ResourceIndex resource,
+bool resource_row(const CaptureModel& model, const std::string& name, ResourceIndex resource,
                   bool selected, std::string_view remark = {}, ImU32 remark_color = color::faint);
 /// A list_row with a call's number, title, summary and marks. Returns whether it was clicked.
 bool call_row(const CaptureModel& model, const std::string& name, trace::CallIndex index);

@@ -9,8 +9,6 @@
 namespace texscope::ui {
 namespace {
 
-using trace::ResourceIndex;
-
 constexpr u64 faces = 6;
 
 /// What the call changed, what it used, what else is alive, and the rest.
@@ -20,7 +18,7 @@ std::vector<ResourceIndex> resources_to_offer(const CaptureModel& model) {
     std::vector<ResourceIndex> offered = used;
     for (const bool alive : {true, false}) {
         for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
-            const trace::Resource& resource = capture.resources[index];
+            const trace::RecordedResource& resource = capture.resources[index];
             if (resource.has_texels() && resource.is_alive_at(*model.selection.call) == alive &&
                 std::count(used.begin(), used.end(), index) == 0)
                 offered.push_back(index);
@@ -87,7 +85,7 @@ std::optional<u64> stepper(const std::string& name, u64 value, u64 count,
     return chosen;
 }
 
-void draw_array_pickers(CaptureModel& model, const trace::ArrayInfo& array) {
+void draw_array_pickers(CaptureModel& model, const ArrayInfo& array) {
     const Selection& shown = model.subject.selection;
     const u64 slices = model.subject.layout ? model.subject.layout->slices : 1;
     const u64 group = array.cubemap ? faces : 1;
@@ -118,8 +116,7 @@ void draw_other_changes(CaptureModel& model, const Changes& changes) {
     const u64 shown = model.subject.selection.slice;
     const u64 others = changes.slices.size() - (changes.in_slice > 0 ? 1 : 0);
     if (others == 0) return;
-    const trace::ArrayInfo& array =
-        model.capture().resources[*model.subject.selection.resource].array;
+    const ArrayInfo& array = model.capture().resources[*model.subject.selection.resource].array;
     const char* const noun = array.cubemap ? "face" : (array.layered ? "layer" : "slice");
     ImGui::SameLine(0, px(8));
     if (!link("next_changed_slice", "+ " + count_of(others, noun),
@@ -140,7 +137,7 @@ void draw_change_count(u64 changed, bool is_all, float right_edge) {
 }
 
 void draw_changes(CaptureModel& model, float right_edge) {
-    const std::optional<Changes>& changes = model.snapshot->changes;
+    const std::optional<Changes>& changes = model.texels.changes();
     if (model.subject.moment.call_is_missed) {
         const std::string& why = model.call()->details().unobserved;
         badge("not observed", color::warning);
@@ -150,7 +147,7 @@ void draw_changes(CaptureModel& model, float right_edge) {
                                     why.empty() ? "" : ": ", why));
     }
     if (!changes) return;
-    const u64 area = model.snapshot->plan.output.size.area();
+    const u64 area = model.inspection->sampled_shape.size.area();
     if (changes->in_slice == 0) {
         badge("unchanged", color::muted);
     } else {
@@ -169,11 +166,12 @@ void draw_picture_bar(CaptureModel& model) {
     draw_resource_picker(model);
     const Subject& subject = model.subject;
     if (!subject.selection.resource) return;
-    const trace::Resource& resource = model.capture().resources[*subject.selection.resource];
+    const trace::RecordedResource& resource =
+        model.capture().resources[*subject.selection.resource];
     if (subject.guess) return draw_memory_layout(model);
     draw_array_pickers(model, resource.array);
     ImGui::SameLine(0, px(14));
-    const trace::Extent size = resource.array.size_at(subject.selection.level);
+    const Extent size = resource.array.size_at(subject.selection.level);
     const bool is_cropped = subject.layout && (size.width > u64{1} * subject.layout->size.width ||
                                                size.height > u64{1} * subject.layout->size.height);
     std::string summary = trace::resource_summary(model.capture(), *subject.selection.resource);
@@ -186,7 +184,7 @@ void draw_picture_bar(CaptureModel& model) {
 
 void draw_capture_pane_header(CaptureModel& model, Side side, const Rect& area) {
     const Subject& subject = model.subject;
-    const SideInspection& shown = model.snapshot->inspection.sides[side];
+    const SideInspection& shown = model.inspection->sides[side];
     ImGui::PushClipRect(area.min, area.max, true);
     strong(side == left ? "Before" : "After");
     if (subject.selection.call) {
@@ -212,7 +210,7 @@ void draw_capture_pane_header(CaptureModel& model, Side side, const Rect& area) 
             "{} × {}  {}{}", shown.shape.size.width, shown.shape.size.height,
             shown.shape.format->name,
             ended && ended < subject.selection.call ? "  ·  as it was when it ended" : "");
-        if (side == left || (!model.snapshot->changes && !subject.moment.call_is_missed))
+        if (side == left || (!model.texels.changes() && !subject.moment.call_is_missed))
             text(one_line(shape, area.max.x - ImGui::GetCursorScreenPos().x - px(8)), color::muted);
     }
     ImGui::PopClipRect();

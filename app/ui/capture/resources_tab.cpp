@@ -10,12 +10,10 @@
 namespace texscope::ui {
 namespace {
 
-using trace::ResourceIndex;
-
 constexpr std::size_t most_related = 6;
 
 void draw_list(CaptureModel& model, ResourceIndex described) {
-    if (std::exchange(model.wants_described_in_view, false)) {
+    if (model.scroll_to_described.take()) {
         ImGui::SetScrollY(std::max(0.0F, list_row_height() * static_cast<float>(described) -
                                              ImGui::GetWindowHeight() / 2));
     }
@@ -23,7 +21,7 @@ void draw_list(CaptureModel& model, ResourceIndex described) {
         const auto resource = static_cast<ResourceIndex>(row);
         if (!resource_row(model, "resources", resource, resource == described)) return;
         model.choose_resource(resource);
-        model.wants_described_in_view = false;
+        model.scroll_to_described.clear();
     });
 }
 
@@ -32,7 +30,7 @@ void continue_line(std::string_view next) {
     if (fits_on_line(px(10) + text_width(next))) ImGui::SameLine(0, px(10));
 }
 
-void draw_relations(CaptureModel& model, const trace::Resource& resource) {
+void draw_relations(CaptureModel& model, const trace::RecordedResource& resource) {
     const auto relation = [&](std::string_view words, std::span<const ResourceIndex> others) {
         if (others.empty()) return;
         text(words, color::muted);
@@ -47,8 +45,8 @@ void draw_relations(CaptureModel& model, const trace::Resource& resource) {
         text(more, color::muted);
     };
     if (resource.parent) relation("mapped from", {&*resource.parent, 1});
-    if (resource.is_object() && resource.object.target)
-        relation("made on", {&*resource.object.target, 1});
+    if (resource.is_view() && resource.view.target)
+        relation("made on", {&*resource.view.target, 1});
     relation("reached through", resource.objects);
 }
 
@@ -83,7 +81,7 @@ void draw_settings(const trace::Capture& capture, ResourceIndex resource) {
 
 void draw_details(CaptureModel& model, ResourceIndex index) {
     const trace::Capture& capture = model.capture();
-    const trace::Resource& resource = capture.resources[index];
+    const trace::RecordedResource& resource = capture.resources[index];
     strong(trace::resource_name(capture, index));
     ImGui::SameLine(0, px(8));
     text(one_line(trace::resource_summary(capture, index), ImGui::GetContentRegionAvail().x),
@@ -97,13 +95,13 @@ void draw_details(CaptureModel& model, ResourceIndex index) {
     ImGui::SameLine(0, px(10));
     if (link("life.filter", "list in the timeline", "List only the calls that concern it")) {
         model.filter = {.resource = index};
-        model.wants_call_in_view = true;
+        model.scroll_to_call.set();
     }
     clipped_list(resource.life.size(), [&](std::size_t row) {
         if (!call_row(model, "life", resource.life[row])) return;
         model.go_to_call(resource.life[row]);
         model.choose_resource(index);
-        model.wants_described_in_view = false;
+        model.scroll_to_described.clear();
     });
 }
 
@@ -141,8 +139,8 @@ void draw_sampler_choice(CaptureModel& model) {
                       model.selection.texture = one;
               });
           });
-    const trace::Resource& target = model.capture().resources[*subject.selection.resource];
-    const bool is_flat = target.kind == trace::ResourceKind::memory
+    const trace::RecordedResource& target = model.capture().resources[*subject.selection.resource];
+    const bool is_flat = target.kind == ResourceKind::memory
                              ? subject.guess->is_declared
                              : target.array.size.height > 0 && target.array.size.depth == 0 &&
                                    target.array.levels == 1;

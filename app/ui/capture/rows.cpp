@@ -29,7 +29,7 @@ std::string call_tooltip(const CaptureModel& model, trace::CallIndex index) {
          {trace::call_summary(capture, index), trace::place_text(capture, index)}) {
         if (!line.empty()) tooltip += "\n" + one_line(line, px(1200));
     }
-    for (const trace::ResourceIndex changed : call.changed)
+    for (const ResourceIndex changed : call.changed)
         tooltip += "\nChanged " + trace::resource_name(capture, changed);
     if (trace::is_unobserved_work(call)) tooltip += "\nIts effect on texels was not observed";
     for (const Finding& finding : model.recording.findings()) {
@@ -57,7 +57,7 @@ bool link(const std::string& name, std::string_view words, std::string_view tool
     return ImGui::IsItemClicked();
 }
 
-void resource_link(CaptureModel& model, const std::string& name, trace::ResourceIndex resource) {
+void resource_link(CaptureModel& model, const std::string& name, ResourceIndex resource) {
     if (!link(name, trace::resource_name(model.capture(), resource),
               "Show its texels, its settings and its life"))
         return;
@@ -86,7 +86,7 @@ void clipped_list(std::size_t count, const std::function<void(std::size_t)>& dra
     }
 }
 
-bool resource_row(const CaptureModel& model, const std::string& name, trace::ResourceIndex resource,
+bool resource_row(const CaptureModel& model, const std::string& name, ResourceIndex resource,
                   bool selected, std::string_view remark, ImU32 remark_color) {
     const trace::Capture& capture = model.capture();
     const Rect room = remaining_area();

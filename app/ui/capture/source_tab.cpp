@@ -5,6 +5,7 @@
 
 #include "platform/files.h"
 #include "trace/capture/describe.h"
+#include "trace/capture/sources.h"
 #include "ui/capture/panels.h"
 #include "ui/lesson/lesson_session.h"
 
@@ -12,11 +13,18 @@ namespace texscope::ui {
 
 void CaptureSourceTab::turn_to(const trace::Capture& capture, const trace::Place& place) {
     if (std::exchange(shown_, place.line) != place.line) wants_line_in_view_ = true;
-    if (std::exchange(copy_, place.copy) == place.copy) return;
+    // A running program adds to a partial copy.
+    const bool has_grown =
+        std::exchange(places_seen_, capture.places.size()) != capture.places.size() && !is_whole_;
+    if (std::exchange(copy_, place.copy) == place.copy && !has_grown) return;
     text_.clear();
     problem_.clear();
     try {
-        if (!copy_.empty()) text_ = trace::read_source(capture.folder, copy_);
+        if (!copy_.empty()) {
+            trace::SourceText source = trace::read_source(capture, copy_);
+            text_ = std::move(source.text);
+            is_whole_ = source.is_whole;
+        }
     } catch (const FileError& error) {
         problem_ = printable(error.what());
     }
@@ -24,21 +32,11 @@ void CaptureSourceTab::turn_to(const trace::Capture& capture, const trace::Place
     wants_line_in_view_ = true;
 }
 
-void CaptureSourceTab::follow_lesson(CaptureModel& model) {
-    if (!model.line_to_show || model.recording.is_loading()) return;
-    const SourceLine wanted = *std::exchange(model.line_to_show, std::nullopt);
-    // A recording was built in another folder.
-    model.turn_to_line(wanted.line, [&](const std::filesystem::path& file) {
-        return file.filename() == std::filesystem::path(wanted.file).filename();
-    });
-    lesson_line_ = wanted.line;
-    wants_line_in_view_ = true;
-}
-
 void CaptureSourceTab::draw(CaptureModel& model) {
     const trace::Capture& capture = model.capture();
+    if (model.scroll_to_line.take()) wants_line_in_view_ = true;
     const trace::Call* call = model.call();
-    if (call == nullptr && model.lesson != nullptr) return draw_lesson_source(model);
+    if (call == nullptr && model.shell.lesson() != nullptr) return draw_lesson_source(model);
     if (call == nullptr) return empty_state(icon::file, "No call is selected", "");
     static const trace::Place nowhere;
     const trace::Place& caller = call->place ? capture.places[*call->place] : nowhere;
@@ -55,7 +53,11 @@ void CaptureSourceTab::draw(CaptureModel& model) {
     text(one_line(trace::line_text(place.line), px(200)));
     describe("source_file", place.line.file);
     ImGui::SameLine();
-    text("as it was recorded", color::faint);
+    text(is_whole_ ? "as it was recorded" : "kernels and calls only", color::faint);
+    if (!is_whole_)
+        describe("source_extent",
+                 "The file is not on this machine as it was traced, and the capture holds only its "
+                 "device code and the lines around each call. trace --all-sources copies it all.");
     if (call->launch) {
         const auto why_not = [](const trace::Place& of) {
             return of.line.file.empty() ? "the capture does not say where it is" : "";
@@ -79,9 +81,10 @@ void CaptureSourceTab::draw(CaptureModel& model) {
 
 /// Of a program that did not build, or made no call that could be recorded.
 void CaptureSourceTab::draw_lesson_source(CaptureModel& model) {
-    const std::string& file = model.lesson->version().source;
-    if (std::exchange(shown_, {file, lesson_line_}).file != file) {
-        model.attempt([&] { text_ = read_text_file(model.lesson->lesson().folder / file); });
+    const std::string& file = model.shell.lesson()->version().source;
+    if (std::exchange(shown_, {file, model.lesson_line()}).file != file) {
+        model.attempt(
+            [&] { text_ = read_text_file(model.shell.lesson()->lesson().folder / file); });
         lines_.index(text_);
         wants_line_in_view_ = true;
     }

@@ -9,8 +9,7 @@ namespace texscope::ui {
 class CaptureSourceTab {
   public:
     void draw(CaptureModel& model);
-    /// Takes up the line that a lesson wants shown, whichever tab is open.
-    void follow_lesson(CaptureModel& model);
+    bool is_whole() const { return is_whole_; }
     int marked_line() const { return shown_.line; }
 
   private:
@@ -25,7 +24,8 @@ class CaptureSourceTab {
     std::string text_;
     std::string problem_;
     SourceLines lines_;
-    int lesson_line_ = 0;
+    bool is_whole_ = true;
+    std::size_t places_seen_ = 0;
     bool wants_line_in_view_ = false;
 };
 

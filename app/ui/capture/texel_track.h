@@ -29,7 +29,7 @@ class TexelTrack {
 
   private:
     struct Basis {
-        trace::ResourceIndex resource;
+        ResourceIndex resource;
         int level;
         u64 slice;
         trace::PictureLayout layout;

@@ -60,8 +60,7 @@ void draw_calls(CaptureModel& model) {
     }
     if (calls.empty())
         return empty_state(icon::search, "No call matches", "Change the search or the filters.");
-    if (std::exchange(model.wants_call_in_view, false) && model.selection.call)
-        bring_into_view(model);
+    if (model.scroll_to_call.take() && model.selection.call) bring_into_view(model);
     const std::optional<trace::CallIndex>& budget = model.capture().budget_reached;
     const std::size_t budget_row =
         budget ? model.rows.row_of(*budget + (model.capture().calls[*budget].observed ? 1 : 0))
@@ -69,7 +68,7 @@ void draw_calls(CaptureModel& model) {
     clipped_list(calls.size(), [&](std::size_t row) {
         if (call_row(model, "call", calls[row])) {
             model.go_to_call(calls[row]);
-            model.wants_call_in_view = false;
+            model.scroll_to_call.clear();
         }
         if (row == budget_row) draw_budget_line({ImGui::GetItemRectMin(), ImGui::GetItemRectMax()});
     });
@@ -107,12 +106,13 @@ void draw_footer(CaptureModel& model) {
     const std::string why_not = model.selection.call
                                     ? why_no_replay(model.capture(), *model.selection.call)
                                     : "Select a launch first.";
-    const std::string label = fmt::format(
-        "{}  {}###replay", icon::play, model.is_preparing_replay ? "Copying…" : "Run in workbench");
+    const std::string label =
+        fmt::format("{}  {}###replay", icon::play,
+                    model.is_preparing_replay() ? "Copying…" : "Run in workbench");
     ImGui::SameLine(0, px(6));
-    ImGui::BeginDisabled(!why_not.empty() || model.is_preparing_replay);
+    ImGui::BeginDisabled(!why_not.empty() || model.is_preparing_replay());
     if (toggle_button(label, true, color::accent_fill, ImGui::GetContentRegionAvail().x))
-        model.wants_replay = true;
+        model.start_replay();
     ImGui::EndDisabled();
     describe("replay", why_not.empty()
                            ? "Take this launch into the workbench, in place of its set-up: input, "

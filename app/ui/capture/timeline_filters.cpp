@@ -26,7 +26,7 @@ constexpr KindChip kind_chips[] = {
 void draw_search(CaptureModel& model) {
     std::string& search = model.filter.search;
     const bool is_filtered = model.filter != TimelineFilter();
-    if (std::exchange(model.wants_search, false)) ImGui::SetKeyboardFocusHere();
+    if (model.search_focus.take()) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(is_filtered ? 28 : 0));
     const bool entered = ImGui::InputTextWithHint(
         "##search", fmt::format("{}  Search, or #number", icon::search).c_str(), &search,
@@ -69,7 +69,7 @@ void draw_kind_chips(std::set<trace::CallKind>& kinds) {
 
 void draw_resource_filter(CaptureModel& model) {
     const trace::Capture& capture = model.capture();
-    std::optional<trace::ResourceIndex>& chosen = model.filter.resource;
+    std::optional<ResourceIndex>& chosen = model.filter.resource;
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x);
     ImGui::SetNextWindowSizeConstraints({px(320), 0}, {px(320), px(400)});
     ImGui::PushStyleColor(ImGuiCol_FrameBg, chosen ? color::accent_fill : color::control);
@@ -79,7 +79,7 @@ void draw_resource_filter(CaptureModel& model) {
               const FontScope font(fonts().regular);
               if (option({"Any resource"}, !chosen)) chosen.reset();
               clipped_list(capture.resources.size(), [&](std::size_t row) {
-                  const auto resource = static_cast<trace::ResourceIndex>(row);
+                  const auto resource = static_cast<ResourceIndex>(row);
                   if (!resource_row(model, "filter.uses", resource, chosen == resource)) return;
                   chosen = resource;
                   model.choose_resource(resource);
@@ -107,7 +107,7 @@ void draw_timeline_filters(CaptureModel& model) {
     draw_resource_filter(model);
     if (filter == before) return;
     model.refresh();
-    model.wants_call_in_view = true;
+    model.scroll_to_call.set();
 }
 
 }  // namespace texscope::ui

@@ -22,14 +22,14 @@ std::string search_text(const trace::Capture& capture, CallIndex index) {
         fmt::format("#{} {} {} {} {} {} {}", index + 1, trace::call_title(capture, index),
                     call.name, trace::call_summary(capture, index),
                     trace::place_text(capture, index), call.details().error, call.arguments);
-    std::vector<trace::ResourceIndex> resources = trace::pictures_of(capture, index);
+    std::vector<ResourceIndex> resources = trace::pictures_of(capture, index);
     resources.insert(resources.end(), call.resources.begin(), call.resources.end());
     for (const trace::Argument& argument :
          call.launch ? trace::arguments_of(capture, index) : std::vector<trace::Argument>()) {
         text += fmt::format(" {}={}", argument.name, argument.text);
         if (argument.resource) resources.push_back(*argument.resource);
     }
-    for (const trace::ResourceIndex resource : resources)
+    for (const ResourceIndex resource : resources)
         text += " [" + trace::resource_name(capture, resource) + "]";
     return lower_case(text);
 }

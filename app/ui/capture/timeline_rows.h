@@ -13,7 +13,7 @@ struct TimelineFilter {
     std::set<trace::CallKind> kinds;  // empty for all
     bool only_problems = false;
     bool only_changes = false;
-    std::optional<trace::ResourceIndex> resource;
+    std::optional<ResourceIndex> resource;
     bool operator==(const TimelineFilter&) const = default;
 };
 

@@ -76,10 +76,10 @@ void draw_machine_and_ending(const CaptureModel& model, float room) {
 
 void draw_capture_top_bar(CaptureModel& model) {
     const trace::Capture& capture = model.capture();
-    draw_menus(model);
+    draw_menus(model, {});
     ImGui::SameLine(0, px(8));
     if (flat_button(fmt::format("{}  Workbench", icon::wrench), color::accent))
-        model.wants_other_mode = true;
+        model.shell.switch_mode();
     describe("to_workbench",
              "Go to where kernels are edited and run. The capture stays open. (F2)");
 

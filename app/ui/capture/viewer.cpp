@@ -4,35 +4,56 @@
 
 #include <utility>
 
-#include "cli/report.h"
+#include "report/report.h"
 #include "trace/capture/describe.h"
 #include "ui/capture/keys.h"
 
 namespace texscope::ui {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// Numbers can have any range, and would often show as all black or all white. The left side
-/// counts only once something has written it, as fresh memory may hold anything.
-std::optional<Range> range_to_show(const CaptureModel& model, const SideInspection& shown) {
-    const Format& format = *shown.shape.format;
+ChannelStatistics colours_of(const SideInspection& shown, const Shading& shading) {
     ChannelStatistics all;
-    const std::optional<Statistics>& before = model.snapshot->inspection.sides[left].statistics;
-    const std::array<bool, 4> channels = model.view.shading.channels_for(format);
-    for (int c = 0; c < 3; ++c) {
+    const std::array<bool, 4> channels = shading.channels_for(*shown.shape.format);
+    for (int c = 0; c < 3 && shown.statistics; ++c) {
         if (channels[c]) all.merge(shown.statistics->channel[c]);
-        if (channels[c] && before && model.subject.moment.before &&
-            model.subject.moment.before->after)
-            all.merge(before->channel[c]);
     }
+    return all;
+}
+
+/// Numbers can have any range, and would often show as all black or all white.
+Range range_to_show(const ChannelStatistics& values, const Format& format) {
     const bool is_beyond =
-        all.minimum < -0.05 * format.white() || all.maximum > 1.05 * format.white();
-    const bool is_faint = all.maximum > 0 && all.maximum < format.white() / 16;
-    if (!all.has_finite() || (!is_beyond && !is_faint)) return std::nullopt;
-    const Range range{std::min(all.minimum, 0.0), std::max(all.maximum, 0.0)};
-    return std::isfinite(static_cast<float>(range[1] - range[0])) ? std::optional(range)
-                                                                  : std::nullopt;
+        values.minimum < -0.05 * format.white() || values.maximum > 1.05 * format.white();
+    const bool is_faint = values.maximum > 0 && values.maximum < format.white() / 16;
+    const Range range{std::min(values.minimum, 0.0), std::max(values.maximum, 0.0)};
+    const bool needs_own = values.has_finite() && (is_beyond || is_faint) &&
+                           std::isfinite(static_cast<float>(range[1] - range[0]));
+    return needs_own ? range : Shading().range_for(format);
+}
+
+/// One range for both panes, so that they can be compared, unless it would leave one of them flat.
+/// Fresh memory may hold anything, so the left counts only once something has written it.
+void set_automatic_ranges(CaptureModel& model, const SideInspection& shown) {
+    constexpr double least_share = 0.25;
+    const Format& format = *shown.shape.format;
+    const ChannelStatistics after = colours_of(shown, model.view.shading);
+    const std::optional<trace::TexelSnapshot>& earlier = model.subject.moment.before;
+    const ChannelStatistics before = colours_of(model.inspection->sides[left], model.view.shading);
+    ChannelStatistics both = after;
+    if (earlier && earlier->after) both.merge(before);
+    Range shared = range_to_show(both, format);
+    const auto is_flattened = [&](const ChannelStatistics& values) {
+        const Range own = range_to_show(values, format);
+        return values.minimum < values.maximum &&
+               own[1] - own[0] < least_share * (shared[1] - shared[0]);
+    };
+    model.view.left_range.reset();
+    if (is_flattened(after) || is_flattened(before)) {
+        model.view.left_range = range_to_show(before, format);
+        shared = range_to_show(after, format);
+    }
+    model.view.shading.range =
+        shared != Shading().range_for(format) ? std::optional(shared) : std::nullopt;
 }
 
 bool holds_plain_numbers(const Shape& shape) {
@@ -41,15 +62,13 @@ bool holds_plain_numbers(const Shape& shape) {
 
 }  // namespace
 
-CaptureViewer::CaptureViewer(Screen& screen, const std::filesystem::path& path,
+CaptureViewer::CaptureViewer(Shell& shell, Screen& screen, const std::filesystem::path& path,
                              Preferences& preferences)
     : log_(print_log_entry),
-      model_(std::filesystem::absolute(path).lexically_normal(), log_, preferences),
-      snapshot_files_(std::make_shared<trace::SnapshotFiles>(folder())),
-      engine_context_(screen.context().make_sibling()),
-      engine_(*engine_context_, log_, [&screen] { screen.wake(); }) {}
+      model_(std::filesystem::absolute(path).lexically_normal(), shell, log_, preferences,
+             [&screen] { screen.wake(); }) {}
 
-void CaptureViewer::start_as_asked(const Options& options) {
+void CaptureViewer::start_as_asked(const WindowOptions& options) {
     const Json view = parse_json(options.workspace.view_json);
     model_.view = parse_view(options.workspace.view_json, log_);
     model_.view.running = false;
@@ -115,31 +134,28 @@ void CaptureViewer::choose_call() {
 }
 
 void CaptureViewer::follow_range() {
-    const Snapshot& snapshot = *model_.snapshot;
-    const auto& sides = snapshot.inspection.sides;
+    const auto& sides = model_.inspection->sides;
     const SideInspection& shown = sides[sides[right].absence.empty() ? right : left];
     ViewSettings& view = model_.view;
-    if (!snapshot.ready || !shown.absence.empty()) {
-        model_.wants_range_fit = false;
-        return;
-    }
+    if (!model_.inspection->is_ready() || model_.settle_range() || !shown.absence.empty()) return;
     // A camera and a range that suit one picture say nothing about one of another shape.
     if (const Shape before = std::exchange(shown_shape_, shown.shape); before.format != nullptr) {
         const bool has_target = view.pin && shown.shape.size.contains(*view.pin) &&
-                                model_.visible[right].contains(*view.pin);
+                                model_.panes.visible[right].contains(*view.pin);
         if (before.size != shown.shape.size && !has_target) view.fit = true;
-        if (before.format != shown.shape.format) view.shading.range = automatic_range_ = {};
+        if (before.format != shown.shape.format)
+            view.shading.range = view.left_range = automatic_range_ = {};
     }
-    if (!shown.statistics) return;
-    if (std::exchange(model_.wants_range_fit, false) || view.follow_range) {
-        view.shading.range = measured_range(model_);
-    } else if (view.shading.range == automatic_range_ && holds_plain_numbers(shown.shape)) {
-        view.shading.range = automatic_range_ = range_to_show(model_, shown);
-    }
+    if (!shown.statistics || view.shading.range != automatic_range_ ||
+        !holds_plain_numbers(shown.shape))
+        return;
+    set_automatic_ranges(model_, shown);
+    automatic_range_ = view.shading.range;
 }
 
 void CaptureViewer::follow() {
-    model_.snapshot = engine_.snapshot();
+    model_.attempt([&] { model_.texels.take_news(); });
+    model_.inspection = model_.texels.inspection();
     read_on();
     choose_call();
     model_.refresh();
@@ -150,49 +166,19 @@ void CaptureViewer::follow() {
 
 void CaptureViewer::press(KeyPress key, bool typing) { handle_capture_key(model_, key, typing); }
 
-void CaptureViewer::start_replay() {
-    if (!std::exchange(model_.wants_replay, false) || replay_.valid()) return;
-    const Selection& selection = model_.subject.selection;
-    model_.follows = false;
-    model_.attempt([&] {
-        replay_ = std::async(std::launch::async,
-                             [replay = plan_replay(model_.capture(), *selection.call,
-                                                   model_.corrections, selection.slice)]() mutable {
-                                 write_replay_files(replay);
-                                 return std::move(replay);
-                             });
-    });
-    model_.is_preparing_replay = replay_.valid();
-}
-
-std::optional<Replay> CaptureViewer::take_replay() {
-    if (!replay_.valid() || replay_.wait_for(0s) != std::future_status::ready) return std::nullopt;
-    model_.is_preparing_replay = false;
-    try {
-        return replay_.get();
-    } catch (const std::exception& error) {
-        log_.error("texscope", fmt::format("cannot take this launch: {}", error.what()));
-        return std::nullopt;
-    }
-}
+std::vector<KeyHelp> CaptureViewer::key_help() const { return capture_key_help(); }
 
 InspectionRequest CaptureViewer::request() const {
-    return inspection_request(model_, holds_plain_numbers(model_.snapshot->plan.output));
+    return model_.inspection_request(holds_plain_numbers(model_.inspection->sampled_shape));
 }
 
-void CaptureViewer::update_engine() {
-    start_replay();
-    model_.refresh();
-    engine_.inspect(request(), {});
-    // One at a time: a program can launch faster than its snapshots can be shown.
-    const bool is_free = model_.snapshot->commands_done == last_command_;
-    if (is_free && !model_.recording.is_loading() && sent_stills_ != model_.subject.stills) {
-        sent_stills_ = model_.subject.stills;
-        stills_sent_at_ = ImGui::GetTime();
-        last_command_ = engine_.send(command::ShowStills{snapshot_files_, *sent_stills_});
-    }
-    for (Command& command : std::exchange(model_.commands, {}))
-        last_command_ = engine_.send(std::move(command));
+Report CaptureViewer::report() const {
+    const Inspection& inspection = *model_.inspection;
+    Report report{model_.texels.device().id, model_.texels.device().name};
+    report.plan = Plan{inspection.sampled_shape, inspection.sampled_shape, inspection.sampler};
+    report.findings = model_.recording.findings();
+    report.log = log_.entries();
+    return report;
 }
 
 bool CaptureViewer::shows_track() const {
@@ -201,20 +187,18 @@ bool CaptureViewer::shows_track() const {
 
 bool CaptureViewer::has_news() {
     read_on();
-    return interop_.is_playing() || engine_.snapshot() != model_.snapshot ||
+    return interop_.is_playing() || model_.texels.has_news() ||
            drawn_revision_ != model_.recording.revision();
 }
 
 bool CaptureViewer::is_waiting() const {
-    return !views_.is_current() || replay_.valid() || track_.is_reading() ||
-           model_.snapshot->commands_done != last_command_;
+    return model_.is_preparing_replay() || track_.is_reading() || model_.texels.is_busy();
 }
 
 bool CaptureViewer::is_settled() const {
-    const Snapshot& snapshot = *model_.snapshot;
-    return snapshot.ready && !is_waiting() && sent_stills_ == model_.subject.stills &&
-           snapshot.inspection.request == request() && !model_.wants_range_fit &&
-           model_.recording.is_checked() && drawn_revision_ == model_.recording.revision();
+    return !is_waiting() && model_.texels.has_answered(model_.subject.snapshots, request()) &&
+           !model_.is_fitting_range() && model_.recording.is_checked() &&
+           drawn_revision_ == model_.recording.revision();
 }
 
 }  // namespace texscope::ui

@@ -16,6 +16,10 @@ namespace {
 // A quicker load would only make the words flicker.
 constexpr double seconds_before_saying_loading = 0.3;
 
+constexpr std::string_view status_hint =
+    "Up, Down: calls   ·   PgUp, PgDn: launches   ·   E: next problem   ·   wheel zooms   ·   "
+    "right click pins a texel   ·   F1 lists the keys";
+
 Json layout_json(const Subject& subject) {
     if (!subject.layout) return {};
     const trace::PictureLayout& layout = *subject.layout;
@@ -31,11 +35,10 @@ Json layout_json(const Subject& subject) {
 }  // namespace
 
 std::string CaptureViewer::pane_status(Side side) const {
-    const Snapshot& snapshot = *model_.snapshot;
     if (model_.recording.is_loading()) return "Reading the capture…";
-    const bool is_slow = snapshot.commands_done != last_command_ &&
-                         ImGui::GetTime() - stills_sent_at_ > seconds_before_saying_loading;
-    return !snapshot.ready || is_slow ? "Loading…" : snapshot.inspection.sides[side].absence;
+    const bool is_slow = model_.texels.seconds_loading() > seconds_before_saying_loading;
+    return !model_.inspection->is_ready() || is_slow ? "Loading…"
+                                                     : model_.inspection->sides[side].absence;
 }
 
 LogContents CaptureViewer::log_contents() {
@@ -57,15 +60,15 @@ LogContents CaptureViewer::log_contents() {
 void CaptureViewer::draw_inspector() {
     constexpr Tab tabs[] = {Tab::call,    Tab::resources, Tab::source,    Tab::texel,
                             Tab::history, Tab::sampler,   Tab::histogram, Tab::interop};
-    source_.follow_lesson(model_);
+    model_.find_focused_line();
     draw_tabs(model_, tabs, [&] {
         const Tab tab = model_.view.tab;
         if (tab == Tab::call) return draw_call_tab(model_);
         if (tab == Tab::resources) return draw_resources_tab(model_);
         if (tab == Tab::interop) return interop_.draw(model_.capture(), model_.selection.call);
         if (tab == Tab::source) return source_.draw(model_);
-        const auto& sides = model_.snapshot->inspection.sides;
-        if (!model_.snapshot->ready || !model_.subject.layout ||
+        const auto& sides = model_.inspection->sides;
+        if (!model_.inspection->is_ready() || !model_.subject.layout ||
             (tab != Tab::history && !sides[left].absence.empty() && !sides[right].absence.empty()))
             return empty_state(icon::unseen, "No texels to inspect",
                                "Select a launch or a copy, or pick a resource above the panes.");
@@ -85,9 +88,13 @@ void CaptureViewer::draw() {
     const PaneCaptions captions{
         [&](Side side, const Rect& area) { draw_capture_pane_header(model_, side, area); },
         [&](Side side) { return pane_status(side); }};
+    const TextureLender lend = [&](const auto& draw) {
+        draw(model_.texels.presented());
+        return true;
+    };
     draw_panels(model_.layout(),
                 {.top_bar = [&] { draw_capture_top_bar(model_); },
-                 .status_bar = [&] { draw_status_bar(model_); },
+                 .status_bar = [&] { draw_status_bar(model_, {status_hint}); },
                  .sidebar =
                      [&] {
                          draw_sidebar_with_lesson(model_, "Calls", [&] { draw_timeline(model_); });
@@ -95,16 +102,13 @@ void CaptureViewer::draw() {
                      },
                  .picture_bar = [&] { draw_picture_bar(model_); },
                  .display_bar = [&] { draw_display_bar(model_); },
-                 .views = [&](const auto& areas) { views_.draw(model_, engine_, areas, captions); },
+                 .views = [&](const auto& areas) { views_.draw(model_, lend, areas, captions); },
                  .log = [&] { log_panel_.draw(model_, log_contents()); },
                  .inspector = [&] { draw_inspector(); },
-                 .dialogs =
-                     [&] {
-                         files_.draw(model_);
-                         draw_dialogs(model_, capture_key_help());
-                     },
+
                  .inspector_is_tall = model_.view.tab == Tab::interop});
-    update_engine();
+    model_.refresh();
+    if (!model_.recording.is_loading()) model_.texels.ask(model_.subject.snapshots, request());
 }
 
 Json CaptureViewer::state() const {
@@ -114,10 +118,10 @@ Json CaptureViewer::state() const {
     const auto number = [](const std::optional<trace::CallIndex>& call) {
         return call ? Json(*call + 1) : Json();
     };
-    const auto name = [&](const std::optional<trace::ResourceIndex>& resource) {
+    const auto name = [&](const std::optional<ResourceIndex>& resource) {
         return resource ? Json(trace::resource_name(capture, *resource)) : Json();
     };
-    const std::optional<Changes>& changes = model_.snapshot->changes;
+    const std::optional<Changes>& changes = model_.texels.changes();
     Json history = Json::array();
     for (const TrackPoint& point : track_.points()) {
         if (!shows_track()) break;
@@ -126,7 +130,8 @@ Json CaptureViewer::state() const {
                                  ? Json(texel_value_text(track_.format()->layout, *point.stored))
                                  : Json()}));
     }
-    Json json = model_state(model_, model_.recording.findings(), source_.marked_line());
+    Json json = model_state(model_, report(), source_.marked_line());
+    json["mode"] = "capture";
     json["interop"] = interop_.state();
     json["capture"] = {
         {"folder", capture.folder.string()},
@@ -145,6 +150,8 @@ Json CaptureViewer::state() const {
         {"layout", layout_json(subject)},
         {"changed", changes ? Json(changes->in_slice) : Json()},
         {"missed", number(subject.moment.call_is_missed ? selection.call : subject.moment.missed)},
+        {"left_range", model_.view.left_range ? Json(*model_.view.left_range) : Json()},
+        {"source_is_whole", source_.is_whole()},
         {"history", history}};
     return json;
 }

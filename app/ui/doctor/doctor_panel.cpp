@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ui/widgets/dialogs.h"
+#include "ui/widgets/modal.h"
 #include "ui/widgets/widgets.h"
 
 namespace texscope::ui {

@@ -150,7 +150,7 @@ void InteropTab::draw_frame(bool is_mapped_now) {
     ImGui::EndChild();
 }
 
-void InteropTab::draw_recording(Model& model) {
+void InteropTab::draw_recording(WorkbenchModel& model) {
     if (!recording_ && recording_failure_.empty()) {
         try {
             recording_ = trace::read_capture(lesson::unpack_lesson(model_lesson) / model_recording);
@@ -176,7 +176,7 @@ void InteropTab::draw_recording(Model& model) {
     draw_frame(false);
 }
 
-void InteropTab::draw(Model& model, bool is_mapped_now) {
+void InteropTab::draw(WorkbenchModel& model, bool is_mapped_now) {
     const Snapshot& snapshot = *model.snapshot;
     turn_to(snapshot.transport == Transport::interop ? Source::live : Source::recording);
     if (source_ == Source::recording) return draw_recording(model);

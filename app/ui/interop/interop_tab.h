@@ -3,8 +3,8 @@
 
 #include "core/json.h"
 #include "trace/capture/interop_frames.h"
-#include "ui/shell/model.h"
 #include "ui/widgets/imgui_compat.h"
+#include "ui/workbench/workbench_model.h"
 
 namespace texscope::ui {
 
@@ -12,7 +12,7 @@ class InteropTab {
   public:
     /// The workbench's own frame, or without interop the built-in recording. `is_mapped_now` says
     /// that the engine has the textures at this moment.
-    void draw(Model& model, bool is_mapped_now);
+    void draw(WorkbenchModel& model, bool is_mapped_now);
     /// The frame of a capture that holds the call.
     void draw(const trace::Capture& capture, std::optional<trace::CallIndex> call);
 
@@ -24,7 +24,7 @@ class InteropTab {
     enum class Source { none, live, recording, capture };
 
     void turn_to(Source source);
-    void draw_recording(Model& model);
+    void draw_recording(WorkbenchModel& model);
     /// Everything below the line that names the source.
     void draw_frame(bool is_mapped_now);
     void draw_controls();

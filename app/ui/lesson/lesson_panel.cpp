@@ -138,7 +138,7 @@ void draw_next(Model& model, LessonSession& session) {
             fmt::format("{}  {}", has_part ? "Next part" : "Next lesson", icon::next).c_str(),
             {-1, 0})) {
         if (has_part) model.attempt([&] { session.choose(part, broken); });
-        if (!has_part) model.wanted_lesson = next->name;
+        if (!has_part) model.shell.open_lesson(next->name);
     }
     describe("lesson.next", has_part ? session.lesson().parts[part].title : next->title);
 }
@@ -181,8 +181,8 @@ void draw_lesson(Model& model, LessonSession& session) {
 
 void draw_sidebar_with_lesson(Model& model, const char* usual_name,
                               const std::function<void()>& usual) {
-    if (model.lesson == nullptr) return usual();
-    LessonSession& session = *model.lesson;
+    if (model.shell.lesson() == nullptr) return usual();
+    LessonSession& session = *model.shell.lesson();
     ImGui::Dummy({0, px(1)});
     for (const bool is_text : {true, false}) {
         if (!is_text) ImGui::SameLine(0, px(2));
@@ -192,7 +192,7 @@ void draw_sidebar_with_lesson(Model& model, const char* usual_name,
         describe(is_text ? "lesson.text" : "lesson.usual");
     }
     align_right(button_width("Leave"));
-    if (flat_button("Leave")) model.wants_lesson_closed = true;
+    if (flat_button("Leave")) model.shell.close_lesson();
     describe("lesson.leave", "Close the lesson, and go back to what the workbench held before");
     if (begin_plain_child(session.shows_text ? "lesson" : "usual", {0, 0}))
         session.shows_text ? draw_lesson(model, session) : usual();

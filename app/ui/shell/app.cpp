@@ -4,18 +4,16 @@
 #include <glad/gl.h>
 #include <imgui_impl_opengl3.h>
 
-// After GLAD, which stands in for GL/gl.h.
-#include <GLFW/glfw3.h>
-
 #include <csignal>
 #include <utility>
 
-#include "cli/commands.h"
 #include "doctor/gather.h"
 #include "io/image_file.h"
 #include "platform/files.h"
 #include "platform/recovery_memory.h"
+#include "report/report.h"
 #include "trace/capture/reader.h"
+#include "ui/shell/dialogs.h"
 #include "ui/shell/frame_timer.h"
 #include "ui/shell/state_file.h"
 
@@ -31,13 +29,13 @@ volatile std::sig_atomic_t asked_to_end = 0;
 
 }  // namespace
 
-App::App(Screen& screen, const Options& options, Preferences preferences, Log& log)
+App::App(Screen& screen, const WindowOptions& options, Preferences preferences, Log& log)
     : screen_(screen), options_(options), preferences_(std::move(preferences)), log_(log) {
     const RecoveryMemory* const recovery = RecoveryMemory::inherited();
-    if (options.opens_lesson() && (recovery == nullptr || !recovery->incident())) {
-        open_lesson(options.lesson.name);
-        lesson_->choose(options.lesson.part.value_or(1) - 1,
-                        options.lesson.fixed ? lesson::fixed : lesson::broken);
+    if (!options.lesson.empty() && (recovery == nullptr || !recovery->incident())) {
+        load_lesson(options.lesson);
+        lesson_->choose(options.lesson_part,
+                        options.shows_fixed_version ? lesson::fixed : lesson::broken);
         follow_lesson();
         return;
     }
@@ -53,73 +51,98 @@ App::App(Screen& screen, const Options& options, Preferences preferences, Log& l
     show_capture();
 }
 
+void App::set_mode(Mode& mode) {
+    // The dialog's choice would go to the mode that is left.
+    if (std::exchange(mode_, &mode) != &mode) files_.abandon();
+}
+
 void App::show_workbench() {
     if (!workbench_) {
-        workbench_ = std::make_unique<Workbench>(screen_, options_, preferences_, log_);
+        workbench_ = std::make_unique<Workbench>(static_cast<Shell&>(*this), screen_, options_,
+                                                 preferences_, log_);
     } else if (mode_ != workbench_.get()) {
         workbench_->come_back();
     }
-    mode_ = workbench_.get();
+    set_mode(*workbench_);
 }
 
 void App::show_capture() {
     if (workbench_ && mode_ == workbench_.get()) workbench_->leave();
-    mode_ = capture_.get();
+    set_mode(*capture_);
 }
 
 void App::open_capture(const std::string& path) {
-    auto opened = std::make_unique<CaptureViewer>(screen_, path, preferences_);
-    if (capture_ && mode_ == capture_.get()) mode_ = opened.get();
+    auto opened =
+        std::make_unique<CaptureViewer>(static_cast<Shell&>(*this), screen_, path, preferences_);
+    if (capture_ && mode_ == capture_.get()) set_mode(*opened);
     capture_ = std::move(opened);
     preferences_.remember(capture_->folder());
 }
 
-void App::switch_modes() {
-    follow_lesson();
-    Model& model = mode_->model();
-    std::optional<FileChoice> file = std::exchange(model.handed_over, std::nullopt);
-    const bool closes = std::exchange(model.wants_capture_closed, false);
-    const bool switches = std::exchange(model.wants_other_mode, false) && capture_;
-    const bool in_capture = model.shows_capture;
-    if (file && trace::looks_like_capture(file->path)) {
-        if (model.attempt([&] { open_capture(file->path); })) show_capture();
-    } else if (file) {
+void App::open(FileChoice file) {
+    before_next_frame([this, file = std::move(file)] {
+        if (!trace::looks_like_capture(file.path)) {
+            if (lesson_capture_) end_lesson();
+            show_workbench();
+            workbench_->open(file);
+        } else if (mode_->model().attempt([&] { open_capture(file.path); })) {
+            end_lesson();
+            show_capture();
+        }
+    });
+}
+
+void App::show_dialog(Dialog dialog) {
+    if (dialog == Dialog::doctor) return doctor_.open();
+    dialog_ = dialog;
+}
+
+void App::switch_mode() {
+    before_next_frame([this] {
+        const bool leaves_workbench = mode_ == workbench_.get();
+        end_lesson();
+        if (!leaves_workbench) show_workbench();
+        if (leaves_workbench && capture_) show_capture();
+    });
+}
+
+void App::close_capture() {
+    before_next_frame([this] {
+        if (mode_ == capture_.get()) show_workbench();
+        capture_.reset();
+    });
+}
+
+void App::change_modes() {
+    for (const auto& change : std::exchange(changes_, {})) change();
+    CaptureViewer* const viewer = mode_ == capture_.get() ? capture_.get() : lesson_capture_.get();
+    if (std::optional<Replay> replay =
+            viewer != nullptr ? viewer->model().take_replay() : std::nullopt) {
+        const std::optional<Range> range = viewer->model().view.shading.range;
+        end_lesson();
         show_workbench();
-        workbench_->open(std::move(*file));
-    } else if (closes || (switches && in_capture)) {
-        show_workbench();
-        if (closes) capture_.reset();
-    } else if (switches) {
-        show_capture();
-    } else if (std::optional<Replay> replay =
-                   mode_ == capture_.get() ? capture_->take_replay() : std::nullopt) {
-        show_workbench();
-        workbench_->take(std::move(*replay), model.view.shading.range);
+        workbench_->take(std::move(*replay), range);
     }
-    if (workbench_) workbench_->model().open_capture = capture_ ? capture_->title() : "";
+    follow_lesson();
 }
 
 bool App::is_settled() const {
-    const Model& model = mode_->model();
-    return mode_->is_settled() && !model.handed_over && !model.wants_other_mode &&
-           !model.wants_capture_closed && !model.wanted_lesson && !model.wants_lesson_closed &&
-           !doctor_.is_waiting();
+    return mode_->is_settled() && changes_.empty() && !doctor_.is_waiting();
 }
 
 void App::draw_frame() {
     const auto start = std::chrono::steady_clock::now();
-    switch_modes();
+    change_modes();
     try {
         mode_->follow();
     } catch (const UsageError& error) {
         // A workbench that cannot start is no reason to lose the capture.
         if (!capture_ || mode_ == capture_.get()) throw;
-        mode_ = capture_.get();
+        set_mode(*capture_);
         workbench_.reset();
         mode_->model().log.error("texscope",
                                  std::string("the workbench cannot start: ") + error.what());
     }
-    Model& model = mode_->model();
     ImGui_ImplOpenGL3_NewFrame();
     const ScreenEvents events = screen_.begin_frame();
     const bool typing = ImGui::GetIO().WantTextInput;
@@ -130,15 +153,16 @@ void App::draw_frame() {
     escape_pressed() =
         std::any_of(events.keys.begin(), events.keys.end(),
                     [](const KeyPress& press) { return press.key == GLFW_KEY_ESCAPE; });
-    if ((model.snapshot->ready || model.shows_capture) && !in_popup) {
+    if (!in_popup) {
         for (const KeyPress& press : events.keys) mode_->press(press, typing);
     }
-    for (const std::string& path : events.dropped_files) model.open(path);
-    model.wants_quit = model.wants_quit || events.close_requested;
+    for (const std::string& path : events.dropped_files) open({path});
+    if (events.close_requested) quit();
     mode_->draw();
-    if (model.dialog == Dialog::doctor) model.dialog = Dialog::none, doctor_.open();
+    files_.draw();
+    if (dialog_ && !draw_dialog(*dialog_, *mode_)) dialog_.reset();
     doctor_.draw();
-    if (doctor_.take_relaunch()) model.wants_quit = wants_relaunch_ = true;
+    if (doctor_.take_relaunch()) is_quitting_ = wants_relaunch_ = true;
 
     ImGui::Render();
     frame_seconds_ =
@@ -154,7 +178,7 @@ void App::draw_frame() {
 
 bool App::closes() {
     Model& model = mode_->model();
-    if (!std::exchange(model.wants_quit, false) && asked_to_end == 0) return false;
+    if (!std::exchange(is_quitting_, false) && asked_to_end == 0) return false;
     preferences_.window_size = screen_.size();
     const bool kept = model.attempt(
         [&] { workbench_ ? workbench_->keep_for_next_start() : save_preferences(preferences_); });
@@ -178,9 +202,7 @@ int App::run_interactively() {
     FrameTimer timer;
     while (!closes()) {
         // While running, the engine's frames set the pace; otherwise an idle window draws nothing.
-        const bool follows_engine =
-            mode_->model().snapshot->running && mode_->model().snapshot->can_step;
-        const double busy_wait = follows_engine ? 0.03 : 0;
+        const double busy_wait = mode_->activity().is_running ? 0.03 : 0;
         const auto input_time = std::chrono::steady_clock::now();
         const bool had_input =
             screen_.wait(frames_owed > 0 ? busy_wait : (scripted ? 0.01 : (ticking ? 0.05 : 0.25)));
@@ -191,9 +213,10 @@ int App::run_interactively() {
             ++frames_since_input;
             draw_frame();
             screen_.present();
-            if (options_.timed_frames && !mode_->is_waiting())
-                timer.count(*mode_->model().snapshot);
-            if (options_.timed_frames && mode_->model().snapshot->idle)
+            if (options_.timed_frames && !mode_->is_waiting() &&
+                mode_->model().inspection->is_ready())
+                timer.count(mode_->activity());
+            if (options_.timed_frames && mode_->activity().is_idle)
                 frames_owed = frames_after_change;
             if (timer.frames() == options_.timed_frames) {
                 fmt::print("{}\n", timer.json());
@@ -227,23 +250,24 @@ int App::take_screenshot() {
     };
     settle();
     const Image picture = read_framebuffer(screen_.pixels());
-    Model& model = mode_->model();
-    Report report = report_of(*model.snapshot);
-    report.findings = mode_->findings();
-    if (model.snapshot->program)
-        require_accepted_parameters(options_, model.snapshot->plan,
-                                    model.snapshot->program->signature);
+    const std::shared_ptr<const Snapshot> before =
+        mode_ == workbench_.get() ? workbench_->model().snapshot : nullptr;
+    if (before && before->awaits_consent)
+        throw UsageError(
+            "this workspace's kernel can do all that you can, as the CPU device has no sandbox on "
+            "this machine; to run it, add --trust");
+    if (before && before->program)
+        require_accepted_parameters(options_.named_parameters, before->plan,
+                                    before->program->signature);
     save_image(options_.screenshot, picture);
-    const bool has_output = model.snapshot->progress.step > 0 || model.shows_capture;
+    const bool has_output = !before || before->progress.step > 0;
     if (!options_.output.empty() && (has_output || options_.steps == 0U)) {
-        const u64 failures = model.snapshot->failures;
-        model.commands.emplace_back(
-            command::Save{options_.steps == 0U ? input_key : output_key, options_.output});
+        mode_->model().save_texture(options_.steps == 0U ? input_key : output_key, options_.output);
         settle();
-        if (model.snapshot->failures != failures) throw FileError(model.snapshot->failure);
+        if (before && workbench_->model().snapshot->failures != before->failures)
+            throw FileError(workbench_->model().snapshot->failure);
     }
-    report.log = model.log.entries();
-    return print_report(report, options_.json);
+    return print_report(mode_->report(), options_.json);
 }
 
 }  // namespace texscope::ui

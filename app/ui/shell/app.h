@@ -4,32 +4,46 @@
 #include "ui/capture/viewer.h"
 #include "ui/doctor/doctor_panel.h"
 #include "ui/lesson/lesson_session.h"
+#include "ui/widgets/file_dialog.h"
 #include "ui/workbench/workbench.h"
 
 namespace texscope::ui {
 
-class App {
+class App final : private Shell {
   public:
     /// ImGui is set up on `screen`, and outlives this object.
-    App(Screen& screen, const Options& options, Preferences preferences, Log& log);
+    App(Screen& screen, const WindowOptions& options, Preferences preferences, Log& log);
 
     /// Each returns the exit status.
     int run_interactively();
     int take_screenshot();
 
   private:
+    void open(FileChoice file) override;
+    void ask_for_file(FileRequest request) override { files_.open(std::move(request)); }
+    void show_dialog(Dialog dialog) override;
+    void switch_mode() override;
+    void close_capture() override;
+    void open_lesson(std::string name) override;
+    void close_lesson() override;
+    void quit() override { is_quitting_ = true; }
+    std::string capture_title() const override { return capture_ ? capture_->title() : ""; }
+    LessonSession* lesson() const override { return lesson_.get(); }
+
+    void before_next_frame(std::function<void()> change) { changes_.push_back(std::move(change)); }
+    void set_mode(Mode& mode);
     void show_workbench();
     void show_capture();
     /// Throws FileError, and then nothing has changed.
     void open_capture(const std::string& path);
-    /// Between frames, as a frame's draw list names the textures of its mode.
-    void switch_modes();
+    void change_modes();
     // In app_lessons.cpp.
     /// Throws Error, and then nothing has changed.
-    void open_lesson(const std::string& name);
+    void load_lesson(const std::string& name);
     void follow_lesson();
     void show_lesson();
-    void close_lesson();
+    /// Leaves the workbench in front. Does nothing without a lesson.
+    void end_lesson();
     Json state() const;
 
     void draw_frame();
@@ -38,7 +52,7 @@ class App {
     bool closes();
 
     Screen& screen_;
-    const Options& options_;
+    const WindowOptions& options_;
     Preferences preferences_;
     Log& log_;
     /// It is made when it is first shown, so that viewing a capture compiles and runs nothing.
@@ -48,6 +62,10 @@ class App {
     /// A lesson's program; the user's own capture stays open behind it.
     std::unique_ptr<CaptureViewer> lesson_capture_;
     DoctorPanel doctor_;
+    FileDialog files_;
+    std::optional<Dialog> dialog_;
+    std::vector<std::function<void()>> changes_;
+    bool is_quitting_ = false;
     Mode* mode_ = nullptr;
     std::string title_;
     double frame_seconds_ = 0;

@@ -5,74 +5,60 @@
 
 namespace texscope::ui {
 
-void App::open_lesson(const std::string& name) {
-    auto opened = std::make_unique<LessonSession>(
-        name, !options_.lesson.recorded && options_.screenshot.empty());
-    lesson_ = std::move(opened);
-    if (mode_ != nullptr) mode_->model().lesson = lesson_.get();
+void App::load_lesson(const std::string& name) {
+    lesson_ = std::make_unique<LessonSession>(
+        name, !options_.plays_recordings && options_.screenshot.empty());
+}
+
+void App::open_lesson(std::string name) {
+    before_next_frame(
+        [this, name = std::move(name)] { mode_->model().attempt([&] { load_lesson(name); }); });
+}
+
+void App::close_lesson() {
+    before_next_frame([this] { end_lesson(); });
 }
 
 void App::show_lesson() {
     const lesson::Part& part = lesson_->part();
-    if (workbench_) workbench_->model().lesson = nullptr;
-    if (capture_) capture_->model().lesson = nullptr;
-    if (lesson_->version().is_program) {
-        auto viewer =
-            std::make_unique<CaptureViewer>(screen_, lesson_->run().capture, preferences_);
-        viewer->start_at(part.call);
-        viewer->model().view = parse_view(part.view_json, log_);
-        viewer->model().view.running = false;
-        // The picture itself is the lesson, and marks would cover it.
-        viewer->model().view.shading.faults = false;
-        if (!lesson_->changes().empty())
-            viewer->model().line_to_show = lesson_->place_of(lesson_->changes().front());
-        if (workbench_ && mode_ == workbench_.get()) workbench_->leave();
-        lesson_capture_ = std::move(viewer);
-        mode_ = lesson_capture_.get();
-    } else {
+    if (!lesson_->version().is_program) {
         show_workbench();
         lesson_capture_.reset();
-        workbench_->show_lesson(lesson::workspace_of(lesson_->lesson(), part, lesson_->which(),
-                                                     workbench_->model().settings),
-                                lesson_->version().steps);
+        return workbench_->show_lesson(
+            lesson::workspace_of(lesson_->lesson(), part, lesson_->which(),
+                                 workbench_->model().settings),
+            lesson_->version().steps);
     }
-    mode_->model().lesson = lesson_.get();
+    auto viewer = std::make_unique<CaptureViewer>(static_cast<Shell&>(*this), screen_,
+                                                  lesson_->run().capture, preferences_);
+    viewer->start_at(part.call);
+    CaptureModel& model = viewer->model();
+    model.view = parse_view(part.view_json, log_);
+    model.view.running = false;
+    // The picture itself is the lesson, and marks would cover it.
+    model.view.shading.faults = false;
+    if (!lesson_->changes().empty()) model.focus_on(lesson_->place_of(lesson_->changes().front()));
+    if (workbench_ && mode_ == workbench_.get()) workbench_->leave();
+    set_mode(*viewer);
+    lesson_capture_ = std::move(viewer);
 }
 
-void App::close_lesson() {
-    mode_->model().lesson = nullptr;
+void App::end_lesson() {
+    if (!lesson_) return;
     show_workbench();
-    workbench_->model().lesson = nullptr;
     workbench_->end_lesson();
     lesson_capture_.reset();
     lesson_.reset();
 }
 
 void App::follow_lesson() {
-    if (mode_ == nullptr) return lesson_->take_change(), show_lesson();
-    Model& model = mode_->model();
-    if (const auto name = std::exchange(model.wanted_lesson, std::nullopt))
-        model.attempt([&] { open_lesson(*name); });
     if (!lesson_) return;
-
-    // Whatever leads elsewhere ends the lesson, and is then carried out by the workbench.
-    std::optional<FileChoice> file = std::exchange(model.handed_over, std::nullopt);
-    std::optional<Replay> replay = lesson_capture_ ? lesson_capture_->take_replay() : std::nullopt;
-    const bool wants_capture = !model.shows_capture && model.wants_other_mode;
-    const bool leaves = std::exchange(model.wants_lesson_closed, false) || file || replay ||
-                        model.wants_other_mode || model.wants_capture_closed ||
-                        (mode_ == workbench_.get() && workbench_->has_left_lesson());
-    if (leaves) {
-        close_lesson();
-        mode_->model().handed_over = std::move(file);
-        mode_->model().wants_other_mode = wants_capture;
-        if (replay) workbench_->take(std::move(*replay), std::nullopt);
-        return;
-    }
+    if (mode_ == nullptr) return lesson_->take_change(), show_lesson();
+    if (mode_ == workbench_.get() && workbench_->has_left_lesson()) return end_lesson();
     try {
         if (lesson_->take_change()) show_lesson();
     } catch (const Error& error) {
-        close_lesson();
+        end_lesson();
         log_.error("lesson", error.what());
     }
 }

@@ -7,9 +7,9 @@
 
 namespace texscope::ui {
 
-void FrameTimer::count(const Snapshot& snapshot) {
-    const bool is_new = std::exchange(last_step_frame_, snapshot.frames) != snapshot.frames;
-    if (snapshot.ready && (is_new || snapshot.idle))
+void FrameTimer::count(const Activity& activity) {
+    const bool is_new = std::exchange(last_step_frame_, activity.frames) != activity.frames;
+    if (is_new || activity.is_idle)
         times_.push_back(
             std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
                 .count());

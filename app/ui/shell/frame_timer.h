@@ -5,15 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/engine/snapshot.h"
+#include "ui/shell/mode.h"
 
 namespace texscope::ui {
 
 class FrameTimer {
   public:
-    /// Call after each frame that shows all of `snapshot`. While the kernel runs, only a frame with
+    /// Call after each frame that shows all that is ready. While the kernel runs, only a frame with
     /// a new step counts.
-    void count(const Snapshot& snapshot);
+    void count(const Activity& activity);
     std::size_t frames() const { return times_.size(); }
     /// Of at least two frames. `first_frame_at` is on the system's monotonic clock.
     std::string json() const;

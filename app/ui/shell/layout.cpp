@@ -157,7 +157,7 @@ void draw_panels(Layout& layout, const Panels& panels) {
     panels.views({input, output});
     panel("log", body, padding, no_scrolling, panels.log);
     panel("inspector", inspector, padding, no_scrolling, panels.inspector);
-    panels.dialogs();
+    if (panels.dialogs) panels.dialogs();
     ImGui::End();
 }
 

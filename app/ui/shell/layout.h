@@ -17,6 +17,7 @@ struct Panels {
     std::function<void(const std::array<Rect, 2>&)> views;
     std::function<void()> log;
     std::function<void()> inspector;
+    /// The mode's own; may be null.
     std::function<void()> dialogs;
     /// Whatever the layout says.
     bool inspector_is_tall = false;

@@ -12,7 +12,6 @@ namespace texscope::ui {
 namespace {
 
 constexpr std::size_t most_recent_files = 10;
-constexpr std::size_t most_trusted = 200;
 
 std::filesystem::path preferences_path() { return config_folder() / "preferences.json"; }
 
@@ -81,13 +80,15 @@ void Preferences::remember(const std::string& file) {
 
 void Preferences::shelve(const Settings& settings) {
     if (settings.kernel.edited_text)
-        drafts[draft_key(settings.kernel.source)] = {*settings.kernel.edited_text,
-                                                     settings.edited_from};
+        drafts[draft_key(settings.kernel.source)] = {
+            *settings.kernel.edited_text, settings.edited_from, settings.kernel.edited_header};
 }
 
 bool Preferences::unshelve(Settings& settings) {
     auto draft = drafts.extract(draft_key(settings.kernel.source));
     if (!draft) return false;
+    draft.mapped().resize(3);
+    settings.kernel.edited_header = draft.mapped()[2];
     settings.kernel.edited_text = draft.mapped()[0];
     settings.edited_from = draft.mapped()[1];
     return true;
@@ -105,7 +106,7 @@ Preferences load_preferences(Log& log) {
             preferences.window_size =
                 parse_size(json["window_size"].get<std::string>(), "window_size");
         preferences.recent_files = json.value("recent_files", preferences.recent_files);
-        preferences.trusted = json.value("trusted", preferences.trusted);
+
         preferences.stored_drafts = preferences.drafts = json.value("drafts", Drafts());
         return preferences;
     } catch (const std::exception& error) {
@@ -124,13 +125,6 @@ std::optional<Workspace> load_last_workspace(Log& log) {
     }
 }
 
-void make_config_folder() {
-    std::error_code ignored;
-    // Drafts are the user's source code.
-    if (std::filesystem::create_directories(config_folder(), ignored))
-        std::filesystem::permissions(config_folder(), std::filesystem::perms::owner_all, ignored);
-}
-
 void save_preferences(Preferences& preferences) {
     Log unheard;
     const Preferences stored = load_preferences(unheard);
@@ -138,12 +132,12 @@ void save_preferences(Preferences& preferences) {
                               ? merged_drafts(preferences, stored.drafts)
                               : preferences.drafts;
     append_missing(preferences.recent_files, stored.recent_files, most_recent_files);
-    append_missing(preferences.trusted, stored.trusted, most_trusted);
+
     Json json = layout_json(preferences.layout);
     json.update({{"capture_layout", layout_json(preferences.capture_layout)},
                  {"lesson_layout", layout_json(preferences.lesson_layout)},
                  {"recent_files", preferences.recent_files},
-                 {"trusted", preferences.trusted},
+
                  {"drafts", drafts}});
     if (preferences.window_size) json["window_size"] = to_string(*preferences.window_size);
     make_config_folder();

@@ -18,8 +18,9 @@ struct Layout {
     bool tall_inspector = false;
 };
 
-/// Unsaved edits of kernels, by their source: the text, and Settings::edited_from.
-using Drafts = std::map<std::string, std::array<std::string, 2>>;
+/// Unsaved edits of kernels, by their source: the text, Settings::edited_from, and the header
+/// that they are to, if it is one.
+using Drafts = std::map<std::string, std::vector<std::string>>;
 
 struct Preferences {
     Layout layout;
@@ -27,8 +28,7 @@ struct Preferences {
     Layout lesson_layout{340, 0.54F, 0.5F, 0.42F};
     std::optional<Size> window_size;
     std::vector<std::string> recent_files;
-    /// Workspaces whose kernel may run: see trust.h.
-    std::vector<std::string> trusted;
+
     Drafts drafts;
     /// As the file held them, to tell this window's changes from another's.
     Drafts stored_drafts;
@@ -43,8 +43,7 @@ struct Preferences {
 /// A damaged file is set aside with a warning; these then give the defaults, and nothing.
 Preferences load_preferences(Log& log);
 std::optional<Workspace> load_last_workspace(Log& log);
-/// If this fails, so does the write that follows, and that says why.
-void make_config_folder();
+
 /// Takes in what other windows have saved meanwhile. Throws FileError.
 void save_preferences(Preferences& preferences);
 std::filesystem::path last_workspace_path();

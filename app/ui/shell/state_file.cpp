@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "cli/report.h"
 #include "core/image/measure.h"
 #include "core/image/value_text.h"
+#include "report/report.h"
 #include "ui/widgets/widgets.h"
 
 namespace texscope::ui {
@@ -22,11 +22,11 @@ Json readout_json(const SideInspection& shown, const std::optional<Readout>& rea
                  : ""}};
 }
 
-Json pane_json(const Snapshot& snapshot, const SideInspection& shown) {
-    const TextureSummary* texture = snapshot.texture(shown.texture);
-    if (texture == nullptr) return {};
+Json pane_json(const SideInspection& shown) {
+    if (shown.shape.format == nullptr) return {};
     Json json{{"texture", shown.texture},
-              {"label", texture->label},
+              {"label", shown.label},
+              {"contents", to_string(shown.contents)},
               {"absence", shown.absence},
               {"hover", readout_json(shown, shown.hover)},
               {"pin", readout_json(shown, shown.pin)},
@@ -44,36 +44,20 @@ Json pane_json(const Snapshot& snapshot, const SideInspection& shown) {
 
 }  // namespace
 
-Json model_state(const Model& model, const std::vector<Finding>& findings, int source_line) {
-    const Snapshot& snapshot = *model.snapshot;
-    const Inspection& inspection = snapshot.inspection;
+Json model_state(const Model& model, Report report, int source_line) {
+    const Inspection& inspection = *model.inspection;
     Json json = Json::object();
-    if (snapshot.ready) {
-        Report report = report_of(snapshot);
-        report.findings = findings;
-        report.log = model.log.entries();
+    if (inspection.is_ready()) {
         if (inspection.probe) report.samples = {*inspection.probe};
-        if (inspection.difference)
-            report.comparisons = {
-                {"panes", inspection.sides[right].shape.size, *inspection.difference}};
+        if (inspection.difference) report.comparisons["panes"] = *inspection.difference;
         json = parse_json(report_json(report));
     }
     const Camera& camera = model.view.camera;
-    json.update({{"mode", model.shows_capture ? "capture" : "workbench"},
-                 {"running", snapshot.running},
-                 {"engine_frames", snapshot.frames},
-                 {"settings", parse_json(settings_json(model.settings))},
-                 {"view", parse_json(view_json(model.view))},
-                 {"camera", {camera.x, camera.y, camera.zoom}},
-                 {"source_line", source_line},
-                 {"panes",
-                  {pane_json(snapshot, inspection.sides[left]),
-                   pane_json(snapshot, inspection.sides[right])}},
-                 {"counters",
-                  {{"maps", snapshot.counters.maps},
-                   {"unmaps", snapshot.counters.unmaps},
-                   {"allocations", snapshot.counters.allocations},
-                   {"objects_created", snapshot.counters.objects_created}}}});
+    json.update(
+        {{"view", parse_json(view_json(model.view))},
+         {"camera", {camera.x, camera.y, camera.zoom}},
+         {"source_line", source_line},
+         {"panes", {pane_json(inspection.sides[left]), pane_json(inspection.sides[right])}}});
     json["trail"] = Json::array();
     for (const TrailPoint& point : inspection.trail)
         json["trail"].push_back(

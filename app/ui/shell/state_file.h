@@ -2,12 +2,13 @@
 #pragma once
 
 #include "core/json.h"
+#include "report/report.h"
 #include "ui/shell/model.h"
 
 namespace texscope::ui {
 
 /// What both modes have. `source_line` is the one that is marked in the Source tab.
-Json model_state(const Model& model, const std::vector<Finding>& findings, int source_line);
+Json model_state(const Model& model, Report report, int source_line);
 
 /// `state` and the frame's own keys. `settled` says that all input up to `input_time` has had its
 /// whole effect; `frame_seconds` is what the last frame took to build, before GL drew it.

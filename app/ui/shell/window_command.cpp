@@ -58,7 +58,7 @@ std::unique_ptr<Screen> screen_for_screenshot(Size size) {
 
 }  // namespace
 
-int window_command(const Options& options, Log& log) {
+int window_command(const WindowOptions& options, Log& log) {
     if (!options.state_file.empty()) require_writable(options.state_file);
     choose_gl_after_incident();
     const bool interactive = options.screenshot.empty();

@@ -45,6 +45,7 @@ void draw_range(Model& model, const Format& format) {
         if (!typed) continue;
         range[end] = parse_number(*typed).value_or(NAN);
         model.view.follow_range = false;
+        model.view.left_range.reset();
         if (trim(*typed).empty()) {
             shading.range.reset();
         } else if (std::isfinite(static_cast<float>(range[end])) && range[0] != range[1]) {
@@ -55,14 +56,14 @@ void draw_range(Model& model, const Format& format) {
         }
     }
     ImGui::SameLine(0, px(2));
-    if (toggle_button("Auto", model.view.follow_range)) model.wants_range_fit = true;
+    if (toggle_button("Auto", model.view.follow_range)) model.fit_range();
     describe("fit_range", "Set the black and white points to the least and greatest value (N)");
 }
 
 }  // namespace
 
 void draw_display_bar(Model& model) {
-    const auto& sides = model.snapshot->inspection.sides;
+    const auto& sides = model.inspection->sides;
     if (sides[left].shape.format == nullptr) return;
     const Format& format =
         *sides[sides[left].shape.format->channels() > sides[right].shape.format->channels() ? left
@@ -99,7 +100,7 @@ void draw_display_bar(Model& model) {
     ImGui::Dummy({0, 0});
     flag("non_finite", "NaN", shading.non_finite, "Mark NaN in magenta and infinity in cyan");
     flag("negative", "Negative", shading.negative, "Mark values below zero in blue");
-    if (model.shows_capture) {
+    if (model.inspection->marks_are_changes) {
         flag("changed", "Changed", shading.faults, "Outline the texels that this call changed");
     } else {
         flag("faults", "Faults", shading.faults,

@@ -85,33 +85,8 @@ void draw_figures(const SideInspection& shown) {
 
 }  // namespace
 
-std::optional<Range> measured_range(const Model& model) {
-    ChannelStatistics all;
-    for (const SideInspection& shown : model.snapshot->inspection.sides) {
-        if (!shown.absence.empty()) continue;
-        if (!shown.statistics) return std::nullopt;
-        const std::array<bool, 4> channels = model.view.shading.channels_for(*shown.shape.format);
-        const bool only_alpha = !channels[0] && !channels[1] && !channels[2];
-        // Before the first step the output is zeros, which say nothing about the picture.
-        if (shown.texture == output_key && model.snapshot->progress.step == 0 &&
-            !model.shows_capture)
-            continue;
-        for (int c = 0; c < (only_alpha ? 4 : 3); ++c) {
-            if (channels[c]) all.merge(shown.statistics->channel[c]);
-        }
-    }
-    if (!all.has_finite()) return Range{0, 1};
-    if (model.view.shading.color_map == ColorMap::diverging && all.minimum < all.maximum) {
-        const double reach = std::max(-all.minimum, all.maximum);
-        return Range{-reach, reach};
-    }
-    return all.minimum < all.maximum ? Range{all.minimum, all.maximum}
-                                     : Range{all.minimum - 0.5 - std::abs(all.minimum) / 2,
-                                             all.maximum + 0.5 + std::abs(all.maximum) / 2};
-}
-
 void draw_histogram_tab(Model& model) {
-    const Inspection& inspection = model.snapshot->inspection;
+    const Inspection& inspection = *model.inspection;
     for (const SideInspection& shown : inspection.sides) {
         if (!shown.statistics && shown.absence.empty())
             return empty_state(icon::chart, "Measuring…", "");

@@ -12,26 +12,6 @@ namespace {
 // Wrapped text cannot be skipped without measuring it; Copy has them all.
 constexpr std::size_t most_messages_shown = 300;
 
-/// At the end of the heading's line if there is room, else on a line of their own.
-void draw_actions(Model& model, const Finding& finding, const std::string& name) {
-    const bool can_allow = !stops_kernel(finding.rule);
-    const float width = (can_allow ? button_width("Allow") : 0) +
-                        (finding.fix ? button_width(finding.fix->label) + px(2) : 0);
-    if (width == 0) return;
-    if (fits_on_line(px(8) + width)) align_right(width);
-    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {ImGui::GetStyle().FramePadding.x, 0});
-    if (finding.fix) {
-        if (toggle_button(finding.fix->label, true))
-            model.attempt([&] { apply_settings_json(model.settings, finding.fix->settings_json); });
-        describe(name + ".fix", "Changes the settings: " + finding.fix->settings_json);
-        if (can_allow) ImGui::SameLine(0, px(2));
-    }
-    if (can_allow && flat_button("Allow")) model.settings.allowed.insert(finding.rule);
-    if (can_allow)
-        describe(name + ".allow", "Silence this rule. The Checks section brings it back.");
-    ImGui::PopStyleVar();
-}
-
 std::string origin_of(const Finding& finding) {
     std::string place = std::filesystem::path(finding.where.file).filename();
     if (finding.where.line > 0) place += fmt::format(":{}", finding.where.line);
@@ -39,8 +19,7 @@ std::string origin_of(const Finding& finding) {
 }
 
 /// `is_repeat` of the one above: the same mistake on another line.
-void draw_finding(Model& model, const Finding& finding, bool is_repeat,
-                  const LogContents& contents) {
+void draw_finding(const Finding& finding, bool is_repeat, const LogContents& contents) {
     const bool is_brief = finding.caused_by || is_repeat;
     const std::string id(rule_info(finding.rule).id);
     const float indent = px(finding.caused_by ? 20 : 0);
@@ -55,12 +34,13 @@ void draw_finding(Model& model, const Finding& finding, bool is_repeat,
     text(fitted(finding.caused_by ? "as a result" : origin_of(finding),
                 ImGui::GetContentRegionAvail().x),
          color::muted);
-    if (!model.shows_capture) draw_actions(model, finding, "finding." + id);
+    if (contents.draw_actions) contents.draw_actions(finding, "finding." + id);
     // A consequence is one line until its cause is mended.
     wrapped(is_brief ? fitted(finding.message, ImGui::GetContentRegionAvail().x) : finding.message);
     if (!is_brief) {
         if (const std::string occurrence = describe_occurrence(finding); !occurrence.empty())
             wrapped(occurrence, color::muted);
+        if (!finding.other_lines.empty()) wrapped(describe_other_lines(finding), color::muted);
         if (!finding.hint.empty() &&
             (finding.severity != Severity::note || finding.fix || finding.call))
             wrapped("→ " + finding.hint, color::good);
@@ -80,7 +60,7 @@ void draw_finding(Model& model, const Finding& finding, bool is_repeat,
     ImGui::Dummy({0, px(1)});
 }
 
-void draw_findings(Model& model, const LogContents& contents) {
+void draw_findings(const LogContents& contents) {
     const bool clean =
         std::all_of(contents.findings.begin(), contents.findings.end(),
                     [](const Finding& one) { return one.severity == Severity::note; });
@@ -93,7 +73,7 @@ void draw_findings(Model& model, const LogContents& contents) {
     const Finding* above = nullptr;
     for (int index = 0; const Finding& finding : contents.findings) {
         ImGui::PushID(index++);
-        draw_finding(model, finding,
+        draw_finding(finding,
                      above != nullptr && above->rule == finding.rule && above->hint == finding.hint,
                      contents);
         above = &finding;
@@ -160,7 +140,7 @@ void LogPanel::draw(Model& model, const LogContents& contents) {
     // The height lags a frame, and a scrollbar in that frame would make the buttons jump.
     const ImGuiWindowFlags flags = findings_height_ <= most ? ImGuiWindowFlags_NoScrollbar : 0;
     if (begin_plain_child("findings", {0, std::clamp(findings_height_, 1.0F, most)}, flags)) {
-        draw_findings(model, contents);
+        draw_findings(contents);
         findings_height_ = ImGui::GetCursorPosY();
     }
     ImGui::EndChild();

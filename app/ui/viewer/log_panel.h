@@ -13,6 +13,8 @@ struct LogContents {
     /// Said while no finding is worse than a note.
     std::string verdict;
     bool is_reassuring = false;
+    /// Draws buttons beside a finding, whose control has this name; may be null.
+    std::function<void(const Finding&, const std::string& name)> draw_actions;
 };
 
 class LogPanel {

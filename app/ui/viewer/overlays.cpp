@@ -147,33 +147,32 @@ class Legend {
 };
 
 void draw_legend(const Model& model, Side side, const Rect& area) {
-    const Inspection& inspection = model.snapshot->inspection;
+    const Inspection& inspection = *model.inspection;
     const SideInspection& shown = inspection.sides[side];
-    const Shading& shading = model.view.shading;
+    const Shading shading = model.view.shading_of(side);
     const FontScope font(fonts().small);
     Legend legend(area);
     const std::array<bool, 4> channels = shading.channels_for(*shown.shape.format);
     if (side == right && shading.difference && inspection.difference) {
-        const Difference& difference = *inspection.difference;
+        const Comparison& difference = *inspection.difference;
         legend.add({}, {},
                    difference.texels == 0
                        ? "no texel differs"
-                       : fmt::format("{} differ, RMS {:.3g}", count_of(difference.texels, "texel"),
-                                     root_mean_square(difference)));
+                       : fmt::format("{} differ in {}", count_of(difference.texels, "texel"),
+                                     describe_channels(difference)));
         if (difference.texels > 0)
-            legend.add(stops_of(ColorMap::heat), "0",
-                       fmt::format("{:.4g} at most", difference.largest));
+            legend.add(stops_of(ColorMap::heat), "0", describe_largest(difference));
     } else if (side == right && shading.difference) {
         legend.add({}, {},
                    inspection.sides[left].shape.size == shown.shape.size &&
                            inspection.sides[left].absence.empty()
                        ? "comparing…"
                        : "no difference is shown: it needs two pictures of one size");
-    } else if (shading.color_map != ColorMap::grey &&
-               std::count(channels.begin(), channels.end(), true) == 1) {
+    } else if (const bool is_single = std::count(channels.begin(), channels.end(), true) == 1;
+               model.view.left_range || (is_single && shading.color_map != ColorMap::grey)) {
         const Range range = shading.range_for(*shown.shape.format);
-        legend.add(stops_of(shading.color_map), fmt::format("{:.3g}", range[0]),
-                   fmt::format("{:.3g}", range[1]));
+        legend.add(stops_of(is_single ? shading.color_map : ColorMap::grey),
+                   fmt::format("{:.3g}", range[0]), fmt::format("{:.3g}", range[1]));
     }
     u8 present = 0;
     for (const u8 mark : shown.marks.bytes()) present |= mark;
@@ -183,7 +182,7 @@ void draw_legend(const Model& model, Side side, const Rect& area) {
     }
     if ((present & mark_changed) != 0 && !shading.difference)
         legend.add({&color::changed, 1}, {}, "changed");
-    if (shading.non_finite && holds_non_finite(*model.snapshot, side)) {
+    if (shading.non_finite && holds_non_finite(shown)) {
         legend.add({&color::flags[0], 1}, {}, "NaN");
         legend.add({&color::flags[1], 1}, {}, "infinity");
     }
@@ -215,19 +214,13 @@ Region Projection::visible() const {
         stride};
 }
 
-bool holds_non_finite(const Snapshot& snapshot, Side side) {
-    const SideInspection& shown = snapshot.inspection.sides[side];
+bool holds_non_finite(const SideInspection& shown) {
     if (shown.shape.format == nullptr || !shown.shape.format->is_float()) return false;
     for (int c = 0; c < 4 && shown.statistics; ++c) {
         if (shown.statistics->channel[c].nans + shown.statistics->channel[c].infinities > 0)
             return true;
     }
-    return std::any_of(
-        snapshot.findings.begin(), snapshot.findings.end(), [&](const Finding& finding) {
-            const bool passed_on = finding.severity == Severity::note && shown.texture == input_key;
-            return finding.rule == Rule::non_finite_value &&
-                   (passed_on || finding.texture == shown.texture);
-        });
+    return shown.holds_non_finite;
 }
 
 double zoom_for_values(int channels) {
@@ -235,7 +228,7 @@ double zoom_for_values(int channels) {
 }
 
 void draw_overlays(const Model& model, Side side, const Projection& projection) {
-    const Inspection& inspection = model.snapshot->inspection;
+    const Inspection& inspection = *model.inspection;
     const SideInspection& shown = inspection.sides[side];
     const Rect bounds = projection.rect_of(Region::whole(shown.shape.size));
     ImGui::GetWindowDrawList()->AddRect(
@@ -244,7 +237,7 @@ void draw_overlays(const Model& model, Side side, const Projection& projection) 
     draw_grid(projection, shown.shape.size);
     draw_values(model, shown, projection);
 
-    const Sampler& sampler = model.snapshot->plan.sampler;
+    const Sampler& sampler = model.inspection->sampler;
     if (model.view.tab == Tab::history && inspection.history) {
         for (const HistoryAccess& access : inspection.history->accesses) {
             if (access.texture != shown.texture || access.kind == AccessKind::write) continue;
@@ -258,10 +251,11 @@ void draw_overlays(const Model& model, Side side, const Projection& projection) 
         draw_taps(projection, inspection.probe->taps, color::warning, true);
         draw_point(projection, sampler, shown.shape.size, inspection.probe->at, color::warning);
     }
-    const Size hovered_size = model.snapshot->inspection.sides[model.hovered_side].shape.size;
-    if (model.hover && shown.shape.size == hovered_size && hovered_size.contains(*model.hover) &&
-        projection.camera.zoom >= px(4)) {
-        outline(projection.rect_of(Region::texel(*model.hover)), with_alpha(color::text, 170), 1);
+    const Size hovered_size = model.inspection->sides[model.panes.hovered_side].shape.size;
+    if (model.panes.hover && shown.shape.size == hovered_size &&
+        hovered_size.contains(*model.panes.hover) && projection.camera.zoom >= px(4)) {
+        outline(projection.rect_of(Region::texel(*model.panes.hover)), with_alpha(color::text, 170),
+                1);
     }
     if (model.view.pin && shown.shape.size.contains(*model.view.pin))
         outline(projection.rect_of(Region::texel(*model.view.pin)), rgb(0xffffff), px(2));

@@ -29,7 +29,7 @@ struct Projection {
 double zoom_for_values(int channels);
 
 /// As far as the findings or the statistics tell.
-bool holds_non_finite(const Snapshot& snapshot, Side side);
+bool holds_non_finite(const SideInspection& shown);
 
 void draw_overlays(const Model& model, Side side, const Projection& projection);
 

@@ -16,15 +16,7 @@ std::string_view sampler_type(const Format& format) {
 
 std::array<bool, 4> shown_channels(const PaneScene& scene) {
     std::array<bool, 4> channels = scene.shading.channels_for(*scene.subject.shape.format);
-    for (int c = 0; c < 4 && scene.other; ++c) {
-        // As the figures beside it do, the difference counts alpha unless single channels are
-        // picked.
-        const bool all_colours =
-            scene.shading.channels[0] && scene.shading.channels[1] && scene.shading.channels[2];
-        channels[c] =
-            (channels[c] || all_colours) && c < std::min(scene.subject.shape.format->channels(),
-                                                         scene.other->shape.format->channels());
-    }
+    for (int c = scene.compared_channels; c < 4 && scene.other; ++c) channels[c] = false;
     return channels;
 }
 

@@ -15,6 +15,7 @@ struct PaneScene {
     /// What to show the difference from.
     std::optional<Presented> other;
     double largest_difference = 0;
+    int compared_channels = 0;
     /// Fills the area around the texture as this sampler would.
     std::optional<Sampler> surround;
     Shading shading;

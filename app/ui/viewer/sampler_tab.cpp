@@ -46,11 +46,11 @@ void draw_tap_table(const std::vector<Tap>& taps, TexelLayout layout) {
 }
 
 void draw_sampler_tab(Model& model) {
-    const Plan& plan = model.snapshot->plan;
-    const Inspection& inspection = model.snapshot->inspection;
+    const Inspection& inspection = *model.inspection;
     std::optional<std::array<float, 2>>& at = model.view.probe;
     ImGui::AlignTextToFramePadding();
-    mono(fmt::format("tex2D<{}>({},", fetch_type(*plan.input.format, plan.sampler.read_mode),
+    mono(fmt::format("tex2D<{}>({},",
+                     fetch_type(*inspection.sampled_shape.format, inspection.sampler.read_mode),
                      inspection.sides[inspection.sampled == input_key ? left : right].name));
     for (const std::size_t axis : {0U, 1U}) {
         ImGui::SameLine(0, px(4));
@@ -66,7 +66,7 @@ void draw_sampler_tab(Model& model) {
     mono(")");
     const std::optional<Probe>& probe = inspection.probe;
     if (!probe) {
-        if (at && has_error(check_sampler(*plan.input.format, plan.sampler)))
+        if (at && !is_accepted(*inspection.sampled_shape.format, inspection.sampler))
             return empty_state(icon::warning, "CUDA refuses this sampler", "The log says why.");
         return empty_state(icon::crosshairs, "Why did tex2D return that?",
                            "Shift-click the picture, inside it or outside, or type coordinates "

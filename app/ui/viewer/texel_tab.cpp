@@ -65,7 +65,7 @@ void plot_trail(std::span<const TrailPoint> trail, const Format& format, const S
 }
 
 void draw_trail(const Model& model) {
-    const Inspection& inspection = model.snapshot->inspection;
+    const Inspection& inspection = *model.inspection;
     const std::vector<TrailPoint>& trail = inspection.trail;
     if (trail.size() < 2) return empty_state(icon::chart, "No plot yet", "Run some steps.");
     plot_trail(trail, *inspection.sides[right].shape.format, model.view.shading, remaining_area(),
@@ -74,7 +74,7 @@ void draw_trail(const Model& model) {
 }
 
 void draw_texel_tab(Model& model, const std::function<void()>& draw_plot) {
-    const auto& sides = model.snapshot->inspection.sides;
+    const auto& sides = model.inspection->sides;
     const bool pinned = sides[left].pin || sides[right].pin;
     const auto readout_on = [&](Side side) -> const std::optional<Readout>& {
         return pinned ? sides[side].pin : sides[side].hover;

@@ -61,6 +61,8 @@ struct Shading {
 
 struct ViewSettings {
     Shading shading;
+    /// The left pane's own, where one range would leave a pane black. It is not saved.
+    std::optional<Range> left_range;
     bool follow_range = false;  // fit the range again in every frame
     Camera camera;
     bool camera_on_left = false;  // matters only for textures of different sizes
@@ -72,6 +74,11 @@ struct ViewSettings {
     bool running = true;
     bool operator==(const ViewSettings&) const = default;
 
+    Shading shading_of(Side side) const {
+        Shading own = shading;
+        if (side == left && left_range) own.range = left_range;
+        return own;
+    }
     Side leading_side() const { return camera_on_left ? left : right; }
 };
 

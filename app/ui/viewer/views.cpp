@@ -24,7 +24,7 @@ Camera fitted_camera(const ViewSettings& view, Size size, const std::array<Rect,
 
 /// A pane with no picture has the other's size.
 Size shown_size(const Model& model, Side side) {
-    const std::array<SideInspection, 2>& sides = model.snapshot->inspection.sides;
+    const std::array<SideInspection, 2>& sides = model.inspection->sides;
     if (sides[side].absence.empty()) return sides[side].shape.size;
     const SideInspection& other = sides[side == left ? right : left];
     return other.absence.empty() ? other.shape.size : Size{};
@@ -56,11 +56,11 @@ void handle_pointer(Model& model, Side side, const Projection& projection) {
     const auto [x, y] = projection.to_texels(io.MousePos + ImVec2(0.5F, 0.5F));
     const Point texel{static_cast<int>(std::floor(std::clamp(x, -1e7, 1e7))),
                       static_cast<int>(std::floor(std::clamp(y, -1e7, 1e7)))};
-    const Size size = model.snapshot->inspection.sides[side].shape.size;
-    model.hover = texel;
-    model.hovered_side = side;
+    const Size size = model.inspection->sides[side].shape.size;
+    model.panes.hover = texel;
+    model.panes.hovered_side = side;
     if (size.contains(texel))
-        model.mouse = {static_cast<float>(x), static_cast<float>(y), io.MouseDown[0]};
+        model.panes.mouse = {static_cast<float>(x), static_cast<float>(y), io.MouseDown[0]};
 
     const auto take_lead = [&] {
         camera = projection.camera;
@@ -70,8 +70,9 @@ void handle_pointer(Model& model, Side side, const Projection& projection) {
     const bool active = ImGui::IsItemActive();
     if (active &&
         ((io.MouseDown[1] && model.view.tab == Tab::sampler) || (io.MouseDown[0] && io.KeyShift))) {
-        const Plan& plan = model.snapshot->plan;
-        const Size scale = plan.sampler.normalized ? plan.input.size : Size{1, 1};
+        const Size scale = model.inspection->sampler.normalized
+                               ? model.inspection->sampled_shape.size
+                               : Size{1, 1};
         model.view.probe = {static_cast<float>(x / scale.width),
                             static_cast<float>(y / scale.height)};
         model.view.tab = Tab::sampler;
@@ -118,32 +119,30 @@ void draw_status(std::string_view status, const Rect& picture) {
 
 }  // namespace
 
-void Views::refresh(Model& model, Engine& engine, const std::array<Rect, 2>& pictures) {
+void Views::refresh(Model& model, const TextureLender& lend, const std::array<Rect, 2>& pictures) {
     const float density = ImGui::GetIO().DisplayFramebufferScale.x;
-    is_current_ = engine.borrow_textures([&](const std::array<Presented, 2>& presented) {
+    is_current_ = lend([&](const std::array<Presented, 2>& presented) {
         bool drew = false;
         for (const Side side : {left, right}) {
             if (presented[side].shape.format == nullptr) continue;
             const ImVec2 pixels = pictures[side].size() * density;
-            PaneScene scene{presented[side],
-                            {},
-                            0,
-                            {},
-                            model.view.shading,
-                            camera_of(model, side, pictures),
-                            {static_cast<int>(pixels.x), static_cast<int>(pixels.y)}};
+            PaneScene scene{.subject = presented[side],
+                            .shading = model.view.shading_of(side),
+                            .camera = camera_of(model, side, pictures),
+                            .pixels = {static_cast<int>(pixels.x), static_cast<int>(pixels.y)}};
             scene.camera.zoom *= density;
-            scene.marks_are_changes = model.shows_capture;
+            scene.marks_are_changes = model.inspection->marks_are_changes;
             if (scene.subject.texels.name == 0) scene.subject.texels.region = {};
-            const Inspection& inspection = model.snapshot->inspection;
+            const Inspection& inspection = *model.inspection;
             if (side == right && scene.shading.difference && inspection.difference) {
                 scene.other = presented[left];
+                scene.compared_channels = inspection.difference->channels;
                 scene.largest_difference = inspection.difference->largest;
             }
             scene.enlarges_non_finite =
-                scene.shading.non_finite && holds_non_finite(*model.snapshot, side);
+                scene.shading.non_finite && holds_non_finite(inspection.sides[side]);
             if (scene.shading.surround && inspection.sides[side].texture == inspection.sampled)
-                scene.surround = model.snapshot->plan.sampler;
+                scene.surround = model.inspection->sampler;
             model.attempt([&] { drew = renderer_.draw(scene, canvases_[side]) || drew; });
         }
         if (drew) glFinish();
@@ -154,7 +153,7 @@ void Views::draw_picture(const Model& model, Side side, const Projection& projec
     const Rect& area = projection.area;
     ImDrawList& draw = *ImGui::GetWindowDrawList();
     const std::optional<PaneScene>& scene = canvases_[side].scene;
-    const bool is_blank = !scene || !model.snapshot->inspection.sides[side].absence.empty();
+    const bool is_blank = !scene || !model.inspection->sides[side].absence.empty();
     if (is_blank || !is_current_) draw.AddRectFilled(area.min, area.max, color::backdrop);
     if (is_blank) return;
     const double half_width = scene->pixels.width / 2.0 / scene->camera.zoom;
@@ -165,14 +164,14 @@ void Views::draw_picture(const Model& model, Side side, const Projection& projec
         projection.to_screen(scene->camera.x + half_width, scene->camera.y + half_height)};
     const Rect& where = is_current_ ? area : moved;
     draw.AddImage(texture_id(canvases_[side].canvas.texture().name()), where.min, where.max);
-    if (model.snapshot->inspection.sides[side].shape.format != nullptr)
+    if (model.inspection->sides[side].shape.format != nullptr)
         draw_overlays(model, side, projection);
 }
 
-void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas,
+void Views::draw(Model& model, const TextureLender& lend, const std::array<Rect, 2>& areas,
                  const PaneCaptions& captions) {
-    model.hover.reset();
-    model.mouse = {};
+    model.panes.hover.reset();
+    model.panes.mouse = {};
     std::array<Rect, 2> pictures = areas;
     for (Rect& picture : pictures) picture.min.y += px(30);
     for (const Side side : {left, right}) {
@@ -189,10 +188,10 @@ void Views::draw(Model& model, Engine& engine, const std::array<Rect, 2>& areas,
     const Side wider = pictures[left].size().x > pictures[right].size().x ? left : right;
     for (const Side side : {left, right}) {
         const Camera camera = camera_of(model, side, pictures);
-        model.visible[side] = Projection{pictures[wider], camera}.visible();
-        model.wants_cells[side] = camera.zoom >= zoom_for_values(1);
+        model.panes.visible[side] = Projection{pictures[wider], camera}.visible();
+        model.panes.shows_cells[side] = camera.zoom >= zoom_for_values(1);
     }
-    refresh(model, engine, pictures);
+    refresh(model, lend, pictures);
 
     for (const Side side : {left, right}) {
         ImGui::PushClipRect(pictures[side].min, pictures[side].max, true);

@@ -4,10 +4,12 @@
 
 #include <utility>
 
+#include "core/error.h"
 #include "platform/files.h"
 #include "trace/capture/reader.h"
-#include "ui/viewer/panels.h"
-#include "ui/widgets/dialogs.h"
+#include "ui/widgets/format_picker.h"
+#include "ui/widgets/modal.h"
+#include "ui/widgets/widgets.h"
 
 namespace texscope::ui {
 namespace fs = std::filesystem;
@@ -318,9 +320,16 @@ bool FileDialog::draw_contents() {
     return stays && (!accepted || accept());
 }
 
-void FileDialog::draw(Model& model) {
-    if (model.file_request) {
-        request_ = std::exchange(model.file_request, std::nullopt);
+void FileDialog::abandon() {
+    next_.reset();
+    is_abandoned_ = true;
+    if (request_) request_->on_cancel = nullptr;
+}
+
+void FileDialog::draw() {
+    if (next_) {
+        request_ = std::exchange(next_, std::nullopt);
+        is_abandoned_ = false;
         const fs::path suggested = request_->suggested;
         std::error_code ignored;
         typed_folder_.clear();
@@ -330,7 +339,8 @@ void FileDialog::draw(Model& model) {
         name_ = suggested.filename();
         confirmed_.clear();
     }
-    if (!request_ || modal("file", request_->title, 640, [this] { return draw_contents(); }))
+    if (!request_ ||
+        modal("file", request_->title, 640, [this] { return !is_abandoned_ && draw_contents(); }))
         return;
     if (request_->on_cancel) request_->on_cancel();
     request_.reset();

@@ -1,14 +1,19 @@
 // Choosing a file to open or to save. It is our own, as the desktop's would need a toolkit.
 #pragma once
 
-#include "ui/shell/model.h"
+#include <filesystem>
+
+#include "ui/widgets/file_request.h"
 
 namespace texscope::ui {
 
 class FileDialog {
   public:
-    /// Takes up the model's request, if it has one.
-    void draw(Model& model);
+    /// From the next draw on, so one choice can lead to another.
+    void open(FileRequest request) { next_ = std::move(request); }
+    /// Without telling whoever asked, who may be gone.
+    void abandon();
+    void draw();
 
   private:
     struct Entry {
@@ -39,7 +44,9 @@ class FileDialog {
     bool accept_part_of_name(const std::filesystem::path& path);
     void draw_raw_layout();
 
+    std::optional<FileRequest> next_;
     std::optional<FileRequest> request_;
+    bool is_abandoned_ = false;
     std::filesystem::path folder_;  // that typed names start from
     std::string typed_folder_;      // up to the last slash of what was typed
     std::filesystem::path listed_folder_;

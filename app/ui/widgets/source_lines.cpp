@@ -15,9 +15,14 @@ std::map<int, const Finding*> findings_by_line(std::span<const Finding> findings
                                                const std::string& file) {
     std::map<int, const Finding*> found;
     for (const Finding& finding : findings) {
-        if (finding.where.file != file || finding.rule == Rule::binding_guessed) continue;
-        const Finding*& kept = found[finding.where.line];
-        if (kept == nullptr || finding.severity > kept->severity) kept = &finding;
+        if (finding.rule == Rule::binding_guessed) continue;
+        const auto mark = [&](const SourceLine& line) {
+            if (line.file != file) return;
+            const Finding*& kept = found[line.line];
+            if (kept == nullptr || finding.severity > kept->severity) kept = &finding;
+        };
+        mark(finding.where);
+        for (const SourceLine& other : finding.other_lines) mark(other);
     }
     return found;
 }

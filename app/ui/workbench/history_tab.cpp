@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include "core/image/value_text.h"
-#include "ui/viewer/panels.h"
+#include "ui/workbench/panels.h"
 
 namespace texscope::ui {
 namespace {
 
-void line_link(Model& model, const SourceLine& where) {
+void line_link(WorkbenchModel& model, const SourceLine& where) {
     text(fmt::format("line {}", where.line), color::accent);
     if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
     if (ImGui::IsItemClicked()) model.show_line(where);
@@ -14,8 +14,8 @@ void line_link(Model& model, const SourceLine& where) {
 
 }  // namespace
 
-void draw_history_tab(Model& model) {
-    const std::optional<TexelHistory>& history = model.snapshot->inspection.history;
+void draw_history_tab(WorkbenchModel& model) {
+    const std::optional<TexelHistory>& history = model.inspection->history;
     if (!history)
         return empty_state(icon::history, "Who wrote this texel?",
                            "Right-click an output texel to see the thread and the line that wrote "

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "compile/builtins.h"
-#include "ui/viewer/panels.h"
+#include "ui/workbench/panels.h"
 
 namespace texscope::ui {
 namespace {
@@ -18,7 +18,7 @@ void list_field(const char* label, const std::string& name, std::vector<std::str
     }
 }
 
-void draw_entry(Model& model, const Compilation& compilation) {
+void draw_entry(WorkbenchModel& model, const Compilation& compilation) {
     std::string& entry = model.settings.kernel.entry;
     const std::string running =
         entry.empty() && compilation.program ? compilation.program->signature.entry : entry;
@@ -50,7 +50,7 @@ void draw_entry(Model& model, const Compilation& compilation) {
 
 }  // namespace
 
-void draw_kernel_section(Model& model) {
+void draw_kernel_section(WorkbenchModel& model) {
     if (!section("Kernel")) return;
     const std::string source = model.settings.kernel.source;
     form_row("Source");
@@ -68,12 +68,12 @@ void draw_kernel_section(Model& model) {
         draw_entry(model, *compilation);
 }
 
-void draw_launch_section(Model& model) {
+void draw_launch_section(WorkbenchModel& model) {
     if (!section("Launch", false)) return;
     Settings& settings = model.settings;
     const LaunchShape& launch = model.snapshot->plan.launch;
     const auto size_field = [&](const char* label, const std::string& key,
-                                const std::optional<Size>& chosen, Size in_effect,
+                                const std::optional<Size>& chosen, Dim3 in_effect,
                                 std::string_view tooltip) {
         form_row(label);
         if (const auto typed = text_field(key, chosen ? to_string(*chosen) : "", tooltip,
@@ -94,15 +94,18 @@ void draw_launch_section(Model& model) {
                "folder; folder");
     list_field("Defines", "defines", settings.kernel.defines,
                "Macros, as -D; separate them with semicolons", "NAME=VALUE; NAME");
+    list_field("Undefined", "undefines", settings.kernel.undefines,
+               "Macros that are not defined, by a missing header either, as -U", "NAME; NAME");
 }
 
-void draw_checks_section(Model& model) {
+void draw_checks_section(WorkbenchModel& model) {
     if (!section("Checks", false)) return;
     Settings& settings = model.settings;
-    ImGui::Checkbox("Check every access", &settings.checks);
+    ImGui::Checkbox("Check the kernel", &settings.checks);
     describe("checks",
              "Intercept tex2D, surf2Dread and surf2Dwrite, to name mistakes and record texel "
-             "history. The results are the same.");
+             "history. Of plain pointers, only overruns and unwritten texels are found. The "
+             "results are the same.");
     ImGui::Checkbox("Pause on the first error", &settings.pause_on_error);
     describe("pause_on_error", "Stop after the frame in which a check first finds an error");
     form_row("Time limit");

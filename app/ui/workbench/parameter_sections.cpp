@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "ui/viewer/panels.h"
+#include "ui/workbench/panels.h"
 
 namespace texscope::ui {
 namespace {
@@ -22,7 +22,7 @@ std::string numbers_text(const Parameter& parameter, const std::vector<double>& 
 }
 
 /// While a slider moves, the settings are ahead of the engine's plan.
-std::vector<double> current_numbers(const Model& model, const Parameter& parameter,
+std::vector<double> current_numbers(const WorkbenchModel& model, const Parameter& parameter,
                                     const Binding& binding) {
     const auto set = model.settings.values.find(parameter.name);
     if (set == model.settings.values.end()) return binding.numbers;
@@ -76,7 +76,7 @@ bool edit_numbers(const Parameter& parameter, std::vector<double>& numbers) {
     return changed;
 }
 
-void draw_value(Model& model, const Parameter& parameter, const Binding& binding) {
+void draw_value(WorkbenchModel& model, const Parameter& parameter, const Binding& binding) {
     form_row(parameter.name);
     std::map<std::string, std::string>& values = model.settings.values;
     const std::string& description = parameter.annotation.description;
@@ -99,7 +99,7 @@ void draw_value(Model& model, const Parameter& parameter, const Binding& binding
     }
 }
 
-void draw_binding(Model& model, const Parameter& parameter, const Binding& binding) {
+void draw_binding(WorkbenchModel& model, const Parameter& parameter, const Binding& binding) {
     form_row(parameter.name);
     Settings& settings = model.settings;
     const auto bind = [&settings, name = parameter.name](std::string_view to) {
@@ -123,19 +123,18 @@ void draw_binding(Model& model, const Parameter& parameter, const Binding& bindi
               }
               if (parameter.kind != Kind::value &&
                   option({"file…", "A further input"}, binding.role == Role::file)) {
-                  model.file_request = {
-                      "Open a picture for " + parameter.name,
-                      false,
-                      {},
-                      false,
-                      [bind](const std::string& path, const auto& /*raw*/) { bind(path); }};
+                  model.shell.ask_for_file(
+                      {.title = "Open a picture for " + parameter.name,
+                       .on_choice = [bind](const std::string& path, const auto& /*raw*/) {
+                           bind(path);
+                       }});
               }
           });
 }
 
 }  // namespace
 
-void draw_parameter_sections(Model& model) {
+void draw_parameter_sections(WorkbenchModel& model) {
     const Snapshot& snapshot = *model.snapshot;
     const std::vector<Binding>& bindings = snapshot.plan.bindings;
     if (section("Parameters")) {

@@ -8,42 +8,57 @@
 
 namespace texscope::ui {
 
-void SourcePanel::follow_source(Model& model) {
+void SourcePanel::turn_to(const WorkbenchModel& model, const std::string& file, int line) {
+    file_ = file;
+    is_header_ = file != kernel_file_name(model.settings.kernel) && file_stamp(file) != 0;
+    header_stamp_ = 0;
+    marked_line_ = 0;
+    line_to_reveal_ = std::max(1, line);
+    reveal_frames_ = 2;
+}
+
+bool SourcePanel::is_read_only(const KernelChoice& kernel) const {
+    return kernel.edited_text &&
+           (is_header_ ? !is_edited_header(kernel, file_) : !kernel.edited_header.empty());
+}
+
+void SourcePanel::follow_source(WorkbenchModel& model) {
     const KernelChoice& kernel = model.settings.kernel;
-    const std::string main_file = kernel_file_name(kernel);
     const Compilation* compilation = model.snapshot->compilation.get();
     const bool compiled = compilation != nullptr && compilation->request.kernel == kernel;
-    if (compiled && source_shown_ != kernel.source) {
-        source_shown_ = kernel.source;
-        is_header_ = false;
-        marked_line_ = 0;
-        line_to_reveal_ =
-            compilation->program && compilation->program->signature.where.file == main_file
-                ? compilation->program->signature.where.line
-                : 1;
-        reveal_frames_ = 2;
+    if (compiled && kernel_shown_ != std::array{kernel.source, kernel.entry}) {
+        kernel_shown_ = {kernel.source, kernel.entry};
+        const SourceLine start = compilation->program ? compilation->program->signature.where
+                                                      : SourceLine{kernel.edited_file(), 1};
+        turn_to(model, start.file, start.line);
+    }
+    if (const SourceFocus& focus = model.source_focus();
+        std::exchange(focus_revision_, focus.revision) != focus.revision) {
+        turn_to(model, focus.where.file, focus.where.line - 3);
+        marked_line_ = focus.where.line;
     }
     std::optional<std::string> replacement;
-    if (const std::optional<SourceLine> wanted = std::exchange(model.line_to_show, std::nullopt)) {
-        is_header_ = wanted->file != main_file &&
-                     model.attempt([&] { replacement = read_text_file(wanted->file); });
-        file_ = wanted->file;
-        marked_line_ = wanted->line;
-        line_to_reveal_ = std::max(1, wanted->line - 3);
-        reveal_frames_ = 2;
+    if (!is_header_) {
+        file_ = kernel_file_name(kernel);
+        if (compiled) replacement = compilation->source_text;
+        if (kernel.edited_text && kernel.edited_header.empty()) replacement = kernel.edited_text;
+    } else if (is_edited_header(kernel, file_)) {
+        replacement = kernel.edited_text;
+        header_stamp_ = 0;
+    } else if (const u64 stamp = file_stamp(file_);
+               stamp != 0 && std::exchange(header_stamp_, stamp) != stamp) {
+        is_header_ = model.attempt([&] { replacement = read_text_file(file_); });
     }
-    if (!is_header_) file_ = main_file;
-    if (!is_header_ && (kernel.edited_text || compiled))
-        replacement = kernel.edited_text ? *kernel.edited_text : compilation->source_text;
     if (!replacement || (*replacement == text_ && lines_.count() > 0)) return;
     text_ = std::move(*replacement);
     ++editor_generation_;
     lines_.index(text_);
 }
 
-void SourcePanel::draw_header(Model& model) {
+void SourcePanel::draw_header(WorkbenchModel& model) {
     const Snapshot& snapshot = *model.snapshot;
-    const bool is_own = model.has_own_file();
+    const KernelChoice& kernel = model.settings.kernel;
+    const bool is_own = is_header_ || model.has_own_file();
     const bool edited = model.settings.kernel.edited_text.has_value();
     const bool conflict = model.edits_conflict();
     std::pair<std::string_view, ImU32> state{
@@ -52,16 +67,20 @@ void SourcePanel::draw_header(Model& model) {
     if (snapshot.program && snapshot.compilation && !snapshot.compilation->program)
         state = {"the last good version runs", color::error};
     if (conflict) state = {"also changed on disk", color::error};
-    if (is_header_) state = {"a header; edit it elsewhere", color::faint};
+    if (is_read_only(kernel)) state = {"another file has unsaved edits", color::warning};
     ImGui::AlignTextToFramePadding();
     text(fitted(std::filesystem::path(file_).filename().string(), px(170)));
     describe("source_file", file_);
     ImGui::SameLine();
     text(state.first, state.second);
-    if (is_header_) {
-        align_right(button_width("Back to the kernel"));
-        if (flat_button("Back to the kernel", color::accent)) is_header_ = false;
-        return;
+    if (is_read_only(kernel) || (is_header_ && !edited)) {
+        const std::string other =
+            is_header_ && !edited ? kernel_file_name(kernel) : kernel.edited_file();
+        const std::string label =
+            "To " + fitted(std::filesystem::path(other).filename().string(), px(120));
+        align_right(button_width(label));
+        if (flat_button(label + "###other_file", color::accent)) turn_to(model, other, 1);
+        return describe("other_source", other);
     }
     const bool copies = !is_own || !edited;
     const char* const save_label = copies ? "Save a copy" : (conflict ? "Overwrite" : "Save");
@@ -96,7 +115,7 @@ void SourcePanel::draw_cursor(float gutter) {
 
 /// ImGui's own editor does the editing with invisible text, over our highlighted copy. It is as
 /// large as its contents, so that only the window around both scrolls.
-void SourcePanel::draw_editor(Model& model) {
+void SourcePanel::draw_editor(WorkbenchModel& model) {
     const FontScope font(fonts().mono);
     const float height = ImGui::GetTextLineHeight();
     const float gutter = lines_.gutter();
@@ -119,7 +138,8 @@ void SourcePanel::draw_editor(Model& model) {
     };
     const ImGuiInputTextFlags flags =
         ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways |
-        ImGuiInputTextFlags_NoHorizontalScroll | (is_header_ ? ImGuiInputTextFlags_ReadOnly : 0);
+        ImGuiInputTextFlags_NoHorizontalScroll |
+        (is_read_only(model.settings.kernel) ? ImGuiInputTextFlags_ReadOnly : 0);
     const std::string before = text_;
     const bool changed =
         ImGui::InputTextMultiline("##source", &text_, size, flags, track_cursor, &cursor_);
@@ -131,14 +151,15 @@ void SourcePanel::draw_editor(Model& model) {
     if (changed && !active) text_ = before;
     if (changed) lines_.index(text_);
     if (changed && active) {
-        model.edit_source(before, text_);
-        model.last_keystroke = ImGui::GetTime();
+        model.edit_source(
+            is_header_ ? std::filesystem::path(file_).lexically_normal().string() : "", before,
+            text_);
         marked_line_ = 0;
     }
     if (active) draw_cursor(gutter);
 }
 
-void SourcePanel::draw(Model& model) {
+void SourcePanel::draw(WorkbenchModel& model) {
     follow_source(model);
     if (lines_.count() == 0) return empty_state(icon::file, "Compiling…", "");
     draw_header(model);

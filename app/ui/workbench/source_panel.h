@@ -1,27 +1,34 @@
 // The kernel's source, highlighted and editable, with findings in the margin.
 #pragma once
 
-#include "ui/shell/model.h"
 #include "ui/widgets/source_lines.h"
+#include "ui/workbench/workbench_model.h"
 
 namespace texscope::ui {
 
 class SourcePanel {
   public:
-    void draw(Model& model);
+    void draw(WorkbenchModel& model);
     /// The line that was last brought into view.
     int marked_line() const { return marked_line_; }
+    const std::string& file() const { return file_; }
 
   private:
-    void follow_source(Model& model);
-    void draw_header(Model& model);
-    void draw_editor(Model& model);
+    void follow_source(WorkbenchModel& model);
+    /// Scrolls to `line`, which is in the kernel's own file or in a header.
+    void turn_to(const WorkbenchModel& model, const std::string& file, int line);
+    /// Only one file can have unsaved edits.
+    bool is_read_only(const KernelChoice& kernel) const;
+    void draw_header(WorkbenchModel& model);
+    void draw_editor(WorkbenchModel& model);
     void draw_cursor(float gutter);
 
-    std::string file_;        // the one that is shown
-    bool is_header_ = false;  // headers are shown, and edited elsewhere
+    std::string file_;  // the one that is shown
+    bool is_header_ = false;
+    u64 header_stamp_ = 0;
+    u64 focus_revision_ = 0;
     std::string text_;
-    std::string source_shown_;  // of the kernel, to notice another
+    std::array<std::string, 2> kernel_shown_;  // its source and entry, to notice another
     SourceLines lines_;
     int editor_generation_ = 0;  // ImGui keeps its own copy of an active field until its id changes
     int cursor_ = 0;

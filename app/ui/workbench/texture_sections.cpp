@@ -1,12 +1,13 @@
 // The sidebar's Device, Texture and Sampler sections.
 #include <fmt/format.h>
 
-#include "ui/viewer/panels.h"
+#include "ui/widgets/format_picker.h"
+#include "ui/workbench/panels.h"
 
 namespace texscope::ui {
 namespace {
 
-void size_picker(Model& model, const std::string& key, const std::optional<Size>& chosen,
+void size_picker(WorkbenchModel& model, const std::string& key, const std::optional<Size>& chosen,
                  Size in_effect, const std::string& automatic) {
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(24));
     if (const auto typed =
@@ -28,7 +29,8 @@ void size_picker(Model& model, const std::string& key, const std::optional<Size>
     });
 }
 
-void address_picker(const std::string& name, Address& mode, bool normalized, float width) {
+bool address_picker(const std::string& name, Address& mode, bool normalized, float width) {
+    const Address before = mode;
     const char* const meanings[] = {"cudaAddressModeWrap: the texture repeats",
                                     "cudaAddressModeClamp: the edge texels go on",
                                     "cudaAddressModeMirror: the texture repeats, mirrored",
@@ -48,12 +50,13 @@ void address_picker(const std::string& name, Address& mode, bool normalized, flo
                   if (option({std::string(name_of(one)), tooltip}, one == mode)) mode = one;
               }
           });
+    return mode != before;
 }
 
-void draw_border(Settings& settings) {
-    auto border = bits_as<std::array<float, 4>>(settings.border_bits);
+void draw_border(SamplerChoice& choice) {
+    const std::span<float> border = choice.fields.border;
     const bool used =
-        settings.address_x == Address::border || settings.address_y == Address::border;
+        choice.fields.address_x == Address::border || choice.fields.address_y == Address::border;
     form_row("Border");
     ImGui::BeginDisabled(!used);
     ImGui::PushStyleVar(ImGuiStyleVar_ItemInnerSpacing, {px(2), px(2)});
@@ -71,34 +74,26 @@ void draw_border(Settings& settings) {
                                     ImGuiColorEditFlags_AlphaBar | ImGuiColorEditFlags_NoTooltip) ||
               changed;
     ImGui::EndDisabled();
-    if (changed) settings.border_bits = bits_as<std::array<u32, 4>>(border);
+    if (changed) choice.chosen |= SamplerChoice::border;
+}
+
+void draw_own_samplers(Settings& settings) {
+    for (const auto& [name, own] : std::map(settings.own_samplers)) {
+        const std::string words =
+            fmt::format("{}: {}, {}{}", printable(name), name_of(own.filter),
+                        name_of(own.address_x), own.normalized ? ", normalized" : "");
+        if (flat_button(fmt::format("{}  {}###own.{}", icon::reset,
+                                    fitted(words, ImGui::GetContentRegionAvail().x - px(40)),
+                                    name)))
+            settings.own_samplers.erase(name);
+        describe("own_sampler." + name,
+                 "This texture has a sampler of its own. Click to give it the one above.");
+    }
 }
 
 }  // namespace
 
-void format_picker(const std::string& name, const Format* chosen, const Format* in_effect,
-                   std::string_view automatic, const std::function<void(const Format*)>& choose) {
-    combo(name, (chosen != nullptr ? chosen : in_effect)->name,
-          "The GL internal format, and with it the cudaChannelFormatDesc", [&] {
-              if (!automatic.empty() && option({std::string(automatic)}, chosen == nullptr))
-                  choose(nullptr);
-              for (const Format& format : all_formats()) {
-                  if (format.channels() > 1 && format.layout.numeric != Numeric::srgb)
-                      ImGui::SameLine();
-                  const std::string tooltip =
-                      fmt::format("{} a texel. Surfaces hold {}; tex2D returns {}.{}",
-                                  count_of(format.texel_bytes(), "byte"), format.storage_type(),
-                                  fetch_type(format, natural_read_mode(format)),
-                                  format.layout.numeric == Numeric::snorm
-                                      ? " CUDA does not register it, so on a GPU it is staged."
-                                      : "");
-                  if (option({std::string(format.name), tooltip}, &format == chosen, px(96)))
-                      choose(&format);
-              }
-          });
-}
-
-void draw_device_section(Model& model) {
+void draw_device_section(WorkbenchModel& model) {
     if (!section("Device")) return;
     const Snapshot& snapshot = *model.snapshot;
     form_row("Runs on");
@@ -126,11 +121,11 @@ void draw_device_section(Model& model) {
     }
 }
 
-void draw_texture_section(Model& model) {
+void draw_texture_section(WorkbenchModel& model) {
     if (!section("Texture")) return;
     Settings& settings = model.settings;
     const Plan& plan = model.snapshot->plan;
-    form_row("Input");
+    form_row("Start from");
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(30));
     combo("input", std::filesystem::path(settings.input.name).filename().string(),
           "What the input holds after a reset", [&] {
@@ -143,15 +138,14 @@ void draw_texture_section(Model& model) {
     if (ImGui::Button(icon::open, {px(28), 0})) model.ask_to_open();
     describe("open", "Open an image, a kernel or a workspace (Ctrl+O)");
     form_row("Format");
-    format_picker("format", settings.format, plan.input.format, "The input's own",
-                  [&](const Format* format) {
-                      settings.format = format;
-                      model.view.shading.range.reset();
-                      // What suited the last format may be refused for this one.
-                      settings.read_mode.reset();
-                      if (settings.filter == FilterChoice::linear)
-                          settings.filter = FilterChoice::automatic;
-                  });
+    format_picker(
+        "format", settings.format, plan.input.format, "The input's own", [&](const Format* format) {
+            settings.format = format;
+            model.view.shading.range.reset();
+            // What suited the last format may be refused for this one.
+            model.set("read_mode", "");
+            settings.sampler.filter_is_auto = settings.sampler.fields.filter == Filter::linear;
+        });
     form_row("Size");
     size_picker(model, "size", settings.size, plan.input.size, "The input's own");
 
@@ -174,7 +168,7 @@ void draw_texture_section(Model& model) {
     size_picker(model, "output_size", settings.output_size, plan.output.size, "As the input");
 }
 
-void draw_sampler_section(Model& model) {
+void draw_sampler_section(WorkbenchModel& model) {
     if (!section("Sampler")) return;
     Settings& settings = model.settings;
     const Format& format = *model.snapshot->plan.input.format;
@@ -188,23 +182,25 @@ void draw_sampler_section(Model& model) {
          "cudaTextureDesc::filterMode = cudaFilterModeLinear: four texels, weighted in 256ths",
          why_refused(format, sampler.read_mode, Filter::linear)}};
     // During a slow launch the settings are ahead of the engine's plan.
-    const bool is_linear = settings.filter == model.snapshot->settings.filter
-                               ? sampler.filter == Filter::linear
-                               : settings.filter != FilterChoice::point;
-    if (const auto picked = segmented("filter", filters, is_linear ? 1 : 0)) {
-        settings.filter = *picked == 0 ? FilterChoice::point : FilterChoice::automatic;
-    }
+    SamplerChoice& choice = settings.sampler;
+    const bool is_linear =
+        (choice == model.snapshot->settings.sampler ? sampler : choice.fields).filter ==
+        Filter::linear;
+    if (const auto picked = segmented("filter", filters, is_linear ? 1 : 0))
+        model.set("filter", *picked == 0 ? "point" : "auto");
     form_row("Address");
     const float half = (ImGui::GetContentRegionAvail().x - px(2)) / 2;
-    address_picker("address_x", settings.address_x, settings.normalized, half);
+    if (address_picker("address_x", choice.fields.address_x, choice.fields.normalized, half))
+        choice.chosen |= SamplerChoice::address;
     ImGui::SameLine(0, px(2));
-    address_picker("address_y", settings.address_y, settings.normalized, half);
+    if (address_picker("address_y", choice.fields.address_y, choice.fields.normalized, half))
+        choice.chosen |= SamplerChoice::address;
     form_row("Coordinates");
     const Choice scales[] = {
         {"texels", "cudaTextureDesc::normalizedCoords = 0: x runs from 0 to the width"},
         {"normalized", "cudaTextureDesc::normalizedCoords = 1: x runs from 0 to 1"}};
-    if (const auto picked = segmented("coordinates", scales, settings.normalized ? 1 : 0))
-        settings.normalized = *picked == 1;
+    if (const auto picked = segmented("coordinates", scales, choice.fields.normalized ? 1 : 0))
+        model.set("normalized", *picked == 1 ? "true" : "false");
     form_row("Read mode");
     const Choice modes[] = {
         {"element", "cudaTextureDesc::readMode = cudaReadModeElementType: the stored type"},
@@ -212,13 +208,14 @@ void draw_sampler_section(Model& model) {
          "cudaTextureDesc::readMode = cudaReadModeNormalizedFloat: integers as floats from 0 to 1, "
          "or from -1 to 1",
          why_refused(format, ReadMode::normalized)}};
-    if (const auto picked =
-            segmented("read_mode", modes,
-                      static_cast<std::size_t>(settings.read_mode.value_or(sampler.read_mode)))) {
-        settings.read_mode = static_cast<ReadMode>(*picked);
-        if (settings.filter == FilterChoice::linear) settings.filter = FilterChoice::automatic;
+    const ReadMode mode =
+        (choice.has_chosen(SamplerChoice::read_mode) ? choice.fields : sampler).read_mode;
+    if (const auto picked = segmented("read_mode", modes, static_cast<std::size_t>(mode))) {
+        model.set("read_mode", name_of(static_cast<ReadMode>(*picked)));
+        choice.filter_is_auto = choice.fields.filter == Filter::linear;
     }
-    draw_border(settings);
+    draw_border(choice);
+    draw_own_samplers(settings);
 }
 
 }  // namespace texscope::ui

@@ -2,7 +2,7 @@
 
 #include "core/limits.h"
 #include "ui/shell/menus.h"
-#include "ui/viewer/panels.h"
+#include "ui/workbench/panels.h"
 
 namespace texscope::ui {
 namespace {
@@ -17,7 +17,40 @@ bool action_button(const std::string& name, const char* symbol, const char* labe
     return pressed;
 }
 
-void draw_transport_controls(Model& model) {
+void draw_file_items(WorkbenchModel& model) {
+    if (menu_item("Open reference…")) {
+        model.shell.ask_for_file(
+            {.title = "Open a picture to compare the output with",
+             .on_choice = [&model](const std::string& path, const auto& /*raw*/) {
+                 model.settings.reference = path;
+                 model.view.textures[left] = reference_key;
+                 model.view.shading.difference = true;
+             }});
+    }
+    if (!model.settings.missing_files.empty() && menu_item("Find missing files…"))
+        model.check_files();
+    if (!model.settings.reference.empty() && menu_item("Close reference"))
+        model.settings.reference.clear();
+    if (model.visit.own_setup && menu_item("Back to your own set-up")) model.end_visit();
+    ImGui::Separator();
+    if (menu_item("Save kernel as…")) model.save_source(SourceSave::as_copy);
+    if (menu_item("Save workspace", "Ctrl+Shift+S")) model.save_workspace_as(false);
+    if (menu_item("Save workspace as…")) model.save_workspace_as(true);
+    const std::string busy = model.is_exporting() ? "An export is being written." : "";
+    if (menu_item("Export as a runtime API program…", nullptr, busy))
+        model.ask_to_export(CudaApi::runtime);
+    if (menu_item("Export as a driver API program…", nullptr, busy))
+        model.ask_to_export(CudaApi::driver);
+}
+
+void draw_view_items(WorkbenchModel& model) {
+    const char* const why_not = model.snapshot->device.target.is_cpu()
+                                    ? "Choose a CUDA device first: this is the CPU."
+                                    : "";
+    if (menu_item("Compare with CPU", nullptr, why_not)) model.compare_with_cpu();
+}
+
+void draw_transport_controls(WorkbenchModel& model) {
     const Snapshot& snapshot = *model.snapshot;
     ImGui::SameLine(0, px(16));
     if (toggle_button(fmt::format("{}  {}###run", model.view.running ? icon::pause : icon::play,
@@ -29,7 +62,7 @@ void draw_transport_controls(Model& model) {
     if (action_button("step", icon::step, "Step", "Launch the kernel once (.)")) model.step();
     if (action_button("reset", icon::reset, "Reset",
                       "Load the input again, clear the output and go back to step 0 (R)"))
-        model.commands.emplace_back(command::Reset{});
+        model.send(command::Reset{});
     const std::string why_no_swap =
         snapshot.plan.can_swap()
             ? ""
@@ -37,7 +70,7 @@ void draw_transport_controls(Model& model) {
                           to_string(snapshot.plan.input), to_string(snapshot.plan.output));
     if (action_button("swap", icon::swap, "Swap",
                       "Exchange the two textures' roles, without copying (S)", why_no_swap))
-        model.swap();
+        model.send(command::Swap{});
     ImGui::SameLine(0, px(12));
     ImGui::BeginDisabled(!why_no_swap.empty());
     ImGui::Checkbox("Swap each step", &model.settings.swap_each_step);
@@ -56,7 +89,7 @@ void draw_transport_controls(Model& model) {
              "to type.");
 }
 
-std::string launch_time_text(const Model& model) {
+std::string launch_time_text(const WorkbenchModel& model) {
     const Snapshot& snapshot = *model.snapshot;
     if (snapshot.compiling) return "compiling…";
     if (model.is_kept_waiting) return "working…";
@@ -65,7 +98,7 @@ std::string launch_time_text(const Model& model) {
                : fmt::format("{:.1f} s", snapshot.kernel_seconds);
 }
 
-void draw_readings(const Model& model) {
+void draw_readings(const WorkbenchModel& model) {
     const Snapshot& snapshot = *model.snapshot;
     if (!snapshot.ready) return;
     const std::string steps = fmt::format("step {}", with_commas(snapshot.progress.step));
@@ -108,14 +141,14 @@ void draw_readings(const Model& model) {
 
 }  // namespace
 
-void draw_top_bar(Model& model) {
-    draw_menus(model);
-    if (!model.open_capture.empty()) {
+void draw_top_bar(WorkbenchModel& model) {
+    draw_menus(model, {[&] { draw_file_items(model); }, [&] { draw_view_items(model); }});
+    if (const std::string capture = model.shell.capture_title(); !capture.empty()) {
         ImGui::SameLine(0, px(8));
         if (flat_button(fmt::format("{}  Capture", icon::capture), color::recording))
-            model.wants_other_mode = true;
+            model.shell.switch_mode();
         describe("to_capture",
-                 fmt::format("Go back to {}. All here stays as it is. (F2)", model.open_capture));
+                 fmt::format("Go back to {}. All here stays as it is. (F2)", capture));
     }
     draw_transport_controls(model);
     draw_readings(model);

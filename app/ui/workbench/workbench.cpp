@@ -8,30 +8,28 @@
 #include "pipeline/recovery.h"
 #include "platform/files.h"
 #include "ui/shell/state_file.h"
-#include "ui/viewer/panels.h"
+#include "ui/workbench/panels.h"
 
 namespace texscope::ui {
 namespace {
 
-constexpr double typing_pause_seconds = 0.45;
 constexpr std::chrono::milliseconds noticeable_wait(300);
 
 }  // namespace
 
-Workbench::Workbench(Screen& screen, const Options& options, Preferences& preferences, Log& log)
+Workbench::Workbench(Shell& shell, Screen& screen, const WindowOptions& options,
+                     Preferences& preferences, Log& log)
     : options_(options),
-      model_(log, preferences),
+      model_(shell, log, preferences),
       engine_context_(screen.context().make_sibling()),
       engine_(*engine_context_, log, [&screen] { screen.wake(); }) {
     start();
 }
 
 void Workbench::follow() {
-    if (model_.exporting.valid() &&
-        model_.exporting.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-        model_.exporting.get();
     model_.snapshot = engine_.snapshot();
     const Snapshot& snapshot = *model_.snapshot;
+    model_.inspection = {model_.snapshot, &snapshot.inspection};
     if (snapshot.commands_done == last_command_) answered_at_ = std::chrono::steady_clock::now();
     model_.is_kept_waiting = std::chrono::steady_clock::now() - answered_at_ > noticeable_wait;
     if (!sent_settings_ || snapshot.commands_done < settings_command_) return;
@@ -43,10 +41,10 @@ void Workbench::follow() {
         return;
     }
     const bool refused = snapshot.settings != *sent_settings_;
-    if (model_.pending_workspace && sent_settings_ == model_.settings) {
+    if (model_.has_pending_workspace() && sent_settings_ == model_.settings) {
         model_.settle_pending_workspace(!refused);
         sent_settings_ = snapshot.settings;
-    } else if (refused && !model_.pending_workspace) {
+    } else if (refused && !model_.has_pending_workspace()) {
         // The engine refused them, and has logged why. What is being typed is not lost.
         std::optional<std::string> edits = model_.settings.kernel.edited_text;
         const std::string edited_from = model_.settings.edited_from;
@@ -72,12 +70,11 @@ void Workbench::follow_range() {
     }
     const bool answered =
         snapshot.inspection.request.wants_statistics && snapshot.commands_done == last_command_;
-    if (const std::optional<Range> range = answered ? measured_range(model_) : std::nullopt) {
-        const bool beyond = std::exchange(checks_new_range_, false) &&
-                            ((*range)[0] < 0 || (*range)[1] > format.white());
-        if (std::exchange(model_.wants_range_fit, false) || model_.view.follow_range || beyond)
-            model_.view.shading.range = range;
-    }
+    if (!answered || model_.settle_range()) return;
+    const std::optional<Range> range = model_.measured_range();
+    if (range && std::exchange(checks_new_range_, false) &&
+        ((*range)[0] < 0 || (*range)[1] > format.white()))
+        model_.view.shading.range = range;
 }
 
 void Workbench::leave() {
@@ -88,14 +85,15 @@ void Workbench::leave() {
 void Workbench::come_back() { last_command_ = engine_.send(command::Run{model_.view.running}); }
 
 void Workbench::open(FileChoice file) {
-    when_ready_.emplace_back([this, file = std::move(file)] { model_.open(file.path, file.raw); });
+    if (model_.snapshot->ready) return model_.open(file);
+    when_ready_.emplace_back([this, file = std::move(file)] { model_.open(file); });
 }
 
 void Workbench::take(Replay replay, const std::optional<Range>& range) {
     when_ready_.emplace_back([this, range, replay = std::move(replay)] {
         keep_before_replay();
         // Paused, because the kernel must not run before it has its arguments.
-        model_.commands.clear();
+        model_.take_commands();
         last_command_ = engine_.send(command::Run{false});
         if (replay.has_source) model_.preferences.shelve(model_.settings);
         model_.settings = replay.applied_to(model_.settings);
@@ -104,21 +102,19 @@ void Workbench::take(Replay replay, const std::optional<Range>& range) {
         model_.view.running = false;
         model_.view.shading.range = range;
         model_.workspace_path.clear();
-        model_.commands.emplace_back(command::Reset{true});
-        model_.recorded_arguments = replay.arguments;
-        model_.awaits_recorded_kernel = !replay.has_source;
+        model_.send(command::Reset{true});
+        model_.visit.arguments = replay.arguments;
+        model_.visit.awaits_kernel = !replay.has_source;
         model_.log.note("capture", replay.summary);
         for (const std::string& loss : replay.losses) model_.log.warning("capture", loss);
         if (replay.has_source) return;
-        model_.ask_to_open();
-        model_.file_request->opens_anything = false;
-        model_.file_request->on_cancel = [this] { model_.undo_replay(); };
-        model_.file_request->title = "The capture has no source: open the file that holds " +
-                                     printable(replay.arguments.entry);
+        model_.ask_to_open({.title = "The capture has no source: open the file that holds " +
+                                     printable(replay.arguments.entry()),
+                            .on_cancel = [this] { model_.end_visit(); }});
         model_.log.warning("capture",
                            fmt::format("the capture has no source for {}; the file that you open "
                                        "for it runs with the recorded settings and arguments",
-                                       replay.arguments.entry));
+                                       replay.arguments.entry()));
     });
 }
 
@@ -127,7 +123,7 @@ void Workbench::show_lesson(const Workspace& workspace, u64 steps) {
         own_ = model_.workspace();
         own_path_ = std::exchange(model_.workspace_path, {});
     }
-    model_.commands.clear();
+    model_.take_commands();
     last_command_ = engine_.send(command::Run{false});
     if (model_.settings.kernel.source == lesson_kernel_)
         lesson_edits_[lesson_kernel_] = model_.settings.kernel.edited_text;
@@ -136,8 +132,9 @@ void Workbench::show_lesson(const Workspace& workspace, u64 steps) {
     model_.view.running = false;
     lesson_kernel_ = workspace.settings.kernel.source;
     if (const std::optional<std::string>& edits = lesson_edits_[lesson_kernel_])
-        model_.attempt([&] { model_.edit_source(read_text_file(lesson_kernel_), *edits); });
-    model_.commands = {command::Reset{}, command::Step{steps}};
+        model_.attempt([&] { model_.edit_source({}, read_text_file(lesson_kernel_), *edits); });
+    model_.send(command::Reset{});
+    model_.send(command::Step{steps});
 }
 
 void Workbench::end_lesson() {
@@ -147,9 +144,10 @@ void Workbench::end_lesson() {
     if (has_left) {
         // Its unsaved edits become a draft, as if it had been the kernel that was left.
         model_.preferences.shelve(own.settings);
-        // A new kernel inherits the size and format of the last, which were the lesson's.
+        // A new kernel inherits the size, format and sampler of the last, which were the lesson's.
         model_.settings.size = own.settings.size;
         model_.settings.format = own.settings.format;
+        model_.settings.sampler = with_kernel(own.settings, model_.settings.kernel.source).sampler;
         if (!model_.settings.kernel.edited_text) model_.take_up_draft();
         return;
     }
@@ -161,25 +159,26 @@ void Workbench::end_lesson() {
 
 void Workbench::pass_recorded_arguments() {
     const Snapshot& snapshot = *model_.snapshot;
-    if (!model_.recorded_arguments || snapshot.commands_done != last_command_ ||
-        !snapshot.program || snapshot.program->request.kernel != model_.settings.kernel)
+    if (!model_.visit.arguments || snapshot.commands_done != last_command_ || !snapshot.program ||
+        snapshot.program->request.kernel != model_.settings.kernel)
         return;
     const Signature& signature = snapshot.program->signature;
-    const bool suit = model_.recorded_arguments->suit(signature);
-    if (!suit && model_.awaits_recorded_kernel) return;
-    const RecordedArguments recorded = *std::exchange(model_.recorded_arguments, std::nullopt);
-    model_.awaits_recorded_kernel = false;
+    const bool suit = model_.visit.arguments->suit(signature);
+    if (!suit && model_.visit.awaits_kernel) return;
+    const RecordedArguments recorded = *std::exchange(model_.visit.arguments, std::nullopt);
+    model_.visit.awaits_kernel = false;
     if (!suit) {
         return model_.log.warning(
-            "capture", fmt::format("{} does not take the {} that {} was launched with; set them "
-                                   "under Parameters",
-                                   signature.entry, count_of(recorded.bytes.size(), "argument"),
-                                   recorded.entry));
+            "capture",
+            fmt::format("{} does not take the {} that {} was launched with; set them "
+                        "under Parameters",
+                        signature.entry, count_of(recorded.launch().arguments.size(), "argument"),
+                        recorded.entry()));
     }
     for (const std::string& loss : recorded.apply(signature, model_.settings))
         model_.log.warning("capture", loss);
-    model_.commands.emplace_back(command::Reset{});
-    model_.line_to_show = signature.where;
+    model_.send(command::Reset{});
+    model_.focus_on(signature.where);
     if (recorded.are_complete) return model_.step();
     model_.log.warning("capture",
                        "the kernel has not run, as it would not get all that it had in the "
@@ -187,18 +186,16 @@ void Workbench::pass_recorded_arguments() {
 }
 
 void Workbench::update_engine() {
-    const bool mid_word = model_.last_keystroke >= 0 &&
-                          ImGui::GetTime() - model_.last_keystroke < typing_pause_seconds &&
-                          model_.commands.empty();
+    const bool mid_word = model_.is_typing() && !model_.has_commands();
     // Kept first: what is sent next may be what ends this process.
     keep_session();
-    engine_.inspect(inspection_request(model_, checks_new_range_), model_.mouse);
+    engine_.inspect(model_.inspection_request(checks_new_range_), model_.panes.mouse);
     if (sent_settings_ != model_.settings && !mid_word) {
         keep_edits();
         sent_settings_ = model_.settings;
         last_command_ = settings_command_ = engine_.send(command::Configure{model_.settings});
     }
-    for (Command& command : std::exchange(model_.commands, {}))
+    for (Command& command : model_.take_commands())
         last_command_ = engine_.send(std::move(command));
     if (views_.is_current()) engine_.frame_shown(*model_.snapshot);
 }
@@ -225,14 +222,26 @@ bool Workbench::is_settled() const {
     const Snapshot& snapshot = *model_.snapshot;
     return snapshot.ready && (snapshot.idle || (snapshot.running && !snapshot.compiling)) &&
            snapshot.commands_done == last_command_ && sent_settings_ == model_.settings &&
-           snapshot.inspection.request == inspection_request(model_, checks_new_range_) &&
-           views_.is_current() && !model_.wants_range_fit && when_ready_.empty() &&
-           !model_.exporting.valid() && !model_.pending_workspace;
+           snapshot.inspection.request == model_.inspection_request(checks_new_range_) &&
+           views_.is_current() && !model_.is_fitting_range() && when_ready_.empty() &&
+           !model_.is_exporting() && !model_.has_pending_workspace();
 }
 
 bool Workbench::is_waiting() const {
     return model_.snapshot->commands_done != last_command_ || sent_settings_ != model_.settings ||
-           !views_.is_current() || interop_.is_playing() || model_.exporting.valid();
+           !views_.is_current() || interop_.is_playing() || model_.snapshot->compiling ||
+           model_.is_exporting();
+}
+
+Activity Workbench::activity() const {
+    const Snapshot& snapshot = *model_.snapshot;
+    return {snapshot.running && snapshot.can_step, snapshot.idle, snapshot.frames};
+}
+
+Report Workbench::report() const {
+    Report report = report_of(*model_.snapshot);
+    report.log = model_.log.entries();
+    return report;
 }
 
 std::string Workbench::title() const {
@@ -240,7 +249,19 @@ std::string Workbench::title() const {
 }
 
 Json Workbench::state() const {
-    Json json = model_state(model_, model_.snapshot->findings, source_.marked_line());
+    const Snapshot& snapshot = *model_.snapshot;
+    Json json = model_state(model_, report(), source_.marked_line());
+    json.update({{"mode", "workbench"},
+                 {"running", snapshot.running},
+                 {"engine_frames", snapshot.frames},
+                 {"settings", parse_json(settings_json(model_.settings))},
+                 {"verdict", verdict_},
+                 {"source_file", source_.file()},
+                 {"counters",
+                  {{"maps", snapshot.counters.maps},
+                   {"unmaps", snapshot.counters.unmaps},
+                   {"allocations", snapshot.counters.allocations},
+                   {"objects_created", snapshot.counters.objects_created}}}});
     json["interop"] = interop_.state();
     return json;
 }

@@ -1,33 +1,36 @@
 // The mode in which kernels run: the ping-pong pair, its settings and its source.
 #pragma once
 
-#include "cli/options.h"
 #include "replay/replay.h"
 #include "ui/interop/interop_tab.h"
 #include "ui/shell/mode.h"
 #include "ui/shell/screen.h"
+#include "ui/shell/window_options.h"
 #include "ui/viewer/log_panel.h"
 #include "ui/viewer/views.h"
-#include "ui/widgets/file_dialog.h"
+#include "ui/workbench/questions.h"
 #include "ui/workbench/source_panel.h"
 
 namespace texscope::ui {
 
 class Workbench final : public Mode {
   public:
-    Workbench(Screen& screen, const Options& options, Preferences& preferences, Log& log);
+    Workbench(Shell& shell, Screen& screen, const WindowOptions& options, Preferences& preferences,
+              Log& log);
 
-    Model& model() override { return model_; }
+    WorkbenchModel& model() override { return model_; }
     /// Throws UsageError if the engine cannot start.
     void follow() override;
-    void press(KeyPress key, bool typing) override { handle_key(model_, key, typing); }
+    void press(KeyPress key, bool typing) override;
+    std::vector<KeyHelp> key_help() const override;
     void draw() override;
     bool has_news() override { return engine_.snapshot() != model_.snapshot; }
     bool is_waiting() const override;
     bool is_settled() const override;
+    Activity activity() const override;
     std::string title() const override;
     Json state() const override;
-    std::vector<Finding> findings() const override { return model_.snapshot->findings; }
+    Report report() const override;
 
     /// Pauses while a capture fills the window, and goes on as it was.
     void leave();
@@ -67,16 +70,17 @@ class Workbench final : public Mode {
     void follow_range();
     void pass_recorded_arguments();
     void draw_inspector();
+    void draw_compile_progress(const Rect& area);
     void update_engine();
     void keep_session();
 
-    const Options& options_;
-    Model model_;
+    const WindowOptions& options_;
+    WorkbenchModel model_;
     Views views_;
     LogPanel log_;
     SourcePanel source_;
     InteropTab interop_;
-    FileDialog files_;
+    Questions questions_;
     std::unique_ptr<GlContext> engine_context_;
     Engine engine_;
 
@@ -92,6 +96,7 @@ class Workbench final : public Mode {
     u64 last_command_ = 0;
     std::chrono::steady_clock::time_point answered_at_ = std::chrono::steady_clock::now();
     std::vector<std::function<void()>> when_ready_;
+    std::string verdict_;
     /// Whether the last workspace is being tried, and may give way to the opening scene.
     bool can_fall_back_ = false;
     Workspace opening_scene_;

@@ -4,14 +4,14 @@
 #include "ui/lesson/lesson_panel.h"
 #include "ui/lesson/lesson_session.h"
 #include "ui/shell/layout.h"
-#include "ui/viewer/panels.h"
-#include "ui/workbench/trust.h"
+#include "ui/workbench/panels.h"
+
 #include "ui/workbench/workbench.h"
 
 namespace texscope::ui {
 namespace {
 
-void draw_sidebar(Model& model) {
+void draw_sidebar(WorkbenchModel& model) {
     if (!model.snapshot->ready) return;
     draw_device_section(model);
     draw_texture_section(model);
@@ -29,7 +29,7 @@ std::string title_of(const TextureSummary& texture) {
     return is_parameter_key(texture.key) ? texture.key.substr(1) : texture.label;
 }
 
-void draw_pane_header(Model& model, Side side, const Rect& area) {
+void draw_pane_header(WorkbenchModel& model, Side side, const Rect& area) {
     const Snapshot& snapshot = *model.snapshot;
     const TextureSummary* shown = snapshot.texture(snapshot.inspection.sides[side].texture);
     if (shown == nullptr) return strong(side == left ? "Input" : "Output");
@@ -55,17 +55,26 @@ void draw_pane_header(Model& model, Side side, const Rect& area) {
         ImGui::SameLine(0, px(8));
     }
     ImGui::AlignTextToFramePadding();
-    const std::string_view remark =
-        side == right && model.view.shading.difference ? "  ·  difference from the left" : "";
-    text(fitted(fmt::format("{} × {}  {}{}", shown->shape.size.width, shown->shape.size.height,
-                            shown->shape.format->name, remark),
+    const bool shows_difference = side == right && model.view.shading.difference;
+    const std::string contents =
+        shows_difference ? "difference from the left"
+                         : printable(to_string(snapshot.inspection.sides[side].contents));
+    text(fitted(fmt::format("{} × {}  {}  ·  {}", shown->shape.size.width, shown->shape.size.height,
+                            shown->shape.format->name, contents),
                 area.max.x - ImGui::GetCursorScreenPos().x - px(8)),
          color::muted);
 }
 
 std::string pane_status(const Snapshot& snapshot, Side side) {
     if (!snapshot.ready) return "Starting the device…";
-    if (side == left) return {};
+    if (const std::string& input = snapshot.settings.input.name; side == left) {
+        const bool stands_in =
+            snapshot.settings.missing_files.contains(input) &&
+            snapshot.inspection.sides[left].contents.kind == Contents::Kind::zeros;
+        return stands_in ? printable(std::filesystem::path(input).filename().string()) +
+                               " is missing\nFile > Find missing files looks for it."
+                         : "";
+    }
     if (!snapshot.can_step)
         return snapshot.compiling ? "Compiling…" : "The kernel cannot run: see the log";
     if (!snapshot.findings.empty() && (snapshot.findings[0].rule == Rule::kernel_crashed ||
@@ -76,7 +85,7 @@ std::string pane_status(const Snapshot& snapshot, Side side) {
     return {};
 }
 
-void show(Model& model, const Finding& finding) {
+void show(WorkbenchModel& model, const Finding& finding) {
     if (finding.texel) {
         const std::array<std::string, 2>& shown = model.view.textures;
         if (shown[left] != finding.texture && shown[right] != finding.texture)
@@ -86,17 +95,84 @@ void show(Model& model, const Finding& finding) {
     if (finding.where.line != 0) model.show_line(finding.where);
 }
 
-LogContents log_contents(Model& model) {
+/// At the end of the heading's line if there is room, else on a line of their own.
+void draw_actions(WorkbenchModel& model, const Finding& finding, const std::string& name) {
+    const bool can_allow = !stops_kernel(finding.rule);
+    const float width = (can_allow ? button_width("Allow") : 0) +
+                        (finding.fix ? button_width(finding.fix->label) + px(2) : 0);
+    if (width == 0) return;
+    if (fits_on_line(px(8) + width)) align_right(width);
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {ImGui::GetStyle().FramePadding.x, 0});
+    if (finding.fix) {
+        if (toggle_button(finding.fix->label, true))
+            model.attempt([&] { apply_settings_json(model.settings, finding.fix->settings_json); });
+        describe(name + ".fix", "Changes the settings: " + finding.fix->settings_json);
+        if (can_allow) ImGui::SameLine(0, px(2));
+    }
+    if (can_allow && flat_button("Allow")) model.settings.allowed.insert(finding.rule);
+    if (can_allow)
+        describe(name + ".allow", "Silence this rule. The Checks section brings it back.");
+    ImGui::PopStyleVar();
+}
+
+/// What the checks have seen of this kernel, and what they cannot.
+std::string verdict_of(const Snapshot& snapshot) {
+    const Program& program = *snapshot.program;
+    if (!program.request.checked) return "Checks are off.";
+    if (snapshot.judged_launches == 0)
+        return "Nothing is checked yet: this kernel has not run with these settings.";
+    const std::vector<Parameter>& parameters = program.signature.parameters;
+    const bool has_pointers =
+        std::any_of(parameters.begin(), parameters.end(),
+                    [](const Parameter& one) { return one.kind == Parameter::Kind::pointer; });
+    const bool has_sites =
+        std::any_of(program.sites.begin(), program.sites.end(),
+                    [](const CallSite& site) { return is_texture_function(site.function); });
+    std::string verdict = has_sites ? "No mistakes found in texture and surface accesses."
+                                    : "No mistakes found, but little was checked.";
+    if (has_pointers)
+        verdict +=
+            " Pointers are checked only for writes past a picture's ends and for unwritten texels.";
+    return program.signature.usage.has_shared_memory ? verdict + " Shared memory is not checked."
+                                                     : verdict;
+}
+
+std::string speed_text(const Snapshot& snapshot) {
+    if (snapshot.kernel_seconds <= 0 || snapshot.step_bytes == 0) return {};
+    const double rate = snapshot.step_bytes / snapshot.kernel_seconds;
+    std::string words = rate < 1e8 ? fmt::format("{:.2f} MB/s", rate / 1e6)
+                                   : fmt::format("{:.{}f} GB/s", rate / 1e9, rate < 1e10 ? 2 : 0);
+    if (const double percent = 100 * rate / snapshot.copy_rate; snapshot.copy_rate > 0)
+        words += percent < 0.1
+                     ? ", under 0.1% of the copy rate"
+                     : fmt::format(", {:.{}f}% of the copy rate", percent, percent < 10 ? 1 : 0);
+    if (snapshot.transport != Transport::interop) return words;
+    return fmt::format("map {:.2f} ms   ·   {}", snapshot.counters.map_seconds * 1000, words);
+}
+
+StatusText status_of(const WorkbenchModel& model) {
+    const Snapshot& snapshot = *model.snapshot;
+    return {
+        "Wheel zooms   ·   drag pans   ·   right click pins a texel   ·   Shift-click probes the "
+        "sampler   ·   F1 lists the keys",
+        speed_text(snapshot),
+        fmt::format("The input's and the output's bytes over the kernel's time, with its checks if "
+                    "they are on. A plain copy on this device reads and writes {:.0f} GB/s.",
+                    snapshot.copy_rate / 1e9),
+        model.is_kept_waiting || snapshot.kernel_seconds > 0.2};
+}
+
+LogContents log_contents(WorkbenchModel& model) {
     const Snapshot& snapshot = *model.snapshot;
     LogContents contents{snapshot.findings, [&model](const Finding& one) { show(model, one); }};
+    contents.draw_actions = [&model](const Finding& finding, const std::string& name) {
+        draw_actions(model, finding, name);
+    };
     if (!snapshot.program) return contents;
-    contents.is_reassuring = snapshot.program->request.checked;
-    contents.verdict = snapshot.progress.step > 0
-                           ? "No mistakes found: every access is being checked."
-                           : "Every access will be checked.";
-    if (!contents.is_reassuring) contents.verdict = "Checks are off.";
-    if (model.lesson != nullptr && model.lesson->which() == lesson::broken &&
-        model.lesson->part().expectation.differs) {
+    contents.is_reassuring = snapshot.program->request.checked && snapshot.judged_launches > 0;
+    contents.verdict = verdict_of(snapshot);
+    if (model.shell.lesson() != nullptr && model.shell.lesson()->which() == lesson::broken &&
+        model.shell.lesson()->part().expectation.differs) {
         contents.is_reassuring = false;
         contents.verdict = "No rule can see this mistake: look at the texels.";
     }
@@ -121,6 +197,36 @@ void Workbench::draw_inspector() {
     });
 }
 
+/// A quick compile would only make it flicker.
+void Workbench::draw_compile_progress(const Rect& area) {
+    const std::optional<CompileProgress>& progress = model_.snapshot->compile_progress;
+    const double seconds =
+        progress ? std::chrono::duration<double>(std::chrono::steady_clock::now() - progress->start)
+                       .count()
+                 : 0;
+    if (seconds < 1) return;
+    const ImVec2 size{std::min(px(320), area.size().x - px(20)), px(44)};
+    const ImVec2 corner{area.centre().x - size.x / 2, area.max.y - size.y - px(14)};
+    ImGui::SetCursorScreenPos(corner);
+    if (begin_plain_child("compile_progress", size)) {
+        ImDrawList& draw = *ImGui::GetWindowDrawList();
+        draw.AddRectFilled(corner, corner + size, color::bar, px(6));
+        // No compiler tells how far it is, so the bar only shows that it is at work.
+        const auto swing = static_cast<float>(0.5 - 0.5 * std::cos(2 * seconds));
+        const ImVec2 bar =
+            corner + ImVec2(px(6) + swing * (size.x * 0.75F - px(12)), size.y - px(5));
+        draw.AddRectFilled(bar, bar + ImVec2(size.x / 4, px(3)), color::accent, px(1));
+        ImGui::SetCursorPos({px(12), px(8)});
+        ImGui::AlignTextToFramePadding();
+        text(fitted(fmt::format("Compiling: {}, {:.0f} s", progress->stage, std::floor(seconds)),
+                    size.x - px(100)));
+        align_right(button_width("Cancel") + px(10));
+        if (ImGui::Button("Cancel")) engine_.cancel_compile();
+        describe("cancel_compile", "The last good version stays. F5 compiles again.");
+    }
+    ImGui::EndChild();
+}
+
 void Workbench::draw() {
     const PaneCaptions captions{
         [&](Side side, const Rect& area) { draw_pane_header(model_, side, area); },
@@ -128,19 +234,25 @@ void Workbench::draw() {
     draw_panels(
         model_.layout(),
         {.top_bar = [&] { draw_top_bar(model_); },
-         .status_bar = [&] { draw_status_bar(model_); },
+         .status_bar = [&] { draw_status_bar(model_, status_of(model_)); },
          .sidebar =
              [&] { draw_sidebar_with_lesson(model_, "Settings", [&] { draw_sidebar(model_); }); },
          .display_bar = [&] { draw_display_bar(model_); },
-         .views = [&](const auto& areas) { views_.draw(model_, engine_, areas, captions); },
-         .log = [&] { log_.draw(model_, log_contents(model_)); },
-         .inspector = [&] { draw_inspector(); },
-         .dialogs =
-             [&] {
-                 files_.draw(model_);
-                 draw_dialogs(model_);
-                 draw_trust_dialog(model_);
+         .views =
+             [&](const auto& areas) {
+                 views_.draw(
+                     model_, [&](const auto& draw) { return engine_.borrow_textures(draw); }, areas,
+                     captions);
+                 draw_compile_progress(areas[right]);
              },
+         .log =
+             [&] {
+                 const LogContents contents = log_contents(model_);
+                 verdict_ = contents.verdict;
+                 log_.draw(model_, contents);
+             },
+         .inspector = [&] { draw_inspector(); },
+         .dialogs = [&] { questions_.draw(model_); },
          .inspector_is_tall = model_.view.tab == Tab::interop});
     update_engine();
 }

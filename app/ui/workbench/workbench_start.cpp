@@ -3,10 +3,9 @@
 
 #include <utility>
 
-#include "cli/commands.h"
 #include "pipeline/recovery.h"
 #include "platform/files.h"
-#include "ui/workbench/trust.h"
+
 #include "ui/workbench/workbench.h"
 
 namespace texscope::ui {
@@ -31,7 +30,7 @@ std::optional<Workspace> Workbench::recover_session() {
     const std::optional<Session> session = incident ? load_session(*recovery) : std::nullopt;
     if (!session) return std::nullopt;
     model_.log.restore(session->log);
-    model_.commands.emplace_back(command::Recover{incident_finding(*incident, *session)});
+    model_.send(command::Recover{incident_finding(*incident, *session)});
     avoids_gpu_gl_ = must_avoid_gpu_gl(*incident, *session);
     if (avoids_gpu_gl_ && !session->avoids_gpu_gl) {
         model_.log.warning(
@@ -46,12 +45,8 @@ void Workbench::start() {
     const bool is_interactive = options_.screenshot.empty();
     const bool has_file = !options_.file.empty() && options_.capture.empty();
     const bool has_workspace = has_file && kind_of_file(options_.file) == FileKind::workspace;
-    // Steps and screenshots say themselves that the kernel is to run.
-    const bool must_ask = has_workspace && is_interactive && !options_.steps && !options_.trusts &&
-                          !is_trusted(model_.preferences, options_.file, options_.workspace);
-    const bool chooses_scene = options_.chooses_scene && options_.capture.empty() && !must_ask;
-    opening_scene_ = must_ask ? preset_workspace(Settings().kernel.source) : options_.workspace;
-    apply_machine_options(options_.workspace.settings, opening_scene_.settings);
+    const bool chooses_scene = options_.chooses_scene && options_.capture.empty();
+    opening_scene_ = options_.workspace;
 
     last_workspace_stamp_ = file_stamp(last_workspace_path());
     const std::optional<Workspace> recovered = recover_session();
@@ -70,15 +65,16 @@ void Workbench::start() {
         model_.take_up_draft();
 
     if (has_file) model_.preferences.remember(options_.file);
-    if (has_workspace && !must_ask) model_.workspace_path = options_.file;
+    if (has_workspace) model_.workspace_path = options_.file;
     if (options_.history) model_.view.pin = options_.history;
     if (options_.history) model_.view.tab = Tab::history;
+    // A mistyped option, and a screenshot of the wrong thing, are refused instead.
+    if (is_interactive && (has_workspace || can_fall_back_ || recovered)) model_.check_files();
     if (recovered) return;
-    if (must_ask) model_.untrusted = untrusted_workspace(options_.file, options_.workspace);
     // With a capture, the steps on the command line were meant for that.
     if (options_.capture.empty() && (options_.steps || !is_interactive)) {
         model_.view.running = false;
-        model_.commands.emplace_back(command::Step{options_.steps.value_or(1)});
+        model_.send(command::Step{options_.steps.value_or(1)});
     } else {
         model_.set_running(model_.view.running);
     }
@@ -91,8 +87,9 @@ void Workbench::check_option_names() {
         snapshot.program->request.kernel.source != options_.workspace.settings.kernel.source ||
         std::exchange(has_checked_names_, true))
         return;
-    model_.attempt(
-        [&] { require_known_names(options_, snapshot.plan, snapshot.program->signature); });
+    model_.attempt([&] {
+        require_known_names(options_.named_parameters, snapshot.plan, snapshot.program->signature);
+    });
 }
 
 bool Workbench::set_aside(std::string_view name) {
@@ -101,17 +98,17 @@ bool Workbench::set_aside(std::string_view name) {
         make_config_folder();
         save_workspace(path, model_.workspace());
     });
-    if (kept) trust_as_own(model_.preferences, path);
+
     if (kept) model_.preferences.remember(path);
     return kept;
 }
 
 void Workbench::keep_before_replay() {
     const Settings& settings = model_.settings;
-    if (model_.before_replay &&
+    if (model_.visit.own_setup &&
         (is_in_cache(settings.kernel.source) || is_in_cache(settings.input.name)))
         return;
-    model_.before_replay = model_.workspace();
+    model_.visit.own_setup = model_.workspace();
     set_aside("before-capture.texscope");
 }
 
@@ -125,7 +122,7 @@ void Workbench::set_last_workspace_aside() {
 
 void Workbench::keep_edits() {
     Preferences& preferences = model_.preferences;
-    if (!own_ && !model_.pending_workspace) preferences.shelve(model_.settings);
+    if (!own_ && !model_.has_pending_workspace()) preferences.shelve(model_.settings);
     if (!options_.screenshot.empty() || preferences.drafts == preferences.stored_drafts) return;
     try {
         save_preferences(preferences);
@@ -142,8 +139,8 @@ void Workbench::keep_for_next_start() {
     }
     const Workspace shown = own_.value_or(model_.workspace());
     // A launch is only a visit, until the user gives it a kernel of their own.
-    const bool visits = is_in_cache(shown.settings.kernel.source) || model_.awaits_recorded_kernel;
-    const Workspace ours = visits ? model_.before_replay.value_or(shown) : shown;
+    const bool visits = is_in_cache(shown.settings.kernel.source) || model_.visit.awaits_kernel;
+    const Workspace ours = visits ? model_.visit.own_setup.value_or(shown) : shown;
     model_.preferences.shelve(ours.settings);
     model_.preferences.shelve(shown.settings);
     save_preferences(model_.preferences);

@@ -121,7 +121,8 @@ TEXSCOPE_RARE void note_watched_write(u32 site) {
 
 TEXSCOPE_INLINE void note_write(u32 site, TexelPlace at, u32 value_hash) {
     const LaunchState& state = launch_state();
-    if (at.x == state.watched_x && at.y == state.watched_y && at.texture == state.watched_texture)
+    if (at.x == state.watched_x && at.y == state.watched_y &&
+        at.watched().first_entry == state.watched_texture)
         note_watched_write(site);
     if (at.watched().writers == 0 || state.is_trial != 0) return;
     u32& has_writers = *pointer_to<u32>(at.watched().has_writers);

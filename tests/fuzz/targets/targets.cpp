@@ -77,7 +77,7 @@ void describe_call(const trace::Capture& capture, trace::CallIndex call) {
     trace::call_title(capture, call);
     trace::call_summary(capture, call);
     trace::place_text(capture, call);
-    for (const trace::ResourceIndex resource : trace::pictures_of(capture, call)) {
+    for (const ResourceIndex resource : trace::pictures_of(capture, call)) {
         trace::moment_of(capture, resource, 0, call);
         trace::textures_on(capture, resource, call);
         if (const auto layout = trace::layout_of(capture, resource, 0, call, {})) layout->shape();
@@ -96,7 +96,7 @@ void read_events(std::string_view input) {
         require(finding.call < capture.calls.size(), "a finding names no call");
     if (!capture.calls.empty()) trace::opening_call(capture, findings);
     trace::count_damaged_snapshots(capture);
-    for (trace::ResourceIndex resource = 0; resource < capture.resources.size(); ++resource) {
+    for (ResourceIndex resource = 0; resource < capture.resources.size(); ++resource) {
         trace::resource_summary(capture, resource);
         trace::settings_of(capture, resource);
     }

@@ -13,11 +13,13 @@ struct Parameter {
     std::size_t size = 0;
     /// What it points at, if that is floats.
     std::optional<TexelLayout> floats;
+    bool is_pointer = false;
 };
 
 struct Kernel {
     std::vector<Parameter> parameters;
     bool is_chosen = true;
+    std::string name;
 };
 
 struct Launch {
@@ -72,10 +74,11 @@ const Kernel& kernel_of(CUfunction function, const std::string& symbol) {
     // Asking past the last parameter leaves a line in the driver's log, which the program may read.
     const bool has_types = demangled.name != symbol;
     kernel = {query_parameters(function, has_types ? demangled.parameter_types.size() : SIZE_MAX),
-              name_is_chosen(symbol, demangled.name)};
+              name_is_chosen(symbol, demangled.name), demangled.name};
     for (std::size_t i = 0; i < kernel.parameters.size() && i < demangled.parameter_types.size();
          ++i) {
         const trace::ParsedType type = trace::parse_type(demangled.parameter_types[i]);
+        kernel.parameters[i].is_pointer = type.is_pointer;
         if (type.is_pointer && type.element && type.element->numeric == Numeric::floating)
             kernel.parameters[i].floats = type.element;
     }
@@ -110,6 +113,15 @@ void learn_type(Resource& memory, const Parameter& parameter, u64 offset) {
     }
 }
 
+/// Once for each kernel. The registry is locked.
+void note_unknown_memory(const Kernel& kernel, std::size_t argument) {
+    static auto& noted = *new std::set<const Kernel*>;
+    if (control().calls_only || !noted.insert(&kernel).second) return;
+    write_note(fmt::format(
+        "argument {} of {} points to memory that no recorded call allocated, which is not read",
+        argument + 1, kernel.name));
+}
+
 /// Pointers may lie inside structs, so every aligned word is tried.
 void add_arguments(const Launch& launch, const Kernel& kernel, JsonObject& json,
                    std::vector<Id>& named) {
@@ -121,6 +133,10 @@ void add_arguments(const Launch& launch, const Kernel& kernel, JsonObject& json,
             u64 address = 0;
             std::memcpy(&address, &bytes[at], sizeof address);
             Resource* const memory = Registry::get().memory_holding(address);
+            // A pointer to the end of some memory is as good as known.
+            if (memory == nullptr && parameter.is_pointer && address != 0 &&
+                Registry::get().memory_holding(address - 1) == nullptr)
+                note_unknown_memory(kernel, arguments.size());
             if (memory == nullptr) continue;
             pointers.emplace_back()
                 .add("arg", arguments.size())

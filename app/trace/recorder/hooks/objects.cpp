@@ -3,6 +3,7 @@
 
 #include "trace/capture/symbol.h"
 #include "trace/recorder/call.h"
+#include "trace/recorder/event_log.h"
 
 namespace texscope::recorder {
 namespace {
@@ -59,17 +60,14 @@ struct Backing {
     u64 width = 0;
     u64 height = 0;
     u64 pitch = 0;
-    u64 bytes = 0;
 };
 
 Backing linear(u64 address, std::optional<TexelLayout> texel, u64 bytes) {
-    return {nullptr, nullptr, address, texel, texel ? bytes / texel->bytes() : 0, 0, 0, bytes};
+    return {nullptr, nullptr, address, texel, texel ? bytes / texel->bytes() : 0, 0, 0};
 }
 
 Backing pitched(u64 address, std::optional<TexelLayout> texel, u64 width, u64 height, u64 pitch) {
-    const u64 last_row = texel ? width * texel->bytes() : 0;
-    return {nullptr, nullptr, address, texel,
-            width,   height,  pitch,   height > 0 ? (height - 1) * pitch + last_row : 0};
+    return {nullptr, nullptr, address, texel, width, height, pitch};
 }
 
 Backing backing_of(const CUDA_RESOURCE_DESC& from) {
@@ -109,7 +107,7 @@ Backing backing_of(const cudaResourceDesc& from) {
     }
 }
 
-/// Texels that came by a route with no hook, such as another process's, become known here.
+/// Memory that no recorded call allocated is not read: nothing would tell when it is freed.
 ArrayLevel target_of(Call& call, const Backing& backing) {
     Registry& registry = Registry::get();
     ArrayLevel target;
@@ -117,9 +115,9 @@ ArrayLevel target_of(Call& call, const Backing& backing) {
     if (backing.mipmapped != nullptr)
         target.array = registry.find(Kind::mipmapped_array, address_of(backing.mipmapped));
     if (backing.address != 0) target.array = registry.memory_holding(backing.address);
-    if (target.array != nullptr || !call.succeeded || backing.bytes == 0) return target;
-    target.array = &add_memory(call, backing.address, backing.bytes);
-    target.array->host_writes = true;
+    if (target.array == nullptr && call.succeeded && backing.address != 0)
+        write_note(
+            "a texture object is on memory that no recorded call allocated, which is not read");
     return target;
 }
 

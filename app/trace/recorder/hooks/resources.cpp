@@ -36,6 +36,24 @@ void add_in_stream_order(Call& call, u64 address, u64 bytes, CUstream stream) {
     if (status == CU_STREAM_CAPTURE_STATUS_NONE) add_memory(call, address, bytes);
 }
 
+void begin_destruction(Call& call, Kind kind, u64 handle) {
+    const std::lock_guard lock(Registry::get().mutex);
+    Resource* const resource = Registry::get().find(kind, handle, call.context);
+    if (resource == nullptr) return;
+    resource->is_leaving = true;
+    // By the time that the call returns, another thread may have been given the same handle.
+    call.uses.push_back(resource->id);
+}
+
+void finish_destruction(Call& call) {
+    const std::lock_guard lock(Registry::get().mutex);
+    Resource* const resource = call.uses.empty() ? nullptr : Registry::get().find(call.uses.back());
+    if (resource == nullptr || !std::exchange(resource->is_leaving, false) || !call.succeeded)
+        return;
+    call.uses.pop_back();
+    Registry::get().remove(resource->id, call.ends);
+}
+
 }  // namespace
 
 void Call::announce(const Resource& resource, const JsonObject& json) {
@@ -114,23 +132,9 @@ Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more,
 
 void hook_destruction(HookTable& table, const char* symbol, Kind kind) {
     const HookTable::Named<void(u64)> function{symbol};
-    table.before(function, [kind](Call& call, u64 handle) {
-        const std::lock_guard lock(Registry::get().mutex);
-        Resource* const resource = Registry::get().find(kind, handle, call.context);
-        if (resource == nullptr) return;
-        resource->is_leaving = true;
-        // By the time that the call returns, another thread may have been given the same handle.
-        call.uses.push_back(resource->id);
-    });
-    table.after(function, [](Call& call, u64 /*handle*/) {
-        const std::lock_guard lock(Registry::get().mutex);
-        Resource* const resource =
-            call.uses.empty() ? nullptr : Registry::get().find(call.uses.back());
-        if (resource == nullptr || !std::exchange(resource->is_leaving, false) || !call.succeeded)
-            return;
-        call.uses.pop_back();
-        Registry::get().remove(resource->id, call.ends);
-    });
+    table.before(function,
+                 [kind](Call& call, u64 handle) { begin_destruction(call, kind, handle); });
+    table.after(function, [](Call& call, u64 /*handle*/) { finish_destruction(call); });
 }
 
 void hook_resources(HookTable& table) {
@@ -166,19 +170,39 @@ void hook_resources(HookTable& table) {
             lock_and_add_memory(call, *address, *pitch * rows,
                                 JsonObject().add("pitch", *pitch).add("row_bytes", row_bytes));
         });
-    table.after_success(TEXSCOPE_NAMED(cuMemMap),
-                        [](Call& call, CUdeviceptr address, u64 bytes, auto...) {
-                            lock_and_add_memory(call, address, bytes);
-                        });
+
     table.after_success(TEXSCOPE_NAMED(cuMemAllocManaged),
                         [](Call& call, CUdeviceptr* address, u64 bytes, auto...) {
                             add_host_visible(call, *address, bytes);
                         });
-    table.after_success(TEXSCOPE_NAMED(cuMemHostAlloc),
-                        [](Call& call, void** address, u64 bytes, unsigned flags) {
-                            if ((flags & CU_MEMHOSTALLOC_DEVICEMAP) != 0)
-                                add_host_visible(call, address_of(*address), bytes);
+    // With unified addressing, kernels reach all pinned memory, whatever its flags.
+    const auto pinned = [](Call& call, void** address, u64 bytes, auto...) {
+        add_host_visible(call, address_of(*address), bytes);
+    };
+    table.after_success(TEXSCOPE_NAMED(cuMemHostAlloc), pinned);
+    table.after_success(TEXSCOPE_NAMED(cuMemAllocHost), pinned);
+    table.after_success(TEXSCOPE_NAMED(cuMemHostRegister),
+                        [](Call& call, void* host, u64 bytes, auto...) {
+                            CUdeviceptr address = address_of(host);
+                            TEXSCOPE_DRIVER(cuMemHostGetDevicePointer, &address, host, 0);
+                            add_host_visible(call, address, bytes);
                         });
+    table.before(TEXSCOPE_NAMED(cuMemHostUnregister), [](Call& call, void* host) {
+        CUdeviceptr address = address_of(host);
+        TEXSCOPE_DRIVER(cuMemHostGetDevicePointer, &address, host, 0);
+        begin_destruction(call, Kind::memory, address);
+    });
+    table.after(TEXSCOPE_NAMED(cuMemHostUnregister),
+                [](Call& call, auto /*host*/) { finish_destruction(call); });
+    // Another process may write these at any time.
+    const auto imported = [](Call& call, CUdeviceptr* address, auto...) {
+        CUdeviceptr base = 0;
+        std::size_t bytes = 0;
+        if (TEXSCOPE_DRIVER(cuMemGetAddressRange, &base, &bytes, *address) == CUDA_SUCCESS)
+            add_host_visible(call, *address, base + bytes - *address);
+    };
+    table.after_success(TEXSCOPE_NAMED(cuIpcOpenMemHandle), imported);
+    table.after_success(TEXSCOPE_NAMED(cuMemPoolImportPointer), imported);
     table.after_success(TEXSCOPE_NAMED(cuExternalMemoryGetMappedBuffer),
                         [](Call& call, CUdeviceptr* address, auto /*memory*/, auto* buffer) {
                             add_host_visible(call, *address, buffer->size);
@@ -195,8 +219,9 @@ void hook_resources(HookTable& table) {
 
     hook_destruction(table, TEXSCOPE_SYMBOL(cuArrayDestroy), Kind::array);
     hook_destruction(table, TEXSCOPE_SYMBOL(cuMipmappedArrayDestroy), Kind::mipmapped_array);
-    for (const char* symbol : {TEXSCOPE_SYMBOL(cuMemFree), TEXSCOPE_SYMBOL(cuMemFreeAsync),
-                               TEXSCOPE_SYMBOL(cuMemFreeHost), TEXSCOPE_SYMBOL(cuMemUnmap)})
+    for (const char* symbol :
+         {TEXSCOPE_SYMBOL(cuMemFree), TEXSCOPE_SYMBOL(cuMemFreeAsync),
+          TEXSCOPE_SYMBOL(cuMemFreeHost), TEXSCOPE_SYMBOL(cuIpcCloseMemHandle)})
         hook_destruction(table, symbol, Kind::memory);
 }
 

@@ -132,11 +132,12 @@ extern "C" __global__ void measure(SurfaceView view, HistogramRange range,
 }
 
 /// Leaves one partial result for each block.
-extern "C" __global__ void compare(SurfaceView a, SurfaceView b, Difference* partials) {
+extern "C" __global__ void compare(SurfaceView a, SurfaceView b, int channels,
+                                   Difference* partials) {
     Difference mine;
     for_each_texel(a.width, a.height, [&](int x, int y) {
-        mine.add(u64(y) * a.width + x, a.layout, read_texel(a, x, y), b.layout,
-                 read_texel(b, x, y));
+        mine.add(u64(y) * a.width + x, a.layout, read_texel(a, x, y), b.layout, read_texel(b, x, y),
+                 channels);
     });
     mine = merge_block(mine);
     if (threadIdx.x == 0) partials[blockIdx.x] = mine;

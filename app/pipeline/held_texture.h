@@ -1,31 +1,51 @@
-// The textures that a pipeline holds, by key: see plan.h.
+// Textures on a device, each under the name of its resource.
 #pragma once
 
+#include <atomic>
 #include <map>
 
 #include "device/device.h"
 
 namespace texscope {
 
-struct Resource {
+/// What a texture holds, for the panes to say.
+struct Contents {
+    enum class Kind { zeros, loaded, computed };
+
+    Kind kind = Kind::zeros;
+    std::string origin;  // the file, pattern or kernel
+    u64 step = 0;
+};
+
+/// "zeros", "photo.png" or "step 3 of blur".
+std::string to_string(const Contents& contents);
+
+struct HeldTexture {
     std::shared_ptr<Texture> texture;
-    /// "A" or "B", which stays with the texture when roles swap; else a file's or parameter's name.
+    /// Its own name, which stays with it when roles swap.
     std::string label;
     /// The file that it was loaded from, if it is a further input or the reference.
     std::string file;
+    /// Those that mean something: a file may lack some of the format's.
+    int channels = 4;
+    Contents contents;
     /// Differs for any other texels, also of another texture.
     u64 revision = 0;
-    /// For a still that is missing, why: a title and a line of detail. The texture means nothing.
+    /// If there are no texels to show, why: a title and a line of detail.
     std::string absence;
 
     const Shape& shape() const { return texture->shape(); }
     void touch() {
-        static thread_local u64 latest = 0;
+        static std::atomic<u64> latest = 0;
         revision = ++latest;
     }
 };
 
-using Resources = std::map<std::string, Resource>;
+/// Zeros if `image` is empty. Throws Error.
+HeldTexture make_held_texture(Device& device, const Shape& shape, const Image& image,
+                              std::string label);
+
+using HeldTextures = std::map<std::string, HeldTexture>;
 
 /// Reads single texels through a cache of tiles, as each read from a GPU takes microseconds.
 class TexelReader {

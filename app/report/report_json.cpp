@@ -1,15 +1,16 @@
 // The JSON keys here are a contract: they may be added to, and never renamed.
 #include <fmt/format.h>
 
-#include "cli/report.h"
 #include "core/image/measure.h"
 #include "core/image/value_text.h"
 #include "core/json.h"
+#include "report/report.h"
 
 namespace texscope {
 namespace {
 
 Json pair_of(Point point) { return Json::array({point.x, point.y}); }
+Json pair_of(Dim3 sides) { return Json::array({sides.x, sides.y}); }
 Json pair_of(Size size) { return Json::array({size.width, size.height}); }
 
 /// With the digits that identify the float, not those of the double that it widens to.
@@ -78,6 +79,7 @@ Json history_json(const TexelHistory& history) {
              {"file", access.site.where.file},
              {"line", access.site.where.line},
              {"texture", access.texture},
+             {"parameter", access.parameter},
              {"at", Json::array({float_json(access.at.x), float_json(access.at.y)})},
              {"value", values_json(access.type, access.value, access.type.channels)},
              {"taps", taps_json(access.taps, access.format->layout)}});
@@ -86,10 +88,15 @@ Json history_json(const TexelHistory& history) {
 }
 
 Json comparison_json(const Comparison& comparison) {
-    const Difference& difference = comparison.difference;
+    const Difference& difference = comparison;
     Json json{{"count", difference.texels},
               {"maximum", json_number(difference.largest)},
               {"rms", json_number(root_mean_square(difference))}};
+    json["channels"] = std::string("RGBA").substr(0, comparison.channels);
+    if (comparison.levels > 0)
+        json["maximum_levels"] = std::llround(difference.largest * comparison.levels);
+    if (difference.texels > 0)
+        json["channel"] = std::string(1, "RGBA"[difference.largest_channel % 4]);
     if (difference.texels > 0)
         json["texel"] = Json::array(
             {difference.first % comparison.size.width, difference.first / comparison.size.width});
@@ -104,7 +111,7 @@ void add_plan(const Plan& plan, Json& json) {
                                                 name_of(plan.sampler.address_y)})},
                        {"read_mode", name_of(plan.sampler.read_mode)},
                        {"normalized", plan.sampler.normalized}};
-    if (plan.launch.block.width > 0)
+    if (plan.launch.block.x > 0)
         json["launch"] = {{"grid", pair_of(plan.launch.grid)},
                           {"block", pair_of(plan.launch.block)},
                           {"shared", plan.launch.shared_bytes}};
@@ -119,6 +126,10 @@ Json finding_json(const Finding& finding) {
               {"hint", finding.hint}};
     if (!finding.where.file.empty()) json["file"] = finding.where.file;
     if (finding.where.line > 0) json["line"] = finding.where.line;
+    for (const SourceLine& other : finding.other_lines)
+        json["other_lines"].push_back({{"file", other.file}, {"line", other.line}});
+    if (finding.slice > 0) json["slice"] = finding.slice;
+    if (finding.level > 0) json["level"] = finding.level;
     if (finding.texel) json["texel"] = pair_of(*finding.texel);
     if (finding.texel) json["texture"] = finding.texture;
     if (finding.first_thread) json["block"] = pair_of(finding.first_thread->block);
@@ -143,8 +154,8 @@ std::string report_json(const Report& report) {
         for (const Probe& probe : *report.samples) json["samples"].push_back(probe_json(probe));
     }
     if (report.history) json["history"] = history_json(*report.history);
-    for (const Comparison& comparison : report.comparisons)
-        json["differences"][comparison.against] = comparison_json(comparison);
+    for (const auto& [against, comparison] : report.comparisons)
+        json["differences"][against] = comparison_json(comparison);
     json["findings"] = Json::array();
     for (const Finding& finding : report.findings)
         json["findings"].push_back(finding_json(finding));

@@ -1,12 +1,11 @@
-#include "ui/widgets/dialogs.h"
+#include "ui/shell/dialogs.h"
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "build_config.h"
 #include "ui/shell/keys.h"
-#include "ui/viewer/panels.h"
+#include "ui/widgets/modal.h"
+#include "ui/widgets/widgets.h"
 
 namespace texscope::ui {
 namespace {
@@ -32,7 +31,7 @@ bool go_to_texel(Model& model) {
     for (const std::string_view word : split(words, ' ')) {
         if (!word.empty()) numbers.push_back(std::floor(parse_number(word).value_or(-1)));
     }
-    const Size size = model.snapshot->inspection.sides[right].shape.size;
+    const Size size = model.inspection->sides[right].shape.size;
     const bool valid = numbers.size() == 2 && numbers[0] >= 0 && numbers[1] >= 0 &&
                        numbers[0] < size.width && numbers[1] < size.height;
     text(fmt::format("0 to {}, 0 to {}; then Enter", size.width - 1, size.height - 1),
@@ -44,21 +43,18 @@ bool go_to_texel(Model& model) {
     return false;
 }
 
-bool list_keys(const Model& model, std::span<const KeyHelp> further_keys) {
+bool list_keys(std::span<const KeyHelp> keys_of_mode) {
     const auto row = [](std::string_view keys, std::string_view meaning) {
         text(keys, color::accent);
         ImGui::SameLine(px(130));
         text(meaning);
     };
-    for (const KeyHelp& help : further_keys) row(help.first, help.second);
+    for (const KeyHelp& help : keys_of_mode) row(help.first, help.second);
     row("Wheel", "Zoom at the pointer");
     row("Drag", "Pan");
     row("Right click", "Pin a texel");
     row("Shift+click", "Probe the sampler");
-    for (const Shortcut& shortcut : all_shortcuts()) {
-        if (!shortcut.label.empty() && shortcut.applies_to(model))
-            row(shortcut.label, shortcut.meaning);
-    }
+    for (const KeyHelp& help : common_key_help()) row(help.first, help.second);
     return !close_button();
 }
 
@@ -74,36 +70,12 @@ bool about() {
 
 }  // namespace
 
-bool modal(const char* id, std::string_view title, float width,
-           const std::function<bool()>& contents) {
-    if (!ImGui::IsPopupOpen(id)) ImGui::OpenPopup(id);
-    const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    ImGui::SetNextWindowPos(screen * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::SetNextWindowSize({std::min(px(width), screen.x - px(20)), 0});
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(16), px(14)});
-    const bool shown = ImGui::BeginPopupModal(
-        id, nullptr,
-        ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
-    ImGui::PopStyleVar();
-    if (!shown) return true;
-    strong(title);
-    ImGui::Dummy({0, px(2)});
-    // The key is used up, or it would also close a dialog that this one gives way to.
-    const bool stays = contents() && !std::exchange(escape_pressed(), false);
-    if (!stays) ImGui::CloseCurrentPopup();
-    ImGui::EndPopup();
-    return stays;
-}
-
-void draw_dialogs(Model& model, std::span<const KeyHelp> further_keys) {
-    bool open = false;
-    if (model.dialog == Dialog::go_to_texel)
-        open = modal("go", "Go to a texel", 280, [&] { return go_to_texel(model); });
-    if (model.dialog == Dialog::keys)
-        open = modal("keys", "Keys", 480, [&] { return list_keys(model, further_keys); });
-    if (model.dialog == Dialog::about) open = modal("about", "texscope", 420, about);
-    // The App draws that one, which outlives the modes.
-    if (!open && model.dialog != Dialog::doctor) model.dialog = Dialog::none;
+bool draw_dialog(Dialog dialog, Mode& mode) {
+    if (dialog == Dialog::go_to_texel)
+        return modal("go", "Go to a texel", 280, [&] { return go_to_texel(mode.model()); });
+    if (dialog == Dialog::keys)
+        return modal("keys", "Keys", 480, [&] { return list_keys(mode.key_help()); });
+    return modal("about", "texscope", 420, about);
 }
 
 }  // namespace texscope::ui

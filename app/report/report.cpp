@@ -1,9 +1,8 @@
-#include "cli/report.h"
+#include "report/report.h"
 
 #include <fmt/format.h>
 
 #include "core/image/value_text.h"
-#include "pipeline/compare.h"
 
 namespace texscope {
 namespace {
@@ -97,11 +96,9 @@ int print_report(const Report& report, bool json) {
     } else {
         for (const Probe& probe : report.samples.value_or(std::vector<Probe>())) print_probe(probe);
         if (report.history) print_history(*report.history);
-        for (const Comparison& comparison : report.comparisons) {
-            fmt::print("against the {}: {}\n",
-                       comparison.against == "cpu" ? "CPU" : comparison.against,
-                       describe(comparison.difference, comparison.size));
-        }
+        for (const auto& [against, comparison] : report.comparisons)
+            fmt::print("against the {}: {}\n", against == "cpu" ? "CPU" : against,
+                       describe(comparison));
         if (report.steps > 0 && report.plan) {
             fmt::print("{} of {} on {} ({}), {}, {:.3g} ms a launch\n",
                        count_of(report.steps, "step"), printable(report.kernel), report.device,

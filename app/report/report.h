@@ -12,12 +12,6 @@ constexpr int exit_done = 0;
 constexpr int exit_finding = 1;
 constexpr int exit_cannot_start = 2;
 
-struct Comparison {
-    std::string against;  // "cpu" or "reference"
-    Size size;
-    Difference difference;
-};
-
 struct Report {
     std::string device;
     std::string device_name;
@@ -28,7 +22,8 @@ struct Report {
     double kernel_seconds = 0;
     std::vector<Finding> findings;
     std::optional<TexelHistory> history;
-    std::vector<Comparison> comparisons;
+    /// By what the output was held against: "cpu" or "reference".
+    std::map<std::string, Comparison> comparisons;
     std::optional<std::vector<Probe>> samples;
     std::vector<LogEntry> log;
 };

@@ -1,0 +1,53 @@
+#include "model/resource.h"
+
+#include <fmt/format.h>
+
+namespace texscope {
+
+std::optional<TexelLayout> ResourceView::texel() const {
+    // From 1 on they come in threes, of 1, 2 and 4 channels.
+    constexpr std::pair<Numeric, u8> channel_types[] = {
+        {Numeric::uint, 1}, {Numeric::sint, 1}, {Numeric::uint, 2},     {Numeric::sint, 2},
+        {Numeric::uint, 4}, {Numeric::sint, 4}, {Numeric::floating, 2}, {Numeric::floating, 4}};
+    if (format == 0 || format > 3 * std::size(channel_types)) return std::nullopt;
+    const auto [numeric, bytes] = channel_types[(format - 1) / 3];
+    return TexelLayout{numeric, static_cast<u8>(1 << (format - 1) % 3), bytes};
+}
+
+Resource array_resource(std::string name, const Shape& shape) {
+    Resource resource{ResourceKind::array, std::move(name)};
+    resource.array.texel = shape.format->layout;
+    resource.array.size = {static_cast<u64>(shape.size.width), static_cast<u64>(shape.size.height)};
+    resource.array.surface = resource.array.gather = true;
+    return resource;
+}
+
+Shape shape_of(const ArrayInfo& array) {
+    return {&format_with(array.texel->numeric, array.texel->channels, array.texel->channel_bytes),
+            {static_cast<int>(array.size.width),
+             static_cast<int>(std::max<u64>(array.size.height, 1))}};
+}
+
+std::optional<TexelLayout> texel_seen_by(const View& view, const Resource* target) {
+    if (view.memory) return view.memory->texel;
+    if (view.resource_view && view.resource_view->format != 0) return view.resource_view->texel();
+    return target != nullptr ? target->array.texel : std::nullopt;
+}
+
+int addressed_axes(const View& view, const Resource* target) {
+    if (view.memory) return view.memory->size.height > 0 ? 2 : 0;
+    if (target == nullptr) return 1;
+    const ArrayInfo& array = target->array;
+    if (array.size.depth > 0 && !array.layered && !array.cubemap) return 3;
+    return array.size.height > 0 ? 2 : 1;
+}
+
+std::string to_string(const Extent& extent) {
+    if (extent.depth > 0 && extent.height == 0)
+        return fmt::format("{} by {}", extent.width, count_of(extent.depth, "layer"));
+    if (extent.depth > 0) return fmt::format("{}x{}x{}", extent.width, extent.height, extent.depth);
+    return extent.height > 0 ? fmt::format("{}x{}", extent.width, extent.height)
+                             : fmt::format("{}", extent.width);
+}
+
+}  // namespace texscope

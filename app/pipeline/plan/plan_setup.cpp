@@ -1,0 +1,73 @@
+#include "pipeline/plan/plan_setup.h"
+
+#include "check/setup_rules.h"
+
+namespace texscope {
+namespace {
+
+Sampler sampler_of(const Settings& settings, const Plan& plan, const Signature& signature,
+                   const Parameter& parameter, const std::string& key, const Format& format) {
+    if (const auto own = settings.own_samplers.find(parameter.name);
+        own != settings.own_samplers.end())
+        return own->second;
+    const bool is_like_input = key == input_key || (key == output_key && plan.can_swap());
+    return is_like_input ? plan.sampler
+                         : sampler_for(format, plan.sampler, signature.usage, parameter.name);
+}
+
+}  // namespace
+
+Setup make_setup(const Settings& settings, const Signature& signature, const HeldTextures& textures,
+                 Plan& plan) {
+    Setup setup{{}, {signature.entry}, {{0, plan.launch}}};
+    Launch& launch = setup.launches[0];
+    for (const StorageSlot& slot : signature.slots)
+        launch.arguments.emplace_back(slot.initial.begin(), slot.initial.end());
+    std::map<std::string, ResourceIndex> arrays;
+    for (const auto& [key, held] : textures)
+        arrays[key] = setup.add(array_resource(key, held.shape()));
+
+    for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
+        const Parameter& parameter = signature.parameters[i];
+        const Binding& binding = plan.bindings[i];
+        if (binding.role != Role::table && binding.texture.empty()) continue;
+        Reference& reference = launch.references.emplace_back(
+            Reference{static_cast<u32>(parameter.slot), static_cast<u32>(parameter.offset)});
+        if (binding.role == Role::table) {
+            Resource table{ResourceKind::memory, "@" + parameter.name};
+            table.memory = {binding.numbers.size() * parameter.element->channel_bytes, 0, 0,
+                            parameter.element};
+            reference.resource = setup.add(std::move(table));
+            continue;
+        }
+        reference.resource = arrays.at(binding.texture);
+        if (parameter.kind == Parameter::Kind::pointer) continue;
+        const bool is_texture = parameter.kind == Parameter::Kind::texture;
+        Resource object{is_texture ? ResourceKind::texture : ResourceKind::surface, parameter.name};
+        object.view.target = reference.resource;
+        object.view.sampler = sampler_of(settings, plan, signature, parameter, binding.texture,
+                                         *textures.at(binding.texture).shape().format);
+        // The shared sampler has had its findings.
+        plan.bindings[i].has_own_sampler =
+            is_texture && settings.own_samplers.contains(parameter.name);
+        if (binding.has_own_sampler) {
+            for (Finding& finding : check_texture(object, &setup.resources[reference.resource])) {
+                finding.where = parameter.where;
+                finding.fix = SettingFix{"Share one sampler", R"({"samplers": null})"};
+                plan.findings.push_back(std::move(finding));
+            }
+        }
+        reference.resource = setup.add(std::move(object));
+    }
+    return setup;
+}
+
+const Reference* reference_of(const Launch& launch, const Parameter& parameter) {
+    const auto found = std::find_if(
+        launch.references.begin(), launch.references.end(), [&](const Reference& reference) {
+            return reference.argument == parameter.slot && reference.at == parameter.offset;
+        });
+    return found != launch.references.end() ? &*found : nullptr;
+}
+
+}  // namespace texscope

@@ -1,0 +1,44 @@
+// What a recorded call does, whichever API and variant it was made through. A function's name is
+// looked at here, once, when its call is read.
+#pragma once
+
+#include <string_view>
+
+#include "core/portable.h"
+
+namespace texscope::trace {
+
+enum class Operation : u8 {
+    other,
+    launch,
+    load_library,
+    synchronize_device,
+    read_last_error,
+    /// Failing is one of the answers that it exists to give.
+    query,
+    copy,
+    copy_with_array,
+    /// cudaMemcpyToArray, which goes on from row to row.
+    copy_across_rows,
+    fill,
+    create_array,
+    /// Any other call about arrays, memory or objects.
+    manage_resource,
+    gl_devices,
+    register_gl,
+    map,
+    unmap,
+    get_mapped_pointer,
+    other_interop,
+};
+
+/// The groups that the timeline filters by.
+enum class CallKind { launch, copy, resource, interop, other };
+
+Operation operation_of(std::string_view function);
+CallKind kind_of(Operation operation);
+
+/// Whether the GL function gives a texture its size and format.
+bool gives_gl_storage(std::string_view function);
+
+}  // namespace texscope::trace

@@ -1,0 +1,17 @@
+// Cuts a program's source down to what its kernels need. People attach captures to bug reports,
+// and host code is where their secrets are.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace texscope::trace {
+
+/// For each file, the kernels with these symbols and all that they reach, with the directives that
+/// those depend on. All else is blank, so every line keeps its number. The build's flags are not
+/// known, so every branch of a condition counts.
+std::vector<std::string> keep_device_code(const std::vector<std::string>& files,
+                                          const std::set<std::string>& symbols);
+
+}  // namespace texscope::trace
