@@ -13,8 +13,15 @@ texscope_batch_by_folder(texscope-tests ${test_sources})
 # Compiled kernels are kept from run to run, apart from the user's own cache.
 set(TEXSCOPE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Two builds may share it")
 set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
-gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*AFullGpu*
-    PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
+# .ci/run gives each test to one of its two builds. Those labelled `release` need the toolkit, a
+# program without sanitizers or the distribution's Dear ImGui, or spend their time in g++.
+set(release_filter GpuCompilers.*:*AreCleanIn*)
+set(release_scripts test_conditions test_doctor test_export test_failures test_install test_report
+    test_window)
+gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    TEST_FILTER -*AFullGpu*:${release_filter} PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
+gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    TEST_FILTER ${release_filter} PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600 LABELS release COST 100)
 add_test(NAME full_gpu/cuda COMMAND texscope-tests --gtest_filter=*AFullGpu*cuda*)
 set_tests_properties(full_gpu/cuda PROPERTIES ENVIRONMENT ${cache} RUN_SERIAL ON
     SKIP_REGULAR_EXPRESSION "SKIPPED")
@@ -29,7 +36,10 @@ foreach(script IN LISTS scripts)
             COMMAND ${TEXSCOPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripted/main.py
                 $<TARGET_FILE:texscope> ${device} ${name})
         set_tests_properties(scripted.${name}/${device} PROPERTIES
-            ENVIRONMENT ${cache} SKIP_RETURN_CODE 77 TIMEOUT 900)
+            ENVIRONMENT ${cache} SKIP_RETURN_CODE 77 TIMEOUT 900 COST 50)
+        if(name IN_LIST release_scripts)
+            set_tests_properties(scripted.${name}/${device} PROPERTIES LABELS release)
+        endif()
         if(NOT name STREQUAL test_faults)
             list(APPEND before_faults scripted.${name}/${device})
         endif()

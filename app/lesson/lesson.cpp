@@ -119,6 +119,8 @@ Workspace workspace_of(const Lesson& lesson, const Part& part, Which which,
     Workspace workspace{{}, part.view_json};
     Settings& settings = workspace.settings;
     apply_settings_json(settings, part.versions[which].settings_json);
+    // What a lesson leaves at its default is meant, and no guess.
+    settings.sampler.chosen |= SamplerChoice::filter;
     settings.device = machine.device;
     settings.transport = machine.transport;
     settings.kernel.source = lesson.folder / part.versions[which].source;

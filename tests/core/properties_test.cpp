@@ -64,9 +64,11 @@ TEST_F(Properties, ASavedWorkspaceComesBackTheSame) {
         if (below(2) == 0) settings.output_format = any_format();
         settings.format = any_format();
         Sampler& sampler = settings.sampler.fields;
-        settings.sampler.chosen = static_cast<u8>(below(SamplerChoice::all_fields + 1));
-        if (settings.sampler.has_chosen(SamplerChoice::read_mode))
+        settings.sampler.chosen = SamplerChoice::all_fields & ~SamplerChoice::read_mode;
+        if (below(2) == 0) {
+            settings.sampler.chosen |= SamplerChoice::read_mode;
             sampler.read_mode = any<ReadMode>();
+        }
         sampler.filter = any<Filter>();
         settings.sampler.filter_is_auto = sampler.filter == Filter::linear && below(2) == 0;
         sampler.address_x = any<Address>();

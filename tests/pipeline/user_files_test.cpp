@@ -50,7 +50,9 @@ TEST_P(UserFiles, HostCodeAndMissingHeadersAreLeftOut) {
         int main() { paint<<<dim3(2, 1), dim3(16, 16)>>>(0); })cu");
     load(chosen);
     pipeline->step(1);
-    EXPECT_EQ(verdict_text(), "");
+    ASSERT_EQ(verdicts().size(), 1U) << verdict_text();
+    EXPECT_EQ(verdicts()[0].rule, Rule::header_missing);
+    EXPECT_TRUE(contains(verdicts()[0].message, "opencv2/core.hpp"));
     EXPECT_EQ(output_as<float>()[37], 110);
     EXPECT_EQ(pipeline->compilation()->kernels.size(), 2U);
     EXPECT_FALSE(files_changed_since(*pipeline->compilation()));

@@ -29,11 +29,15 @@ class WindowCase(harness.Case):
         self.addCleanup(self.close)
 
     def open(self, *words, command=()):
-        (self.folder / "state.json").unlink(missing_ok=True)
-        self.program = subprocess.Popen([harness.PROGRAM, *command, "--device", harness.DEVICE, "--window-size", "1280x720", "--state-file", "state.json", *map(str, words)],
-                                        cwd=self.folder, env=self.environment, stderr=subprocess.DEVNULL)
+        self.start(*words, command=command)
         self.until(lambda state: "steps" in state)
         self.move(640, 20)
+
+    def start(self, *words, command=()):
+        (self.folder / "state.json").unlink(missing_ok=True)
+        device = [] if "--device" in words else ["--device", harness.DEVICE]
+        self.program = subprocess.Popen([harness.PROGRAM, *command, *device, "--window-size", "1280x720", "--state-file", "state.json", *map(str, words)],
+                                        cwd=self.folder, env=self.environment, stderr=subprocess.DEVNULL)
 
     def close(self):
         if self.program is not None:

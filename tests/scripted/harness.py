@@ -1,6 +1,7 @@
 """What the scripted tests share."""
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -9,11 +10,26 @@ from pathlib import Path
 import numpy as np
 
 PROGRAM = DEVICE = None  # set by main.py
+NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 
 KERNEL_START = """__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out, int w, int h) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x >= w || y >= h) return;
 """
+
+
+def share_of(picture, colour):
+    return (abs(picture - colour).max(axis=-1) <= 1).mean()
+
+
+def colourful_share(picture):
+    """Of a screenshot. The window itself is grey but for a few buttons, so this is nearly all texels."""
+    return (np.ptp(picture, axis=-1) > 40).mean()
+
+
+def ids(findings):
+    """Those that are worse than a note."""
+    return [finding["id"] for finding in findings if finding["severity"] != "note"]
 
 
 class Case(unittest.TestCase):
@@ -53,6 +69,11 @@ class Case(unittest.TestCase):
     def output(self, *words):
         self.report("run", "--output", "output.npy", *words)
         return np.load(self.folder / "output.npy")
+
+    def screenshot(self, *words, status=0):
+        """The window, as rows of red, green and blue."""
+        self.call(*words, "--screenshot", "window.png", status=status)
+        return self.output("--input", "window.png", "--steps", 0)[..., :3].astype(int)
 
     def refusal(self, *words):
         return self.report("run", *words, status=2)["error"]

@@ -1,4 +1,5 @@
 """Captures in the real window."""
+import hashlib
 import json
 import struct
 import time
@@ -6,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+import harness
 from driver import WindowCase
-from made_capture import MadeCapture
+from made_capture import POINT, MadeCapture
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures/captures"
 SOURCE = """#include "gain.h"
@@ -227,6 +229,47 @@ class CaptureWindow(WindowCase):
         self.assertNotIn(str(self.made.folder), json.dumps(state["settings"], ensure_ascii=False))
         self.assertEqual(self.click("to_capture")["capture"]["call"], 7)
 
+    def test_a_resource_view_gives_the_format_and_the_level(self):
+        made = self.made
+        made.source("demo.cu", SOURCE)
+        made.source("gain.h", HEADER)
+        made.kernel(SCALE, "demo.cu", 2, "cudaTextureObject_t in", "cudaSurfaceObject_t out", "int w", "int h", "float gain")
+        source, self.target = made.array("u32x1", (16, 8), levels=2), made.array("f32x1", (8, 4))
+        view = made.create("cudaCreateTextureObject", "texture", target=source, sampler={**POINT, "address": ["border"] * 3},
+                           view="format 0x16, 16x8x0, levels 1 to 1, layers 0 to 0")
+        self.objects = [made.handle(view), made.handle(made.surface(self.target))]
+        made.upload(source, np.zeros((8, 16, 1), "u4"))
+        made.upload(source, RAMP.view("u4"), level=1)
+        made.upload(self.target, 0 * RAMP)
+        self.scale(0.5)
+        self.open(made.end())
+        self.click("replay")
+        self.assertEqual(self.replayed()["input"], dict(format="r32f", size=[8, 4]))
+
+    def test_panes_of_very_different_values_each_have_a_range(self):
+        self.pair()
+        self.made.upload(self.target, 1000 * RAMP)
+        self.scale(0.5)
+        self.open(self.made.end())
+        for pane in ("left", "right"):
+            darkest, brightest = self.colours(pane, [(1.4, 0.4), (7.4, 3.4)])
+            self.assertGreater(brightest[2] - darkest[2], 80, pane)
+
+    def test_the_rest_of_a_source_is_read_from_disk_while_it_is_the_same(self):
+        original = self.write("mine/demo.cu", SOURCE)
+        self.pair()
+        self.made.source("demo.cu", SOURCE[:SOURCE.index("int main")] + "\n" * 4)
+        self.made.event("source", copy="demo.cu", file=str(original), sha256=hashlib.sha256(SOURCE.encode()).hexdigest(),
+                        line=7, lines=[SOURCE.splitlines()[6]])
+        self.scale(0.5)
+        capture = self.made.end()
+        for text, is_whole in [(SOURCE, True), ("// a new first line\n" + SOURCE, False)]:
+            original.write_text(text)
+            self.open(capture)
+            state = self.click("tab.source")
+            self.assertEqual(state["capture"]["source_is_whole"], is_whole)
+            self.close()
+
     def test_structs_pitches_and_further_inputs_are_carried_over(self):
         made = self.made
         made.source("add.cu", """struct Plane { float* rows; int pitch; int width; };
@@ -345,6 +388,9 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         self.scale(0.5)
         self.made.end()
         del self.environment["DISPLAY"]
-        self.call("capture", "--call", 7, "--screenshot", "shot.png")
-        self.assertEqual(struct.unpack(">II", (self.folder / "shot.png").read_bytes()[16:24]), (1280, 720))
+        window = self.screenshot("capture", "--call", 7, "--view", '{"range": [0, 1], "faults": false}')
+        self.assertEqual(window.shape, (720, 1280, 3))
+        # The launch leaves half of 20/32 and of 28/32 in two of its 32 texels.
+        for grey in (80, 112):
+            self.assertGreater(harness.share_of(window, grey), 0.001)
         self.assertIn("there is no call 8", self.call("capture", "--call", 8, "--screenshot", "shot.png", status=2).stderr)

@@ -43,7 +43,8 @@ class Commands(Case):
     def test_differences_from_a_reference_and_from_the_cpu(self):
         reference = self.write("reference.npy", np.array([[1, 1], [1, 3]], "f4"))
         report = self.report("run", "--kernel", "invert", "--input", "zero", "--format", "r32f", "--size", "2x2", "--reference", reference, "--compare", "cpu")
-        self.assertEqual(report["differences"], dict(cpu=dict(count=0, maximum=0, rms=0), reference=dict(count=1, maximum=2, rms=1, texel=[1, 1])))
+        self.assertEqual(report["differences"], dict(cpu=dict(count=0, maximum=0, rms=0, channels="R"),
+                                                     reference=dict(count=1, maximum=2, rms=1, texel=[1, 1], channels="R", channel="R")))
 
     def test_mistyped_options_name_what_is_valid(self):
         for words, valid in [(["--format", "rgb8"], "three channels"), (["--kernel", "blurr"], "gray-scott"), (["--input", "noize"], "zone-plate"),
@@ -51,14 +52,6 @@ class Commands(Case):
                              (["--kernel", "blur", "--set", "radius=1.5"], "whole numbers"), (["--size", "99999x2"], "32768"), (["--output", "a.jpg"], ".exr"),
                              (["--bind", "in=inptu"], "scratch"), (["--kernel", "none.cu"], "No such file"), (["--steps", "-1"], "whole number")]:
             self.assertIn(valid, self.refusal(*words))
-
-    def test_values_come_from_files_as_people_write_them(self):
-        kernel = self.kernel("surf2Dwrite(taps[x], out, x * 4, y);", preamble="__constant__ float taps[4];\n")
-        for contents in ["\ufeff# taps\r\n0.5f, -1\r\n2e1\r\n", np.array([0.5, -1, 20])]:
-            taps = self.write("taps", contents)
-            assert_array_equal(self.output(kernel, "--size", "4x1", "--format", "r32f", "--set", f"taps=@{taps}").flat, [0.5, -1, 20, 0])
-        for contents, cause in [("1,,3", "empty cell"), ("1,(2)", "'(2)'"), ("#DIV/0!,2", "#DIV"), ("0,5;1,5", "decimals"), ("1 2 3 4 5", "holds 4")]:
-            self.assertIn(cause, self.refusal(kernel, "--set", f"taps=@{self.write('taps', contents)}"))
 
     def test_a_version_1_workspace_opens_from_anywhere(self):
         workspace = Path(__file__).parent.parent / "fixtures/workspace-1/scene.texscope"

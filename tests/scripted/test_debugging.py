@@ -1,5 +1,6 @@
 """Editing a kernel and finding its mistakes, in the real window."""
 import json
+from pathlib import Path
 
 from driver import WindowCase
 
@@ -86,3 +87,44 @@ class Debugging(WindowCase):
                             ("run", lambda state: state["view"].get("running") is False and "working" in state["items"])]:
             self.xdotool("mousemove", int(items[name][0]) + 9, int(items[name][1]) + 9, "sleep", 0.3, "mousedown", 1, "sleep", 0.3, "mouseup", 1)
             self.assertEqual(self.until(holds, settled=False)["steps"], 0)
+
+    def test_a_kernel_in_a_header_opens_there_and_can_be_edited(self):
+        header = self.kernel(COUNT, name="count.cuh", preamble="#define STEP 1\n")
+        self.open(self.write("app.cu", '// A licence\n#include "count.cuh"\n'), *COUNTING, "--steps", 1)
+        self.assertEqual(self.until()["source_file"], str(header))
+        self.click("source")
+        self.key("ctrl+Home", "End")
+        self.type("0")
+        self.until(lambda state: pinned(state) == [0, 10])
+        self.click("save_source")
+        self.assertTrue(header.read_text().startswith("#define STEP 10\n"))
+
+    def test_labels_say_what_the_panes_hold_and_what_was_checked(self):
+        def contents(state):
+            return [pane["contents"] for pane in state["panes"]]
+
+        kernel = self.write("k.cu", "__global__ void first(cudaSurfaceObject_t out) { surf2Dwrite(1, out, threadIdx.x * 4, threadIdx.y); }\n"
+                                    "__global__ void second(int* out) { out[threadIdx.y * 16 + threadIdx.x] = 2; }\n")
+        self.open("--kernel", f"{kernel}:first", "--input", "noise", "--format", "r32i", "--size", "16x16", "--steps", 1)
+        self.assertRegex(" | ".join(contents(self.until())), "noise.* \\| .*first")
+        self.assertRegex(contents(self.click("swap"))[0], "first")
+        state = self.click("entry", "entry.second")
+        self.assertEqual((state["kernel"], state["source_line"]), ("second", 2))
+        self.assertRegex(self.click("step")["verdict"], "[Pp]ointer")
+
+    def test_another_kernel_keeps_the_sampler(self):
+        self.kernel("surf2Dwrite(tex2D<float>(in, 0.5f, 0.5f), out, x * 4, y);")
+        self.open("--kernel", "copy", "--format", "r32f", "--filter", "linear", "--address", "mirror", "--normalized", "--steps", 1)
+        before = self.until()["sampler"]
+        self.click("open", "dialog.entry.k.cu", "dialog.accept")
+        self.assertEqual(self.until(lambda state: state.get("kernel") == "k")["sampler"], before)
+
+    def test_a_slow_compile_shows_progress_and_can_be_cancelled(self):
+        self.environment["TEXSCOPE_CXX"] = str(self.write("slow", '#!/bin/sh\ncase "$*" in *-shared*) sleep 100;; esac\nexec c++ "$@"\n'))
+        (self.folder / "slow").chmod(0o755)
+        self.start(self.kernel("surf2Dwrite(1, out, x * 4, y);"), "--device", "cpu")
+        left, top, right, bottom = self.until(lambda state: "cancel_compile" in state.get("items", ()), settled=False)["items"]["cancel_compile"]
+        self.xdotool("mousemove", int(left + right) // 2, int(top + bottom) // 2, "sleep", 0.3, "mousedown", 1, "sleep", 0.3, "mouseup", 1)
+        state = self.until(lambda state: "cancel_compile" not in state["items"])
+        self.assertIn("cancel", json.dumps([state["log"], state["findings"]]))
+        self.assertNotIn(b"sleep", b"".join(Path(f"/proc/{process}/cmdline").read_bytes() for process in self.processes_left()))

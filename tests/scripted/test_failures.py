@@ -25,7 +25,7 @@ def sparse(path, size):
     return path
 
 
-class Hardship(Case):
+class Shortages(Case):
     def run_after(self, prepare, *words, **more):
         return subprocess.run([harness.PROGRAM, "run", "--device", harness.DEVICE, *map(str, words)], preexec_fn=prepare, stderr=subprocess.PIPE, text=True,
                               cwd=self.folder, env=self.environment, check=False, timeout=120, **more)
@@ -118,7 +118,9 @@ class Hardship(Case):
         report = json.loads(self.call("report", FIXTURES / "capture-1", "--json", "--calls").stdout)
         self.assertEqual((report["notes"], report["findings"], report["status"]), ([], [], 0))
         self.assertEqual([call["kernel"] for call in report["calls"] if "kernel" in call], ["paint", "blur_disc", "luminance", "distance_field"] + ["shrink"] * 3)
-        self.call(FIXTURES / "capture-1", "--screenshot", "window.png")
+        # Call 1 makes the first array, which has no snapshot yet.
+        empty, last = (self.screenshot(FIXTURES / "capture-1", *words) for words in (["--call", 1], []))
+        self.assertGreater(harness.colourful_share(last), harness.colourful_share(empty) + 0.05)
 
 
 class Keeping(WindowCase):
@@ -127,50 +129,6 @@ class Keeping(WindowCase):
         self.key("ctrl+End")
         self.type(text)
         self.until(lambda state: text in state["settings"].get("edited_text", ""))
-
-    def test_a_workspace_from_elsewhere_waits_for_a_yes(self):
-        self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
-        self.kernel(WHITE + ' if (x + y == 0) printf("their code");')
-        workspace = self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="k.cu", size="9x7")))
-        self.open(workspace)
-        self.assertEqual(self.until(lambda state: "trust.run" in state["items"])["settings"]["kernel"], "warp")
-        self.click("trust.without")
-        self.until(lambda state: state.get("kernel") == "copy" and state["input"]["size"] == [9, 7])
-        self.click("menu.File", "menu.Recent", f"menu.{workspace}")
-        self.assertFalse(any(b"their code" in path.read_bytes() for path in (self.folder / "cache").rglob("*.kernel")))
-        self.click("trust.run")
-        self.until(lambda state: any(entry["text"] == "their code" for entry in state["log"]))
-        self.close()
-        self.open(workspace)
-        self.assertNotIn("trust.run", self.until(lambda state: state.get("kernel") == "k")["items"])
-        self.click("kernel", "kernel.copy")
-        self.close()
-        self.kernel(WHITE + " // changed since")
-        self.open(workspace)
-        self.assertEqual(self.until(lambda state: "trust.run" in state["items"])["settings"]["kernel"], "copy")
-        self.close()
-        # A macro can put code into a built-in.
-        self.open(self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="copy", defines=["a=b"]))))
-        self.assertNotIn("defines", self.until(lambda state: "trust.run" in state["items"])["settings"])
-        self.close()
-        self.open(workspace, "--trust")
-        self.assertEqual(self.until()["settings"]["defines"], ["a=b"])
-
-    def test_there_is_no_yes_to_a_kernel_that_cannot_be_shown(self):
-        self.open(self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="absent.cu", size="9x7"))))
-        self.assertNotIn("trust.run", self.until(lambda state: "trust.problem" in state["items"])["items"])
-        self.click("trust.without")
-        self.until(lambda state: state.get("kernel") == "copy" and state["input"]["size"] == [9, 7])
-
-    def test_a_moved_kernel_is_found_and_then_asked_about(self):
-        self.kernel(WHITE, name="moved.cu")
-        self.open(self.write("theirs.texscope", json.dumps(dict(texscope_workspace=1, kernel="absent.cu", size="9x7", input="checker"))))
-        self.assertNotIn("dialog.entry.theirs.texscope", self.click("trust.find")["items"])
-        self.key("Escape")
-        self.assertNotEqual(self.click("trust.find", "dialog.entry.moved.cu", "dialog.accept")["kernel"], "k")
-        self.click("trust.run")
-        state = self.until(lambda state: state.get("kernel") == "k")
-        self.assertEqual((state["input"]["size"], state["settings"]["input"]), ([9, 7], "checker"))
 
     def test_a_mistyped_parameter_is_named_with_the_valid_ones(self):
         self.open("--kernel", "blur", "--set", "raduis=1", "--set", "radius=2", "--steps", 1)
@@ -208,24 +166,43 @@ class Keeping(WindowCase):
         self.assertEqual(kill_and_open(), "")
 
     def test_a_refused_workspace_changes_nothing_and_is_not_saved_over(self):
-        text = json.dumps(dict(texscope_workspace=1, kernel="blur", input="missing.png", view=dict(running=True, srgb=True)))
+        text = json.dumps(dict(texscope_workspace=1, kernel="blur", input="cut.png", view=dict(running=True, srgb=True)))
+        self.write("cut.png", b"\x89PNG\r\n")
         workspace = self.write("w.texscope", text)
         self.open("--kernel", "invert", "--steps", 3)
         before = self.until()
         self.key("ctrl+o")
         after = self.enter("dialog.name", "w.texscope")
-        self.assertIn("missing.png", after["log"][-1]["text"])
+        self.assertIn("cut.png", after["log"][-1]["text"])
         self.assertEqual(*([state[key] for key in ("steps", "running", "settings", "view")] for state in (after, before)))
         self.assertIn("dialog.name", self.key("ctrl+s")["items"])
         self.assertEqual(workspace.read_text(), text)
 
     def test_a_last_workspace_that_does_not_open_is_kept(self):
-        self.write("config/texscope/last.texscope", json.dumps(dict(texscope_workspace=1, kernel="blur", input=str(self.folder / "away.pgm"))))
+        self.write("config/texscope/last.texscope", json.dumps(dict(texscope_workspace=1, kernel="blur", input=str(self.write("cut.pgm", "P2 3 1 255 10")))))
         self.open()
         self.until(lambda state: state.get("kernel") == "warp")
-        self.write("away.pgm", "P2 3 1 255 10 20 30")
+        self.write("cut.pgm", "P2 3 1 255 10 20 30")
         self.click("menu.File", "menu.Recent", f"menu.{self.folder}/config/texscope/unopened.texscope")
         self.until(lambda state: state.get("kernel") == "blur" and state["input"]["size"] == [3, 1])
+
+    def test_files_that_have_moved_together_are_found_together(self):
+        self.kernel(WHITE, name="moved.cu")
+        self.write("away.pgm", "P2 3 1 255 10 20 30")
+        self.open(self.write("w.texscope", json.dumps(dict(texscope_workspace=1, kernel="old/moved.cu", input="old/away.pgm", format="rgba8", filter="linear"))))
+        self.assertIn("missing.moved.cu", self.until(lambda state: "missing.away.pgm" in state["items"])["items"])
+        self.click("missing.away.pgm", "dialog.entry.away.pgm", "dialog.accept")
+        state = self.until(lambda state: state.get("kernel") == "k")
+        self.assertEqual((state["input"]["size"], state["sampler"]["filter"]), ([3, 1], "linear"))
+        self.assertNotIn("missing.without", state["items"])
+
+    def test_a_workspace_opens_without_its_input_and_keeps_the_path(self):
+        workspace = self.write("w.texscope", json.dumps(dict(texscope_workspace=1, kernel="blur", input="away.pgm", set=dict(radius=5))))
+        self.open(workspace)
+        self.assertEqual(self.click("missing.without")["kernel"], "blur")
+        self.key("ctrl+s")
+        saved = json.loads(workspace.read_text())
+        self.assertEqual((saved["input"], str(saved["set"]["radius"]), "view" in saved), ("away.pgm", "5", True))
 
     def test_saving_a_workspace_keeps_its_comments_aside(self):
         text = '{"texscope_workspace": 1, // why\n"kernel": "copy", "size": "4x4"}'

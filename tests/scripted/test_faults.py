@@ -34,6 +34,24 @@ class A_InTheWindow(WindowCase):
     def test_it_comes_back_from_a_wild_pointer(self):
         self.comes_back_from("*(volatile int*)(size_t)(w * 64) = 1;", "kernel-crashed", 0)
 
+    def test_variables_and_scratch_memory_come_back_too(self):
+        kernel = self.write("k.cu", """__device__ int ones;
+__global__ void k(cudaSurfaceObject_t out, int* kept, bool crash) {
+    static int tens;
+    if (crash) *(volatile int*)64 = 1;
+    surf2Dwrite(++ones + 10 * ++tens + 100 * ++kept[0], out, 0, 0);
+}""")
+        self.open(kernel, "--input", "zero", "--format", "r32i", "--size", "1x1", "--block", "1x1", "--bind", "kept=scratch", "--view", '{"pin": [0, 0]}', "--steps", 1)
+        self.assertEqual(pinned(self.click("step", "step"))[1], 333)
+        time.sleep(1.1)  # checkpoints are a second apart
+        self.assertEqual(pinned(self.click("step"))[1], 444)
+        self.move(*self.centre("parameter.crash"))
+        self.xdotool("click", 1)
+        self.until(lambda state: alarms(state) == [("kernel-crashed", 2)])
+        self.click("parameter.crash")
+        after = pinned(self.click("step"))[1]
+        self.assertEqual((after % 111, after > 333), (0, True), after)
+
     def test_it_comes_back_from_a_very_long_loop(self):
         self.comes_back_from("volatile float f = 0; for (long long i = 0; i < 20000000000LL; ++i) f = f * 0.5f + 1; v += f;", "kernel-timeout", 1)
 

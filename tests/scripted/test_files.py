@@ -39,6 +39,20 @@ def jpeg(orientation):
             segment(0xC0, struct.pack(">BHH4B", 8, 16, 16, 1, 1, 17, 0)) + segment(0xDA, bytes([1, 1, 0, 0, 63, 0])) + scan + b"\xff\xd9")
 
 
+def two_part_exr():
+    """One texel in each: 1.5 and 2.5."""
+    def header(name):
+        box = struct.pack("<4i", 0, 0, 0, 0)
+        attributes = [(b"channels", b"chlist", b"Y\0" + struct.pack("<4i", 2, 0, 1, 1) + b"\0"), (b"compression", b"compression", b"\0"), (b"dataWindow", b"box2i", box),
+                      (b"displayWindow", b"box2i", box), (b"lineOrder", b"lineOrder", b"\0"), (b"pixelAspectRatio", b"float", struct.pack("<f", 1)),
+                      (b"screenWindowCenter", b"v2f", bytes(8)), (b"screenWindowWidth", b"float", struct.pack("<f", 1)), (b"name", b"string", name),
+                      (b"type", b"string", b"scanlineimage"), (b"chunkCount", b"int", struct.pack("<i", 1))]
+        return b"".join(key + b"\0" + kind + b"\0" + struct.pack("<i", len(value)) + value for key, kind, value in attributes) + b"\0"
+
+    start = b"v/1\1" + struct.pack("<I", 0x1002) + header(b"left") + header(b"right") + b"\0"
+    return start + struct.pack("<QQ", len(start) + 16, len(start) + 32) + struct.pack("<3if3if", 0, 0, 4, 1.5, 1, 0, 4, 2.5)
+
+
 def with_alpha(image, opaque):
     return np.concatenate([image, np.full(image.shape[:2] + (1,), opaque, image.dtype)], 2)
 
@@ -133,3 +147,16 @@ class Files(Case):
         self.report("run", "--kernel", self.kernel("nonsense;"), "--output", old, status=1)
         self.assertEqual(old.read_text(), "old")
         self.assertIn("No such file", self.refusal("--output", "missing/out.npy"))
+
+    def test_what_is_left_out_of_a_file_is_named(self):
+        frame = b"\x2c" + struct.pack("<4HB", 0, 0, 1, 1, 0) + b"\2\2\x44\1\0"
+        gif = b"GIF89a" + struct.pack("<HH3B", 1, 1, 128, 0, 0) + b"\x10\x20\x30\0\0\0"
+        for contents, words in [(gif + frame + b";", None), (gif + frame * 3 + b";", "1 frame of 3"), (png([[7]], 1, 8, 0, [(b"acTL", struct.pack(">II", 4, 0))]), "1 frame of 4"),
+                                (b"P5 1 1 255\n\7" * 2, "several images"), (two_part_exr(), "2 parts")]:
+            with self.subTest(contents[:6]):
+                log = " ".join(entry["text"] for entry in self.report("run", "--input", self.write("picture", contents), "--steps", 0)["log"])
+                self.assertRegex(log, words) if words else self.assertNotIn("frame", log)
+        self.assertEqual(self.load(two_part_exr()).item(), 1.5)
+
+    def test_a_comment_after_the_maximum_is_not_texels(self):
+        assert_array_equal(self.load(b"P5 2 1 255# made by a scanner\n\7\x09").flat, [7, 9])

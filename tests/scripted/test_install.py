@@ -32,8 +32,8 @@ class Installed(Case):
         return subprocess.check_output(["bash", "-c", script, "-", self.prefix / "share/bash-completion/completions/texscope", harness.PROGRAM, *words], text=True, cwd=self.folder).split()
 
     def test_it_draws_the_window_runs_a_kernel_and_plays_a_lesson(self):
-        self.assertEqual(self.report("run", self.kernel("surf2Dwrite(uchar4{1, 2, 3, 4}, out, x * 4, y);"), "--screenshot", "window.png")["steps"], 1)
-        self.assertGreater((self.folder / "window.png").stat().st_size, 10000)
+        window = self.screenshot("run", self.kernel("surf2Dwrite(uchar4{200, 30, 90, 255}, out, x * 4, y);"))
+        self.assertGreater(harness.share_of(window, [200, 30, 90]), 0.05)
         part, = json.loads(self.call("lesson", "surface-height", "--recorded", "--json").stdout)["parts"]
         self.assertTrue(part["broken"]["shows_mistake"])
 
@@ -68,4 +68,5 @@ class Readme(Case):
                     self.call(*words)
                 else:
                     # The example is broken on purpose.
-                    self.call(*words, "--screenshot", "window.png", status=int(words[0].endswith(".cu")))
+                    window = self.screenshot(*words, status=int(words[0].endswith(".cu")))
+                    self.assertGreater(harness.colourful_share(window), 0.05)

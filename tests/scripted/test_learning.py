@@ -4,6 +4,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
+import numpy as np
+
 import harness
 import traced
 from driver import WindowCase
@@ -35,6 +37,13 @@ class Lessons(WindowCase):
         self.click("lesson.leave")
         state = self.until(lambda state: "lesson" not in state and state.get("kernel") == "k")
         self.assertEqual(state["input"]["size"], [20, 10])
+
+    def test_the_half_texel_has_the_sharp_picture_beside_the_blurred(self):
+        self.open("half-texel", command=["lesson"])
+        self.until(lambda state: state["steps"] == 16)
+        screen = self.screen()
+        sharp, blurred = (abs(np.diff(screen[int(y) - 60:int(y) + 60, int(x) - 60:int(x) + 60], axis=1)).max() for x, y in map(self.centre, ("left_pane", "right_pane")))
+        self.assertGreater(sharp, 3 * blurred)
 
     def test_the_source_shows_the_line_to_fix(self):
         for words in (["zeros-from-texture", "--part", 4, "--recorded"], ["x-in-bytes"]):

@@ -1,6 +1,7 @@
 """`report` on recorded captures, whole and damaged, and what `trace` refuses. None of it needs a GPU."""
 import ctypes
 import json
+import re
 import shutil
 import unittest
 
@@ -44,6 +45,15 @@ class Fixtures(ReportCase, traced.CaptureChecks):
 
     def test_correct_programs_have_the_predicted_texels_and_no_alarm(self):
         self.check_all(traced.correct_programs())
+
+    def test_every_error_that_ends_cuda_is_one_crash(self):
+        log = (FIXTURES / "wild-pointer/events.jsonl").read_text()
+        expected = [(each["id"], each.get("line")) for each in self.read(FIXTURES / "wild-pointer", status=1)["findings"]]
+        for code in (226, 721):
+            changed, count = re.subn(r'(?<=":)700(?=[,}])', str(code), log)
+            self.assertGreater(count, 0)
+            capture = self.write(f"{code}/events.jsonl", changed).parent
+            self.assertEqual([(each["id"], each.get("line")) for each in self.read(capture, status=1)["findings"]], expected)
 
     def test_no_fixture_names_a_folder_of_the_machine_that_recorded_it(self):
         logs = sorted(FIXTURES.glob("*/events.jsonl"))

@@ -23,6 +23,7 @@ class Behaviour(NamedTuple):
     alarms: tuple = ()
 
 
+OTHER_MEMORY = ["pinned", "driver-pinned", "registered", "imported", "pieces"]
 BEHAVIOURS = [
     Behaviour("process", "child", "sum 560"),
     Behaviour("process", "echo", "two", feed="one\ntwo\n"),
@@ -43,6 +44,7 @@ BEHAVIOURS = [
     Behaviour("memory", "reset", "sum 592"),
     Behaviour("memory", "managed", "sum 2112"),
     Behaviour("memory", "async", "sum 2112"),
+    *(Behaviour("other-memory", case, "sum 1056") for case in OTHER_MEMORY),
 ]
 
 
@@ -102,6 +104,15 @@ class Recordings(TraceCase):
         numbers = np.arange(2000 * 1500, dtype=np.int32)
         for expected in (numbers.reshape(1500, 2000, 1), numbers.reshape(5, 300, 2000, 1), numbers.view(np.uint8)):
             self.assert_among(expected, snapshots(capture, found))
+
+    def test_all_memory_that_a_kernel_reaches_has_snapshots_until_it_is_freed(self):
+        for case in OTHER_MEMORY:
+            with self.subTest(case):
+                capture, found = self.trace(program("other-memory"), case)
+                doubled = (2 * COUNTING).astype(np.float32).tobytes()
+                self.assertTrue(any(doubled in each.tobytes() for each in snapshots(capture, found, "memory")))
+                self.assertEqual(found["findings"], [])
+                self.assertEqual([each for each in found["resources"] if each["kind"] == "memory" and not each.get("ended")], [])
 
     def test_a_long_run_stores_each_content_once(self):
         capture, found = self.trace(program("many-calls"), 2000)
@@ -176,9 +187,15 @@ class Options(TraceCase):
                 self.assertEqual((found["budget_reached"], found["snapshot_count"] > 0, alarms(found["findings"])), (reached, reached, []))
                 self.assertLessEqual(sum(file.stat().st_size for file in capture.glob("snapshots/*")), most_bytes)
 
-    def test_sources_are_copied_unless_declined(self):
-        subject = program("input-surface")
+    def test_host_code_is_copied_only_on_request(self):
+        subject = program("memory-textures")
         capture, _ = self.trace(subject)
+        [copy] = capture.glob("sources/**/memory-textures.cu")
+        self.assertIn("tex1Dfetch<float>(linear, x)", copy.read_text())
+        self.assertNotIn("cudaMalloc", copy.read_text())
+        self.assertIn("cudaMallocPitch(&rows", (capture / "events.jsonl").read_text())
+        subject = program("input-surface")
+        capture, _ = self.trace(subject, options=["--all-sources"])
         self.assertEqual([copy.read_text() for copy in capture.glob("sources/**/input-surface.cu")], [subject.source.read_text()])
         capture, _ = self.trace(subject, options=["--no-sources"])
         self.assertEqual(list(capture.glob("sources/*")), [])
