@@ -109,7 +109,7 @@ class Debugging(WindowCase):
         self.assertRegex(" | ".join(contents(self.until())), "noise.* \\| .*first")
         self.assertRegex(contents(self.click("swap"))[0], "first")
         state = self.click("entry", "entry.second")
-        self.assertEqual((state["kernel"], state["source_line"]), ("second", 2))
+        self.assertEqual((state["kernel"], state["source_turned_to"]), ("second", 2))
         self.assertRegex(self.click("step")["verdict"], "[Pp]ointer")
 
     def test_another_kernel_keeps_the_sampler(self):

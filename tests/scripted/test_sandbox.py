@@ -10,8 +10,8 @@ import harness
 from driver import WindowCase
 from harness import Case
 
-LIBC = "".join(f'__device__ int {name}({parameters}) asm("{name}");\n' for name, parameters in dict(
-    creat="const char*, unsigned", open="const char*, int, ...", unlink="const char*", socket="int, int, int", fork="", system="const char*", kill="int, int").items())
+# The front end leaves the C library out, and a weak reference reaches it all the same.
+LIBC = "".join(f'static __device__ __attribute__((weakref("{name}"))) int c_{name}(...);\n' for name in "creat open unlink socket fork system kill".split())
 NO_SECCOMP = """#include <errno.h>
 #include <seccomp.h>
 #include <sys/prctl.h>
@@ -38,14 +38,14 @@ class Confined(Case):
 
     def test_files_sockets_and_processes_are_out_of_reach(self):
         kept = self.write("kept", "text")
-        for body, call in [('creat("made", 0600);', "creat|openat"), ('open("kept", 0);', "open"), ('unlink("kept");', "unlink"), ("socket(1, 1, 0);", "socket"),
-                           ("fork();", "clone|fork"), ('system("touch made");', "system call"), ("kill(0, 0);", "kill")]:
+        for body, call in [('c_creat("made", 0600);', "creat|openat"), ('c_open("kept", 0);', "open"), ('c_unlink("kept");', "unlink"), ("c_socket(1, 1, 0);", "socket"),
+                           ("c_fork();", "clone|fork"), ('c_system("touch made");', "system call"), ("c_kill(0, 0);", "kill")]:
             with self.subTest(body):
                 self.assertRegex(self.stopped_by(body), call)
         self.assertEqual((kept.read_text(), (self.folder / "made").exists()), ("text", False))
 
     def test_code_that_runs_at_loading_is_confined_too(self):
-        self.assertRegex(self.stopped_by("early();", '__device__ __attribute__((constructor)) void early() { creat("made", 0600); }\n'), "creat|openat")
+        self.assertRegex(self.stopped_by("early();", '__device__ __attribute__((constructor)) void early() { c_creat("made", 0600); }\n'), "creat|openat")
         self.assertFalse((self.folder / "made").exists())
 
     def test_a_workspace_from_elsewhere_needs_no_yes(self):

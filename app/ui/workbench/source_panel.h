@@ -10,6 +10,8 @@ class SourcePanel {
   public:
     void draw(WorkbenchModel& model);
     /// The line that was last brought into view.
+    /// The last that it was turned to.
+    int revealed_line() const { return line_to_reveal_; }
     int marked_line() const { return marked_line_; }
     const std::string& file() const { return file_; }
 

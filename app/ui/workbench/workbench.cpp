@@ -257,6 +257,7 @@ Json Workbench::state() const {
                  {"settings", parse_json(settings_json(model_.settings))},
                  {"verdict", verdict_},
                  {"source_file", source_.file()},
+                 {"source_turned_to", source_.revealed_line()},
                  {"counters",
                   {{"maps", snapshot.counters.maps},
                    {"unmaps", snapshot.counters.unmaps},
