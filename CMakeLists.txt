@@ -22,10 +22,11 @@ if(TEXSCOPE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
-    set(CMAKE_CXX_FLAGS_RELEASE "-Og")
+    # Optimising instrumented code takes longer than the tests gain. A fuzzer runs for long enough.
+    set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 endif()
 if(TEXSCOPE_FUZZ)
-    add_compile_options(-fsanitize=fuzzer-no-link)
+    add_compile_options(-fsanitize=fuzzer-no-link -O1)
 endif()
 
 include(third_party/dependencies.cmake)

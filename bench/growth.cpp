@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <filesystem>
 
 #include "device/devices.h"
 #include "scene.h"

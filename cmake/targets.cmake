@@ -1,6 +1,8 @@
 function(texscope_warnings target)
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion
-        -Wno-sign-conversion -Wno-missing-field-initializers -fopenmp
+    target_compile_options(${target} PRIVATE -Wall -Wextra
+        -Wno-missing-field-initializers -fopenmp
+        # Clang means more by these two, such as a parameter named like a constant of another file.
+        $<$<CXX_COMPILER_ID:GNU>:-Wshadow -Wconversion>
         # g++ 12 raises these inside std::string for correct code.
         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>
         $<$<BOOL:${TEXSCOPE_WERROR}>:-Werror>)

@@ -7,7 +7,7 @@ add_executable(texscope-tests ${test_sources})
 texscope_defaults(texscope-tests)
 target_include_directories(texscope-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_targets GTest::gtest)
-target_compile_options(texscope-tests PRIVATE -Og)
+target_compile_options(texscope-tests PRIVATE $<$<NOT:$<BOOL:${TEXSCOPE_SANITIZE}>>:-Og>)
 texscope_batch_by_folder(texscope-tests ${test_sources})
 
 # Compiled kernels are kept from run to run, apart from the user's own cache.

@@ -15,6 +15,7 @@ struct Cause {
     Rule rule;
     std::string key;
     int number = 0;
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the comparison with 0 that this makes
     auto operator<=>(const Cause&) const = default;
 };
 

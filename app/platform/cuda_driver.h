@@ -18,7 +18,7 @@ template <class Result, class... Parameters>
 struct DriverFunction<Result(Parameters...)> {
     explicit DriverFunction(const char* symbol) : function(find_driver_function(symbol)) {}
 
-Result operator()(Parameters... arguments) const {
+    Result operator()(Parameters... arguments) const {
         constexpr int not_supported = 801;
         return function != nullptr
                    ? reinterpret_cast<Result (*)(Parameters...)>(function)(arguments...)
@@ -36,8 +36,8 @@ Result operator()(Parameters... arguments) const {
 
 /// Calls a function of cuda.h, which is looked up the first time. One that the driver lacks gives
 /// CUDA_ERROR_NOT_SUPPORTED.
-#define TEXSCOPE_DRIVER(name, ...)                                                          \
-    [] {                                                                                    \
-        static const ::texscope::DriverFunction<decltype(name)> looked_up(TEXSCOPE_SYMBOL(name)); \
- return looked_up;                           \
+#define TEXSCOPE_DRIVER(name, ...)                                                                \
+    [] {                                                                                          \
+        static const ::texscope::DriverFunction<decltype(name)> found(TEXSCOPE_SYMBOL(name)); \
+        return found;                                                                         \
     }()(__VA_ARGS__)

@@ -115,6 +115,7 @@ struct Identity {
     u64 place = 0;  // a level, an offset or a GL target
     std::array<u64, 2> size{};
     std::size_t sampler = 0;  // among the different ones
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the comparison with 0 that this makes
     auto operator<=>(const Identity&) const = default;
 };
 
