@@ -17,7 +17,7 @@ set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
 # program without sanitizers or the distribution's Dear ImGui, or spend their time in g++.
 set(release_filter GpuCompilers.*:*AreCleanIn*)
 set(release_scripts test_conditions test_doctor test_export test_failures test_install test_report
-    test_window)
+    test_sandbox test_window)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     TEST_FILTER -*AFullGpu*:${release_filter} PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/number_marks.h"
+#include "core/portable.h"
 #include "core/text.h"
 
 namespace texscope {
@@ -71,7 +72,10 @@ bool is_heading(const TextRow& row) {
     const std::vector<std::string> words = all_words(row.text);
     const std::vector<std::string> cells = words_of(row.text, ",;\t\"");
     const bool has_name = std::any_of(words.begin(), words.end(), [](const std::string& word) {
-        return !is_value(word) && word.find_first_of("0123456789+-.") != 0;
+        // A word with a digit is a name only if it starts like one, unlike $5 or a typeset minus.
+        const bool has_digit = word.find_first_of("0123456789") != std::string::npos;
+        return !is_value(word) && (has_digit ? std::isalpha(static_cast<u8>(word[0])) != 0
+                                             : word.find_first_of("+-.") != 0);
     });
     const bool ends_in_values =
         words.size() > 2 && is_value(words.back()) && is_value(words[words.size() - 2]);
@@ -132,6 +136,11 @@ class TableReader {
             if (!number) refuse(cell, "is not a number");
             numbers.push_back(*number);
         }
+        const bool is_one_column = numbers.size() == rows_.size();
+        if (header_ && is_one_column && header_->line + 1 == rows_[0].line &&
+            use_.count != numbers.size() && is_value(all_words(header_->text).back()))
+            refuse({header_->line, header_->text},
+                   "may be a title or a value; start a title with #, and write a value alone");
         return numbers;
     }
 

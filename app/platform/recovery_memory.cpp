@@ -11,7 +11,7 @@
 namespace texscope {
 namespace {
 
-constexpr const char* variable = "TEXSCOPE_LIFEBOAT";
+constexpr const char* variable = "TEXSCOPE_RECOVERY_MEMORY";
 // The file is sparse: each slot has two bays this far apart, and only written pages take memory.
 constexpr off_t bay_bytes = off_t{1} << 36;
 

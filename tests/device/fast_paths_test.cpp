@@ -130,7 +130,7 @@ TEST_P(CpuKernels, InlinedFetchesAgreeWithTheGeneralModel) {
     }
 }
 
-TEST_P(CpuKernels, RememberedAnswersAreThoseOfTheLibrary) {
+TEST_P(CpuKernels, CachedMathResultsAreThoseOfTheLibrary) {
     load_body(
         R"(const float v = tex2D<float>(in, x + 0.5f, y + 0.5f);
                  surf2Dwrite(make_float4(sinf(v), cosf(v), expf(v), v), out, x * 16, y);)",

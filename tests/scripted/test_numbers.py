@@ -21,7 +21,8 @@ class Numbers(Case):
 
     def test_what_is_unclear_names_its_cause(self):
         for contents, cause in [("1,,3", "empty cell"), ("1,(2)", "'(2)'"), ("#DIV/0!,2", "#DIV"), ("1 2 3 4 5", "holds 4"), ("1;2\nthree;4", "line 2"),
-                                ("0,5;1.5", "1.5|0,5"), (",a\n0,0.5\n1,0.5\n", "row numbers"), ("1 2".encode("utf-16"), "UTF-8")]:
+                                ("0,5;1.5", "1.5|0,5"), (",a\n0,0.5\n1,0.5\n", "row numbers"), ("about 0.5\n1\n2\n3", "title or a value"), ("\u22120.5\n1\n2\n3", "line 1"),
+                                ("1 2".encode("utf-16"), "UTF-8")]:
             with self.subTest(contents):
                 self.assertRegex(self.refusal(*self.table(contents)), cause.replace("(", r"\(").replace(")", r"\)"))
 

@@ -1,5 +1,6 @@
 """What a kernel on the CPU device cannot do, and the question where there is no sandbox."""
 import json
+import os
 import shlex
 import subprocess
 import tempfile
@@ -30,6 +31,7 @@ def setUpModule():
         raise unittest.SkipTest("a GPU has no system calls")
 
 
+@unittest.skipIf("ASAN_OPTIONS" in os.environ, "a sanitized worker may open files, for its reports")
 class Confined(Case):
     def stopped_by(self, body, preamble=""):
         finding = self.report("run", self.kernel(body, preamble=LIBC + preamble), "--size", "1x1", status=1)["findings"][0]

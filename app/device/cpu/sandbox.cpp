@@ -10,6 +10,7 @@
 #include <csignal>
 #include <memory>
 
+#include "build_config.h"
 #include "device/cpu/faults.h"
 
 namespace texscope::cpu {
@@ -17,39 +18,51 @@ namespace {
 
 /// The worker holds no descriptor but its socket, /dev/null and modules in memory, so the calls
 /// that take one reach nothing else.
-constexpr const char* allowed_calls[] = {"brk",
-                                         "mmap",
-                                         "munmap",
-                                         "mremap",
-                                         "mprotect",
-                                         "madvise",
-                                         "memfd_create",
-                                         "getrandom",
-                                         "read",
-                                         "pread64",
-                                         "write",
-                                         "lseek",
-                                         "fstat",
-                                         "dup",
-                                         "close",
-                                         "recvfrom",
-                                         "sendto",
-                                         "futex",
-                                         "sched_yield",
-                                         "pause",
-                                         "ppoll",
-                                         "nanosleep",
-                                         "clock_nanosleep",
-                                         "clock_gettime",
-                                         "gettimeofday",
-                                         "rt_sigreturn",
-                                         "rt_sigprocmask",
-                                         "sigaltstack",
-                                         "restart_syscall",
-                                         "getpid",
-                                         "gettid",
-                                         "exit",
-                                         "exit_group"};
+constexpr const char* allowed_calls[] = {
+    "brk",
+    "mmap",
+    "munmap",
+    "mremap",
+    "mprotect",
+    "madvise",
+    "memfd_create",
+    "getrandom",
+    "read",
+    "pread64",
+    "write",
+    "lseek",
+    "fstat",
+    "dup",
+    "close",
+    "recvfrom",
+    "sendto",
+    "futex",
+    "sched_yield",
+    "pause",
+    "ppoll",
+    "nanosleep",
+    "clock_nanosleep",
+    "clock_gettime",
+    "gettimeofday",
+    "rt_sigreturn",
+    "rt_sigprocmask",
+    "sigaltstack",
+    "restart_syscall",
+    "getpid",
+    "gettid",
+    "exit",
+    "exit_group",
+#if TEXSCOPE_SANITIZE
+    // The sanitizers probe memory with a pipe, read /proc and write reports.
+    "pipe2",
+    "openat",
+    "open",
+    "newfstatat",
+    "readlink",
+    "prlimit64",
+    "sched_getaffinity",
+#endif
+};
 
 std::string library_path;
 int library_file = -1;
