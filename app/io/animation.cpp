@@ -16,7 +16,7 @@ int give_gif_bytes(GifFileType* gif, GifByteType* out, int wanted) {
     return static_cast<int>(given);
 }
 
-/// Without decoding it. Returns whether it was whole.
+/// Skips a frame's compressed texels. Returns false if the file ends within them.
 bool skip_gif_record(GifFileType* gif, GifRecordType type) {
     const bool is_frame = type == IMAGE_DESC_RECORD_TYPE;
     int code = 0;

@@ -7,7 +7,7 @@
 
 namespace texscope {
 
-/// These count as far as the file is whole, and give at least 1.
+/// Both count the complete frames of a truncated file, and return at least 1.
 u64 count_gif_frames(std::string_view bytes);
 u64 count_png_frames(std::string_view bytes);
 

@@ -25,7 +25,7 @@ struct Cell {
 constexpr std::string_view spreadsheet_errors =
     "#div/0! #n/a #name? #null! #num! #ref! #value! n/a na null none";
 
-/// Without the empty ones.
+/// Splits at any of `separators`, and drops empty words.
 std::vector<std::string> words_of(std::string text, std::string_view separators) {
     std::replace_if(
         text.begin(), text.end(),
@@ -54,7 +54,7 @@ bool is_value(const std::string& word) {
     return number_or_truth(word) || is_one_of(lower_case(word), spreadsheet_errors);
 }
 
-/// Those that hold anything once their comments are gone.
+/// The rows that are not empty once comments are removed.
 std::vector<TextRow> rows_of(std::string_view text) {
     std::vector<TextRow> rows;
     for (int number = 1; std::string_view line : split(text, '\n')) {
@@ -103,7 +103,7 @@ class TableReader {
   public:
     TableReader(std::string_view text, const NumberUse& use) : use_(use), rows_(rows_of(text)) {
         const auto data = std::find_if_not(rows_.begin(), rows_.end(), is_heading);
-        // With no numbers below it, it is no heading, and the message should quote it.
+        // Text with no numbers below it stays a row, so that the error message quotes it.
         if (!use.is_typed && data != rows_.begin() && data != rows_.end()) {
             header_ = *std::prev(data);
             rows_.erase(rows_.begin(), data);
@@ -246,7 +246,7 @@ class TableReader {
         }
     }
 
-    /// One cell that shows it settles it for all.
+    /// One unambiguous cell decides the decimal mark for the whole table.
     char find_decimal_mark(const std::vector<Cell>& cells) const {
         const auto first_with = [&](NumberMarks marks) {
             return std::find_if(cells.begin(), cells.end(),

@@ -26,10 +26,10 @@ struct HeldTexture {
     std::string label;
     /// The file that it was loaded from, if it is a further input or the reference.
     std::string file;
-    /// Those that mean something: a file may lack some of the format's.
+    /// How many channels hold data: an RGB file in an RGBA format has 3.
     int channels = 4;
     Contents contents;
-    /// Differs for any other texels, also of another texture.
+    /// Changes with the texels, and is unique across textures.
     u64 revision = 0;
     /// If there are no texels to show, why: a title and a line of detail.
     std::string absence;

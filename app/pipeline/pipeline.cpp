@@ -35,7 +35,7 @@ void Pipeline::rebuild(const Settings& settings, std::shared_ptr<const Program> 
         same_device ? device_
                     : open_device(settings.device, settings.transport, gl_ ? &*gl_ : nullptr, log_);
 
-    // A kernel that waits to be compiled for another device keeps its say in the formats.
+    // While the kernel compiles for another device, its old signature still chooses the formats.
     CompileRequest request = request_for(settings, *source, *device);
     if (program) request.target = program->request.target;
     if (program && !program->can_run_for(request)) program.reset();
@@ -50,7 +50,7 @@ void Pipeline::rebuild(const Settings& settings, std::shared_ptr<const Program> 
         program && (program == program_ ? awaits_consent_ : needs_consent(*program));
     if (!same_device && launcher_) state_to_restore_ = kernel_state();
 
-    // Nothing fails from here on. What lives on the old device goes before it does.
+    // Nothing throws from here on. The old device's objects are destroyed before the device.
     if (settings.kernel != settings_.kernel) state_to_restore_.reset();
     if (!same_device || program != program_) launcher_.reset();
     setup_ = std::move(setup);
@@ -298,7 +298,7 @@ std::vector<Finding> Pipeline::findings() const {
                  "in the window, F5 asks again; on the command line, add --trust",
                  program_->signature.where});
     for (const Finding& planned : plan_.findings) {
-        // A launch may have shown what the unset parameter brings about.
+        // The launcher's finding about an unset parameter is more specific, and replaces the plan's.
         const bool is_outdone =
             planned.rule == Rule::parameter_unset &&
             std::any_of(launch_findings_.begin(), launch_findings_.end(),

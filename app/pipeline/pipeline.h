@@ -93,7 +93,7 @@ class Pipeline final : public TexelSource {
     /// The kernel that steps run; null if there is none for these settings.
     const std::shared_ptr<const Program>& program() const { return program_; }
     const std::shared_ptr<const Compilation>& compilation() const { return compilation_; }
-    /// Those that findings() is about: since the kernel or a setting changed.
+    /// The launches that findings() covers: those since the kernel or a setting changed.
     u32 judged_launches() const { return launcher_is_prepared_ ? launcher_->launches() : 0; }
     double kernel_seconds() const { return launcher_ ? launcher_->kernel_seconds() : 0; }
 
@@ -128,7 +128,7 @@ class Pipeline final : public TexelSource {
     std::vector<Finding> added_findings_;
     /// For the next launcher: from another device or process, or from before a fault.
     std::optional<KernelState> state_to_restore_;
-    /// On the CPU a fault takes the kernel's variables, and leaves the textures.
+    /// On the CPU a fault loses the kernel's variables, but not the textures.
     KernelState saved_state_;
     std::chrono::steady_clock::time_point next_state_save_;
 };

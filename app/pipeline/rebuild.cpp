@@ -11,7 +11,7 @@ const HeldTexture* earlier(const Rebuild& rebuild, const std::string& key) {
     return found != rebuild.before.end() ? &found->second : nullptr;
 }
 
-/// The earlier texture itself if it will do; else a new one with its texels; else zeros.
+/// Reuses the earlier texture if its shape fits; else converts its texels; else gives zeros.
 HeldTexture carried_over(const Rebuild& rebuild, const HeldTexture* old, const Shape& shape,
                          const std::string& label) {
     if (old == nullptr) return make_held_texture(rebuild.device, shape, {}, label);

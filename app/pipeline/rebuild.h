@@ -21,7 +21,7 @@ struct Rebuild {
     bool reload_input;
     /// Whether nothing has written the output, whose zeros then need no conversion.
     bool output_is_blank;
-    /// Whether the source itself is another, which starts everything afresh.
+    /// Whether the input file or pattern has changed, which resets all textures.
     bool new_source;
 };
 

@@ -19,7 +19,7 @@ struct RecordedArguments {
     const Launch& launch() const { return setup.launches[0]; }
     /// Whether the kernel has this name, and as many arguments, of the same sizes.
     bool suit(const Signature& signature) const;
-    /// They must suit it. Sets values, bindings and samplers, and returns what did not carry over,
+    /// The arguments must suit the kernel. Sets values, bindings and samplers, and returns the losses
     /// in words.
     std::vector<std::string> apply(const Signature& signature, Settings& settings) const;
 };

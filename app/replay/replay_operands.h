@@ -9,7 +9,7 @@ namespace texscope {
 
 /// Texels that the launch can reach.
 struct Operand {
-    /// Its resource is the capture's.
+    /// Its resource index refers to the capture.
     Reference reference;
     ResourceKind kind = ResourceKind::memory;
     ResourceIndex texels;

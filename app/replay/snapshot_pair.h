@@ -34,7 +34,7 @@ class SnapshotPair final : public TexelSource {
 
     /// A snapshot that cannot be read becomes an absence.
     void load(const SnapshotRequest& request);
-    /// Nothing unless there are both.
+    /// Nothing unless both snapshots exist.
     const std::optional<Changes>& changes() const { return changes_; }
 
     Device& device() const override { return *device_; }

@@ -29,7 +29,7 @@ class BackgroundCompiler {
     std::optional<Compilation> take();
     std::optional<CompileProgress> progress() const;
 
-    /// Both must be busy.
+    /// Only while is_busy().
     const CompileRequest& request() const;
     /// Returns at once, with a failed compilation that says so.
     Compilation cancel();

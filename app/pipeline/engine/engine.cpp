@@ -66,7 +66,7 @@ std::shared_ptr<const Snapshot> Engine::snapshot() const {
 }
 
 bool Engine::borrow_textures(const std::function<void(const std::array<Presented, 2>&)>& draw) {
-    // Long enough for a readout on the engine's side, too short to be felt.
+    // Long enough for the engine to finish a read-back, and too short for the user to notice.
     const std::unique_lock lock(textures_mutex_, std::chrono::milliseconds(3));
     if (!lock) return false;
     draw(presented_);

@@ -20,7 +20,7 @@ struct Configure {
 };
 struct Run {
     bool running;
-    /// As in Reset, which must come after this.
+    /// As in Reset: skipped if the settings sent just before were refused.
     bool only_if_configured = false;
 };
 struct Step {
@@ -48,7 +48,7 @@ using Command =
     std::variant<command::Configure, command::Run, command::Step, command::Swap, command::Reset,
                  command::Recompile, command::CompareWithCpu, command::Save, command::Recover>;
 
-/// All functions are for the one thread that made it.
+/// Only the thread that constructs an Engine may call it.
 class Engine {
   public:
     /// `context` shares textures with the caller's and is current nowhere. `on_news` is called on
@@ -62,7 +62,7 @@ class Engine {
     /// order, and those that need a kernel wait for its compile.
     u64 send(Command command);
     void inspect(const InspectionRequest& request, const Mouse& mouse);
-    /// Ahead of all commands, which may be waiting for that very compile.
+    /// Bypasses the queue, whose commands may be waiting for the compile that this cancels.
     void cancel_compile();
     /// While running, the engine makes one frame for each that is shown.
     void frame_shown(const Snapshot& shown);

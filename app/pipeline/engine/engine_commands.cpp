@@ -11,7 +11,7 @@
 namespace texscope {
 namespace {
 
-/// Whether going from one to the other changes what a step computes.
+/// Whether a step computes something else under the second settings.
 bool changes_result(Settings before, const Settings& after) {
     before.device = after.device;
     before.transport = after.transport;

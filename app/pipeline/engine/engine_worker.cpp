@@ -122,7 +122,7 @@ void Engine::Worker::carry_out_commands() {
 void Engine::Worker::tend_compiler() {
     std::optional<Compilation> done = compiler_.take();
     if (compiler_.busy() && cancels_compile_) done = compiler_.cancel();
-    // Nobody waits for it any more.
+    // The running compile is for outdated settings.
     if (compiler_.busy() && compiler_.request().kernel != pipeline_.settings().kernel)
         compiler_.cancel();
     const std::optional<CompileProgress> progress = compiler_.progress();
@@ -138,7 +138,7 @@ void Engine::Worker::tend_compiler() {
                                             kernel_file_name(done->request.kernel), done->seconds));
         wants_redo_ =
             wants_redo_ || (done->program && last && last->watched_files != done->watched_files);
-        // New code is the likeliest to fault.
+        // Newly compiled code is the likeliest to fault, so take a checkpoint first.
         next_checkpoint_ = {};
         take_textures();
         pipeline_.install(std::move(*done));

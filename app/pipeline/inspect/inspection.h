@@ -40,9 +40,9 @@ struct SideInspection {
     std::string name;     // as the user sees it
     std::string label;
     Contents contents;
-    /// A finding says so; the statistics may too.
+    /// Whether a finding reports NaN or infinity in this texture.
     bool holds_non_finite = false;
-    /// As HeldTexture::absence. If there is one, nothing below the shape is filled in.
+    /// Why there are no texels. If it is set, the members after the shape are empty.
     std::string absence;
     Shape shape;
     Region cells_region;
@@ -76,12 +76,12 @@ struct Inspection {
     bool is_ready() const { return sides[left].shape.format != nullptr; }
 };
 
-/// The key that is asked for, if the source has it.
+/// The requested texture's key, or the default one if the source lacks that texture.
 std::string shown_key(const TexelSource& source, const InspectionRequest& request, Side side);
 
 class Inspector {
   public:
-    /// All but the trail. Throws Error.
+    /// Fills in everything except Inspection::trail. Throws Error.
     void inspect(TexelSource& source, const InspectionRequest& request);
     const Inspection& inspection() const { return inspection_; }
 

@@ -43,7 +43,7 @@ TexelHistory read_history(const CheckContext& context, const HistoryRecord& reco
     for (u32 i = 0; i < std::min<u32>(record.access_count, history_accesses); ++i) {
         const TracedAccess& traced = record.accesses[i];
         const TexelLayout type = unpack_type(traced.type);
-        // A kernel can overwrite these records like any other memory.
+        // A faulty kernel can overwrite these records, so their indices are checked.
         if (traced.site >= sites.size() ||
             static_cast<std::size_t>(traced.texture) >= readers.size() || type.bytes() > 16 ||
             type.channels > 4)

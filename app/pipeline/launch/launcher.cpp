@@ -146,7 +146,7 @@ void Launcher::run(const Moment& moment, bool is_trial) {
     LaunchState state = records_.before_launch(*textures_, watch_, is_trial);
     const Symbol* const variable = program_->variable("texscope_launch_state");
     if (variable != nullptr && (program_->request.checked || !program_->sites.empty())) {
-        // The fast path looks at the first three, whether or not they are in use.
+        // The inlined checks read the first three textures' entries, even unused ones.
         const std::size_t textures = std::max(state.texture_count, 3);
         module_->write_variable(*variable,
                                 bytes_of(state).first(offsetof(LaunchState, textures) +
@@ -204,7 +204,7 @@ void Launcher::launch(const Moment& moment) {
     const bool checked = program_->request.checked;
     if (checked && records_.launches() == 0) find_pointer_gaps(moment);
     if (checked && watch_ && !history_is_current_) {
-        // Knowing the writer beforehand lets the real launch be traced, not a replay of it.
+        // Finding the writing thread first lets the real launch record its history, with no replay.
         stage_inputs();
         launch_trial(moment);
         watch_->traced_thread = lowest_writer(*records_.read_history());

@@ -29,9 +29,9 @@ class Launcher {
 
     /// Launches since prepare.
     u32 launches() const { return records_.launches(); }
-    /// What is as the kernel was loaded is left out: it may hold addresses of this process.
+    /// Variables that still have their initial value are left out, as they may hold addresses.
     KernelState changed_state();
-    /// Passes over what this kernel does not have, in that size.
+    /// Skips an entry unless this kernel has a variable of that name and size.
     void restore_state(const KernelState& state);
 
     /// Records this texel's history in the launches that follow; saves replaying them.

@@ -183,7 +183,7 @@ LaunchState Records::before_launch(const HeldTextures& textures, const std::opti
             address_of(texels.readers),
             address_of(texels.marks),
             address_of(texels.has_writers)};
-        // With readers to record, every access has something to do.
+        // When reads are recorded too, no access can take the fast path.
         if (!texels.readers)
             state.textures[i].fast_path =
                 fast_path_for(watched, is_trial ? 0 : address_of(texels.own_writes));

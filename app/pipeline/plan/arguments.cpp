@@ -9,7 +9,7 @@ const Parameter* pointer_to(const Plan& plan, const Signature& signature,
 }
 
 double pitch(const Plan& plan, const Signature& signature, bool of_input, bool in_bytes) {
-    // A lone pitch belongs to whichever side is plain memory.
+    // A kernel's only pitch describes whichever of input and output is passed as a pointer.
     of_input = of_input || (pointer_to(plan, signature, output_key) == nullptr &&
                             pointer_to(plan, signature, input_key) != nullptr);
     const Parameter* pointer = pointer_to(plan, signature, of_input ? input_key : output_key);

@@ -47,7 +47,7 @@ Setup make_setup(const Settings& settings, const Signature& signature, const Hel
         object.view.target = reference.resource;
         object.view.sampler = sampler_of(settings, plan, signature, parameter, binding.texture,
                                          *textures.at(binding.texture).shape().format);
-        // The shared sampler has had its findings.
+        // plan_sampler has already checked the shared sampler.
         plan.bindings[i].has_own_sampler =
             is_texture && settings.own_samplers.contains(parameter.name);
         if (binding.has_own_sampler) {

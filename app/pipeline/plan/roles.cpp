@@ -165,7 +165,7 @@ std::vector<Role> guess_roles(const Signature& signature,
     const auto anyone_is = [&](Role role) {
         return std::count(roles.begin(), roles.end(), role) > 0;
     };
-    // One with no sign either way is the source if there is none yet and another can be the output.
+    // An undecided parameter becomes the input if none is yet, and another can be the output.
     for (const std::size_t i : undecided) {
         const bool other_output =
             anyone_is(Role::output) || anyone_is(Role::inout) || i != undecided.back();

@@ -124,7 +124,7 @@ Key bounded(std::string_view name, Number Settings::*member, double low, double 
             [=](const Settings& settings) { return json_number(settings.*member); }};
 }
 
-/// Null goes back to the default, which is then nobody's choice.
+/// JSON null restores the default, and marks the field as not chosen.
 Key sampler_key(std::string_view name, SamplerChoice::Field field,
                 void (*read_field)(SamplerChoice&, const Json&),
                 Json (*write_field)(const SamplerChoice&)) {

@@ -41,7 +41,7 @@ struct Settings {
     InputSource input;
     std::optional<Size> size;
     const Format* format = nullptr;
-    /// A built-in's wishes, which yield to the two above and to a file's own.
+    /// A built-in's preset for test patterns. `size`, `format` and a file's own shape override it.
     Size pattern_size{512, 512};
     const Format* pattern_format = nullptr;
     std::optional<Size> output_size;
@@ -52,7 +52,7 @@ struct Settings {
     std::set<std::string> missing_files;
 
     SamplerChoice sampler;
-    /// By parameter name: those of textures that do not share it.
+    /// By parameter name: the samplers of textures that do not use `sampler`.
     std::map<std::string, Sampler> own_samplers;
 
     KernelChoice kernel;

@@ -30,7 +30,7 @@ void save_workspace(const std::filesystem::path& path, const Workspace& workspac
 /// Logs the keys that it does not know. Throws FileError naming the cause.
 Workspace load_workspace(const std::filesystem::path& path, Log& log);
 
-/// Likewise for one that is not texscope's own memory, and so may be a stranger's: see consent.h.
+/// As load_workspace, for a file that may be a stranger's: see consent.h.
 Workspace load_foreign_workspace(const std::filesystem::path& path, Log& log);
 
 /// Sets Settings::missing_files.

@@ -21,7 +21,7 @@ struct Selection {
     bool operator==(const Selection&) const = default;
 };
 
-/// What follows from a selection.
+/// The resource, layout and snapshots that the selection leads to.
 struct Subject {
     Selection selection;  // within its limits, and with the texture filled in
     std::vector<ResourceIndex> pictures_of_call;
@@ -60,7 +60,7 @@ class CaptureModel final : public Model {
 
     /// A lesson's line. Its recording was built in another folder, so the file's name counts.
     void show_line(const SourceLine& where) override;
-    /// Likewise, once the capture has been read, and without turning to the tab.
+    /// As show_line, but waits until the capture has been read, and does not open the tab.
     void focus_on(const std::optional<SourceLine>& where) { line_to_find_ = where; }
     int lesson_line() const { return lesson_line_; }
     void save_texture(const std::string& key, const std::string& path) override;
@@ -77,7 +77,7 @@ class CaptureModel final : public Model {
 
     /// Also turns to what the call changed or used.
     void select(trace::CallIndex index);
-    /// As the user's own choice, which ends following.
+    /// Selects the call and turns Follow off.
     void go_to_call(trace::CallIndex index);
     /// To the next listed call in `direction`, 1 or -1, that `suits`.
     void move(int direction, const std::function<bool(trace::CallIndex)>& suits = {});

@@ -64,7 +64,7 @@ constexpr Shortcut<M> shortcuts[] = {
 void handle_capture_key(CaptureModel& model, KeyPress press, bool typing) {
     const bool moves_pin =
         model.view.pin && (press.key == GLFW_KEY_UP || press.key == GLFW_KEY_DOWN);
-    // Another key may follow in this frame.
+    // Refresh now, as a second key in this frame needs the new rows.
     if (!moves_pin && !typing && run_shortcut<M>(shortcuts, model, press, typing))
         return model.refresh();
     if (model.inspection->is_ready()) handle_common_key(model, press, typing);

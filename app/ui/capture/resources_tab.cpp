@@ -25,7 +25,7 @@ void draw_list(CaptureModel& model, ResourceIndex described) {
     });
 }
 
-/// Unless `next` does not fit there.
+/// Stays on this line, unless `next` does not fit in it.
 void continue_line(std::string_view next) {
     if (fits_on_line(px(10) + text_width(next))) ImGui::SameLine(0, px(10));
 }

@@ -79,7 +79,7 @@ void CaptureSourceTab::draw(CaptureModel& model) {
     draw_lines(model);
 }
 
-/// Of a program that did not build, or made no call that could be recorded.
+/// The source of a program that did not build, or that made no recorded call.
 void CaptureSourceTab::draw_lesson_source(CaptureModel& model) {
     const std::string& file = model.shell.lesson()->version().source;
     if (std::exchange(shown_, {file, model.lesson_line()}).file != file) {

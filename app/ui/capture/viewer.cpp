@@ -78,7 +78,7 @@ void CaptureViewer::start_as_asked(const WindowOptions& options) {
     asked_call_ = options.call;
     must_have_asked_call_ = !options.screenshot.empty();
     if (options.call || !options.screenshot.empty()) model_.follows = false;
-    // A picture of a program that runs on would never be finished.
+    // A screenshot must not wait for a program that is still running.
     if (!options.screenshot.empty()) model_.recording.stop_following();
 }
 

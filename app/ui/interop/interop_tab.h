@@ -33,7 +33,7 @@ class InteropTab {
 
     Source source_ = Source::none;
     InteropFrame frame_;
-    /// Nothing shows the present.
+    /// Without a selected call, the diagram shows the current state.
     std::optional<std::size_t> position_;
     bool plays_ = false;
     bool spells_driver_ = false;

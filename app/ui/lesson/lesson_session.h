@@ -22,7 +22,7 @@ class LessonSession {
     const std::vector<lesson::ChangedLine>& changes() const { return changes_; }
     /// The change's place in the version that is shown, unless it is outside the source.
     std::optional<SourceLine> place_of(const lesson::ChangedLine& change) const;
-    /// Of a program.
+    /// The current version's run. The version must be a program.
     const lesson::ProgramRun& run() const { return run_; }
     /// Why the program does not run here; empty until that is known.
     const std::string& why_not_live() const { return why_not_live_; }
@@ -33,7 +33,7 @@ class LessonSession {
     /// Whether the window must show something else now, once.
     bool take_change();
 
-    // For the panel.
+    // State of the lesson's panel.
     bool shows_text = true;
     bool wants_top = false;
 

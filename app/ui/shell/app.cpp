@@ -52,7 +52,7 @@ App::App(Screen& screen, const WindowOptions& options, Preferences preferences, 
 }
 
 void App::set_mode(Mode& mode) {
-    // The dialog's choice would go to the mode that is left.
+    // Close the file dialog, whose choice would otherwise go to the previous mode.
     if (std::exchange(mode_, &mode) != &mode) files_.abandon();
 }
 

@@ -52,7 +52,7 @@ std::vector<KeyHelp> help_of(std::span<const Shortcut<Target>> table) {
     return help;
 }
 
-/// Those of both modes.
+/// The shortcuts that both modes have.
 void handle_common_key(Model& model, KeyPress press, bool typing);
 std::vector<KeyHelp> common_key_help();
 

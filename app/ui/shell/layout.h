@@ -19,7 +19,7 @@ struct Panels {
     std::function<void()> inspector;
     /// The mode's own; may be null.
     std::function<void()> dialogs;
-    /// Whatever the layout says.
+    /// Shows the inspector at full size, overriding the saved layout.
     bool inspector_is_tall = false;
 };
 

@@ -27,7 +27,7 @@ InspectionRequest Model::inspection_request(bool wants_statistics) const {
     InspectionRequest request{view.textures, panes.visible, panes.shows_cells, panes.hover,
                               view.pin};
     for (const Side side : {left, right}) {
-        // Around the input, any of its texels can be in view.
+        // With Surround on, any texel of the input can be in view.
         if (view.shading.surround && !panes.shows_cells[side])
             request.visible[side] = {
                 {0, 0}, inspection->sides[side].shape.size, panes.visible[side].stride};

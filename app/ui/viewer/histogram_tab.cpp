@@ -24,7 +24,7 @@ void draw_bars(const Statistics& statistics, const std::array<bool, 4>& channels
     for (int c = 0; c < 4; ++c) {
         for (int bin = 0; bin < histogram_bins && channels[c]; ++bin) {
             if (statistics.histogram[c][bin] == 0) continue;
-            // The root keeps rare values visible beside a dominant one.
+            // Square-root heights keep rare values visible beside a dominant one.
             const float share = std::sqrt(static_cast<float>(statistics.histogram[c][bin]) /
                                           static_cast<float>(tallest));
             const float x = box.min.x + px(4) + step * static_cast<float>(bin);

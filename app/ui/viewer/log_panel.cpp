@@ -9,7 +9,7 @@
 namespace texscope::ui {
 namespace {
 
-// Wrapped text cannot be skipped without measuring it; Copy has them all.
+// Only the latest entries are drawn, as wrapped text is slow to lay out. Copy takes them all.
 constexpr std::size_t most_messages_shown = 300;
 
 std::string origin_of(const Finding& finding) {

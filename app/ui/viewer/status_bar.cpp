@@ -11,7 +11,7 @@ void draw_status_bar(const Model& model, const StatusText& status) {
     const SideInspection& shown = model.inspection->sides[model.panes.hovered_side];
     if (model.panes.hover && model.inspection->request.hover != model.panes.hover &&
         shown.shape.size.contains(*model.panes.hover) && (!shown.hover || status.is_slow)) {
-        // Only the engine can read texels, and it is busy.
+        // The value is late because the engine, which reads the texels, is in a launch.
         mono(fmt::format("({}, {})   …", model.panes.hover->x, model.panes.hover->y));
     } else if (model.panes.hover && shown.hover) {
         const Readout& readout = *shown.hover;

@@ -27,7 +27,7 @@ struct Names<ui::Tab> {
 
 namespace ui {
 
-/// Of the leading pane. The other follows it.
+/// The camera of the pane that was last moved. The other pane follows it.
 struct Camera {
     double x = 0;  // the texel coordinates at a pane's centre
     double y = 0;

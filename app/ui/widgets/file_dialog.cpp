@@ -279,7 +279,7 @@ bool FileDialog::draw_name() {
         narrow();
     }
     describe("dialog.name");
-    // A key that is held must not answer the question that it has raised.
+    // A held Enter key must not also confirm the overwrite question that it opened.
     wants_focus_ = wants_focus_ || entered;
     return entered && enter_was_struck();
 }
@@ -308,7 +308,7 @@ bool FileDialog::draw_contents() {
 
     bool accepted = draw_name();
     ImGui::SameLine();
-    // A yes counts only while its question is shown.
+    // The overwrite question must be on screen for a confirmation to count.
     if (problem_.empty()) confirmed_.clear();
     const char* const verb = request_->saves ? (confirmed_.empty() ? "Save" : "Replace") : "Open";
     accepted = toggle_button(verb, true, color::accent_fill, px(80)) || accepted;

@@ -11,7 +11,7 @@ class FileDialog {
   public:
     /// From the next draw on, so one choice can lead to another.
     void open(FileRequest request) { next_ = std::move(request); }
-    /// Without telling whoever asked, who may be gone.
+    /// Closes without calling the request's callback, whose owner may be gone.
     void abandon();
     void draw();
 

@@ -1,4 +1,4 @@
-// For what ImGui can do only while it draws the item, such as scrolling to it or focusing it.
+// A request that waits until ImGui draws the item, such as scrolling to it or focusing it.
 #pragma once
 
 #include <utility>

@@ -53,7 +53,7 @@ bool draw_consent(WorkbenchModel& model) {
     const bool declines = ImGui::Button("Do not run it");
     describe("consent.no", "Its settings, input and source stay open");
     if (!runs) return !declines;
-    // A yes that cannot be kept still holds for now.
+    // If the consent cannot be saved, it still holds until the window closes.
     if (!model.attempt([&] { give_consent(*snapshot.program); }))
         model.settings.kernel.is_foreign = false;
     model.send(command::Recompile{});
