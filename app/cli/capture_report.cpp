@@ -42,7 +42,7 @@ Json resource_json(const Capture& capture, ResourceIndex index) {
     return json;
 }
 
-/// A launch's are the kernel's.
+/// A call's arguments as name and value. For a launch, these are the kernel's arguments.
 std::vector<std::pair<std::string, std::string>> arguments_shown(const Capture& capture,
                                                                  CallIndex index) {
     std::vector<std::pair<std::string, std::string>> shown;

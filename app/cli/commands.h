@@ -14,13 +14,13 @@ int doctor_command(const Options& options, Log& log);
 int lesson_command(const Options& options, Log& log);
 int export_command(const Options& options, Log& log);
 
-/// Throws FileError if standard output is on a full disk, say.
+/// Throws FileError if writing to standard output failed, for example on a full disk.
 void require_output_written();
 
 /// Parses the command line and gives the options to `command`; turns errors into messages.
 int with_options(int argc, char** argv, const std::function<int(const Options&, Log&)>& command);
 
-/// Replaces this process by the window's program, which lies beside this one. The window is apart
+/// Replaces this process with the GUI executable in the same folder. The GUI is a separate program
 /// so that the other commands need neither X11 nor GL to start.
 [[noreturn]] void become_window(char** argv);
 

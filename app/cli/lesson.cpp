@@ -115,7 +115,8 @@ Outcome run_version(const Lesson& lesson, const Part& part, Which which, const O
         const std::filesystem::path folder =
             chosen.keep.empty() ? scratch.path()
                                 : std::filesystem::path(chosen.keep) / version.recording;
-        // Two parts may share a version.
+        // Two parts of a lesson may use the same program version, so reuse a run that was already
+        // kept.
         if (!chosen.keep.empty() && file_stamp(folder / "output.txt") != 0)
             return outcome_of({folder, read_text_file(folder / "output.txt"), true});
         if (!chosen.recorded && why_not.empty())

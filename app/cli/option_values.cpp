@@ -33,7 +33,7 @@ u64 whole_number(const std::string& text, std::string_view option, u64 low, u64 
     return static_cast<u64>(number);
 }
 
-/// Before the work whose result it is to hold.
+/// Checks the output path up front, so that a bad path fails before a long run.
 void require_savable(const std::string& path) {
     require_savable_name(path);
     require_writable(path);

@@ -1,4 +1,4 @@
-// Options that are not settings: from the words as they were typed to checked values.
+// Validates and converts the command-line options that are not settings.
 #pragma once
 
 #include "cli/options.h"

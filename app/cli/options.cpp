@@ -212,7 +212,8 @@ void add_lesson_options(CLI::App& app, SceneOptions& scene, TypedOptions& typed,
         "--print");
 }
 
-/// Names what could stand in place of the first word that `app` has no use for.
+/// The error message for an argument that `app` does not accept. For an unknown option, it lists
+/// the valid ones.
 std::string mistyped_text(const CLI::App& app, const std::string& word) {
     std::vector<std::string> names;
     for (const CLI::Option* option : app.get_options()) {
@@ -226,7 +227,7 @@ std::string mistyped_text(const CLI::App& app, const std::string& word) {
                        fmt::join(names, ", "));
 }
 
-/// A first word that looks like no file was meant as a command.
+/// Rejects a mistyped command: a first argument that is not an option, a file or a known command.
 void require_known_command(const CLI::App& window, const std::string& word) {
     std::vector<std::string> names;
     for (const CLI::App* command : window.get_subcommands({})) names.push_back(command->get_name());
@@ -315,7 +316,7 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
         "  texscope run --kernel life --steps 100 --output life.npy --json\n\n"
         "Exit status: 0 done, 1 a finding of severity error, 2 could not start.");
     sample.footer("Example:\n  texscope sample --input photo.png --filter linear --at=10.25,4.5");
-    // The traced program's arguments are its own, whatever they look like.
+    // Arguments after `--` belong to the traced program, so they are not parsed.
     const bool traces = argc > 1 && argv[1] == std::string_view("trace");
     char** const end = traces ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
     if (argc > 1) require_known_command(window, argv[1]);

@@ -7,7 +7,7 @@
 namespace texscope {
 
 struct LessonOptions {
-    std::string name;                 // or a folder; none lists them
+    std::string name;                 // or a folder; empty to list the lessons
     std::optional<std::size_t> part;  // from 1
     bool fixed = false;
     bool prints = false;
@@ -19,7 +19,7 @@ struct Options {
     enum class Verb { window, run, sample, trace, report, doctor, lesson, export_project };
 
     Verb verb = Verb::window;
-    std::string file;  // the one given without an option
+    std::string file;  // the positional argument
     /// A workspace, or a built-in's presets, with the options applied over them.
     Workspace workspace;
     /// Whether a file or an option says what to show; otherwise the window shows what it last did.
@@ -65,7 +65,7 @@ struct Options {
     }
 };
 
-/// Nothing if it has printed help or the version. Throws UsageError or FileError.
+/// Returns nullopt after printing help or the version. Throws UsageError or FileError.
 std::optional<Options> parse_options(int argc, char** argv, Log& log);
 
 }  // namespace texscope

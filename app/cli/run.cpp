@@ -14,7 +14,7 @@
 namespace texscope {
 namespace {
 
-/// Interop needs a GL context on the GPU. Where there is none, the device says that it stages.
+/// Interop needs a GL context on the GPU. Without one, the device reports the staged transport.
 std::unique_ptr<GlContext> context_for_interop(const Settings& settings, u64 steps, Log& log) {
     const bool wanted = settings.transport == Transport::interop ||
                         (settings.transport == Transport::automatic && steps > 0);
@@ -28,7 +28,7 @@ std::unique_ptr<GlContext> context_for_interop(const Settings& settings, u64 ste
     }
 }
 
-/// Tells the next process what to report if a kernel ends this one.
+/// Saves the session, so that the restarted process can report a kernel fault that kills this one.
 void prepare_for_fault(const Pipeline& pipeline, const Log& log) {
     RecoveryMemory* const recovery = RecoveryMemory::inherited();
     if (recovery == nullptr) return;
@@ -71,7 +71,7 @@ bool run_steps(Pipeline& pipeline, const Options& options, u64 steps,
     if (steps > 1 && !pipeline.plan().can_swap())
         pipeline.log().note(
             "run", "input and output differ in size or format, so they do not swap between steps");
-    // The last step is apart when there is more to do around it.
+    // Run the last step separately if texel history or the CPU comparison needs work around it.
     const u64 together = options.history || options.compare_with_cpu ? steps - 1 : steps;
     for (u64 done = 0; done < together; done += limits::steps_per_frame) {
         if (!pipeline.step(
@@ -86,7 +86,8 @@ bool run_steps(Pipeline& pipeline, const Options& options, u64 steps,
     return difference.has_value();
 }
 
-/// Asks on a terminal. Throws UsageError without a yes.
+/// Asks, on a terminal, before running an unsandboxed kernel. Throws UsageError unless the user
+/// agrees.
 void require_consent(Pipeline& pipeline) {
     if (!pipeline.awaits_consent()) return;
     const std::string question =
@@ -104,7 +105,7 @@ void require_consent(Pipeline& pipeline) {
     pipeline.install(compile_kernel(pipeline.compile_request()));
 }
 
-/// On a terminal, one that takes over a second says what it is doing.
+/// On a terminal, shows progress for a compile that takes over a second.
 void compile_with_progress(Pipeline& pipeline) {
     if (isatty(STDERR_FILENO) == 0) return pipeline.compile_if_wanted();
     std::counting_semaphore<> news(0);

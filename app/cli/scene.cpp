@@ -158,7 +158,7 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
     const auto about_machine = [](const auto& entry) {
         return is_one_of(entry.first, "device transport timeout checks");
     };
-    // A lesson is shown in front of what the window held, and gives way to it again.
+    // A lesson covers the window's previous scene only temporarily, so it does not choose a scene.
     if (options.verb == Options::Verb::lesson) return;
     options.chooses_scene =
         scene.file || scene.kernel || scene.view || options.steps || !options.screenshot.empty() ||

@@ -5,10 +5,10 @@
 
 namespace texscope {
 
-/// As they were typed.
+/// The scene options as raw command-line text.
 struct SceneOptions {
     std::optional<std::string> file, kernel, pitch, offset, view;
-    /// By their key in a workspace.
+    /// Setting values, keyed by their name in a workspace file.
     std::map<std::string, std::string> settings;
     std::vector<std::string> include_folders, defines, undefines, values, bindings, allowed;
 };

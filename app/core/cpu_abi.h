@@ -6,10 +6,10 @@
 
 namespace texscope::cpu {
 
-/// How a point fetch makes its result from a texel, where that is short enough to be inlined.
+/// The point-fetch conversions that are simple enough to inline.
 enum class Shortcut : u8 { none, stored_bits, bytes_over_255 };
 
-/// A shortcut and the type that it gives, as one word, so that one comparison tests for both.
+/// Packs a shortcut and its result type into one word, so that one comparison tests both.
 TEXSCOPE_SHARED constexpr u32 shortcut_key(Shortcut shortcut, u32 channels, u32 channel_bytes) {
     return static_cast<u32>(shortcut) << 16 | channels << 8 | channel_bytes;
 }
@@ -36,16 +36,17 @@ struct Votes {
 };
 
 struct Services {
-    /// Compiled ahead, one for each format and filter, so that a kernel's own compile stays short.
+    /// Precompiled fetch functions, one per format and filter, which keeps kernel compiles short.
     const Fetcher* fetchers;
     Words (*gather)(const TextureObject*, float x, float y, int channel);
     /// Runs `thread(i)` for each thread of a block, each on a fiber.
     void (*run_fibers)(int threads, void (*thread)(int));
     /// Waits for all of the block's threads that have not returned.
     Votes (*barrier)(int vote);
-    /// Waits for the warp's `lanes`, and gives all their values. Returns the lanes that took part.
+    /// Waits for the warp's `lanes` and collects each lane's `value` in `values`. Returns the mask
+    /// of lanes that took part.
     u32 (*exchange)(u32 lanes, u64 value, u64* values);
-    /// The lanes of this warp that wait at the same `place` once no other can run.
+    /// The mask of this warp's lanes that wait at the same `place`, once no other lane can run.
     u32 (*active_lanes)(u64 place);
     /// This thread's block of dynamic shared memory. Its address never changes.
     void* (*dynamic_shared)();

@@ -37,8 +37,8 @@ constexpr int compatibility_unsupported = 804;
 constexpr int mps_client_terminated = 810;
 constexpr int external_device = 911;
 
-/// Whether all further CUDA work in the process fails: those of which driver_types.h says that
-/// the process must be relaunched.
+/// Whether the error is sticky: all later CUDA calls in the process fail. These are the errors for
+/// which driver_types.h says that the process must be relaunched.
 constexpr bool ends_cuda(int result) {
     return result == contained || result == illegal_address || result == launch_timeout ||
            result == assertion || (result >= stack_error && result <= launch_failure) ||

@@ -1,4 +1,4 @@
-// Names for bytes, which nobody can forge.
+// Cryptographic hashes.
 #pragma once
 
 #include <string>

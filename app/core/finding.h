@@ -19,7 +19,7 @@ struct Names<Severity> {
     static constexpr std::array<std::string_view, 3> names{"note", "warning", "error"};
 };
 
-/// In the order of cause before consequence, which is the order that findings are shown in.
+/// Ordered with causes before their consequences; findings are shown in this order.
 enum class Rule {
     texture_reference_removed,
     compile_error,
@@ -70,7 +70,7 @@ constexpr bool stops_kernel(Rule rule) { return rule <= Rule::kernel_timeout; }
 struct RuleInfo {
     Rule rule;
     std::string_view id;
-    Severity severity;  // a finding may be milder
+    Severity severity;  // a single finding may have a lower severity
     std::string_view fires_when;
 };
 
@@ -92,7 +92,7 @@ struct ThreadPlace {
     bool operator==(const ThreadPlace&) const = default;
 };
 
-/// A change of settings that answers a finding.
+/// A change of settings that fixes a finding.
 struct SettingFix {
     std::string label;
     std::string settings_json;
@@ -114,15 +114,15 @@ struct Finding {
     /// Further lines that have the same cause.
     std::vector<SourceLine> other_lines;
     std::optional<Point> texel;
-    u64 slice = 0;  // or layer or face, and the mipmap level, that `texel` is in
+    u64 slice = 0;  // the slice, layer or face of `texel`; `level` is its mipmap level
     int level = 0;
     std::string texture;  // the name of the texture that `texel` is in
     std::optional<ThreadPlace> first_thread;
-    /// In a capture: the first call that shows it, and the resource that it is about, from 0.
+    /// In a capture: the 0-based indices of the first call with this finding, and of its resource.
     std::optional<u32> call;
     std::optional<u32> resource;
     u64 count = 1;
-    u64 launches = 1;  // that the count is summed over
+    u64 launches = 1;  // the number of launches that `count` covers
     std::optional<Rule> caused_by;
     std::optional<SettingFix> fix;
 };

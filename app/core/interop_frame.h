@@ -8,12 +8,12 @@
 
 namespace texscope {
 
-/// The chain of handles from a GL object to a kernel. 0 is a link that there is not.
+/// The chain of handles from a GL object to a kernel. A missing handle is 0.
 struct InteropTexture {
     u32 gl_name = 0;
     bool is_buffer = false;
     u64 resource = 0;
-    u64 array = 0;  // a buffer's pointer
+    u64 array = 0;  // for a buffer, its device pointer
     u64 texture = 0;
     u64 surface = 0;
     std::string label;
@@ -25,9 +25,9 @@ struct InteropCall {
     std::string arguments;
     std::string error;  // empty for success
     double seconds = 0;
-    /// The one that it is about; 0 for all.
+    /// The graphics resource that the call acts on; 0 for all of them.
     u64 resource = 0;
-    /// It was made before this frame, which relies on it.
+    /// Whether the call was made before this frame, which depends on it.
     bool is_earlier = false;
 };
 

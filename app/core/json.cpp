@@ -8,7 +8,7 @@
 namespace texscope {
 
 Json parse_json(std::string_view text) {
-    // The parser's time grows with the square of both counts.
+    // Limit the numbers of objects and keys: parse time is quadratic in both.
     std::size_t objects = 0;
     std::array<std::size_t, limits::json_depth + 2> keys{};
     const auto keep_limits = [&](int depth, Json::parse_event_t event, Json& /*parsed*/) {

@@ -6,7 +6,7 @@
 
 namespace texscope {
 
-/// What a site, which is one intercepted call in the source, can be caught doing.
+/// The problems that can be detected at a site, which is one intercepted call in the source.
 enum class Check : u8 {
     misaligned,         // detail: access type, x, y
     out_of_bounds,      // detail: access type, x, y
@@ -26,7 +26,7 @@ enum class Check : u8 {
     count,
 };
 
-/// What a site's coordinates have been like, over all launches since the records were cleared.
+/// Flags for the coordinates seen at a site, over all launches since the records were cleared.
 enum Seen : u32 {
     seen_off_corner = 1,
     seen_beyond_unit = 2,
@@ -95,32 +95,32 @@ struct HistoryRecord {
     TracedAccess accesses[history_accesses];
 };
 
-/// Worked out beforehand, so that an access with nothing to report is passed in a few instructions.
-/// All zeros pass none.
+/// Precomputed values that let an access with nothing to report pass in a few instructions. If all
+/// are zero, every access takes the slow path.
 struct FastPath {
-    u64 surface_types;  // by type_bit: those that are one whole texel
+    u64 surface_types;  // type_bit mask of the access types that are exactly one texel
     u32 fetch_type;
-    u32 settled;                            // the Seen bits that clear a site of suspicion
-    float far_x, far_y;                     // coordinates from here on are suspect
+    u32 settled;                            // Seen bits that rule out coordinate mistakes
+    float far_x, far_y;                     // coordinates this large are suspect
     u32 exponents, exponent_ones, carries;  // for is_finite; zeros for integers
-    /// A u32 a texel, in rows of own_pitch: see own_stamp. 0 if all writes go to `writers`.
+    /// One u32 per texel, in rows of own_pitch: see own_stamp. 0 if all writes go to `writers`.
     u64 own_writes;
     u32 own_pitch;
 };
 
-/// A texture object and a surface object on one array. Further ones on it get further entries,
-/// which share its records.
+/// A texture object and a surface object on one array. Further objects on the same array get their
+/// own entries, which share the array's records.
 struct WatchedTexture {
     u64 texture_handle;
     u64 surface_handle;
-    int first_entry;  // of those for this array
+    int first_entry;  // the first entry for this array
     int width, height;
     TexelLayout layout;
     Sampler sampler;
     u32 fetch_type;   // packed; see fetch_type_of
-    u64 writers;      // u64 a texel; 0 if the kernel cannot write this texture
-    u64 readers;      // u64 a texel; 0 unless it can both read and write it
-    u64 marks;        // u8 a texel; with writers
+    u64 writers;      // u64 per texel; 0 if the kernel cannot write this texture
+    u64 readers;      // u64 per texel; 0 unless the kernel can both read and write it
+    u64 marks;        // u8 per texel; present whenever `writers` is
     u64 has_writers;  // a u32 that is set once `writers` is in use
     FastPath fast_path;
 };
@@ -132,8 +132,8 @@ struct LaunchState {
     u64 sites;         // a SiteRecord for each site
     u64 printed;       // PrintfRecord
     u64 history;       // HistoryRecord
-    u64 block_epochs;  // u32 a block: counts its barriers
-    u64 tainted;       // a bit a thread: it has read NaN or infinity
+    u64 block_epochs;  // u32 per block: the barriers it has passed
+    u64 tainted;       // one bit per thread: set once it has read NaN or infinity
     u32 launch;        // counts from 0 since the records were cleared
     u32 is_trial;      // 1: a trial launch, which records only history and writes no surface
     u32 traced_thread;
@@ -177,9 +177,9 @@ struct CoverageScan {
     u32 site_count;
 };
 
-/// Most kernels write the texel at their thread's own position. No two threads can do that to one
-/// texel, so such a write needs no atomic operation and no thread number: only its site and a hash
-/// of its value. Whether another thread wrote there too is judged after the launch.
+/// The record of an "own write": a thread writing the texel at its own position, as most kernels
+/// do. Only one thread can do that to a texel, so the record needs no atomic and no thread number,
+/// only the site and a hash of the value. Conflicts with other writes are found after the launch.
 TEXSCOPE_SHARED u32 own_stamp(u32 site, u32 hash) { return (site + 1) << 12 | hash; }
 
 struct Clash {
@@ -188,8 +188,8 @@ struct Clash {
     Occurrence occurrence;
 };
 
-/// Between a texel's own_stamp and its Stamp in `writers`, neither of them 0. False if one thread
-/// made both.
+/// Describes the write conflict between a texel's own_stamp and its Stamp in `writers`, both
+/// nonzero. Returns false if one thread made both writes.
 TEXSCOPE_SHARED bool find_clash(const CoverageScan& scan, int x, int y, u32 own, u64 other,
                                 Clash& clash) {
     const u32 block = y / scan.block_height * scan.grid_width + x / scan.block_width;
@@ -201,7 +201,7 @@ TEXSCOPE_SHARED bool find_clash(const CoverageScan& scan, int x, int y, u32 own,
     clash = {sites[low],
              ((own ^ other) & 4095) == 0 ? Check::same_value : Check::conflict,
              {threads[low], scan.texture, x, y, {threads[1 - low], sites[1 - low]}}};
-    // A kernel can overwrite its stamps like any other memory.
+    // Validate the site: a stray write by the kernel can corrupt the stamps.
     return threads[0] != threads[1] && sites[low] < scan.site_count;
 }
 
@@ -232,7 +232,7 @@ TEXSCOPE_SHARED bool suits_storage(TexelLayout type, TexelLayout texel) {
            type.channel_bytes == texel.channel_bytes;
 }
 
-/// A normalized coordinate this large is hard to explain unless it counts texels.
+/// A normalized coordinate this large is most likely a texel coordinate used by mistake.
 TEXSCOPE_SHARED float far_coordinate(int size) {
     return static_cast<float>(size < 6 ? 3 : size / 2);
 }

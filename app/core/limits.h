@@ -1,4 +1,4 @@
-// What texscope refuses beyond, before it allocates anything.
+// Limits on input, which are checked before anything is allocated.
 #pragma once
 
 #include <cstddef>

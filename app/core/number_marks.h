@@ -13,12 +13,13 @@ enum class NumberMarks {
     decimal_comma,  // 0,25, 1.234,5, 1.234.567
     unclear_point,  // 1.234
     unclear_comma,  // 1,234
-    invalid,        // 1,2,3: no one number
+    invalid,        // 1,2,3: not a single number
 };
 
 NumberMarks marks_of(std::string_view word);
 
-/// The word as parse_number takes it. Nothing if its marks do not suit `decimal_mark`.
+/// Rewrites the word in the form that parse_number accepts. Returns nullopt if its points and
+/// commas do not fit `decimal_mark`.
 std::optional<std::string> with_decimal_point(std::string_view word, char decimal_mark);
 
 }  // namespace texscope

@@ -98,7 +98,7 @@ std::string printable(std::string_view text) {
     std::string safe;
     for (auto at = valid.begin(); at != valid.end();) {
         const char32_t code = utf8::unchecked::next(at);
-        // Terminals also obey U+0080 to U+009F.
+        // Terminals also interpret U+0080 to U+009F as control codes.
         if ((code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7f && code <= 0x9f)) {
             safe += fmt::format("\\x{:02x}", static_cast<int>(code));
         } else {

@@ -35,8 +35,8 @@ std::string to_string(Dim3 sides);
 std::string with_commas(std::uint64_t count);
 /// "1 texel", "1,200 texels".
 std::string count_of(std::uint64_t count, std::string_view noun);
-/// Spells out control characters, so that foreign text cannot drive a terminal, and replaces
-/// bytes that are not UTF-8.
+/// Escapes control characters, so that untrusted text cannot control a terminal, and replaces bytes
+/// that are not UTF-8.
 std::string printable(std::string_view text);
 
 /// The first `count` characters. Bytes that are not UTF-8 are replaced.

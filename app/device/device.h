@@ -1,4 +1,4 @@
-// What the pipeline needs from a place where kernels run. Used from one thread.
+// The interface between the pipeline and a GPU or CPU that runs kernels. Used from one thread.
 #pragma once
 
 #include <memory>
@@ -38,7 +38,7 @@ class KernelFault : public Error {
     Kind kind;
 };
 
-/// Plain memory, zeros at first. It must not outlive its device; nor must a Texture or a Module.
+/// Linear device memory, initially zero. A Buffer, Texture or Module must not outlive its device.
 class Buffer {
   public:
     virtual ~Buffer() = default;
@@ -59,7 +59,7 @@ class Texture {
     virtual ~Texture() = default;
 
     const Shape& shape() const { return shape_; }
-    /// The GL texture that holds these very texels; 0 unless the transport is interop.
+    /// The GL texture that shares this storage; 0 unless the transport is interop.
     virtual unsigned gl_name() const { return 0; }
     /// All zeros without interop.
     virtual InteropTexture interop_handles() const { return {}; }
@@ -67,12 +67,12 @@ class Texture {
     virtual void upload(const Image& image) = 0;
     /// `out` has room for `region.taken()` texels. The region lies inside the texture.
     virtual void read(const Region& region, u8* out) = 0;
-    /// To and from packed rows in the device's plain memory, in order with launches.
+    /// Copy to and from packed rows in linear device memory, ordered with respect to launches.
     virtual void copy_to(u64 address, const Region& region) = 0;
     virtual void copy_from(u64 address) = 0;
 
-    /// Valid for launches within the current Access, and until that `view` is asked for with
-    /// another sampler. Each view, from 0 to below max_watched_textures, has a handle of its own.
+    /// Valid for launches within the current Access, until the same `view` is requested with
+    /// another sampler. Each view in [0, max_watched_textures) has its own handle.
     virtual u64 texture_handle(const Sampler& sampler, int view) = 0;
     virtual u64 surface_handle(int view) = 0;
 
@@ -99,8 +99,8 @@ class Module {
     virtual ~Module() = default;
     virtual void write_variable(const Symbol& variable, std::span<const u8> bytes) = 0;
     virtual std::vector<u8> read_variable(const Symbol& variable) = 0;
-    /// The grid and the block are one deep. May return before the kernel ends. Throws KernelFault,
-    /// as may Device::wait.
+    /// The grid and the block have z = 1. May return before the kernel ends. Throws KernelFault, as
+    /// may Device::wait.
     virtual void launch(const LaunchShape& shape, std::span<const std::string> arguments,
                         double limit_seconds) = 0;
 };
@@ -126,8 +126,8 @@ struct DeviceCounters {
     u64 registrations = 0;
     u64 allocations = 0;
     u64 objects_created = 0;
-    /// Arrays, registrations, and texture and surface objects that have not been ended. On the CPU,
-    /// allocations as of the last wait.
+    /// Arrays, registrations, and texture and surface objects not yet destroyed. On the CPU, the
+    /// number of allocations at the last wait.
     i64 living_handles = 0;
     double map_seconds = 0;  // the last map and unmap together
 };
@@ -153,23 +153,23 @@ class Device {
     virtual void read(u64 address, std::span<u8> bytes) = 0;
     virtual void fill(u64 address, u8 value, std::size_t bytes) = 0;
 
-    /// Adds what the last launch wrote to the Coverage, marks the unwritten texels, judges own
-    /// writes against others, and clears both kinds for the next launch.
+    /// Adds the last launch's writes to the Coverage, marks unwritten texels, finds conflicts
+    /// between own writes (see own_stamp) and other writes, and clears both records for the next
+    /// launch.
     virtual void scan_coverage(const CoverageScan& scan) = 0;
-    /// Bytes read and written in a second by a plain copy of much memory. The first call measures
-    /// it.
+    /// Memory bandwidth of a large copy, in bytes read plus written per second. Measured on first
+    /// use.
     virtual double copy_rate() = 0;
-    /// For a GPU, as its driver counts it, with what other programs use.
+    /// For a GPU, this is the driver's figure, which includes other programs.
     virtual std::size_t memory_in_use() = 0;
-    /// Marks of `region`, one byte for each square of `region.stride` texels: all of theirs
-    /// together.
+    /// Reads the marks of `region`. Each output byte is the OR of a square of side `region.stride`.
     virtual void read_marks(u64 marks, Size size, const Region& region, u8* out) = 0;
 
     /// Waits for all launches.
     virtual LaunchSummary wait() = 0;
 
-    /// While one lives, all textures belong to the device and GL must leave them alone. They nest;
-    /// the outermost one maps and unmaps.
+    /// While an Access exists, the device owns all textures and GL must not touch them. Accesses
+    /// nest; the outermost one maps and unmaps.
     class Access {
       public:
         explicit Access(Device& device) : device_(device) {

@@ -15,7 +15,7 @@ struct DeviceList {
 /// Starts the CUDA driver the first time, which can take a second.
 const DeviceList& cuda_devices();
 DeviceInfo cpu_device_info();
-/// Whether kernels on the CPU are kept from files, sockets and processes. The first call tries it.
+/// Whether CPU kernels are blocked from files, sockets and processes. Tested on the first call.
 bool cpu_has_sandbox();
 
 /// `id` is auto, cpu, cuda or cuda:N. `gl` describes the calling thread's context; it is null if

@@ -53,7 +53,7 @@ bool is_module_mismatch(const Facts& facts, const Step& step) {
         return true;
     const std::string release = library_release(facts.probe);
     const std::string& module = facts.machine.kernel_module;
-    // A compatibility library differs from the module by design.
+    // A forward-compatibility libcuda differs in version from the kernel module by design.
     return step.code != cuda_result::no_device && !contains(facts.probe.driver_path, "/compat") &&
            !release.empty() && !module.empty() && release != module;
 }
@@ -76,7 +76,7 @@ Verdict module_mismatch(const Facts& facts, const Step& step) {
 bool hides_all_devices(const Machine& machine, const Step& step) {
     if (!machine.variables.contains("CUDA_VISIBLE_DEVICES")) return false;
     if (step.code == cuda_result::invalid_device) return true;
-    // A list that starts with 0 shows a GPU if there is any.
+    // A list that starts with 0 cannot be hiding all GPUs.
     const std::string list = machine.variable("CUDA_VISIBLE_DEVICES");
     return step.code == cuda_result::no_device && list != "0" && !list.starts_with("0,");
 }

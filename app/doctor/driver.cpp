@@ -28,7 +28,7 @@ void Driver::use_device(int index) const {
 
 void Driver::check(int result, std::string_view name) const {
     if (result == 0) return;
-    // The stub cannot name even its own error.
+    // In the stub libcuda, cuGetErrorName fails too.
     const char* meaning = result == cuda_result::stub_library ? "CUDA_ERROR_STUB_LIBRARY" : nullptr;
     auto* const error_name =
         reinterpret_cast<int (*)(int, const char**)>(cuda_driver().find("cuGetErrorName"));

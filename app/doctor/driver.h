@@ -16,14 +16,15 @@ class DriverError : public SystemError {
     int code;
 };
 
-/// For a probe's process only. Nothing is given back: the process's end does that, and a broken
-/// driver gets no chance to hang in it.
+/// For probe processes only. Nothing is released before the process exits, because a broken driver
+/// could hang during cleanup.
 class Driver {
   public:
     /// Throws SystemError if libcuda does not load.
     static const Driver& get();
 
-    /// With links followed, since the file's own name holds the driver's release.
+    /// The library's path with symlinks resolved, since the real file name holds the driver
+    /// version.
     std::string path() const;
     /// Makes the device's primary context current.
     void use_device(int index) const;
@@ -41,7 +42,7 @@ class Driver {
     void check(int result, std::string_view name) const;
 };
 
-/// That of the CUDA runtime in this build, as CUDART_VERSION; 0 if there is none.
+/// The CUDART_VERSION of this build; 0 if it was built without the CUDA Toolkit.
 int built_runtime_version();
 
 }  // namespace texscope::doctor

@@ -1,4 +1,4 @@
-// What was observed about a machine. Plain data, with no opinion on it.
+// What was observed about a machine. Plain data; verdicts.h interprets it.
 #pragma once
 
 #include <array>
@@ -49,16 +49,17 @@ struct Probe {
     std::vector<Gpu> gpus;
 
     std::string gl_api;  // "GLFW" or "EGL"
-    /// Why the window's kind of context was not the one probed.
+    /// Why the probe fell back to EGL instead of the GLFW context that the window uses.
     std::string why_egl;
     std::string gl_vendor;
     std::string gl_renderer;
-    /// The loader's reason. Tried only when GL is not NVIDIA's although CUDA has a GPU.
+    /// The loader's error for NVIDIA's GL library. Checked only if CUDA has a GPU but GL is not
+    /// NVIDIA's.
     std::string why_no_nvidia_gl;
     std::vector<std::string> registered_formats;
     std::vector<std::string> refused_formats;
 
-    /// The first step of the stage that ended so, or null.
+    /// The stage's first step with this outcome, or null.
     const Step* find(Stage stage, Outcome outcome) const;
     bool passed(Stage stage) const { return find(stage, Outcome::passed) != nullptr; }
     bool gl_is_nvidia() const { return gl_vendor.starts_with("NVIDIA"); }
@@ -77,15 +78,15 @@ struct Machine {
     std::string system;
     std::string kernel;
     bool in_container = false;
-    std::string kernel_module;  // the version of NVIDIA's, if it is loaded
+    std::string kernel_module;  // NVIDIA's kernel module version, if it is loaded
     /// Empty also where sysfs cannot be read.
     std::vector<PciDisplay> pci_displays;
-    /// Those that steer CUDA or GL, and are set.
+    /// The environment variables that affect CUDA or GL and are set.
     std::map<std::string, std::string> variables;
 
     /// Empty if it is not set.
     std::string variable(const std::string& name) const;
-    /// Whether DISPLAY or WAYLAND_DISPLAY does.
+    /// Whether DISPLAY or WAYLAND_DISPLAY is set.
     bool names_display() const;
 };
 

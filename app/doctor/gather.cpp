@@ -27,7 +27,7 @@ Probe probe_display(const Machine& machine, const Probe& known, const Watch& wat
     } else {
         Probe probe =
             run_job({"texscope-window", "gl", Stage::renderer, {}}, with_api(known, "GLFW"), watch);
-        // A crash or a hang is what the window would meet too, so EGL must not paper over it.
+        // Do not fall back to EGL after a crash or a hang: the window would hit the same problem.
         const Step* const failure = probe.find(Stage::renderer, Outcome::failed);
         if (failure == nullptr) return probe;
         for_egl.why_egl = failure->detail;

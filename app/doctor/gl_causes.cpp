@@ -22,7 +22,8 @@ bool is_gl_remote(const Facts& facts) {
            !display.starts_with("unix:") && !display.starts_with('/');
 }
 
-/// Where sysfs is closed, hardware GL of another make beside a CUDA GPU is proof enough.
+/// If sysfs is unreadable, assume so: non-NVIDIA hardware GL beside a CUDA GPU implies a second
+/// GPU.
 bool has_other_gpu(const Machine& machine) {
     return machine.pci_displays.empty() ||
            std::ranges::any_of(machine.pci_displays, [](const PciDisplay& display) {

@@ -61,7 +61,7 @@ bool is_container(const fs::path& root) {
     return std::getenv("container") != nullptr || std::getenv("KUBERNETES_SERVICE_HOST") != nullptr;
 }
 
-/// Only where `from` is not part of a longer name.
+/// Replaces `from` only where it is not part of a longer name.
 void replace_word(std::string& text, const std::string& from, std::string_view to) {
     if (from.empty()) return;
     const auto is_name_at = [&](std::size_t at) {
@@ -117,7 +117,7 @@ void anonymize(Facts& facts, const Identity& identity) {
 
     const auto clean = [&](std::string& text) {
         replace_word(text, home, "~");
-        // Only as a folder: a user may well be called "nvidia" or "ubuntu".
+        // Replace the user name only in paths: a user may well be called "nvidia" or "ubuntu".
         if (!identity.user.empty()) replace_word(text, "/" + identity.user, "/USER");
         if (names_host) replace_word(text, display, "HOST" + display.substr(colon));
     };

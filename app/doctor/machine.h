@@ -1,4 +1,4 @@
-// What files and the environment tell about this machine, and keeping its owner out of a report.
+// Reads facts about this machine from files and the environment, and anonymizes them for a report.
 #pragma once
 
 #include <filesystem>

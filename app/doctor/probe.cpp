@@ -65,10 +65,10 @@ void serve_if_probe(int argc, char** argv) { serve_if_probe(argc, argv, make_egl
 
 void serve_if_probe(int argc, char** argv, const ContextMaker& make_context) {
     if (argc != 4 || std::string_view(argv[1]) != probe_flag) return;
-    // A crash here is an answer, and should leave no core file.
+    // A crash here is an expected probe result, and should leave no core file.
     const rlimit no_core{0, 0};
     setrlimit(RLIMIT_CORE, &no_core);
-    // Drivers start helpers, which must not keep the pipe open.
+    // Drivers start helper processes, which must not keep the pipe open.
     fcntl(report_descriptor, F_SETFD, FD_CLOEXEC);
     try {
         Prober prober(read_probe(argv[3]));

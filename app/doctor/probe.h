@@ -22,7 +22,7 @@ using ContextMaker = std::function<std::unique_ptr<GlContext>()>;
 void serve_if_probe(int argc, char** argv);
 void serve_if_probe(int argc, char** argv, const ContextMaker& make_context);
 
-/// A probe's knowledge, and its line to the parent.
+/// Runs a probe's steps and reports their results to the parent process.
 class Prober {
   public:
     explicit Prober(Probe known) : probe(std::move(known)) {}

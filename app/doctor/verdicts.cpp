@@ -28,7 +28,8 @@ StageResult stage_result(const Probe& probe, Stage stage) {
         details.push_back(step_text(step));
     }
     if (details.empty()) return {stage, Status::skipped, {}};
-    // One GPU that works is enough, and so is a round trip that works though GL's GPU is unknown.
+    // A failure is only a warning if the stage is optional, if it passed on another GPU, or if the
+    // round trip works although GL's GPU is unknown.
     const bool bearable = is_optional(stage) || probe.passed(stage) ||
                           (stage == Stage::gl_device && probe.passed(Stage::round_trip));
     const Status failure = bearable ? Status::warning : Status::failed;
@@ -45,7 +46,7 @@ void add_breakdowns(const Probe& probe, Diagnosis& diagnosis) {
             "Look for NVRM or Xid lines in dmesg, reboot, and if it stays so reinstall the driver.";
         if (step.stage == Stage::renderer)
             fix = "See whether glxinfo -B does the same. If so, repair the display or GL driver.";
-        // NVRTC loads the driver too, so the toolkit is to blame only beside a sound one.
+        // NVRTC loads the driver too, so blame the toolkit only if the driver is known to work.
         if ((step.stage == Stage::nvrtc || step.stage == Stage::cupti) &&
             probe.passed(Stage::devices))
             fix = "Reinstall the CUDA Toolkit, or set CUDA_HOME to another.";

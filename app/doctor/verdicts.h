@@ -1,4 +1,4 @@
-// What facts mean. Nothing here looks at the machine.
+// Interprets Facts as a diagnosis. Nothing here queries the machine.
 #pragma once
 
 #include <optional>
@@ -34,7 +34,7 @@ struct Diagnosis {
     /// Whether to offer starting again with offload_variables.
     bool offers_relaunch = false;
     std::vector<StageResult> stages;
-    /// The gravest first. Where interop fails there is always an error among them.
+    /// Most severe first. If interop fails, at least one verdict is an error.
     std::vector<Verdict> verdicts;
 };
 

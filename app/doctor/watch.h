@@ -1,4 +1,4 @@
-// Running one probe to its end, whatever the driver does to it.
+// Runs one probe process to completion, even if the driver crashes or hangs it.
 #pragma once
 
 #include <chrono>
@@ -11,7 +11,7 @@
 namespace texscope::doctor {
 
 struct Job {
-    std::string program;  // beside this one
+    std::string program;  // an executable in the same folder as this one
     std::string name;
     /// Blamed if the probe ends before it reports anything.
     Stage first_stage;
@@ -19,7 +19,7 @@ struct Job {
 };
 
 struct Watch {
-    /// For each step.
+    /// The time limit for each step.
     std::chrono::duration<double> limit;
     std::stop_token stop;
     Progress progress;
@@ -28,7 +28,8 @@ struct Watch {
 /// From TEXSCOPE_DOCTOR_TIMEOUT, or the default. Throws UsageError.
 std::chrono::duration<double> step_limit();
 
-/// `known` and what the job adds to it. A failure to start, a crash or a hang is a step's outcome.
+/// Returns `known` plus the job's results. A failure to start, a crash or a hang is recorded as a
+/// step's outcome.
 Probe run_job(const Job& job, const Probe& known, const Watch& watch);
 
 }  // namespace texscope::doctor

@@ -6,7 +6,7 @@
 
 namespace texscope {
 
-/// By texture key: what main.cpp calls it. The first letters keep clear of its other names.
+/// Each texture's identifier in main.cpp, by texture key. A prefix avoids clashes with other names.
 std::map<std::string, std::string> texture_identifiers(const ExportSetup& setup);
 /// The raw file of a texture that main.cpp calls `identifier`.
 std::string raw_file_name(const std::string& identifier);

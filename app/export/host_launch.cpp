@@ -14,12 +14,12 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-// As in a run, reading past a short table gives zeros.
+// Zeroed padding, so that reading past a short table gives zeros, as it does in texscope.
 constexpr std::size_t table_slack_bytes = 64 << 10;
 constexpr int default_shared_limit = 48 << 10;
 constexpr TexelLayout plain_byte{Numeric::uint, 1, 1};
 
-/// What a number that changes from step to step is computed from, for each channel.
+/// The C++ expression for each channel of a value that changes from step to step.
 std::vector<std::string> changing_channels(Role role) {
     switch (role) {
         case Role::frame: return {"step"};
@@ -150,7 +150,7 @@ class LaunchWriter {
         add("MEMBERS", fmt::format("}} {};", name));
     }
 
-    /// Its declaration. What changes is also assigned before each launch.
+    /// Returns the member's declaration. A value that changes is also assigned before each launch.
     std::string member(std::size_t index, const std::string& name, const std::string& path) {
         const Parameter& parameter = signature_.parameters[index];
         const Binding& binding = setup_.plan.bindings[index];
@@ -182,7 +182,7 @@ class LaunchWriter {
         for (std::size_t c = 0; c < std::min(channels.size(), parameter.numbers()); ++c) {
             std::string value = channels[c];
             blanks_.conditions["mouse"] |= value.starts_with("mouse");
-            // A run rounds down and saturates, where a cast would cut off and wrap.
+            // texscope rounds down and saturates, whereas a plain cast would truncate and wrap.
             if (!is_real && value != "step") value = fmt::format("std::floor({})", value);
             if (element.numeric == Numeric::uint && contains(value, "mouse"))
                 value = fmt::format("std::fmax({}, 0)", value);

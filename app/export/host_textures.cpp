@@ -19,7 +19,7 @@ std::string upper_case(std::string_view text) {
     return upper;
 }
 
-/// Nothing if the texture is never fetched from, in either role.
+/// Returns nullopt if the texture is never fetched from, even after input and output swap.
 std::optional<Sampler> sampler_of(const ExportSetup& setup, const ExportedTexture& texture) {
     std::optional<Sampler> sampler;
     for (const Resource& object : setup.model.resources) {

@@ -16,7 +16,7 @@ namespace {
 // An unnamed namespace's mangled name depends on the file's path, so it gets this name instead.
 constexpr std::string_view unnamed_namespace = "unnamed";
 
-// texscope lends these to a kernel, whatever it includes.
+// Typedefs that texscope provides to every kernel, whatever it includes.
 constexpr std::pair<std::string_view, std::string_view> lent_types[] = {
     {"uchar", "unsigned char"},
     {"GLubyte", "unsigned char"},
@@ -34,7 +34,7 @@ bool head_has(const Declaration& declaration, std::string_view words) {
 
 bool is_unnamed(std::string_view level) { return split(trim(level), ' ').back() == "namespace"; }
 
-/// Whether the host finds it by name.
+/// Whether the host code looks this declaration up by name.
 bool is_looked_up(const Declaration& declaration) {
     return declaration.is_kernel() || (declaration.kind == Declaration::Kind::variable &&
                                        !head_has(declaration, "__shared__") &&
@@ -60,10 +60,10 @@ bool has_host_code(const std::vector<Declaration>& declarations) {
     });
 }
 
-/// On the lines that it had, indented by its brackets.
+/// The declaration's text with its original line breaks, indented by bracket depth.
 std::string piece_text(const DeviceCode::Piece& piece) {
     const Declaration& declaration = *piece.declaration;
-    // NVRTC puts a constant table on the device unasked; nvcc must be told.
+    // NVRTC implicitly places a constant table on the device; nvcc needs `__device__`.
     const bool is_host_table =
         declaration.kind == Declaration::Kind::variable && !declaration.is_template &&
         !head_has(declaration, "__device__ __constant__ __shared__ __managed__") &&
@@ -149,7 +149,7 @@ std::string headers_text(const TokenizedSource& source, const DeviceCode& code) 
     return text + '\n';
 }
 
-/// Nothing if one of them would not stay on its line.
+/// The macro definitions as source text; nullopt if one would spill onto another line.
 std::optional<std::string> defines_text(const CompileRequest& request, bool with_format) {
     std::vector<std::string> defines = request.kernel.defines;
     if (with_format)
@@ -183,14 +183,15 @@ std::string exports_text(const ExportSetup& setup, CudaApi api) {
     return text;
 }
 
-/// nvcc's messages if it is here and rejects the unit.
+/// nvcc's messages, if nvcc is installed and rejects the unit.
 std::optional<std::string> rejection(const std::string& unit, const Program& program) {
     if (program.request.target.is_cpu() || !find_nvcc()) return std::nullopt;
     CompilerOutput output = compile_with_nvcc(unit, program.request.target);
     return output.binary.empty() ? std::optional(std::move(output.messages)) : std::nullopt;
 }
 
-/// As extracted_text makes it. Both made-up names follow their two-digit length.
+/// Renames the compiler-generated namespaces in a mangled name to match extracted_text. Both
+/// generated names are preceded by a two-digit length.
 std::string with_stable_namespaces(std::string symbol) {
     for (const std::string_view mark : {"_INTERNAL_", "_GLOBAL__N_"}) {
         for (std::size_t at = symbol.find(mark); at != std::string::npos && at >= 2;

@@ -12,9 +12,9 @@ struct KernelSource {
     bool needs_helper = false;  // texscope.cuh
 };
 
-/// The user's text where it stands alone, else the device code that the kernel reaches. For the
-/// runtime API, module.cu defines `exported_kernel`, and `exported_variables` in the order of
-/// bound_variables. Throws UsageError if nvcc is here and accepts neither.
+/// Uses the user's source if it compiles on its own, else only the device code that the kernel
+/// needs. For the runtime API, module.cu defines `exported_kernel`, and `exported_variables` in the
+/// order of bound_variables. Throws UsageError if nvcc is installed and rejects both forms.
 KernelSource make_kernel_source(const ExportSetup& setup, CudaApi api);
 
 /// The slots of the variables that get a value, a handle or a pointer.

@@ -11,10 +11,11 @@
 namespace texscope {
 
 std::string string_literal(std::string_view text);
-/// Only letters, digits and underscores, and unlike all in `taken`, which it then joins.
+/// Makes an identifier of letters, digits and underscores that is not in `taken`, and adds it
+/// there.
 std::string fresh_identifier(std::string_view name, std::set<std::string>& taken);
 
-/// The host type of one channel. Halves are their bits.
+/// The host type of one channel. Halves are represented by their raw bits.
 std::string channel_type(TexelLayout element);
 /// `float name = 1.5f;`, or an array if `bytes` holds several channels. No bit is lost.
 std::string definition(TexelLayout element, std::string_view name, std::span<const u8> bytes,

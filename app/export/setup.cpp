@@ -6,7 +6,8 @@
 namespace texscope {
 namespace {
 
-/// No GPU is asked for its architecture: the oldest is tried, then one with the newer intrinsics.
+/// Compiles without querying a GPU: first for sm_75, then for an architecture with newer
+/// intrinsics.
 Compilation compile_for_any_gpu(CompileRequest request) {
     try {
         request.target = {75};
@@ -29,7 +30,7 @@ ExportSetup read_export_setup(const Settings& settings, Log& log) {
     on_cpu.device = "cpu";
     on_cpu.transport = Transport::automatic;
     on_cpu.checks = false;
-    // Nothing is run.
+    // Exporting never runs the kernel, so it need not be treated as untrusted.
     on_cpu.kernel.is_foreign = false;
     on_cpu.reference.clear();
     on_cpu.missing_files.clear();

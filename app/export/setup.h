@@ -25,7 +25,7 @@ struct ExportSetup {
     const Signature& signature() const { return program().signature; }
 };
 
-/// A mistake in the kernel or the sampler is a finding. Throws Error.
+/// Kernel and sampler mistakes are returned as findings. Other failures throw Error.
 ExportSetup read_export_setup(const Settings& settings, Log& log);
 
 /// The second half of export_project, for a set-up that has no finding of severity error.

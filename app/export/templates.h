@@ -10,11 +10,12 @@ namespace texscope {
 struct Blanks {
     /// For the lines between `@if name`, `@else` and `@end`, which nest.
     std::map<std::string, bool, std::less<>> conditions;
-    /// For `@NAME@`. One that is a whole line stands for whole lines, or for none.
+    /// Values for `@NAME@`. A placeholder alone on its line is replaced by zero or more whole
+    /// lines.
     std::map<std::string, std::string, std::less<>> values;
 };
 
-/// Values are never searched for further blanks, so a user's text stays text.
+/// Substituted values are not scanned for placeholders, so the user's text is inserted verbatim.
 std::string fill_template(std::string_view name, const Blanks& blanks);
 
 }  // namespace texscope

@@ -27,7 +27,7 @@ enum class OffscreenChoice { any, nvidia_only };
 /// Through EGL, with no display; current on return. Throws SystemError.
 std::unique_ptr<GlContext> make_offscreen_context(OffscreenChoice choice);
 
-/// What the calling thread's context is.
+/// Properties of the calling thread's GL context.
 struct GlFacts {
     std::string vendor;
     std::string renderer;

@@ -10,7 +10,7 @@
 namespace texscope {
 namespace {
 
-// GLAD's own callbacks would take and print EGL's errors, which are checked where they arise.
+// GLAD's default callbacks would consume and print EGL errors, which the callers check themselves.
 void ignore_before_call(const char* /*name*/, GLADapiproc /*call*/, int /*arguments*/, ...) {}
 void ignore_after_call(void* /*result*/, const char* /*name*/, GLADapiproc /*call*/,
                        int /*arguments*/, ...) {}

@@ -67,7 +67,7 @@ std::string circumstances(const Version& version) {
     std::string text;
     const Json settings = parse_json(version.settings_json);
     for (const auto& setting : settings.items()) {
-        // Bindings only follow the kernel's parameters.
+        // Skip bindings: they change only because the kernel's parameters do.
         if (setting.key() != "bind") text += setting_line(setting.key(), setting.value());
     }
     for (const auto& [name, value] : version.environment)

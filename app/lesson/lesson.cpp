@@ -119,7 +119,7 @@ Workspace workspace_of(const Lesson& lesson, const Part& part, Which which,
     Workspace workspace{{}, part.view_json};
     Settings& settings = workspace.settings;
     apply_settings_json(settings, part.versions[which].settings_json);
-    // What a lesson leaves at its default is meant, and no guess.
+    // Mark the filter as chosen, so that a lesson's default is not replaced by a guess.
     settings.sampler.chosen |= SamplerChoice::filter;
     settings.device = machine.device;
     settings.transport = machine.transport;

@@ -16,24 +16,24 @@ struct Version {
     bool is_program = false;
     std::vector<std::string> shown;
 
-    // Of a kernel.
+    // For a kernel version only.
     std::string settings_json = "{}";
     u64 steps = 1;
 
-    // Of a program.
+    // For a program version only.
     std::vector<std::string> flags;
     std::map<std::string, std::string> environment;
     std::string recording;
 };
 
-/// What the broken version must give, and the fixed one must not. One of them is set.
+/// What the broken version must produce and the fixed one must not. A lesson sets one member.
 struct Expectation {
     std::optional<Rule> finding;
     std::string output;
     bool differs = false;
 };
 
-/// One that starts with four spaces is code.
+/// A paragraph that starts with four spaces is code.
 using Paragraphs = std::vector<std::string>;
 
 struct Part {
@@ -61,7 +61,7 @@ struct Lesson {
     std::vector<Part> parts;
 };
 
-/// In their order.
+/// The built-in lessons, in course order.
 const std::vector<Summary>& built_in_lessons();
 
 /// A built-in's name, which is unpacked into the cache, or a folder. Throws UsageError or
@@ -71,7 +71,7 @@ Lesson open_lesson(const std::string& name);
 /// Writes a built-in lesson into the cache, and returns its folder. Throws FileError.
 std::filesystem::path unpack_lesson(const std::string& name);
 
-/// For a kernel. What concerns the machine is taken from `machine`.
+/// The workspace for a kernel version. The device and the transport are taken from `machine`.
 Workspace workspace_of(const Lesson& lesson, const Part& part, Which which,
                        const Settings& machine);
 

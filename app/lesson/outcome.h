@@ -10,7 +10,7 @@ struct Outcome {
     std::string ran_on;
     std::vector<Finding> findings;
     std::string output;
-    /// Those that are not the reference's, if the version has one.
+    /// The number of texels that differ from the reference image, if the version has one.
     std::optional<u64> differing_texels;
 
     bool meets(const Expectation& expectation) const;

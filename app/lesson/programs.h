@@ -6,9 +6,9 @@
 namespace texscope::lesson {
 
 struct ProgramRun {
-    /// It has no calls if the program did not build.
+    /// The capture has no calls if the program did not build.
     std::filesystem::path capture;
-    /// What the build, if it failed, or else the program printed.
+    /// The compiler's output if the build failed, otherwise the program's output.
     std::string output;
     bool is_live = false;
 };

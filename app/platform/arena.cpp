@@ -11,7 +11,7 @@
 namespace texscope {
 namespace {
 
-// Wide enough that an index a few textures too far still lands in it.
+// An unmapped gap, wide enough that an index several textures out of bounds still faults in it.
 constexpr std::size_t gap_bytes = std::size_t{64} << 20;
 
 }  // namespace

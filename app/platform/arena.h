@@ -40,7 +40,7 @@ class Arena {
 
 /// The other side: reserves the span at `base`. False if that address is taken.
 bool attach_arena(int descriptor, std::uint8_t* base);
-/// Makes just these allocations accessible.
+/// Makes these allocations accessible, and the rest of the arena inaccessible.
 void expose_allocations(std::uint8_t* base, const std::map<std::size_t, std::size_t>& allocations);
 
 }  // namespace texscope

@@ -26,7 +26,7 @@ class Message {
         bytes_.append(static_cast<const char*>(data), size);
     }
 
-    /// Past the end, these give zeros and nothing.
+    /// Past the end of the message, these return zeros or an empty string.
     template <class T>
     T take() {
         T value{};

@@ -42,7 +42,7 @@ fs::path spare_cache_folder() {
     return fs::temp_directory_path(ignored) / fmt::format("texscope-{}", geteuid());
 }
 
-/// Code is loaded from the cache, so nobody else may ever have been able to write to it.
+/// Code is loaded from the cache, so the folder must never have been writable by another user.
 bool make_private_folder(const fs::path& folder) {
     std::error_code ignored;
     fs::create_directories(folder.parent_path(), ignored);
@@ -54,7 +54,7 @@ bool make_private_folder(const fs::path& folder) {
            ((status.st_mode & 077) == 0 || chmod(folder.c_str(), 0700) == 0);
 }
 
-/// For the headers, and a compiler's files.
+/// Whether there is disk space for the unpacked headers and the compiler's temporary files.
 bool has_room_to_compile(const fs::path& folder) {
     constexpr std::uintmax_t least_bytes = 16 << 20;
     std::error_code unknown;
@@ -149,7 +149,7 @@ void write_file_atomically(const fs::path& path, std::initializer_list<std::stri
     if (!file) fail("write", path, errno_text());
     bool whole = !existed || fchmod(file.get(), before.st_mode & 0777) == 0;
     for (const std::string_view part : parts) whole = whole && write_all(file.get(), part);
-    // Only a file that is being replaced has anything to lose in a power cut.
+    // Sync only when replacing a file: a new file has no old contents to lose in a power cut.
     if (!whole || (existed && durability == Durability::lasting && fdatasync(file.get()) != 0) ||
         rename(draft.c_str(), target.c_str()) != 0) {
         const std::string why = errno_text();
@@ -168,7 +168,7 @@ std::uint64_t file_stamp(const fs::path& path) {
 fs::path cache_folder() {
     fs::path usual = xdg_folder("XDG_CACHE_HOME", ".cache");
     const bool is_usable = make_private_folder(usual);
-    // Judged once, as paths into the cache are kept.
+    // Decided once: callers keep paths into the cache, so it must not move.
     static const bool is_full = is_usable && !has_room_to_compile(usual);
     if (is_usable && !is_full) return usual;
     fs::path spare = spare_cache_folder();

@@ -20,7 +20,7 @@ Descriptor open_inside(const std::filesystem::path& folder, const std::filesyste
 /// As read_file, without a UTF-8 byte-order mark and with CRLF turned into LF.
 std::string read_text_file(const std::filesystem::path& path);
 
-/// `lasting` waits for the disk before it replaces a file; `quick` is for what can be made again.
+/// `lasting` syncs to disk before replacing a file; `quick` is for files that can be regenerated.
 enum class Durability { lasting, quick };
 
 /// Writes the parts one after another. The file is whole afterwards, or as it was; throws
@@ -40,7 +40,7 @@ std::filesystem::path cache_folder();
 bool is_in_cache(const std::filesystem::path& path);
 /// Under XDG_CONFIG_HOME. It may not exist yet.
 std::filesystem::path config_folder();
-/// Private to the user. If this fails, so does the write that follows, and that says why.
+/// Creates the folder, private to the user. A failure is reported by the write that follows.
 void make_config_folder();
 std::filesystem::path own_executable();
 /// Searches PATH unless `name` holds a slash.

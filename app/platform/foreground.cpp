@@ -21,7 +21,7 @@ pid_t fork_and_execute(const std::vector<std::string>& command,
     std::vector<char*> arguments;
     for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
     arguments.push_back(nullptr);
-    // A pipe that closes by itself on success, and brings errno otherwise.
+    // This pipe closes when exec succeeds, and carries errno when it fails.
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0)
         throw SystemError("cannot make a pipe: " + errno_text());
@@ -61,7 +61,7 @@ ForegroundChild::ForegroundChild(const std::vector<std::string>& command,
 }
 
 ForegroundChild::~ForegroundChild() {
-    // A signal that came with the program's last breath was meant for it.
+    // Discard pending signals: they arrived as the child exited and were meant for it.
     for (const timespec none{}; sigtimedwait(&relayed_, nullptr, &none) > 0;) continue;
     sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
 }
@@ -70,7 +70,7 @@ std::optional<int> ForegroundChild::wait_for(std::chrono::milliseconds limit) {
     const timespec interval{limit.count() / 1000, limit.count() % 1000 * 1'000'000};
     siginfo_t sender{};
     const int signal = sigtimedwait(&relayed_, &sender, &interval);
-    // The terminal signals the whole group, and the program then has its own already.
+    // Do not forward terminal signals: they go to the whole group, so the child already has them.
     if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL && sender.si_pid != id_)
         kill(id_, signal);
     int status = 0;

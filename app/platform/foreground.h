@@ -23,7 +23,7 @@ class ForegroundChild {
     ForegroundChild& operator=(const ForegroundChild&) = delete;
     ~ForegroundChild();
 
-    /// Passes on the signals that this process gets. The status as waitpid gives it, once it has
+    /// Forwards this process's signals to the child. Returns the waitpid status once the child has
     /// ended.
     std::optional<int> wait_for(std::chrono::milliseconds limit);
 

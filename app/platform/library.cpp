@@ -28,7 +28,7 @@ std::string Library::path() const {
 
 void* Library::find(const char* name) const {
     void* const symbol = dlsym(handle_.get(), name);
-    // Inside a traced program, a pending message would pass for one of the program's own.
+    // Clear the error, or a traced program's next dlerror() would mistake it for its own.
     if (symbol == nullptr) dlerror();
     return symbol;
 }

@@ -12,7 +12,7 @@
 namespace texscope {
 namespace {
 
-// Reading the figures costs more than a smaller allocation does.
+// Below this size, reading the memory statistics costs more than the allocation.
 constexpr std::size_t least_checked_bytes = std::size_t{64} << 20;
 
 /// The number after the word `key`, or without one the file's first word.
@@ -27,7 +27,7 @@ std::size_t available_memory() {
     const std::size_t machine = number_in("/proc/meminfo", "MemAvailable:").value_or(~0U) << 10;
     const std::optional<std::size_t> limit = number_in("/sys/fs/cgroup/memory.max");
     if (!limit) return machine;
-    // Cached files count as used, but give way.
+    // Leave out the page cache, which counts as used but can be reclaimed.
     const std::size_t used = number_in("/sys/fs/cgroup/memory.stat", "anon").value_or(0) +
                              number_in("/sys/fs/cgroup/memory.stat", "shmem").value_or(0);
     return std::min(machine, *limit - std::min(used, *limit));

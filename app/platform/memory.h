@@ -1,5 +1,5 @@
-// Linux hands out more memory than it has, and ends a process that then uses it. So large needs
-// are checked beforehand.
+// Linux overcommits memory and kills a process that then touches too much, so large allocations are
+// checked beforehand.
 #pragma once
 
 #include <cstddef>

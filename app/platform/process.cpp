@@ -68,7 +68,8 @@ Child::Child(const std::vector<std::string>& arguments, const std::vector<Redire
     }
     envp.push_back(nullptr);
 
-    // Copies above every target, so that one redirect cannot overwrite another's source.
+    // Duplicate each source above all target numbers, so that one redirect cannot overwrite
+    // another's source.
     std::vector<Descriptor> copies;
     std::vector<Redirect> moves;
     for (const Redirect& redirect : redirects) {

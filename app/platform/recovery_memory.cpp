@@ -12,7 +12,8 @@ namespace texscope {
 namespace {
 
 constexpr const char* variable = "TEXSCOPE_RECOVERY_MEMORY";
-// The file is sparse: each slot has two bays this far apart, and only written pages take memory.
+// Each slot is double-buffered in two regions ("bays") this far apart. The file is sparse, so only
+// written pages take memory.
 constexpr off_t bay_bytes = off_t{1} << 36;
 
 off_t bay_offset(Slot slot, std::uint64_t bay) {

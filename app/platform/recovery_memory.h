@@ -31,14 +31,15 @@ class RecoveryMemory {
     bool store(Slot slot, std::string_view value) { return store(slot, {&value, 1}); }
     std::string load(Slot slot) const;
 
-    /// Asks the supervisor to end this process unless it is called again, or disarmed, in time.
+    /// Sets a watchdog: the supervisor kills this process unless arm or disarm is called within
+    /// `limit`.
     void arm(std::chrono::duration<double> limit);
     void disarm();
     bool armed() const;
     bool overdue() const;
 
     void record(const Incident& incident);
-    /// The incident that this process was started after, once.
+    /// Returns and clears the incident that ended the previous process.
     std::optional<Incident> take_incident();
     /// As take_incident, but leaves it there.
     std::optional<Incident> incident() const;

@@ -45,7 +45,7 @@ Ending watch(pid_t child, const RecoveryMemory& recovery) {
     return ending;
 }
 
-/// The child's own children die with it and are handed to us; none may be left when we return.
+/// Reaps the child's descendants, which die with it and are reparented to this process.
 void reap_orphans() {
     for (int tries = 0; tries < 100;) {
         const pid_t reaped = waitpid(-1, nullptr, WNOHANG);
@@ -59,7 +59,7 @@ void reap_orphans() {
 }  // namespace
 
 int supervise(const std::function<int()>& work) {
-    // Past a limit on file sizes, a write then fails with a reason.
+    // Make a write past the file size limit fail with an error instead of killing the process.
     std::signal(SIGXFSZ, SIG_IGN);
     RecoveryMemory& recovery = RecoveryMemory::create();
     const sigset_t signals = watched_signals();
@@ -86,7 +86,7 @@ int supervise(const std::function<int()>& work) {
             recovery.record({Incident::Kind::crash,
                              "the process ended with " + describe_wait_status(ending.status)});
         } else if (WIFSIGNALED(ending.status)) {
-            // No kernel was running, so a new process would likely meet the same end.
+            // No kernel was running, so a restarted process would likely crash the same way.
             if (WTERMSIG(ending.status) != SIGPIPE) {
                 std::fputs(
                     ("texscope: ended with " + describe_wait_status(ending.status) + "\n").c_str(),

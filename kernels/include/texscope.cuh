@@ -75,7 +75,7 @@ __device__ void encode(float value, Channel& stored) {
     stored = __half_as_ushort(__float2half_rn(value));  // surfaces never convert
 #else
     const bool is_signed = Channel(-1) < 0;
-    // 32-bit limits stop at the last float below them.
+    // For 32 bits, use the largest float below the integer limit, which has no exact float.
     const float range =
         sizeof(Channel) == 4 ? 4294967040.0f : (sizeof(Channel) == 2 ? 65535.0f : 255.0f);
     const float highest = is_signed ? floorf(range / 2) : range;

@@ -16,7 +16,7 @@ bool is_integer_type(Tokens tokens) {
     });
 }
 
-/// Whether an expression, and no declaration, follows this token.
+/// Whether this token is followed by an expression rather than a declaration.
 bool precedes_operand(std::string_view text) {
     return is_one_of(text, "= ( [ , + - * / % & | ^ ? << == != <= >= && || += -= *= |= return");
 }
@@ -59,7 +59,8 @@ void bind_dynamic_shared(Tokens tokens, std::size_t at, std::vector<std::string>
     const Token* name = declarator_name(statement);
     if (name == nullptr || statement.size() == rest.size()) return;
     for (std::size_t i = 0; i < statement.size(); ++i) {
-        // The block is aligned already, and a reference takes no alignment.
+        // Drop attributes: dynamic shared memory is already aligned, and a reference cannot take an
+        // alignment.
         if (!is_attribute(statement[i].text)) continue;
         for (std::size_t j = i; j < skip_group(statement, i + 1); ++j) texts[at + j].clear();
     }
@@ -68,7 +69,8 @@ void bind_dynamic_shared(Tokens tokens, std::size_t at, std::vector<std::string>
     texts[at + statement.size()] = " = ::texscope::cpu::DynamicShared();";
 }
 
-/// A kernel is inlined into the loop over threads, unless it has its own word on that.
+/// Whether the kernel can be force-inlined into the loop over threads: it has a body and no
+/// inlining qualifier of its own.
 bool can_be_made_inline(Tokens kernel) {
     return kernel.back() == "}" &&
            std::none_of(kernel.begin(), kernel.end(), [](const Token& token) {
@@ -84,7 +86,7 @@ void rewrite_for_cpu(Tokens tokens, std::vector<std::string>& texts) {
         // Not a macro, because system headers use the word as an attribute.
         if (tokens[i] == "__noinline__" && text_at(tokens, i - 1) != "(")
             texts[i] = "__attribute__((noinline))";
-        // __forceinline__ brings its own `inline`.
+        // __forceinline__ expands to `inline`, which must not appear twice.
         if (tokens[i] == "__forceinline__" &&
             mentions(tokens.first(find_outside_groups(tokens, "(")), "inline"))
             texts[i].clear();

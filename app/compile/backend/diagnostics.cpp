@@ -40,7 +40,7 @@ std::optional<SourceLine> context_place(std::string_view line,
     return SourceLine{*file, place.line};
 }
 
-/// Takes our own wrappers out of a message, which should speak of the user's code.
+/// Strips texscope's wrapper namespaces from a message, so that it matches the user's code.
 std::string cleaned(std::string_view message) {
     std::string text(trim(message));
     for (const std::string_view ours :
@@ -98,8 +98,8 @@ std::vector<Finding> read_diagnostics(std::string_view messages,
         if (in_our_code) place = used_before ? *context : fallback;
         awaits_place = in_our_code && !used_before;
         if (!findings.empty() && findings.back().where == place && !awaits_place)
-            continue;  // follows from the first
-        // The generated entry point fails only as a result of what came before.
+            continue;  // a follow-on error on the same line
+        // Errors in the generated entry point are only consequences of earlier errors.
         if (findings.size() == most_errors || (!findings.empty() && line.starts_with("entry")))
             break;
         findings.emplace_back(Rule::compile_error, message, "", place);

@@ -11,7 +11,7 @@ std::vector<Finding> read_diagnostics(std::string_view messages,
                                       const std::vector<std::string>& files,
                                       const SourceLine& fallback);
 
-/// The file that a unit calls `name`; null if that is not one of the user's.
+/// Maps a `source<i>` name in the generated unit to the user's file; null for any other name.
 const std::string* file_behind(std::string_view name, const std::vector<std::string>& files);
 
 }  // namespace texscope

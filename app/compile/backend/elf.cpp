@@ -17,7 +17,7 @@ constexpr unsigned cuda_entry_flag = 0x10;
     throw SystemError(std::string("the compiler made a malformed module: ") + elf_errmsg(-1));
 }
 
-/// A section that is neither constant, nor the loader's own.
+/// Whether the section holds writable variables, as opposed to constants or loader data.
 bool holds_variables(std::string_view section) {
     return is_one_of(section, ".data .bss .nv.global .nv.global.init");
 }

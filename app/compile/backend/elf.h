@@ -10,7 +10,7 @@
 namespace texscope {
 
 struct Symbol {
-    std::string name;      // as the module has it
+    std::string name;      // mangled
     std::string readable;  // demangled
     bool is_kernel = false;
     u64 address = 0;  // from the start of a shared library

@@ -51,7 +51,8 @@ class UnitWriter {
             if (!is_one_of(text_at(tokens, i + 1), "( <") ||
                 is_one_of(text_at(tokens, i - 1), ". ->") || input_.code.declares(word))
                 continue;
-            // A member of the user's own, such as `T tex2D(float x, float y)`, follows its type.
+            // Skip the user's own declarations, such as `T tex2D(float x, float y)`, where a type
+            // precedes the name.
             if (i > 0 && tokens[i - 1].is_word() &&
                 !is_one_of(tokens[i - 1].text, "return else do"))
                 continue;
@@ -92,7 +93,7 @@ class UnitWriter {
     int line_ = -1;
 };
 
-// From the headers of OpenCV, OpenGL and BSD, which are not read.
+// Typedefs from OpenCV, OpenGL and BSD headers, which are skipped when compiling.
 constexpr std::pair<std::string_view, std::string_view> borrowed_types[] = {
     {"uchar", "unsigned char"},    {"u_char", "unsigned char"},
     {"u_short", "unsigned short"}, {"u_int", "unsigned"},
@@ -142,7 +143,7 @@ std::string prelude(const EmitInput& input, Compiler compiler) {
         std::count(system_headers.begin(), system_headers.end(), "cooperative_groups.h") == 0) {
         text += "#include \"texscope/cooperative_groups.h\"\n";
     }
-    // Namespaces are declared ahead, for `using namespace` of one whose contents were all left out.
+    // Declare every namespace first: `using namespace` may name one whose contents were dropped.
     std::set<std::vector<std::string>> scopes;
     for (const Declaration& declaration : input.declarations) scopes.insert(declaration.scope);
     for (const std::vector<std::string>& scope : scopes) {

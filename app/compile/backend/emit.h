@@ -19,7 +19,7 @@ enum class Compiler { host, nvrtc, nvcc };
 struct Unit {
     std::string text;
     std::vector<CallSite> sites;
-    /// The unit calls file i `source<i>`, so that it is the same wherever the files are.
+    /// The unit refers to file i as `source<i>`, so that its text does not depend on file paths.
     std::vector<std::string> files;
 };
 

@@ -10,7 +10,7 @@
 namespace texscope {
 
 bool can_link_cubins();
-/// Empty if they do not link.
+/// Returns the linked cubin; empty if linking fails.
 std::string link_cubins(std::initializer_list<std::string_view> cubins, Target target);
 
 }  // namespace texscope

@@ -133,10 +133,10 @@ CompilerOutput compile_checked_with_nvrtc(const std::string& unit, const std::st
         if (contains(unit, setting)) library += setting;
     }
     library += "#include \"texscope/cuda/linked_checks.cu\"\n";
-    // A kernel gets as many registers as the greediest function that it may call.
+    // Cap the checks' registers: a kernel is allocated as many as its most demanding callee uses.
     const CompilerOutput checks = run_nvrtc(library, "", target, {"-rdc=true", "-maxrregcount=32"});
     std::string linked = link_cubins({kernel.binary, checks.binary}, target);
-    // What does not link has a mistake that the compiler, given all of it, puts better.
+    // If linking fails, compile everything as one unit, which gives a clearer error message.
     return linked.empty() ? compile_with_nvrtc(unit, entry, target)
                           : CompilerOutput{std::move(linked), {}};
 }

@@ -57,7 +57,7 @@ void require_working_compiler(const std::string& compiler, const ProgramResult& 
         throw SystemError(fmt::format("{} ended with {} and no message", compiler,
                                       describe_wait_status(result.wait_status)));
     for (const std::string_view line : split(result.errors, '\n')) {
-        // Indented lines quote the source.
+        // Skip indented lines, which quote the user's source.
         if (!line.starts_with(' ') &&
             (line.find("No space left on device") != std::string_view::npos ||
              line.find("Disk quota exceeded") != std::string_view::npos))
@@ -108,14 +108,14 @@ CompilerOutput compile_for_cpu(const std::string& unit, const std::stop_token& s
         "-fno-math-errno", "-fno-trapping-math", "-Wl,-z,defs", "-Wl,--as-needed",
         // Kernels count on short loops being unrolled, which keeps their small arrays in registers.
         "-fpeel-loops",
-        // Which multiplies and adds fuse would depend on the checks around them, so none do.
+        // No fused multiply-add: which operations fuse would depend on the checks around them.
         "-ffp-contract=off",
         // As on a GPU: integers wrap, casts between pointers work, char
         // is signed, endless loops stay, and a large frame cannot jump the stack's guard page.
         "-fwrapv", "-fno-strict-aliasing", "-fsigned-char", "-fno-finite-loops",
         "-fno-delete-null-pointer-checks", "-fstack-clash-protection", "-Wno-narrowing",
-        // conversions.h handles what this check catches; naming the libraries keeps out its
-        // runtime.
+        // conversions.h supplies this sanitizer's handler. Listing the libraries explicitly keeps
+        // the sanitizer runtime out.
         "-fsanitize=float-cast-overflow", "-nodefaultlibs", "-lm", "-lc", "-lgcc"};
     if (unit.starts_with("#define TEXSCOPE_SYSTEM_HEADERS")) command.emplace_back("-lstdc++");
     return run_compiler(std::move(command), unit, "unit.cpp", processor_features(), stop);

@@ -15,7 +15,7 @@ struct CompilerOutput {
     std::string messages;
 };
 
-/// Throws SystemError if it failed for a reason that is the machine's, not the source's.
+/// Throws SystemError if the compile failed because of the machine rather than the source.
 void require_working_compiler(const std::string& compiler, const ProgramResult& result);
 
 /// TEXSCOPE_CXX, or else g++, clang++ or c++ on the PATH. Throws SystemError.
@@ -29,7 +29,7 @@ CompilerOutput compile_with_nvcc(const std::string& unit, Target target,
                                  const std::stop_token& stop = {});
 /// `entry` names the kernel, so that a template is instantiated. It may be empty.
 CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target);
-/// For a unit with checks on, which are linked in where that is possible: see slow_path.h.
+/// Compiles a unit with checks on, linking in the precompiled checks if possible: see slow_path.h.
 CompilerOutput compile_checked_with_nvrtc(const std::string& unit, const std::string& entry,
                                           Target target);
 

@@ -20,7 +20,7 @@ class AnnotationReader {
         std::string_view rest = text;
         if (take(rest, "range")) take(rest, ":");
         const bool bracketed = take(rest, "[");
-        // In `[0,4]` the comma stands between the ends.
+        // In `[0,4]` the comma separates the bounds; it is not a decimal comma.
         const std::string_view inside = rest.substr(0, rest.find(']'));
         const bool with_commas =
             !bracketed || contains(inside, ";") || contains(inside, ", ") || contains(inside, "..");
@@ -51,7 +51,7 @@ class AnnotationReader {
             text = rest;
             if (!take(rest, ",") && !(count_ > 1 && take(rest, ";"))) break;
         }
-        // `0,5` for a float3 may be one number for all of it, or the first two.
+        // `0,5` for a float3 is ambiguous: 0.5 for all components, or 0 and 5 for the first two.
         const std::size_t given = annotation.preset.size();
         if (!with_commas && !are_whole_ && given > 1 && given != count_ &&
             (given == 2 || given > count_) && !contains(inner, "."))
@@ -106,7 +106,7 @@ Annotation parse_annotation(std::string_view source_line, std::size_t count, boo
     Annotation& annotation = reader.annotation;
     for (bool first = true; !(rest = trim(rest)).empty(); first = false) {
         const bool after_range = !annotation.range && reader.take_range(rest);
-        // In a sentence, `=` is part of a formula.
+        // In the middle of a description, `=` belongs to a formula and does not start a preset.
         const bool may_be_preset = first || after_range || !rest.starts_with('=');
         if ((annotation.preset.empty() && may_be_preset && reader.take_preset(rest)) ||
             after_range) {

@@ -15,7 +15,7 @@ struct Annotation {
     std::optional<Range> range;  // `0..4`, `[0, 4]` or `range 0 to 4`
     std::vector<double> preset;  // `= 1.5` or `default 1.5`; several numbers take commas
     std::string description;
-    /// A number in it that can be read in two ways, or that the parameter cannot hold.
+    /// A number in the comment that is ambiguous, or that the parameter's type cannot hold.
     std::string unclear_number;
 };
 

@@ -172,7 +172,7 @@ std::size_t open_namespace(Tokens rest, std::vector<std::string>& scope) {
                              std::string(rest[i].text));
     }
     if (text_at(rest, i) != "{") return 0;
-    // A name keeps the compiler from folding away variables that texscope sets.
+    // Name the anonymous namespace, or the compiler could fold away variables that texscope sets.
     if (levels.empty()) levels.emplace_back("inline namespace texscope_unnamed");
     scope.insert(scope.end(), levels.begin(), levels.end());
     return i + 1;
@@ -194,7 +194,7 @@ Tokens Declaration::statement() const {
 std::vector<Declaration> parse_declarations(Tokens tokens) {
     std::vector<Declaration> declarations;
     std::vector<std::string> scope;
-    std::vector<std::size_t> depths_before;  // of `scope`, for each open brace
+    std::vector<std::size_t> depths_before;  // the size of `scope` before each open brace
     while (!tokens.empty()) {
         const std::size_t depth = scope.size();
         std::size_t taken = open_namespace(tokens, scope);

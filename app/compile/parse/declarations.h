@@ -13,7 +13,7 @@ struct Declaration {
     Tokens tokens;
     /// The enclosing namespaces, each as it is opened: `namespace a` or `inline namespace b`.
     std::vector<std::string> scope;
-    /// Every name that it declares. A member defined outside its class has the class's too.
+    /// Every name declared. A member defined outside its class also lists the class's name.
     std::vector<std::string_view> names;
     Tokens template_parameters;
     bool is_template = false;

@@ -69,7 +69,7 @@ class Selection {
         unread_.push_back(&declaration);
     }
 
-    /// Keeps all that `tokens`, and what was kept so far, need.
+    /// Keeps every declaration that `tokens` or the already kept code needs, transitively.
     void follow(Tokens tokens) {
         keep_named_in(tokens, {});
         while (!unread_.empty()) {
@@ -79,7 +79,8 @@ class Selection {
         }
     }
 
-    /// Operators are used without being named, so one is kept once all of its types are.
+    /// Operators are never used by name, so keep an operator once all the types it mentions are
+    /// kept.
     bool keep_operators() {
         const std::size_t before = kept_.size();
         for (auto [entry, end] = by_name_.equal_range("operator"); entry != end; ++entry) {
@@ -95,7 +96,7 @@ class Selection {
 
     DeviceCode finish() {
         DeviceCode code;
-        // Addresses in the vector of declarations are in the file's order.
+        // `kept_` is sorted by address in the declarations vector, which is source order.
         for (auto& entry : kept_) code.pieces.push_back({entry.first, std::move(entry.second)});
         return code;
     }
@@ -109,7 +110,7 @@ class Selection {
 
     bool can_be_on_device(const Declaration& declaration) const {
         if (declaration.kind == Kind::function) {
-            // `const float2 centre(1, 2);` reads as a function.
+            // `const float2 centre(1, 2);` is parsed as a function, but is a variable.
             const bool constructed =
                 !declaration.has_body && head_has(declaration, "const __constant__") &&
                 !declaration.parameters.empty() && !declaration.parameters[0].is_word();

@@ -20,7 +20,7 @@ struct DeviceCode {
     bool declares(std::string_view name) const;
 };
 
-/// Follows names from `kernel` and its template arguments to what they need, in turn.
+/// Collects the declarations that `kernel` and its template arguments need, transitively.
 DeviceCode select_device_code(const std::vector<Declaration>& declarations,
                               const Declaration& kernel, Tokens template_arguments);
 

@@ -9,7 +9,7 @@ namespace {
 std::optional<Tokens> arguments_used_in_file(const std::vector<Declaration>& declarations,
                                              const Declaration& kernel) {
     for (const Declaration& user : declarations) {
-        // Inside another template they would be that one's parameters.
+        // Inside another template, the arguments could be that template's own parameters.
         if (user.is_template) continue;
         for (std::size_t i = 0; i < user.tokens.size(); ++i) {
             if (user.tokens[i] == kernel.name() && text_at(user.tokens, i + 1) == "<")

@@ -11,7 +11,7 @@ struct ChosenEntry {
     std::string expression;  // qualified, with the template arguments
 };
 
-/// With its namespaces, as the user would write it.
+/// The kernel's name with its namespaces, as the user would write it.
 std::string visible_name(const Declaration& kernel);
 std::vector<const Declaration*> kernels_of(const std::vector<Declaration>& declarations);
 

@@ -43,7 +43,7 @@ std::optional<double> TypeResolver::named_value(std::string_view name) const {
 
 std::optional<double> TypeResolver::evaluate(Tokens expression) const {
     if (expression.empty() || expression.size() > 200 || depth_ > deepest) return std::nullopt;
-    // The last operator of the loosest kind splits the expression.
+    // Split the expression at the last operator of the lowest precedence.
     for (const std::string_view operators : {"<<", "+ -", "* / %"}) {
         std::size_t last = 0;
         for (std::size_t i = 0; i < expression.size();

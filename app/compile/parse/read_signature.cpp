@@ -5,7 +5,8 @@
 namespace texscope {
 namespace {
 
-// No launch takes more, so an argument of unknown size is never read past its end.
+// CUDA's upper bound on kernel parameters, so a buffer this large covers an argument of unknown
+// size.
 constexpr std::size_t largest_argument_bytes = 32768;
 constexpr std::size_t longest_listed_array = 64;
 
@@ -34,7 +35,7 @@ void refine_by_usage(Parameter& parameter, const Usage& usage) {
         parameter.element->channels = static_cast<u8>(factor->second);
         parameter.is_interleaved = true;
     }
-    // Handles are 64-bit integers, and some code declares them as that.
+    // Some code declares texture and surface handles as plain 64-bit integers.
     if (parameter.kind != Parameter::Kind::value || parameter.element->channel_bytes != 8 ||
         parameter.count != 1)
         return;
@@ -144,7 +145,7 @@ struct SignatureReader {
         }
     }
 
-    Annotation preset_only_;  // of the last parameter, should the comment prove to be another's
+    Annotation preset_only_;  // the last parameter's annotation without its line's comment
 };
 
 }  // namespace

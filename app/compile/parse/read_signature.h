@@ -18,11 +18,12 @@ Signature read_signature(const TokenizedSource& source, const Declaration& kerne
                          const DeviceCode& code, const TypeResolver& types,
                          const LineReader& read_line);
 
-/// The block in the first `kernel<<<grid, block>>>` whose numbers the source gives away.
+/// The block size of the first `kernel<<<grid, block>>>` whose size can be evaluated from the
+/// source.
 std::optional<Size> read_launched_block(const std::vector<Declaration>& declarations,
                                         const Declaration& kernel, const TypeResolver& types);
 
-/// From all of a file's tokens.
+/// Reads the sampler settings from the host code. `tokens` is the whole file.
 HostSampler read_host_sampler(Tokens tokens);
 
 Usage read_usage(const Declaration& kernel, const DeviceCode& code, const TypeResolver& types);

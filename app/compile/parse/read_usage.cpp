@@ -8,14 +8,14 @@ bool is_warp_operation(std::string_view word) {
            is_one_of(word, "__syncwarp __activemask tiled_partition");
 }
 
-/// Whether this use of a built-in index could reach its y.
+/// Whether this use of a built-in index, such as threadIdx, may read its y component.
 bool reads_y(Tokens tokens, std::size_t at) {
     if (!is_one_of(tokens[at].text, "threadIdx blockIdx thread_index group_index")) return false;
     const std::size_t dot = text_at(tokens, at + 1) == "(" ? at + 3 : at + 1;
     return text_at(tokens, dot) != "." || text_at(tokens, dot + 1) == "y";
 }
 
-/// Judged by what the kernel calls the index that it makes from blockIdx.x.
+/// Guesses how a 1D kernel covers the image from the name of the index it derives from blockIdx.x.
 Spread spread_in_one_dimension(const Declaration& kernel) {
     const Tokens body = kernel.body;
     const bool loops = mentions(body, "for") || mentions(body, "while");
@@ -51,7 +51,8 @@ std::optional<TexelLayout> stated_type(Tokens tokens, std::size_t name, Tokens a
     }
     if (text_at(arguments, 0) == "surf2Dread" && text_at(arguments, 1) == "<")
         return types.type_of(inside_group(arguments, 1)).number;
-    // A variable as the value, or as where it goes, has its type just before its first mention.
+    // If the first argument is `value` or `&value`, read the type before that variable's first
+    // mention.
     const std::size_t variable = text_at(arguments, 0) == "&" ? 1 : 0;
     if (text_at(arguments, variable + 1) == ",") {
         const std::size_t declared =
@@ -105,7 +106,7 @@ Tokens definition_of(std::string_view name, Tokens tokens, std::size_t end) {
     return {};
 }
 
-/// Each 3 or 4 that the expression multiplies by, itself or through a variable.
+/// The factors of 3 or 4 (channel counts) in the expression, directly or through a variable.
 std::vector<int> texel_factors(Tokens expression, Tokens tokens, const TypeResolver& types,
                                bool follow) {
     std::vector<int> factors;
@@ -127,7 +128,7 @@ std::vector<int> texel_factors(Tokens expression, Tokens tokens, const TypeResol
 void note_subscript(Tokens tokens, std::size_t at, const TypeResolver& types, Usage& usage) {
     const std::string_view name = tokens[at].text;
     const Tokens index = inside_group(tokens, at + 1);
-    // A row or texel pointer stands for the pointers that it was made from.
+    // An access through a row or texel pointer also counts for the pointers it was derived from.
     std::vector<std::string> names{std::string(name)};
     for (const Token& token : definition_of(name, tokens, at)) {
         if (token.is_word()) names.emplace_back(token.text);
@@ -136,8 +137,8 @@ void note_subscript(Tokens tokens, std::size_t at, const TypeResolver& types, Us
     for (const std::string& one : names) {
         if (assigned) usage.assigned_pointers.insert(one);
     }
-    // Scaling a picture multiplies both x and y. A thread may also take four texels at once, so
-    // for 4 a fixed third channel must show too.
+    // One factor suggests interleaved channels; two suggest scaling of x and y. A factor of 4 may
+    // also mean four texels per thread, so it needs a `+ 2` (the blue channel) as well.
     const std::vector<int> factors = texel_factors(index, tokens, types, true);
     const bool picks_blue =
         index.size() > 2 && index.back() == "2" && index[index.size() - 2] == "+";

@@ -42,7 +42,7 @@ std::string_view why_not_on_cpu(Tokens tokens, std::size_t at, bool checked) {
     const std::string_view word = tokens[at].text;
     if (word == "<<" && text_at(tokens, at + 1) == "<") return "launches from a kernel";
     if (!tokens[at].is_word()) return {};
-    // With checks on these are reported where they run, as on a GPU.
+    // With checks on, these calls are reported at run time instead, as on a GPU.
     if (!checked && is_texture_function(word) &&
         !is_one_of(word, "tex2D tex2DLod tex2DGrad tex2Dgather surf2Dread surf2Dwrite")) {
         return "1D, 3D, layered and cube accesses";
@@ -86,7 +86,7 @@ std::vector<Finding> find_refusals(const TokenizedSource& source, const DeviceCo
     }
     if (!findings.empty() || !request.target.is_cpu()) return findings;
 
-    // Fractal code often has a struct of its own by that name.
+    // Fractal code often defines its own struct named cuComplex.
     const bool uses_cu_complex = std::count(source.skipped_headers.begin(),
                                             source.skipped_headers.end(), "cuComplex.h") > 0 ||
                                  !code.declares("cuComplex");
@@ -98,7 +98,8 @@ std::vector<Finding> find_refusals(const TokenizedSource& source, const DeviceCo
                 return {cpu_refusal(source, piece.tokens[i], what)};
         }
     }
-    // The old way to finish a reduction: volatile shared memory, and a warp that runs in step.
+    // Detects the old warp-synchronous reduction: volatile shared memory and a warp assumed to run
+    // in lockstep.
     const Token* const is_volatile = code.find("volatile");
     const bool last_warp =
         std::any_of(code.pieces.begin(), code.pieces.end(), [](const DeviceCode::Piece& piece) {

@@ -1,4 +1,4 @@
-// What cannot be compiled or run, named before a compiler can be cryptic about it.
+// Detects unsupported code up front, to give a clearer message than the compiler would.
 #pragma once
 
 #include "compile/parse/device_code.h"

@@ -126,7 +126,7 @@ std::size_t skip_group(Tokens tokens, std::size_t open) {
         const std::string_view text = tokens[i].text;
         depth += int{opens(text)} - int{closes(text)};
         if (angles && depth == 0) angle_depth += int{text == "<"} - int{text == ">"};
-        // A `<` that meets the end of its statement was a comparison.
+        // A `<` still unclosed at the end of its statement was a comparison, not a bracket.
         if (angles && (depth < 0 || (depth == 0 && text == ";"))) return open + 1;
         if (depth <= 0 && angle_depth == 0) return i + 1;
     }

@@ -35,7 +35,7 @@ struct TokenizedSource {
     SourceLine place(const Token& token) const { return {files[token.file], token.line}; }
 };
 
-/// What a stand-in header holds, followed by its name.
+/// The content of a stand-in header: this pragma, followed by the header's name.
 constexpr std::string_view skipped_header_pragma = "#pragma texscope_skipped ";
 
 /// The index of `item` in `items`, to which it is added if it is new.
@@ -54,9 +54,10 @@ std::string unquoted(std::string_view quoted);
 
 /// The text at `index`; empty beyond either end.
 std::string_view text_at(Tokens tokens, std::size_t index);
-/// The index after the partner of the bracket at `open`, which may be `<`; the end if it has none.
+/// The index after the bracket that matches the one at `open`, which may be `<`; the end if
+/// unmatched.
 std::size_t skip_group(Tokens tokens, std::size_t open);
-/// What is between the bracket at `open` and its partner.
+/// The tokens between the bracket at `open` and its matching bracket.
 Tokens inside_group(Tokens tokens, std::size_t open);
 /// Splits at commas outside brackets. With `angles`, `<` after a word counts as a bracket.
 std::vector<Tokens> split_at_commas(Tokens tokens, bool angles);

@@ -66,7 +66,7 @@ Type arithmetic_type(Tokens words) {
     return library_type(name + "int");
 }
 
-/// A struct of up to four like numbers, such as a pixel's r, g and b, counts as a vector.
+/// A struct of up to four numbers of one type, such as a pixel's r, g and b, counts as a vector.
 std::optional<TexelLayout> as_vector(const Type& type) {
     if (type.kind == Type::Kind::number) return type.number;
     std::optional<TexelLayout> vector;

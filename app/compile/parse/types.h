@@ -18,7 +18,7 @@ struct Type {
     /// A scalar or vector, of up to 4 channels of up to 8 bytes; for a pointer, what it points to.
     std::optional<TexelLayout> number;
     bool is_bool = false;
-    bool is_const = false;  // for a pointer, whether what it points to is
+    bool is_const = false;  // for a pointer, whether the pointee is const
     std::size_t bytes = 0;
     std::size_t alignment = 1;
     std::vector<Field> fields;

@@ -15,7 +15,7 @@ struct Picture {
     int channels = 0;
     /// Whether one channel means grey and two mean grey and alpha, rather than plain data.
     bool grey = false;
-    /// What reading it lost or assumed, in words.
+    /// Notes for the user on what was lost or assumed while reading the file.
     std::vector<std::string> notes;
 };
 
@@ -23,7 +23,7 @@ struct Picture {
 /// the same storage type share their bits. Appends what was lost, in words, to `losses`.
 Image convert(const Picture& picture, const Shape& shape, std::vector<std::string>& losses);
 
-/// Keeps the look: white stays white. For test patterns and for textures that change format live.
+/// Preserves brightness: white stays white. For test patterns and live format changes.
 Image reshape(const Image& image, const Shape& shape);
 
 }  // namespace texscope

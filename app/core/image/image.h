@@ -56,13 +56,13 @@ class Image {
     std::vector<u8> bytes_;
 };
 
-/// The bits of the nearest value that a channel holds. NaN becomes 0 where there is none.
+/// The bits of the nearest value that a channel can hold. NaN becomes 0 in formats without NaN.
 u32 channel_bits(TexelLayout layout, double value);
 
 /// Copies `region` of packed rows into `out`, which has room for `region.taken()`.
 void copy_region(const u8* rows, const Shape& shape, const Region& region, u8* out);
-/// Likewise for marks of one byte, in rows of `width`: each byte of `out` gets all the marks of its
-/// square of `region.stride` texels.
+/// Like copy_region, for one-byte marks in rows of `width`. Each byte of `out` is the OR of the
+/// marks in its square of `region.stride` by `region.stride` texels.
 void merge_marks(const u8* marks, int width, const Region& region, u8* out);
 
 }  // namespace texscope

@@ -7,11 +7,11 @@
 namespace texscope {
 
 Statistics measure_rows(const u8* rows, const Shape& shape, const HistogramRange& range);
-/// Both have the same size.
+/// Both images must have the same size.
 Difference compare_rows(const u8* a, const Shape& shape_a, const u8* b, const Shape& shape_b,
                         int channels);
 
-/// Of the finite values; NaN if there is none.
+/// The mean of the finite values; NaN if there are none.
 double mean(const ChannelStatistics& channel, Size size);
 double root_mean_square(const Difference& difference);
 

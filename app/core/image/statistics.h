@@ -64,15 +64,15 @@ struct Difference {
     double largest = 0;     // of the finite differences
     double sum_of_squares = 0;
     u32 largest_channel = 0;
-    u32 differing_channels = 0;  // a bit each
+    u32 differing_channels = 0;  // one bit per channel
 
     TEXSCOPE_SHARED void add(u64 index, TexelLayout layout_a, const Words& a, TexelLayout layout_b,
                              const Words& b, int channels) {
         u32 differs = 0;
         for (int c = 0; c < 4; ++c) {
             if (c >= channels) break;
-            // A normalized value has no exact float, so against floats it counts as its nearest
-            // one.
+            // A normalized value may have no exact float, so compare it with floats as its nearest
+            // float.
             const bool as_floats =
                 layout_a.numeric == Numeric::floating || layout_b.numeric == Numeric::floating;
             double p = channel_value(layout_a, a.word[c]);
@@ -93,7 +93,7 @@ struct Difference {
         first = index < first ? index : first;
     }
 
-    /// Of equal gaps the first channel's counts, so that the order of the texels does not matter.
+    /// On a tie the lowest channel wins, so that the result does not depend on texel order.
     TEXSCOPE_SHARED void note_gap(double gap, u32 channel) {
         if (gap > largest || (gap == largest && channel < largest_channel))
             largest_channel = channel;

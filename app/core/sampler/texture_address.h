@@ -59,7 +59,7 @@ TEXSCOPE_SHARED i64 fixed_coordinate(float coordinate, int bits) {
 /// The taps along one axis; `between` asks for the two texel centres around the coordinate.
 TEXSCOPE_SHARED AxisTaps locate_taps(Address mode, bool normalized, bool between, int size,
                                      int longer_side, float at) {
-    // Keeping whole repeats of the texture apart lets wrap and mirror do without a division.
+    // Splitting off the number of whole repeats lets wrap and mirror avoid a division.
     i64 repeat = 0;
     i64 position = 0;  // in 512ths of a texel: one bit more than the fraction, to round it
     if (normalized) {
@@ -101,7 +101,7 @@ TEXSCOPE_SHARED AxisTaps axis_taps(const Sampler& sampler, Address requested, in
     const bool linear = sampler.filter == Filter::linear;
     AxisTaps taps = locate_taps(mode, sampler.normalized, linear, size,
                                 size > other_size ? size : other_size, at);
-    // A blend of the edge texel with itself equals that texel alone, which is easier to read.
+    // Blending the edge texel with itself gives that texel, so report one tap, which is clearer.
     if (mode == Address::clamp && taps.index[0] == taps.index[1]) taps.fraction = 0;
     return taps;
 }

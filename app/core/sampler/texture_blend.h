@@ -67,9 +67,9 @@ TEXSCOPE_SHARED Scaled unpack_tap(TexelLayout layout, u32 bits) {
             (exponent != 0 ? exponent : 1) - (half ? 15 : 127) - stored_bits - 4};
 }
 
-/// Finite taps as multiples of one step, which the largest tap that has a weight sets.
+/// Finite taps as multiples of a common step, which is set by the largest tap with nonzero weight.
 struct AlignedTaps {
-    i64 count[4];  // cut towards zero; 0 where the weight is
+    i64 count[4];  // truncated towards zero; 0 if the tap's weight is 0
     int exponent;  // of the step
     Scaled sum;    // weighted, and not yet rounded
 };
@@ -114,13 +114,13 @@ TEXSCOPE_SHARED float blend_srgb(const Footprint& taps, const TapBits& bits) {
     return round_sum(align_taps({Numeric::srgb, 4, 1}, taps, bits).sum, true);
 }
 
-/// Whether the unit looks at this tap: it does even if the weight was rounded to 0, unless the
-/// fetch is exactly on the other column or row.
+/// Whether the texture unit uses this tap. It does even if the weight rounded to 0, unless the
+/// fetch lies exactly on the other column or row.
 TEXSCOPE_SHARED bool tap_takes_part(const Footprint& taps, int tap) {
     return ((tap & 1) == 0 || taps.x.fraction != 0) && (tap < 2 || taps.y.fraction != 0);
 }
 
-/// Returns the result's bits as a float's. Right for every input; see blend_ordinary_floats.
+/// Returns the result as float bits. Handles every input, unlike the faster blend_ordinary_floats.
 inline u32 blend_floats(TexelLayout layout, const Footprint& taps, const TapBits& bits) {
     const bool half = layout.channel_bytes == 2;
     const u32 sign = half ? 0x8000U : 0x80000000U;

@@ -11,7 +11,7 @@ TEXSCOPE_SHARED bool decodes_srgb(TexelLayout layout, ReadMode read_mode, int ch
     return layout.numeric == Numeric::srgb && read_mode == ReadMode::normalized && channel < 3;
 }
 
-/// Rounds towards zero, so that no finite colour becomes infinite. A NaN stays one.
+/// Rounds towards zero, so that no finite colour becomes infinite. NaN stays NaN.
 inline u32 half_border(float colour) {
     const u32 sign = bits_as<u32>(colour) >> 16 & 0x8000U;
     const u32 magnitude = bits_as<u32>(colour) & 0x7fffffffU;

@@ -137,7 +137,7 @@ std::string explain_axis(const Sampler& sampler, Address requested, int size, fl
     if (std::abs(first) == farthest_tap) {
         text += ": far outside";
     } else if (linear) {
-        // The border mode leaves the fraction as it is at an edge.
+        // Use border mode, because clamp mode would zero the fraction at an edge.
         const int fraction =
             axis_taps(sampler, Address::border, size, coordinate, other_size).fraction;
         text += fmt::format("; less 0.5 is {} + {}/256: texels {} and {}", first, fraction, first,

@@ -1,5 +1,5 @@
-// locate_taps for taps that are neighbours inside the texture, with all that depends only on the
-// sampler and the size worked out ahead. For the host and for CPU kernels.
+// A fast locate_taps for adjacent taps inside the texture. Everything that depends only on the
+// sampler and the size is precomputed. For the host and for CPU kernels.
 #pragma once
 
 #include "core/sampler/texture_address.h"
@@ -14,8 +14,8 @@ struct InnerAxis {
     i64 kept;
     i64 factor;
     i64 mirrors;   // the bit, before `kept` drops it, that is set in a mirrored repeat
-    int last;      // texel
-    u32 far_edge;  // as a coordinate's bits
+    int last;      // index of the last texel
+    u32 far_edge;  // the far edge's coordinate, as float bits
 };
 
 TEXSCOPE_SHARED InnerAxis inner_axis(Address mode, bool normalized, int size, int other_size) {
@@ -35,7 +35,7 @@ TEXSCOPE_SHARED bool is_inside(const InnerAxis& axis, float at) {
 
 struct InnerTaps {
     i64 first;
-    i64 step;  // to the second: -1 in a mirrored repeat
+    i64 step;  // offset to the second tap: -1 in a mirrored repeat
     int fraction;
 };
 

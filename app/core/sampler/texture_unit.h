@@ -156,7 +156,8 @@ TEXSCOPE_SHARED Words blend(TexelLayout layout, const Sampler& sampler, const Fo
     return detail::blend_channels(layout, taps, bits);
 }
 
-/// fetch() for a caller that keeps the axes, and that has `filter`, the sampler's, as a constant.
+/// fetch() with precomputed axes. `filter` is the sampler's, passed separately so that it can be a
+/// compile-time constant.
 TEXSCOPE_SHARED lanes::Unsigneds fetch_lanes(TexelLayout layout, Filter filter,
                                              const Sampler& sampler, const InnerAxis (&axes)[2],
                                              const TexelRows& rows, float x, float y) {
@@ -170,8 +171,9 @@ TEXSCOPE_SHARED lanes::Unsigneds fetch_lanes(TexelLayout layout, Filter filter,
         texel[1] = texel[0] + across.step * layout.bytes();
         texel[2] = texel[0] + down.step * rows.width * layout.bytes();
         texel[3] = texel[2] + across.step * layout.bytes();
-        // Later rows of threads are likely to read further down, which the processor cannot foresee
-        // in a turned or scaled picture. As an integer, because the address may be past the end.
+        // Prefetch the texels that later rows of threads will likely read: the CPU cannot predict
+        // them in a rotated or scaled image. The address is an integer because it may be past the
+        // end.
         const auto ahead = reinterpret_cast<u64>(texel[0]) + 4 * (texel[2] - texel[0]);
         __builtin_prefetch(reinterpret_cast<const void*>(ahead));
     } else {
@@ -207,7 +209,7 @@ TEXSCOPE_SHARED Words gather(TexelLayout layout, const Sampler& sampler, const T
     if (channel < 0 || channel >= layout.channels) return result;
     const Footprint taps = gather_footprint(sampler, rows.width, rows.height, x, y);
     const int order[4] = {2, 3, 1, 0};
-    // Each texel goes through the blender alone, so it can differ from a point fetch of itself.
+    // Each texel goes through the linear filter on its own, so it can differ from a point fetch.
     const Footprint alone{{}, {}, {256, 0, 0, 0}};
     for (int i = 0; i < 4; ++i) {
         const u32 bits = load_tap(layout, sampler, rows, taps, order[i]).word[channel];

@@ -63,7 +63,8 @@ TEXSCOPE_SHARED Ints weigh_lanes(int a, int b) {
 
 /// The same as blend_normalized on each channel of an unsigned format.
 TEXSCOPE_SHARED Floats blend_unsigned(TexelLayout layout, Ints weights, const TapLanes& stored) {
-    // Exact in 24 bits, and not every x86-64 can multiply vectors of integers.
+    // Multiply as floats: 24 bits keep this exact, and baseline x86-64 lacks a 32-bit vector
+    // multiply.
     const Floats factors = __builtin_convertvector(weights, Floats);
     const auto term = [&](int tap) __attribute__((always_inline)) {
         return __builtin_convertvector(bits_as<Ints>(stored[tap]), Floats) * factors[tap];
@@ -117,7 +118,7 @@ TEXSCOPE_SHARED bool blend_ordinary_floats(TexelLayout layout, Ints weights, con
         wide_sum += __builtin_convertvector(count, Doubles) * wide_weights[tap];
     }
     if (!half) {
-        // The nudge is less than one step: all it does is to send ties away from zero.
+        // The factor changes the sum by less than one step, so it only rounds ties away from zero.
         result =
             bits_as<Unsigneds>(__builtin_convertvector(wide_sum * (1 + 0x1p-45), Floats) * step);
         return true;

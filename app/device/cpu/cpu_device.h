@@ -1,4 +1,4 @@
-// The device that is always there: kernels built by the host compiler, on all cores.
+// The CPU device, which is always available. It runs host-compiled kernels on all cores.
 #pragma once
 
 #include "device/device.h"

@@ -54,7 +54,7 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 void end_with_fault(const char* what) {
-    // Other threads are likely to meet the same fault; the first one speaks for all.
+    // Other threads are likely to hit the same fault; only the first one reports it.
     while (shared_report->faulted.exchange(1) != 0) pause();
     write_text(shared_report->fault, "{}", what);
     _exit(1);

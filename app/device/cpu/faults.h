@@ -1,4 +1,4 @@
-// In the worker: turns what a kernel does wrong into a Report that outlives the process.
+// In the worker: records a kernel's faults in a Report that outlives the process.
 #pragma once
 
 #include "device/cpu/protocol.h"
@@ -12,7 +12,8 @@ void prepare_thread_for_faults();
 /// Ends the worker, leaving `what` for the device to report.
 [[noreturn]] void end_with_fault(const char* what);
 
-/// Likewise for a call that the sandbox forbids. Does not allocate: fork holds malloc's locks.
+/// Ends the worker after a system call that the sandbox forbids. Does not allocate, because the
+/// call may come from fork, which holds malloc's locks.
 [[noreturn]] void end_at_system_call(int number);
 
 // The functions of these names in cpu::Services.

@@ -16,7 +16,7 @@ constexpr TexelLayout layout_at(int index) {
             static_cast<u8>(1 << (index / 2 % 3))};
 }
 
-/// Leaving out what no format or no accepted sampler needs halves the time to build this file.
+/// Skipping layout and filter combinations that cannot occur halves this file's build time.
 constexpr bool is_needed(TexelLayout layout, Filter filter) {
     if (layout.numeric == Numeric::floating) return layout.channel_bytes > 1;
     if (layout.numeric == Numeric::srgb) return layout.channel_bytes == 1 && layout.channels == 4;
@@ -69,7 +69,7 @@ std::array<Fetcher, table_size> make_table(Instructions instructions,
 }
 
 int fetcher_index(TexelLayout layout, Filter filter) {
-    // To CUDA, narrow integer formats and normalized ones are the same arrays.
+    // CUDA uses the same array format for 8- and 16-bit integers, whether normalized or not.
     if (layout.channel_bytes < 4 && layout.numeric == Numeric::uint)
         layout.numeric = Numeric::unorm;
     if (layout.channel_bytes < 4 && layout.numeric == Numeric::sint)

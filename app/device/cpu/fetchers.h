@@ -5,7 +5,8 @@
 
 namespace texscope::cpu {
 
-/// `baseline` is what every processor of this architecture has. Both give the same bits.
+/// `baseline` uses only instructions that every CPU of this architecture has. Results are
+/// identical.
 enum class Instructions { best, baseline };
 
 const Fetcher* fetcher_table(Instructions instructions = Instructions::best);

@@ -20,7 +20,7 @@ enum class State { ready, at_barrier, at_exchange, asking_active, returned };
 struct Thread {
     context::fiber fiber;
     State state = State::returned;
-    u32 lanes = 0;  // asked for while it waits, then those that took part
+    u32 lanes = 0;  // requested mask while waiting, then the lanes that took part
     u64 value = 0;
     u64* values = nullptr;
 };
@@ -69,20 +69,20 @@ class Block {
                            });
     }
 
-    /// Until each of the warp's threads has returned or waits at the block's barrier.
+    /// Runs the warp until each of its threads has returned or waits at the block's barrier.
     void run_warp(int first, int size) {
         do {
             for (running_ = first; running_ < first + size; ++running_) {
                 Thread& thread = threads_[running_];
                 if (thread.state == State::ready) thread.fiber = std::move(thread.fiber).resume();
             }
-            // A lane that never comes would hang a GPU; here the others go on without it.
+            // A lane that never arrives would hang a GPU; here the other lanes continue without it.
         } while (release(first, size, State::at_exchange, true) ||
                  release(first, size, State::asking_active, false) ||
                  release(first, size, State::at_exchange, false));
     }
 
-    /// Lets each group that waits in `state` go on; with `whole`, only those that lack no lane.
+    /// Releases each group of lanes waiting in `state`; with `whole`, only complete groups.
     bool release(int first, int size, State state, bool whole) {
         const auto lanes_where = [&](auto test) {
             u32 lanes = 0;

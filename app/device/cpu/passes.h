@@ -1,11 +1,11 @@
-// The CPU device's own passes over much memory, on all cores.
+// The CPU device's bulk memory operations, which run on all cores.
 #pragma once
 
 #include "core/launch_state.h"
 
 namespace texscope::cpu {
 
-/// As Device has them.
+/// These implement the Device methods of the same names.
 void scan_coverage(const CoverageScan& scan);
 double copy_rate();
 

@@ -16,8 +16,8 @@
 namespace texscope::cpu {
 namespace {
 
-/// The worker holds no descriptor but its socket, /dev/null and modules in memory, so the calls
-/// that take one reach nothing else.
+/// The worker's only descriptors are its socket, /dev/null and in-memory modules, so calls that
+/// take a descriptor can reach nothing else.
 constexpr const char* allowed_calls[] = {
     "brk",
     "mmap",
@@ -67,7 +67,7 @@ constexpr const char* allowed_calls[] = {
 std::string library_path;
 int library_file = -1;
 
-/// A trapped call's arguments and result, in the registers that it will go on with.
+/// A trapped system call's arguments and result, in the registers that the thread resumes with.
 struct TrappedCall {
 #if defined(__x86_64__)
     long argument(int index) const {
@@ -84,9 +84,9 @@ struct TrappedCall {
     mcontext_t& registers;
 };
 
-/// dlopen runs a module's constructors, so the filter must be in place before it, and a filter
-/// cannot look at a path. So the loader's two calls that take one are answered here, with allowed
-/// calls. Code that reaches this by itself gains nothing.
+/// dlopen runs a module's constructors, so the seccomp filter must already be active, but a filter
+/// cannot inspect paths. This handler therefore emulates the loader's two path-based calls with
+/// allowed ones. A kernel that makes those calls itself gains no access.
 void on_forbidden_call(int /*signal*/, siginfo_t* info, void* context) {
     TrappedCall call{static_cast<ucontext_t*>(context)->uc_mcontext};
     const bool is_loading = library_file >= 0;

@@ -1,4 +1,4 @@
-// The process that runs CPU kernels, so that one can crash or hang without taking the window along.
+// The process that runs CPU kernels, so that a kernel's crash or hang does not affect the window.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -53,7 +53,7 @@ class LoadedModule {
     RunBlocks* run;
 
   private:
-    Descriptor file_;  // stays open, so that the next module gets another path
+    Descriptor file_;  // kept open, so that the next module's path differs
     void* handle_;
     std::uintptr_t base_;
 };
@@ -77,7 +77,7 @@ void launch(const LoadedModule& module, Message& request) {
     const Launch description{shape.grid.x,  shape.grid.y,    shape.block.x,
                              shape.block.y, pointers.data(), &services};
     const u64 blocks = shape.grid.volume();
-    // Enough ranges to even out the cores, and few enough that handing them out costs nothing.
+    // Enough ranges to balance the load across cores, and few enough that scheduling them is cheap.
     const u64 range = std::max<u64>(1, blocks / 16 / omp_get_max_threads());
 #pragma omp parallel
     {
@@ -94,9 +94,9 @@ void launch(const LoadedModule& module, Message& request) {
     }
 }
 
-/// Does all that needs the system while it still can. Returns whether the sandbox holds.
+/// Does the setup that needs system calls, then enters the sandbox. Returns whether it is active.
 bool confine_worker() {
-    // Further heaps would make malloc read /proc and /sys.
+    // Additional malloc arenas would read /proc and /sys, which the sandbox forbids.
     mallopt(M_ARENA_MAX, 1);
     omp_set_dynamic(0);
 #pragma omp parallel

@@ -36,7 +36,7 @@ class WorkerClient::RemoteModule final : public Module {
         Message reply = client_.call(request, read_limit_seconds);
         const std::string_view bytes = reply.take_bytes();
         std::vector<u8> contents(bytes.begin(), bytes.end());
-        // A kernel can write to the socket too.
+        // Do not trust the reply's length: a kernel can write to the socket too.
         contents.resize(variable.size);
         return contents;
     }
@@ -53,7 +53,7 @@ class WorkerClient::RemoteModule final : public Module {
     }
 
   private:
-    /// Brings the worker up to date, which after a restart means everything.
+    /// Starts a request with the state that the worker lacks, which after a restart is all of it.
     Message start_request(Command command) {
         Process& process = client_.process();
         const Arena& arena = client_.arena_;

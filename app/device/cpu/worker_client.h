@@ -13,7 +13,7 @@ class WorkerClient {
     explicit WorkerClient(Arena& arena);
 
     std::unique_ptr<Module> load(std::shared_ptr<const Program> program);
-    /// About the launches since the last call.
+    /// Summarizes the launches since the last call.
     LaunchSummary take_summary();
 
   private:

@@ -22,14 +22,14 @@ class CallError : public SystemError {
 /// Throws CallError. A kernel's fault instead ends the process, for the supervisor to start
 /// another; without a supervisor it throws KernelFault.
 void check(cudaError_t result, std::string_view call);
-/// The driver's codes are the runtime's.
+/// Driver API error codes have the same values as the runtime's.
 inline void check(CUresult result, std::string_view call) {
     check(static_cast<cudaError_t>(result), call);
 }
 /// For destructors: logs a failure.
 void check_quietly(cudaError_t result, std::string_view call, Log& log) noexcept;
 
-/// While it lives, the driver's own log, which it has since CUDA 12.9, goes to `log`.
+/// Forwards the driver's log (CUDA 12.9 and later) to `log` for this object's lifetime.
 class DriverLog {
   public:
     explicit DriverLog(Log& log);

@@ -37,7 +37,7 @@ class CudaBuffer final : public Buffer {
 /// Makes the device current, and returns how many blocks fill it.
 int start_device(int index) {
     TEXSCOPE_CUDA(cudaSetDevice, index);
-    TEXSCOPE_CUDA(cudaFree, nullptr);  // makes the context, which CUDA 11 puts off
+    TEXSCOPE_CUDA(cudaFree, nullptr);  // creates the context, which CUDA 11 defers
     int multiprocessors = 0;
     TEXSCOPE_CUDA(cudaDeviceGetAttribute, &multiprocessors, cudaDevAttrMultiProcessorCount, index);
     return 6 * multiprocessors;
@@ -119,7 +119,7 @@ std::size_t CudaDevice::memory_in_use() {
 
 double CudaDevice::copy_rate() {
     if (copy_rate_) return *copy_rate_;
-    // Several times any cache. Without room for it, the rate stays unknown.
+    // Several times larger than any GPU cache. If it does not fit, the rate stays unknown.
     constexpr std::size_t bytes = 256 << 20;
     constexpr int copies = 8;
     copy_rate_ = 0;

@@ -6,7 +6,7 @@
 
 namespace texscope::cuda {
 
-/// The same as in tools.cu.
+/// Must match RegionView in tools.cu.
 struct RegionView {
     explicit RegionView(const Region& region)
         : left(region.origin.x),
@@ -46,7 +46,7 @@ class CudaDevice final : public Device {
         launch_tool(name, pointers);
     }
     int tool_blocks() const { return tool_blocks_; }
-    /// Room for a tool's results, until the next call.
+    /// Scratch device memory for the results of a tools.cu kernel, valid until the next call.
     u64 tool_memory(std::size_t bytes);
 
     Log& log() const { return log_; }
@@ -54,7 +54,7 @@ class CudaDevice final : public Device {
     Journal& journal() { return journal_; }
     LaunchQueue& queue() { return queue_; }
     DeviceCounters& tally() { return counters_; }
-    /// All are mapped together by the outermost Access.
+    /// The registered GL resources, which the outermost Access maps together.
     std::vector<cudaGraphicsResource_t>& registered() { return registered_; }
 
   private:

@@ -13,7 +13,7 @@
 namespace texscope::cuda {
 namespace {
 
-/// The same as in tools.cu.
+/// Must match SurfaceView in tools.cu.
 struct SurfaceView {
     cudaSurfaceObject_t surface;
     int width, height;
@@ -215,7 +215,8 @@ class CudaTexture final : public Texture {
     }
 
   private:
-    /// A mapped array may change from map to map. It rarely does, so objects are rebuilt only then.
+    /// The mapped array may differ on each map. That is rare, so texture and surface objects are
+    /// rebuilt only when it does.
     cudaArray_t array() {
         if (resource_ == nullptr ||
             std::exchange(array_of_map_, device_.counters().maps) == device_.counters().maps)
@@ -275,7 +276,7 @@ class CudaTexture final : public Texture {
 }  // namespace
 
 std::unique_ptr<Texture> make_cuda_texture(CudaDevice& device, const Shape& shape, bool interop) {
-    // Two stages, so that the destructor undoes a first half that succeeded.
+    // Allocate outside the constructor, so that the destructor cleans up after a partial failure.
     auto texture = std::make_unique<CudaTexture>(device, shape);
     texture->allocate(interop);
     return texture;

@@ -25,7 +25,7 @@ cudaError_t Journal::record(Kind kind, const char* name, const cudaGraphicsResou
         lasting_.push_back(entry);
         lasting_.back().is_earlier = true;
     }
-    // Without interop no frame ever begins, and nothing must pile up.
+    // Cap the list: without interop no frame ever begins, so it would never be cleared.
     if (current_.calls.size() < 2 * most_interop_calls) current_.calls.push_back(std::move(entry));
     return result;
 }

@@ -12,7 +12,7 @@ namespace texscope::cuda {
 class Journal {
   public:
     enum class Kind {
-        /// Later frames rely on it.
+        /// A setup call that later frames depend on.
         lasting,
         routine,
         launch,
@@ -24,7 +24,7 @@ class Journal {
                        const std::function<cudaError_t()>& call,
                        const std::function<std::string()>& arguments);
 
-    /// The same, and checks it.
+    /// Like record, but also checks the result.
     void make(Kind kind, const char* name, const cudaGraphicsResource_t* resource,
               const std::function<cudaError_t()>& call,
               const std::function<std::string()>& arguments) {
@@ -32,11 +32,11 @@ class Journal {
     }
 
     void begin_frame() { current_ = {}, has_launch_ = false; }
-    /// A map that only served a readout does not replace a frame that ran the kernel.
+    /// A frame that mapped only to read texels back does not replace one that ran the kernel.
     void end_frame();
     void forget(const void* resource);
 
-    /// Without its textures.
+    /// The last frame's calls; its `textures` are left empty.
     InteropFrame last_frame() const;
 
   private:

@@ -48,7 +48,7 @@ void LaunchQueue::after_launch() {
 void LaunchQueue::drain() {
     const std::size_t launches = std::exchange(in_flight_, 0);
     if (launches == 0) return;
-    // Asking after each of many short launches would cost a tenth of their time.
+    // Try the last event first: synchronizing on each of many short launches would add about 10%.
     const bool all_ended = launches > 1 && ends_at_once(ends_[launches - 1]);
     for (std::size_t i = 0; i < launches && !all_ended; ++i) {
         arm(limit_seconds_);

@@ -8,7 +8,7 @@
 namespace texscope::cuda {
 
 /// Launches go to the default stream. A kernel cannot be stopped from inside its process, so the
-/// limit is kept by the supervisor, which is told when each launch is due.
+/// supervisor is given each launch's deadline and enforces it.
 class LaunchQueue {
   public:
     explicit LaunchQueue(Log& log);

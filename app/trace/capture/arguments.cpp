@@ -19,7 +19,8 @@ u64 word_at(const std::string& bytes, std::size_t offset, std::size_t size) {
     return word;
 }
 
-/// Small integers are tiny as floats, and everyday floats are huge as integers.
+/// Guesses between integer and float from the bits: a small integer is tiny when read as a float,
+/// and an everyday float is huge when read as an integer.
 std::optional<TexelLayout> likeliest_type(const std::string& bytes) {
     if (bytes.size() != 4 && bytes.size() != 8) return std::nullopt;
     const u64 word = word_at(bytes, 0, bytes.size());
@@ -66,7 +67,7 @@ std::optional<ResourceKind> declared_handle(const KernelParameter& parameter) {
     return std::nullopt;
 }
 
-/// Handles are `unsigned long long`, which size_t and uint64_t are not.
+/// Handles are `unsigned long long`, which is a different type from size_t and uint64_t.
 bool may_be_handle(const KernelParameter& parameter) {
     if (!parameter.type.empty() && parameter.type != "unsigned long long") return false;
     const bool is_plain_number =
@@ -74,7 +75,7 @@ bool may_be_handle(const KernelParameter& parameter) {
     return !is_plain_number;
 }
 
-/// A living object before one that is gone.
+/// The object whose handle matches the argument, preferring a live object to a destroyed one.
 std::optional<ResourceIndex> object_for(const Capture& capture, CallIndex call, u32 position,
                                         std::optional<ResourceKind> kind) {
     std::optional<ResourceIndex> best;

@@ -1,4 +1,4 @@
-// What the bytes that a kernel was launched with mean.
+// Interprets the raw argument bytes of a kernel launch.
 #pragma once
 
 #include "trace/capture/capture.h"
@@ -12,7 +12,7 @@ struct Argument {
     std::string name;  // from the source; else "argument 1", ...
     std::string type;  // empty if it is not known
     std::string text;  // the value, fit to show
-    /// Of a number or a vector. Without a type, four and eight bytes are read as seems likeliest.
+    /// The value of a number or vector. For 4 or 8 bytes of unknown type, the type is guessed.
     std::vector<double> numbers;
     bool is_integer = false;
     /// The memory that it points into, or the object that it is the handle of.
@@ -21,7 +21,8 @@ struct Argument {
     /// What a pointer points at, with 1 to 4 channels, if its type says so.
     std::optional<TexelLayout> element;
     bool is_const = false;
-    /// For a handle: the source declares it as one. Otherwise only its size and value suggest it.
+    /// Whether the source declares the argument as a handle; otherwise only its size and value
+    /// suggest so.
     bool is_declared = false;
 };
 

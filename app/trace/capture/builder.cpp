@@ -31,7 +31,7 @@ std::optional<ResourceIndex> CaptureBuilder::Numbering::resource(const Field& id
     return id && found != resources.end() ? std::optional(found->second) : std::nullopt;
 }
 
-/// A process that calls exec keeps its id, and numbers everything afresh.
+/// A process that calls exec keeps its pid but restarts its event ids, so the numbering is reset.
 CaptureBuilder::Numbering& CaptureBuilder::start_process(const Field& event) {
     capture.processes.push_back(
         {event["pid"].integer(), event["program"].text(), event["driver"].integer()});
@@ -95,7 +95,8 @@ void CaptureBuilder::add_snapshot(const Numbering& numbering, const Field& event
         std::find_if(std::make_reverse_iterator(place), resource.snapshots.rend(),
                      [&](const TexelSnapshot& one) { return one.level == snapshot.level; });
     if (earlier != resource.snapshots.rend() && earlier->hash == snapshot.hash) {
-        // The same bytes, which are only now known to be floats.
+        // The bytes are unchanged, but are now known to be floats, so update the NaN and infinity
+        // count.
         earlier->non_finite = snapshot.non_finite;
         earlier->first_non_finite = snapshot.first_non_finite;
         return;

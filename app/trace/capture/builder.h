@@ -17,14 +17,15 @@ class CaptureBuilder {
     Capture capture;
 
   private:
-    /// The log's numbers within one process, and what they are in the Capture.
+    /// Maps one process's ids in the event log to indices in the Capture.
     struct Numbering {
         u32 process = 0;
         std::unordered_map<u64, CallIndex> calls;
         std::unordered_map<u64, ResourceIndex> resources;
         std::unordered_map<u64, u32> places;
         std::unordered_map<u64, u32> threads;
-        /// By handle: the latest object, and those of other kinds or contexts that still live.
+        /// By handle: the latest object, plus live objects of other kinds or contexts with the same
+        /// handle.
         std::unordered_map<u64, std::vector<ResourceIndex>> objects;
         std::unordered_map<ResourceIndex, bool> maps_read_only;
 
@@ -41,7 +42,7 @@ class CaptureBuilder {
     void add_note(const Field& event);
     void note(const std::string& text);
 
-    // In builder_calls.cpp. All but the first work on the last call.
+    // Defined in builder_calls.cpp. All but add_call modify the most recently added call.
     void add_call(Numbering& numbering, const Field& event);
     void involve(ResourceIndex resource);
     void add_resource(Numbering& numbering, const Field& json);
@@ -57,7 +58,7 @@ class CaptureBuilder {
 
 CallDetails& details_of(Call& call);
 GlObject read_gl_object(const Field& json);
-/// All but its references to others.
+/// Reads a resource's description, except for its references to other resources.
 RecordedResource read_resource(const Field& json);
 
 }  // namespace texscope::trace

@@ -120,7 +120,8 @@ void CaptureBuilder::add_copy(const Numbering& numbering, const Field& json) {
     capture.calls.back().copy = std::make_unique<Copy>(
         Copy{read_end(json["to"]), read_end(json["from"]), json["bytes"].count(),
              std::max<u64>(json["rows"].count(), 1), std::max<u64>(json["slices"].count(), 1)});
-    // Plain memory is not read until a launch or a texture has it, so nothing was missed.
+    // The recorder skips linear memory until a launch or a texture uses it, so a copy into such
+    // memory still counts as observed.
     const std::optional<ResourceIndex> to = capture.calls.back().copy->to.resource;
     if (!to || capture.calls_only) return;
     const RecordedResource& filled = capture.resources[*to];
@@ -154,7 +155,8 @@ void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {
             return;
         const u32 argument = pointer["arg"].word();
         const u64 address = capture.resources[*memory].handle + pointer["offset"].count();
-        // The event does not say which word of a struct it is. They come in order.
+        // The event does not give the pointer's offset in a struct argument, so search for it.
+        // Pointers are listed in order, so start after the previous one.
         const std::string& bytes = launch->arguments[argument];
         const bool follows =
             !launch->references.empty() && launch->references.back().argument == argument;

@@ -10,7 +10,7 @@ namespace {
 enum ArrayFlag : u32 { layered = 1, array_surface = 2, cubemap = 4, array_gather = 8 };
 enum RegisterFlag : u32 { read_only = 1, write_discard = 2, gl_surface = 4, gl_gather = 8 };
 
-/// The first of the enumeration if the name is none of them.
+/// Parses an enumerator's name; an unknown name gives the first enumerator.
 template <class Enum>
 Enum named(const Field& name) {
     const auto& names = Names<Enum>::names;
@@ -18,7 +18,7 @@ Enum named(const Field& name) {
                              names.size());
 }
 
-/// Numbers that are not finite come as text.
+/// NaN and the infinities are stored as strings.
 float real(const Field& number) {
     return static_cast<float>(parse_number(number.view()).value_or(number.number()));
 }

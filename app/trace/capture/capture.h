@@ -1,5 +1,5 @@
-// What a traced program did, in memory. docs/captures.md describes it on disk. All text in it is
-// the traced program's and may hold anything; all indices are valid.
+// The in-memory record of what a traced program did; docs/captures.md describes the disk format.
+// All text comes from the traced program and is untrusted; all indices are valid.
 #pragma once
 
 #include <filesystem>
@@ -17,24 +17,24 @@ namespace texscope::trace {
 struct Place {
     SourceLine line;
     std::string function;
-    std::string gl_function;        // that the line calls, if any
-    bool gives_gl_storage = false;  // that function does, as glTexImage2D
-    std::string module;             // its file's name, such as "libfoo.so"
+    std::string gl_function;        // the GL function that the line calls, if any
+    bool gives_gl_storage = false;  // gl_function allocates storage, like glTexImage2D
+    std::string module;             // the module's file name, such as "libfoo.so"
     std::string copy;  // the file's copy in the capture, see sources.h; empty if there is none
 };
 
 /// A file of which the capture holds only the device code, and a few lines around each call.
 struct PartialSource {
-    std::string file;    // where it was
+    std::string file;    // the original path
     std::string digest;  // the SHA-256 of all its text
     std::map<int, std::string> lines_around_calls;
 };
-/// By Place::copy. One that is not here is whole.
+/// Keyed by Place::copy. A file that is not listed was copied whole.
 using SourceFiles = std::map<std::string, PartialSource>;
 
 struct KernelParameter {
     std::string type;           // from the symbol, so without typedefs; empty for extern "C"
-    std::string declared_type;  // these two from the source, if it was found
+    std::string declared_type;  // this and `name` come from the source, if it was found
     std::string name;
 };
 
@@ -45,14 +45,14 @@ struct Kernel {
     Place place;
 };
 
-/// An argument with the value of an object's handle. Handles are small numbers, so this alone
-/// proves nothing: see arguments.h.
+/// An argument whose value equals an object's handle. Handles are small numbers, so the match may
+/// be a coincidence: see arguments.h.
 struct HandleMatch {
     u32 argument;
     ResourceIndex object;
 };
 
-/// Its references are the pointers. A graph's kernel is named "graph".
+/// `references` holds the pointer arguments. For a graph launch, the kernel is named "graph".
 struct RecordedLaunch : Launch {
     u64 number = 0;  // from 1, as --launches counts
     bool is_graph = false;
@@ -80,8 +80,8 @@ struct GlContextInfo {
     bool current = false;
     std::string vendor;
     std::string renderer;
-    std::optional<std::vector<int>> devices;  // that GL runs on
-    int device = -1;                          // that the call was for
+    std::optional<std::vector<int>> devices;  // the CUDA devices that GL runs on
+    int device = -1;                          // the CUDA device that the call targeted
 };
 
 struct StaleRegistration {
@@ -93,12 +93,12 @@ struct StaleRegistration {
 struct CallDetails {
     std::string error;  // the result's name
     std::string driver_log;
-    /// What GL said, if this is no CUDA call but a failing one of GL.
+    /// GL's error message, if this entry is a failed GL call rather than a CUDA call.
     std::string gl_error;
     bool is_gl_invalid_operation = false;
-    /// Why the work that it started, or its effect on texels, was not seen.
+    /// Why the call's GPU work, or its effect on texels, was not observed.
     std::string unobserved;
-    /// The error that its work ended CUDA with, and that error's name.
+    /// The sticky error that the call's GPU work caused, and that error's name.
     int fault = 0;
     std::string fault_name;
     std::optional<GlContextInfo> gl;
@@ -107,7 +107,7 @@ struct CallDetails {
 };
 
 struct Call {
-    /// For people to read. Rules go by `operation`.
+    /// For display only; rules use `operation`.
     std::string name;
     Operation operation = Operation::other;
     CallKind kind = CallKind::other;
@@ -121,7 +121,7 @@ struct Call {
     std::string arguments;
     /// The driver calls that did a runtime call's work, separated by spaces.
     std::string driver_calls;
-    /// The resources that it made, named or ended.
+    /// The resources that the call created, referred to or destroyed.
     std::vector<ResourceIndex> resources;
     /// The arrays and memory whose texels it changed.
     std::vector<ResourceIndex> changed;
@@ -156,7 +156,7 @@ struct Ending {
     int signal = 0;  // if one ended the program
 };
 
-/// It only grows while it is read, so indices stay valid; references do not.
+/// Reading only appends to a Capture, so indices stay valid, but C++ references into it do not.
 struct Capture {
     std::filesystem::path folder;
     std::vector<std::string> command;

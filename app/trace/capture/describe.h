@@ -14,7 +14,7 @@ struct ResourceSetting {
     std::string name;
     std::string requested;
     std::string in_effect;  // empty if it is as requested
-    std::string why;        // it differs
+    std::string why;        // why `in_effect` differs
 };
 std::vector<ResourceSetting> settings_of(const Capture& capture, ResourceIndex resource);
 

@@ -79,7 +79,8 @@ void add_sampler(const Capture& capture, const RecordedResource& texture, Settin
     add("normalizedCoords", yes_or_no(sampler.normalized), is_linear_memory && sampler.normalized,
         "no", "tex1Dfetch takes whole indices");
     add_addressing(sampler, axes, is_linear_memory, rows);
-    // The driver API has one flag for this, whose absence means nothing for wide channels.
+    // The driver API has a single flag for the read mode, which has no effect on floats and 32-bit
+    // channels.
     add("readMode", name_of(sampler.read_mode),
         sampler.read_mode == ReadMode::normalized && texel &&
             (texel->numeric == Numeric::floating || texel->channel_bytes == 4),

@@ -13,7 +13,8 @@ struct GlFormat {
     Registers registers;
 };
 
-// Those that are not in the table of core/format.cpp. The sized ones were tried on an H200.
+// GL formats that are not in the table in core/image/format.cpp. The sized ones were tested on an
+// H200.
 constexpr GlFormat others[] = {
     {0x8051, "RGB8", Registers::with_alpha_added},
     {0x8054, "RGB16", Registers::with_alpha_added},

@@ -10,7 +10,7 @@
 namespace texscope::trace {
 namespace {
 
-/// How many more registrations are mapped after the call than before.
+/// The change in the number of mapped registrations that the call causes.
 int mapped_by(const Call& call) {
     if (call.result != 0 || call.kind != CallKind::interop) return 0;
     const auto count = static_cast<int>(call.resources.size());
@@ -68,7 +68,8 @@ InteropCall describe_call(const Capture& capture, CallIndex index, bool is_earli
     return described;
 }
 
-/// Appends the calls before `start` that made its links to `earlier`.
+/// The registration's chain of handles. Adds to `earlier` the calls before `start` that created
+/// them.
 InteropTexture chain_of(const Capture& capture, ResourceIndex registration, CallIndex start,
                         CallIndex end, std::set<CallIndex>& earlier) {
     const RecordedResource& gl = capture.resources[registration];
@@ -103,7 +104,7 @@ std::string role_in(const Capture& capture, CallIndex launch, ResourceIndex regi
     return {};
 }
 
-/// The calls after the frame's `end`, as far as the last launch that uses its textures unmapped.
+/// The calls after the frame's `end`, up to the last launch that uses its textures while unmapped.
 std::vector<InteropCall> late_calls(const Capture& capture, CallIndex end,
                                     const std::set<ResourceIndex>& registrations) {
     std::vector<InteropCall> calls;

@@ -1,4 +1,4 @@
-// A capture cut into frames of interop, each from a map until nothing is mapped.
+// Splits a capture into interop frames, each lasting from a map until nothing is mapped.
 #pragma once
 
 #include "core/interop_frame.h"

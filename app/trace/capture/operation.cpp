@@ -7,7 +7,7 @@
 namespace texscope::trace {
 namespace {
 
-/// By how the name starts after `cu` or `cuda`. The first row that fits counts.
+/// Matched by the name's prefix after `cu` or `cuda`. The first matching row wins.
 constexpr std::pair<std::string_view, Operation> operations[] = {
     {"LaunchHostFunc", Operation::other},
     {"Launch GraphLaunch", Operation::launch},

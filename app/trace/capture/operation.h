@@ -1,5 +1,5 @@
-// What a recorded call does, whichever API and variant it was made through. A function's name is
-// looked at here, once, when its call is read.
+// What a recorded call does, regardless of API and variant. Function names are classified only
+// here, once, when the call is read.
 #pragma once
 
 #include <string_view>
@@ -14,11 +14,11 @@ enum class Operation : u8 {
     load_library,
     synchronize_device,
     read_last_error,
-    /// Failing is one of the answers that it exists to give.
+    /// A call for which an error result is a normal answer.
     query,
     copy,
     copy_with_array,
-    /// cudaMemcpyToArray, which goes on from row to row.
+    /// cudaMemcpyToArray, whose byte count wraps from one row to the next.
     copy_across_rows,
     fill,
     create_array,

@@ -60,7 +60,7 @@ struct CaptureReader::State {
                 note_damage();
             }
         }
-        // What follows of an overlong line is no JSON, and is counted as damage.
+        // Drop an overlong line. Its remainder will not parse as JSON, and is counted as damage.
         unparsed.erase(0, rest.size() > limits::capture_line_bytes ? unparsed.size()
                                                                    : unparsed.size() - rest.size());
     }
@@ -128,7 +128,7 @@ CaptureReader::CaptureReader(const fs::path& path) : state_(std::make_unique<Sta
     header["command"].each([&](const Field& word) { capture.command.push_back(word.text()); });
     capture.date = header["date"].text();
     capture.calls_only = header["calls_only"].flag();
-    // The header is read again as an event of no kind, which keeps the line numbers right.
+    // Rewind so that the header is read again, as an ignored event, to keep line numbers right.
     lseek(state_->log.get(), -static_cast<off_t>(start.size()), SEEK_CUR);
     start.clear();
 }

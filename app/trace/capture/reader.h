@@ -28,7 +28,7 @@ class CaptureReader {
     std::unique_ptr<State> state_;
 };
 
-/// All that there is now. Throws FileError.
+/// Reads everything that has been written so far. Throws FileError.
 Capture read_capture(const std::filesystem::path& path);
 
 /// How many snapshot files are missing, or too short for their resource.

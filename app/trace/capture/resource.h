@@ -1,4 +1,4 @@
-// A traced program's resources: the model's, with what the recording saw happen to them.
+// A traced program's resources: the model's Resource, plus its recorded history.
 #pragma once
 
 #include <vector>
@@ -40,7 +40,8 @@ struct RegistrationInfo {
 /// The texels of one level of an array, or all bytes of some memory.
 struct TexelSnapshot {
     CallIndex call;
-    /// Otherwise it was taken before the call: the texels were new, or had changed unobserved.
+    /// Whether it was taken after the call. One is taken before if the texels were new or had
+    /// changed unobserved.
     bool after = false;
     int level = 0;
     std::string hash;  // 32 hexadecimal digits
@@ -57,9 +58,9 @@ struct RecordedResource : Resource {
 
     RegistrationInfo registration;
 
-    /// In order: the calls that made, named, changed or ended it.
+    /// The calls that created, referred to, changed or destroyed the resource, in order.
     std::vector<CallIndex> life;
-    /// In order. Two in a row of one level hold different texels.
+    /// In call order. Consecutive snapshots of one level always differ.
     std::vector<TexelSnapshot> snapshots;
     /// The texture and surface objects that were made on it.
     std::vector<ResourceIndex> objects;

@@ -7,8 +7,9 @@ namespace texscope::trace {
 
 /// What the capture holds under a Place::copy, with LF line ends. Throws FileError.
 std::string read_source_copy(const std::filesystem::path& folder, const std::string& copy);
-/// The whole of a partial copy, if the file is still where it was, and as it was. A capture names
-/// it by its digest, so it cannot show a file whose text its maker does not know.
+/// The full text of a partially copied file, if the original still exists unchanged. Its digest
+/// must match, so a capture cannot expose a local file whose text the capture's author does not
+/// know.
 std::optional<std::string> read_original(const SourceFiles& sources, const std::string& copy);
 
 struct SourceText {

@@ -19,7 +19,7 @@ int nesting_of(char letter) {
     return letter == ')' || letter == '>' || letter == ']' || letter == '}' ? -1 : 0;
 }
 
-/// Where the bracket opens that the last character closes.
+/// The index of the bracket that matches the closing bracket at the end of `text`.
 std::size_t opening_bracket(std::string_view text) {
     int depth = 0;
     for (std::size_t i = text.size(); i-- > 0;) {

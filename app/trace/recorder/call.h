@@ -1,5 +1,5 @@
-// The call that a thread of the program is in, and the hooks that fill it in. A runtime call does
-// its work through driver calls, so most hooks are on those, and serve both APIs.
+// The CUDA call that a program thread is in, and the hooks that record it. Runtime calls are
+// implemented with driver calls, so most hooks are on the driver API and serve both.
 #pragma once
 
 #include <cstring>
@@ -12,7 +12,8 @@ namespace texscope::recorder {
 
 struct Call {
     i64 start_nanoseconds = 0;
-    /// Of the call that a hook is in, which may be one of the driver's inside the program's own.
+    /// These describe the call being hooked, which may be a driver call nested in the program's
+    /// own.
     CUcontext context = nullptr;
     const char* symbol = nullptr;
     bool uses_per_thread_stream = false;
@@ -30,7 +31,7 @@ struct Call {
     std::optional<JsonObject> refused;
     bool has_copy = false;
     bool was_capturing = false;
-    /// A runtime call's sampler, which says more than the driver's flags do.
+    /// The sampler from a runtime call, which has more detail than the driver's flags.
     std::optional<JsonObject> sampler;
     std::unique_ptr<Work> work;
 
@@ -100,10 +101,10 @@ class HookTable {
 #define TEXSCOPE_NAMED(function) \
     HookTable::Named<decltype(function)> { TEXSCOPE_SYMBOL(function) }
 
-/// In callbacks.cpp: writes it as a call.
+/// Records a GL error as a call event. Defined in callbacks.cpp.
 void record_gl_error(std::string_view message);
 
-// One file each.
+// Each is defined in its own file under hooks/.
 void hook_arguments(HookTable& table);
 void hook_resources(HookTable& table);
 void hook_virtual_memory(HookTable& table);
@@ -112,8 +113,9 @@ void hook_interop(HookTable& table);
 void hook_copies(HookTable& table);
 void hook_launches(HookTable& table);
 
-// In hooks_resources.cpp. The registry is locked for all but the last.
-/// Asks the driver what it is. `handle` is a CUarray or a CUmipmappedArray, as `kind` says.
+// Defined in hooks/resources.cpp. Hold the registry's lock for add_array and add_memory.
+// add_array queries the driver for the array's description. Its `handle` is a CUarray or a
+// CUmipmappedArray, as `kind` says.
 Resource& add_array(Call& call, Kind kind, u64 handle, Id parent = 0);
 Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more = {},
                      Id parent = 0);

@@ -19,12 +19,12 @@ struct Function {
     std::string name;
     const Hooks* hooks = nullptr;
     bool uses_per_thread_stream = false;
-    /// It only asks or keeps books, and is recorded only if it fails or ends something.
+    /// A query or bookkeeping call, which is recorded only if it fails or destroys a resource.
     bool is_quiet = false;
     bool calls_gl = false;
 };
 
-// Plain values, because calls still come after a thread's objects have been destroyed.
+// No destructors here: CUDA calls can arrive after a thread's thread_local objects are destroyed.
 thread_local Call* current_call = nullptr;
 thread_local int call_depth = 0;
 thread_local bool is_in_recorder = false;
@@ -91,7 +91,8 @@ void on_driver_log(void* /*user*/, int /*level*/, char* message, std::size_t len
     current_call->driver_log.append(current_call->driver_log.empty() ? "" : "; ").append(text);
 }
 
-/// The driver is still starting when it loads the recorder, so this waits for the first real call.
+/// The driver is still initializing when it loads the recorder, so describe the devices at the
+/// first real call.
 void describe_devices_once() {
     static std::atomic<bool> is_done = false;
     int count = 0;
@@ -165,7 +166,7 @@ void on_enter(const Function& function, const CUpti_CallbackData& data) {
     call.symbol = data.symbolName;
     call.uses_per_thread_stream = function.uses_per_thread_stream;
     if (function.hooks->before) function.hooks->before(call, data.functionParams);
-    // The time that snapshots take is not the call's.
+    // Restart the clock, so that the call's duration excludes the time spent on snapshots.
     if (call_depth == 1 || function.hooks->before) call.start_nanoseconds = nanoseconds_now();
 }
 

@@ -1,5 +1,5 @@
-// The names of CUDA's errors. The recorder never asks the runtime, whose last error belongs to the
-// program.
+// The names of CUDA's errors. The recorder never calls the runtime for them, so as not to disturb
+// the program's last-error state.
 #pragma once
 
 #include <string>

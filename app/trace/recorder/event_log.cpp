@@ -28,7 +28,7 @@ bool open_event_log() {
     const std::string log = fmt::format("{}/{}", shared->folder.data(), trace::event_log_name);
     const int opened = open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     if (opened < 0) shared->log_failure = errno;
-    // A program that has closed its standard streams must not find the log in their place.
+    // Use a descriptor above 2, so that the log cannot take the place of a closed standard stream.
     log_file = fcntl(opened, F_DUPFD_CLOEXEC, 3);
     close(opened);
     process_id = getpid();
@@ -51,7 +51,7 @@ bool write_fully(int file, std::string_view bytes) {
 }
 
 void write_events(std::string_view lines) {
-    // After a gap, later events would tell of a program that never ran.
+    // Stop after the first failed write: a log with a gap would misrepresent the program.
     if (shared->log_failure == 0 && !write_fully(log_file, lines)) shared->log_failure = errno;
 }
 

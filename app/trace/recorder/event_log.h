@@ -1,4 +1,4 @@
-// The recorder's end of a capture. All of it is safe from any thread.
+// The recorder's writer for the capture's event log. Thread-safe.
 #pragma once
 
 #include "trace/recorder/json_text.h"
@@ -6,13 +6,14 @@
 
 namespace texscope::recorder {
 
-/// False if `texscope trace` did not start this process, or has ended. The rest needs it true.
+/// False if `texscope trace` did not start this process, or has ended. The other functions require
+/// it to have succeeded.
 bool open_event_log();
 trace::Control& control();
 
 /// The start of an event of this process.
 JsonObject event(std::string_view kind);
-/// In one write, so that they neither mix with those of others nor are lost in a crash.
+/// Uses a single write, so that events neither interleave with others nor are lost in a crash.
 void write_events(std::string_view lines);
 void write_note(std::string_view text, std::string_view flag = {});
 

@@ -60,7 +60,8 @@ class Binding {
     }
 
   private:
-    /// Each map asks the same few, by the same literals, and looking one up is slow.
+    /// Cached by the name's address: every map looks up the same few literals, and lookups are
+    /// slow.
     void* function_named(const char* name) const {
         struct Known {
             const Binding* binding;
@@ -86,7 +87,7 @@ constinit Binding bindings[] = {
     {{"libEGL.so.1", "libEGL.so"}, "eglGetCurrentContext", "eglGetProcAddress"}};
 
 Binding* current_binding() {
-    // Looking for a library that is not loaded searches the disk, so the last one comes first.
+    // Try the last binding first: looking for a library that is not loaded searches the disk.
     static std::atomic<Binding*> last = nullptr;
     if (Binding* likely = last; likely != nullptr && likely->current_context() != nullptr)
         return likely;
@@ -100,7 +101,7 @@ Binding* current_binding() {
 
 bool is_nvidia(const Binding& gl) { return gl.text(gl_vendor).find("NVIDIA") != std::string::npos; }
 
-/// Direct state access and debug output are in all of NVIDIA's desktop GL.
+/// The queries need direct state access and debug output, which NVIDIA's desktop GL always has.
 bool can_be_asked(const Binding* gl) {
     return gl != nullptr && is_nvidia(*gl) && !gl->text(gl_version).starts_with("OpenGL ES");
 }
@@ -131,7 +132,8 @@ void listen_for_gl_errors(void (*on_error)(std::string_view message)) {
     gl->call<void>("glGetPointerv", debug_callback, &listeners.program);
     gl->call<void>("glGetPointerv", debug_user, &listeners.program_user);
     const bool is_on = gl->call<u8>("glIsEnabled", debug_output) != 0;
-    // With output on and no callback, the program reads GL's message log, which a callback empties.
+    // Debug output with no callback means that the program reads GL's message log. Installing a
+    // callback would leave that log empty.
     if (listeners.program == on_debug_message || (is_on && listeners.program == nullptr)) return;
     if (!is_on) listeners.program = nullptr;
     gl->call<void>("glDebugMessageCallback", &on_debug_message, new Listeners(listeners));

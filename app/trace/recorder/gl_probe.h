@@ -1,4 +1,4 @@
-// Questions to the calling thread's GL context. They raise no GL error, and take none away.
+// Queries of the calling thread's GL context. They neither raise nor clear GL errors.
 #pragma once
 
 #include <array>
@@ -18,13 +18,13 @@ struct GlObject {
     bool operator==(const GlObject&) const = default;
 };
 
-/// Null if there is none. These may take the dynamic loader's lock, so hold no other.
+/// Null if no context is current. These may take the dynamic loader's lock, so hold no other lock.
 void* current_gl_context();
 GlObject query_gl_object(u32 name, u32 target);
 JsonObject gl_context_json();
 
-/// From now on `on_error` hears of the context's errors, inside the GL call that makes them. This
-/// turns its debug output on; a callback of the program's own gets what it would have got.
+/// Calls `on_error` for each later error in the context, from inside the failing GL call. This
+/// turns debug output on; the program's own debug callback still gets its messages.
 void listen_for_gl_errors(void (*on_error)(std::string_view message));
 
 JsonObject to_json(const GlObject& object);

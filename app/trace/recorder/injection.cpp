@@ -11,7 +11,7 @@
 namespace texscope::recorder {
 namespace {
 
-/// Returns why it could not, or nothing.
+/// Subscribes to CUPTI's callbacks. Returns the reason for a failure, or an empty string.
 std::string subscribe() {
     void* const cupti = dlopen(control().cupti_library.data(), RTLD_NOW | RTLD_LOCAL);
     if (cupti == nullptr) return fmt::format("CUPTI does not load: {}", dlerror());

@@ -13,19 +13,19 @@ constexpr const char* during_capture =
     "a stream is being captured, and reading texels would break its graph";
 constexpr const char* behind_other_work = "earlier work on the GPU was still running";
 
-/// Work that outlasted the wait. Until it ends, nothing is read.
+/// GPU work that was still running when the wait timed out. No texels are read until it ends.
 struct Unfinished {
     CUcontext context;
     CUevent end;
-    /// 0 once other work has followed, whose changes could not be told from its own.
+    /// The call that started the work; 0 once later work makes its changes impossible to attribute.
     u64 call = 0;
     Work::Kind kind = Work::Kind::launch;
     std::vector<Id> named;
 };
 
-/// Threads take turns, so that a change is blamed on the launch that made it.
+/// Serializes the threads' work, so that each change is attributed to the launch that made it.
 std::timed_mutex turns;
-/// Under the registry's lock. The flag is for asking without it.
+/// Guarded by the registry's lock. `has_unfinished` can be read without the lock.
 std::optional<Unfinished>& unfinished = *new std::optional<Unfinished>;
 std::atomic<bool> has_unfinished = false;
 
@@ -131,7 +131,7 @@ void settle_unfinished(CUcontext current) {
     has_unfinished = false;
 }
 
-/// Empty if texels can be read now.
+/// Why texels cannot be read now; empty if they can.
 std::string obstacle(const Work& work) {
     if (Registry::get().streams_in_capture > 0) {
         CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -184,7 +184,7 @@ void finish_work(Work& work, u64 call, bool succeeded) {
     const bool is_observed = succeeded && work.is_chosen && work.unobserved.empty();
     if (succeeded && !work.unobserved.empty())
         lines += event("outcome").add("call", call).add("unobserved", work.unobserved).line();
-    // The program may be killed while its kernel is waited for.
+    // Write the events first: the program may be killed during the wait for its kernel.
     if (!lines.empty()) write_events(lines);
     if (!is_observed) return;
     const CUresult result = wait_for(work, lock);

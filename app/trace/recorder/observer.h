@@ -1,5 +1,5 @@
-// Snapshots around the launches and copies of the program. It waits for their work, but never
-// without limit: a kernel may itself be waiting for the host.
+// Takes snapshots around the program's launches and copies. Waits for their GPU work have a time
+// limit, because a kernel may itself be waiting for the host.
 #pragma once
 
 #include "trace/recorder/registry.h"
@@ -14,12 +14,13 @@ struct Work {
     CUstream stream;
     /// What its arguments point into, or a copy's destination.
     std::vector<Id> named;
-    /// Whether the options choose it.
+    /// Whether the trace options select this work for snapshots.
     bool is_chosen = true;
-    /// A copy that fills all of something that was never read has no "before" worth keeping.
+    /// False for a copy that fully overwrites a resource that was never read: it needs no "before"
+    /// snapshot.
     bool needs_before = true;
 
-    // The observer's own.
+    // Internal to observer.cpp.
     std::unique_lock<std::timed_mutex> turn;
     std::string unobserved;
     std::vector<JsonObject> taken_before;
@@ -27,13 +28,13 @@ struct Work {
 
 // None of these is called with the registry locked.
 
-/// Before the driver is given the work.
+/// Call before the work is submitted to the driver.
 void begin_work(Work& work);
-/// After the event of its call, number `call`, is written.
+/// Call after the event for call number `call` has been written.
 void finish_work(Work& work, u64 call, bool succeeded);
 /// Takes the snapshots of a launch that outlasted the wait, if it has ended by now.
 void catch_up(CUcontext current);
-/// Before a context is destroyed.
+/// Call before a context is destroyed.
 void forget_context(CUcontext context);
 
 }  // namespace texscope::recorder

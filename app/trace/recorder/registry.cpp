@@ -31,7 +31,7 @@ void Registry::remove(Id id, std::vector<Id>& ended) {
     const Resource& resource = node.mapped();
     ended.push_back(id);
     bound.erase(id);
-    // A handle may have gone to a newer resource by now.
+    // The handle may have been reused for a newer resource by now.
     const auto handle = handles_.find(key_of(resource.kind, resource.handle, resource.context));
     if (handle != handles_.end() && handle->second == id) handles_.erase(handle);
     for (CUarray level : resource.levels) {

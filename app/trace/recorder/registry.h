@@ -34,7 +34,7 @@ struct Resource {
     CUcontext context = nullptr;
     Id parent = 0;
 
-    /// Its event is in the log, so others may refer to it.
+    /// Whether its creation is in the log, so that other events may refer to it.
     bool is_logged = false;
     /// A call that frees or unmaps it is under way.
     bool is_leaving = false;
@@ -47,11 +47,11 @@ struct Resource {
     /// The last snapshot of each level.
     std::vector<StoredTexels> stored;
 
-    // Arrays. For memory, `texel` is the floats that it holds, if it is known to hold nothing else.
+    // For arrays. Memory also sets `texel`, if it is known to hold only floats.
     std::optional<TexelLayout> texel;
     CUDA_ARRAY3D_DESCRIPTOR description{};
     std::vector<CUarray> levels;
-    /// What was asked of the registration.
+    /// The layer and level that were requested from the GL registration.
     unsigned mapped_layer = 0;
     unsigned mapped_level = 0;
 
@@ -72,7 +72,7 @@ struct ArrayLevel {
     int level = 0;
 };
 
-/// Hold `mutex` for all of it.
+/// Hold `mutex` while using any member.
 class Registry {
   public:
     /// Never destroyed: CUDA calls come from the program's exit handlers too.
@@ -81,14 +81,14 @@ class Registry {
     Resource& add(Kind kind, u64 handle, CUcontext context, Id parent = 0);
     /// Makes the levels of an array known by their own handles.
     void index_levels(const Resource& array);
-    /// With all that was mapped from it. Appends their ids to `ended`.
+    /// Removes the resource and everything that was mapped from it. Appends their ids to `ended`.
     void remove(Id id, std::vector<Id>& ended);
     void remove_context(CUcontext context, std::vector<Id>& ended);
 
     /// These give null if there is none. Objects are numbered within their context.
     Resource* find(Id id);
     Resource* find(Kind kind, u64 handle, CUcontext context = nullptr);
-    /// Any of these bytes.
+    /// A memory resource that overlaps these bytes.
     Resource* memory_holding(u64 address, u64 bytes = 1);
     ArrayLevel array_level(CUarray handle);
 
@@ -96,10 +96,11 @@ class Registry {
     void mark_all_stale();
 
     std::mutex mutex;
-    /// What any kernel can reach with no pointer to it: all that is behind an object, or mapped.
+    /// The resources that any kernel can reach without a pointer argument, such as those behind a
+    /// texture or surface object, or mapped from GL.
     std::set<Id> bound;
     u64 launches = 0;
-    /// While a stream is captured, most calls from any thread would break its graph.
+    /// During a stream capture, most CUDA calls from any thread would invalidate the capture.
     int streams_in_capture = 0;
 
   private:

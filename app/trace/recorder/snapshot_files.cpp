@@ -1,4 +1,4 @@
-// Snapshots on disk, once for each content and within the budget.
+// Writes snapshot files, deduplicated by content and within the size budget.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -53,7 +53,7 @@ bool store_snapshot(const std::string& hash, std::string_view file) {
             fmt::format("snapshots have reached their budget of {} {}, which --budget sets",
                         shared.budget_bytes >> (is_large ? 20 : 10), is_large ? "MiB" : "KiB"));
     }
-    // Under its own name a file is always whole, even if the program is killed now.
+    // Write to a temporary name and rename, so that a killed program leaves no partial snapshot.
     const std::string draft = fmt::format("{}.{}", path, getpid());
     const int out = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     const bool is_stored =

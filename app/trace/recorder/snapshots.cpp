@@ -12,15 +12,15 @@ constexpr u64 staging_bytes = 8 << 20;
 constexpr u64 budget_parts = 4;
 constexpr u64 always_allowed_bytes = 1 << 20;
 
-/// Copies on a stream of their own, into pinned memory, neither wait for the program's work nor
-/// make it wait.
+/// Snapshots are copied on a separate stream into pinned memory, so that they neither wait for the
+/// program's work nor block it.
 struct Staging {
     CUstream stream = nullptr;
     void* memory = nullptr;
 };
 
 std::map<CUcontext, Staging>& stagings = *new std::map<CUcontext, Staging>;
-/// The snapshot that is being put together, which keeps its capacity.
+/// The snapshot being assembled; reused to keep its capacity.
 std::string& file = *new std::string;
 
 CUresult prepare(Staging& staging) {
@@ -32,7 +32,7 @@ CUresult prepare(Staging& staging) {
     return result;
 }
 
-/// Appends what a copy, which started with `result`, brings into the staging memory.
+/// Waits for a copy into the staging memory and appends it to `file`. `result` is the copy call's.
 CUresult collect(CUresult result, const Staging& staging, u64 bytes) {
     if (result != CUDA_SUCCESS) return result;
     while ((result = TEXSCOPE_DRIVER(cuStreamQuery, staging.stream)) == CUDA_ERROR_NOT_READY)
@@ -56,7 +56,8 @@ CUresult read_memory(const Resource& memory, const Staging& staging) {
 CUresult read_level(const Resource& array, std::size_t level, const Staging& staging) {
     CUarray handle = array.levels[level];
     CUresult result = CUDA_SUCCESS;
-    // The program may keep the array of an earlier map, which CUDA does not promise to honour.
+    // Get the mapped array again: the program may be using one from an earlier map, which CUDA does
+    // not guarantee to be valid.
     if (const Resource* registration = Registry::get().find(array.parent);
         registration != nullptr && array.kind == Kind::array) {
         result = TEXSCOPE_DRIVER(cuGraphicsSubResourceGetMappedArray, &handle,
@@ -78,7 +79,8 @@ CUresult read_level(const Resource& array, std::size_t level, const Staging& sta
     copy.dstMemoryType = CU_MEMORYTYPE_HOST;
     copy.dstHost = staging.memory;
     copy.dstPitch = copy.WidthInBytes = size.Width * array.texel->bytes();
-    // Whole slices where they fit, and else rows of one.
+    // Copy whole slices if they fit in the staging memory, otherwise some rows of one slice at a
+    // time.
     const u64 rows_at_once = staging_bytes / copy.WidthInBytes;
     const u64 slices_at_once = std::max<u64>(rows_at_once / height, 1);
     for (copy.srcZ = 0; copy.srcZ < depth; copy.srcZ += slices_at_once) {

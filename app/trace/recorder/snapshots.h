@@ -5,18 +5,20 @@
 
 namespace texscope::recorder {
 
-/// Appends to `taken` the keys of a snapshot event for each level that has changed. The resource's
-/// context is current, and its work has ended. Returns why it could not, or nothing.
+/// Appends to `taken` the fields of a snapshot event for each level that has changed. The
+/// resource's context must be current and its work finished. Returns the reason for a failure, or
+/// an empty string.
 std::string take_snapshots(Resource& resource, std::vector<JsonObject>& taken);
 
-/// A context's stream and pinned memory go with it.
+/// Call when a context is destroyed, which also frees its staging stream and pinned memory.
 void forget_staging(CUcontext context);
 
 // In snapshot_files.cpp.
 /// `shape` is as NumPy has it.
 std::string npy_header(TexelLayout texel, const std::vector<u64>& shape);
 std::string hash_of(std::string_view file);
-/// Unless it is there already. Returns false when there is no room, now and from then on.
+/// Writes the snapshot unless it exists. Returns false once there is no room, and on all later
+/// calls.
 bool store_snapshot(const std::string& hash, std::string_view file);
 
 }  // namespace texscope::recorder

@@ -16,15 +16,15 @@ namespace texscope::recorder {
 namespace {
 
 struct Frames {
-    // The recorder, CUPTI and the runtime take about ten.
+    // The recorder, CUPTI and the runtime account for about ten of these frames.
     std::array<u64, 28> addresses{};
-    /// Where on the stack each of them lies.
+    /// The stack location of each return address.
     std::array<const u64*, 28> slots{};
     std::size_t count = 0;
 };
 
-/// Unwinding takes longer than most CUDA calls. A stack that was unwound before is recognised by
-/// its return addresses, which then lie in the same places.
+/// Caches unwound stacks, because unwinding takes longer than most CUDA calls. A cached stack
+/// matches if the same return addresses are still at the same stack locations.
 class RecentStacks {
   public:
     const Frames* find(const void* top) const {

@@ -18,7 +18,8 @@ constexpr std::size_t most_sources = 1000;
 constexpr int lines_around_a_call = 3;
 constexpr std::size_t chunk_bytes = 1 << 20;
 
-/// An interpreter's own lines would be the same for every call.
+/// Whether the module is the Python interpreter or an extension, whose lines would be the same for
+/// every call.
 bool is_interpreter(const std::string& module) {
     const std::string name = fs::path(module).filename();
     return name.starts_with("python") || name.starts_with("libpython") ||
@@ -161,7 +162,7 @@ std::string Annotator::annotate() {
         }
         unread_.erase(0, start);
     }
-    // A window that follows the capture looks for a copy as soon as an event names it.
+    // Write the copies first: a live window opens a copy as soon as an event names it.
     if (!std::exchange(copies_are_current_, true)) write_copies();
     return std::exchange(source_events_, {}) + events;
 }

@@ -23,7 +23,7 @@ class Annotator {
         std::string text;
         std::string copy;
         std::vector<std::string> includes;
-        std::optional<std::string> written;  // to the copy
+        std::optional<std::string> written;  // the text last written to the copy
     };
 
     std::string annotate_stack(std::string_view line);

@@ -12,7 +12,8 @@ constexpr const char* event_log_name = "events.jsonl";
 constexpr const char* snapshot_folder_name = "snapshots";
 constexpr const char* source_folder_name = "sources";
 
-/// Names the file. Both sides come from one build, so its layout is no contract.
+/// The environment variable with the file's path. Both sides come from one build, so the layout may
+/// change freely.
 constexpr const char* control_variable = "TEXSCOPE_TRACE_CONTROL";
 
 struct Control {

@@ -13,8 +13,8 @@ namespace texscope::trace {
 namespace fs = std::filesystem;
 namespace {
 
-/// Only beside the module. The library's own search would also ask servers on the network, and find
-/// the C library's lines, which are never the caller's.
+/// Looks for debug files only next to the module. libdw's default search would also query network
+/// servers, and would find the C library's lines, which are never the caller's.
 int find_separate_file(Dwfl_Module* /*module*/, void** /*user*/, const char* /*name*/,
                        Dwarf_Addr /*base*/, const char* path, const char* link,
                        GElf_Word /*checksum*/, char** /*found*/) {
@@ -88,7 +88,8 @@ std::vector<SourceFrame> DebugInfo::frames_at(const std::string& module, u64 add
     Dwarf_Addr bias = 0;
     Dwarf_Die* const unit =
         loaded.module != nullptr ? dwfl_module_addrdie(loaded.module, address, &bias) : nullptr;
-    // libdw gives the nearest unit for code that is in none, as the static runtime's is.
+    // For code outside every compilation unit, such as the static runtime, libdw returns the
+    // nearest unit.
     if (unit == nullptr || dwarf_haspc(unit, address - bias) <= 0) return {};
     Dwarf_Line* const row = dwarf_getsrc_die(unit, address - bias);
     if (row == nullptr) return {};
@@ -112,7 +113,8 @@ std::optional<SourceFrame> find_caller(const std::vector<SourceFrame>& frames,
     std::string stub;
     for (const SourceFrame& frame : frames) {
         const std::string_view name = bare_name(frame.function);
-        // On the host, a kernel is a function that calls a stub whose name holds its own.
+        // nvcc turns a kernel into a host function that calls a stub, whose name contains the
+        // kernel's.
         const bool is_kernel = !name.empty() && contains(stub, name) && name != "main";
         const bool is_stub = contains(name, "__device_stub");
         stub = is_stub ? name : "";

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view device_qualifiers[] = {"__global__", "__device__", "__constant__",
                                                   "__shared__"};
 
-/// A file, and what has been kept of it.
+/// A source file, and the parts of it that are kept in the copy.
 class CutFile {
   public:
     explicit CutFile(const std::string& text)
@@ -26,12 +26,14 @@ class CutFile {
         line_starts_.push_back(text_.size() + 1);
         blank(kept_, 0, kept_.size());
         read_tokens(false);
-        // Two branches may each open a brace that is closed once.
+        // Two #if branches may each open a brace that is closed only once; then read only first
+        // branches.
         if (unbalanced_bracket(tokens) != nullptr) read_tokens(true);
     }
     CutFile(const CutFile&) = delete;
 
-    /// With the comments between them, and one that ends the last one's line.
+    /// Keeps the tokens, the comments between them, and a trailing comment on the last token's
+    /// line.
     void keep_tokens(std::size_t first, std::size_t last) {
         std::size_t end =
             starts_[last] + next_token(std::string_view(code_).substr(starts_[last])).text.size();
@@ -59,7 +61,7 @@ class CutFile {
     }
 
     const std::vector<Directive> directives;
-    /// Outside directives. In place of its line, each has its own index.
+    /// The tokens outside directives. Each token's `line` holds its index in this vector instead.
     std::vector<Token> tokens;
 
   private:
@@ -75,7 +77,7 @@ class CutFile {
 
     void read_tokens(bool first_branches_only) {
         code_ = bare_;
-        std::vector<int> other_branches;  // for each open condition: where its second one starts
+        std::vector<int> other_branches;  // for each open #if: where its second branch starts
         for (const Directive& directive : directives) {
             if (directive.name.starts_with("if")) other_branches.push_back(0);
             if (directive.name.starts_with("el") && !other_branches.empty() &&
@@ -98,7 +100,7 @@ class CutFile {
 
     const std::string& text_;
     std::string bare_;  // without comments
-    std::string code_;  // and without directives
+    std::string code_;  // without comments or directives
     std::string kept_;
     std::vector<std::size_t> line_starts_;
     std::vector<std::size_t> starts_;  // of the tokens
@@ -120,7 +122,7 @@ class SourceCutter {
         std::vector<const Declaration*> kernels;
         for (const std::string& symbol : symbols) {
             const std::string& name = names_.emplace_back(demangle_kernel(symbol).name);
-            // Its template arguments name types that it needs.
+            // The kernel's template arguments name types that must be kept.
             use_words_of(name);
             for (const Declaration& declaration : declarations_) {
                 if (declaration.is_kernel() && declaration.name() == bare_name(name))
@@ -165,7 +167,8 @@ class SourceCutter {
             const std::string_view qualifier = qualifier_of(token.text);
             const std::string_view macro =
                 qualifier.empty() ? "" : macros_.find(token.text)->second;
-            // One that writes whole functions cannot be seen through, and is device code.
+            // A macro that generates whole functions cannot be parsed, so keep its use as device
+            // code.
             if (contains(macro, "{") && text_at(file.tokens, i + 1) == "(") {
                 const std::size_t end = skip_group(file.tokens, i + 1);
                 file.keep_tokens(i, end - 1);
@@ -176,7 +179,7 @@ class SourceCutter {
             if (!qualifier.empty()) token.text = qualifier;
             tokens.push_back(token);
         }
-        // What lies between declarations opens and closes namespaces.
+        // Tokens between declarations open and close namespaces.
         const Token* next = tokens.data();
         const auto keep_up_to = [&](const Token* end) {
             for (; next < end; ++next) {
@@ -195,7 +198,8 @@ class SourceCutter {
         keep_up_to(tokens.data() + tokens.size());
     }
 
-    /// A kernel cannot use a host string, though it may have a local of that name.
+    /// Detects host string variables, which a kernel cannot use even if it has a local of the same
+    /// name.
     static bool is_host_text(const Declaration& declaration) {
         const bool has_text =
             std::any_of(declaration.tokens.begin(), declaration.tokens.end(),
@@ -265,7 +269,7 @@ class SourceCutter {
     std::multimap<std::string_view, std::string_view> macros_;
     std::deque<std::string> names_;
     std::set<std::string_view> used_;
-    /// Those of `used_` that select_device_code has followed itself, with an eye on local names.
+    /// The names in `used_` that select_device_code has already followed, allowing for local names.
     std::set<std::string_view> named_in_code_;
 };
 

@@ -1,5 +1,5 @@
-// Cuts a program's source down to what its kernels need. People attach captures to bug reports,
-// and host code is where their secrets are.
+// Reduces a program's source to what its kernels need. Captures get attached to bug reports, and
+// host code may hold secrets.
 #pragma once
 
 #include <set>

@@ -11,7 +11,7 @@ struct KernelDefinition {
     std::vector<KernelParameter> parameters;
 };
 
-/// Nothing unless just one `__global__` function in the text fits the symbol.
+/// Returns nullopt unless exactly one `__global__` function in the text matches the symbol.
 std::optional<KernelDefinition> find_definition(std::string_view source, const std::string& symbol);
 
 /// The first function on that line whose name is like one of GL's; empty if there is none.

@@ -53,7 +53,7 @@ void require_traceable(const RecordingOptions& options) {
         throw SystemError("cannot trace: " + why);
 }
 
-/// The capture's folder, which is taken away again unless it is kept.
+/// The capture's folder, which is deleted on destruction unless it is kept.
 class NewFolder {
   public:
     explicit NewFolder(const RecordingOptions& options) : path_(options.folder) {
@@ -127,7 +127,7 @@ Descriptor start_log(const fs::path& path, const RecordingOptions& options) {
         {"date", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(std::time(nullptr)))},
         {"budget", options.budget_bytes},
         {"calls_only", options.calls_only}};
-    // The lock tells a window that more is coming.
+    // The lock tells readers that the capture is still being written.
     if (log) flock(log.get(), LOCK_EX);
     if (!log || !append(log, dump_json(header) + "\n"))
         throw FileError(fmt::format("cannot write {}: {}", path.string(), errno_text()));

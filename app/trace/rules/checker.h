@@ -14,7 +14,8 @@ struct HandleUse {
     u32 argument;
     /// Nothing if no object ever had that value.
     std::optional<ResourceIndex> object;
-    /// The source declares a handle there, or the kernel was seen to write through it.
+    /// Whether the source declares the parameter as a handle, or the kernel was seen to write
+    /// through it.
     bool is_certain;
 };
 
@@ -35,7 +36,7 @@ class Checker {
     std::string call_text(CallIndex call) const;
     /// "out", or "argument 2".
     std::string argument_name(const HandleUse& use) const;
-    /// The model's rules about a texture object, which need not have been made.
+    /// Applies the model's rules to a texture object, even one whose creation failed.
     std::vector<Finding> texture_findings(const Resource& texture) const;
     /// The latest mapping of a registration that began before the call; null if there is none.
     const MappedSpan* span_before(ResourceIndex registration, CallIndex call) const;

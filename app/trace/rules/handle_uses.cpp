@@ -1,5 +1,5 @@
-// Which arguments are handles. A handle is a small number, as a count or a seed may be too, so a
-// parameter is judged by all the launches of its kernel.
+// Decides which kernel arguments are handles. Handles are small numbers, as counts and seeds may
+// be, so each parameter is judged over all launches of its kernel.
 #include "trace/capture/arguments.h"
 #include "trace/rules/checker.h"
 

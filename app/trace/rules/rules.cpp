@@ -24,7 +24,7 @@ Finding Checker::placed(Finding finding, CallIndex call,
         finding.where = capture.places[*place].line;
     finding.call = call;
     finding.resource = resource;
-    // A fix changes the workbench's settings, and a program has none.
+    // A fix changes texscope's own settings, which do not apply to a traced program.
     finding.fix.reset();
     return finding;
 }

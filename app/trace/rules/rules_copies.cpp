@@ -27,7 +27,7 @@ std::optional<Rows> rows_of(const Capture& capture, ResourceIndex index, int lev
 
 void check_row_widths(Checker& checker) {
     const Capture& capture = checker.capture;
-    // A program that copies to other columns too works in tiles, and means its widths.
+    // A resource that is also copied at a nonzero x offset is tiled, so narrow copies are intended.
     std::set<ResourceIndex> tiled;
     for (const Call& call : capture.calls) {
         for (const CopyEnd* end :
@@ -61,7 +61,7 @@ void check_row_widths(Checker& checker) {
     }
 }
 
-/// A note, since an atlas is meant to be so.
+/// Reports a partly filled array. It is only a note, since that is normal for an atlas.
 void check_filled(Checker& checker, const HandleUse& use) {
     const Capture& capture = checker.capture;
     const ResourceIndex index = *capture.resources[*use.object].view.target;
@@ -75,7 +75,7 @@ void check_filled(Checker& checker, const HandleUse& use) {
         if (call > use.call) break;
         if (copy == nullptr || copy->to.resource != index || capture.calls[call].result != 0)
             continue;
-        // Such a copy may have gone in several pieces, of which one is recorded.
+        // A copy that wraps across rows may be split into pieces, of which only one is recorded.
         if (capture.calls[call].operation == Operation::copy_across_rows ||
             copy->row_bytes == size.width)
             return;

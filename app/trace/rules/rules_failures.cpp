@@ -11,7 +11,7 @@
 namespace texscope::trace {
 namespace {
 
-/// Whether failing is one of the answers that the call exists to give.
+/// Whether the call's error result is a normal answer rather than a failure.
 bool is_question(const Call& call) {
     return call.result == cuda_result::not_ready || call.result == cuda_result::shutting_down ||
            call.result == cuda_result::peer_already_enabled || call.operation == Operation::query;
@@ -118,7 +118,8 @@ struct ProcessState {
     std::set<int> errors_seen;
 };
 
-/// Pools free their spare memory and ask again, and libraries try several names in turn.
+/// Whether the failed call is retried: memory pools free their spare memory and allocate again, and
+/// libraries try several names in turn.
 bool is_retried(const Capture& capture, CallIndex index) {
     const Call& call = capture.calls[index];
     if (call.result != cuda_result::out_of_memory && call.result != cuda_result::not_found)
@@ -132,7 +133,8 @@ bool is_retried(const Capture& capture, CallIndex index) {
     return false;
 }
 
-/// Before a launch, the runtime looks its kernel up outside any call of its own.
+/// Whether the call is the runtime's kernel lookup for the next launch, which is recorded
+/// separately and fails with the same error.
 bool is_part_of_next(const Capture& capture, CallIndex index) {
     const Call& call = capture.calls[index];
     return call.operation == Operation::load_library && index + 1 < capture.calls.size() &&

@@ -1,4 +1,4 @@
-// Rules about GL registrations, and who owns them when.
+// Rules about GL registrations, and whether CUDA or GL owns them at each call.
 #include <fmt/format.h>
 
 #include "core/cuda_result.h"
@@ -43,7 +43,8 @@ Finding wrong_gpu(const Call& call) {
     Finding finding(Rule::interop_wrong_gpu,
                     fmt::format("GL runs on {}, not on the CUDA device, {}", gl.renderer, outcome),
                     hint);
-    // Asking where GL runs is how a careful program finds this out.
+    // Only a warning if the call succeeded, or was the query that a careful program uses to detect
+    // this.
     if (call.result == 0 || call.operation == Operation::gl_devices)
         finding.severity = Severity::warning;
     return finding;
@@ -91,7 +92,7 @@ void check_stale(Checker& checker, CallIndex index, const StaleRegistration& sta
     });
 }
 
-/// GL refuses new storage for a registered texture, with an error that names neither.
+/// GL refuses to reallocate a registered texture, with an error that does not mention the cause.
 void check_gl_error(Checker& checker, CallIndex index) {
     const Capture& capture = checker.capture;
     const Call& call = capture.calls[index];
@@ -156,7 +157,7 @@ bool check_interop_failure(Checker& checker, CallIndex index) {
     const bool asks_pointer_of_image =
         registration && call.operation == Operation::get_mapped_pointer &&
         !capture.resources[*registration].registration.gl.is_buffer();
-    // Mapping it first would only lead to the next error.
+    // Report the wrong kind before the missing map: mapping first would only lead to that error.
     if (call.result == cuda_result::not_array || call.result == cuda_result::not_pointer ||
         (asks_pointer_of_image && call.result == cuda_result::not_mapped))
         return raise(wrong_kind(call, name));

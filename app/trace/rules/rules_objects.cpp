@@ -7,13 +7,13 @@
 namespace texscope::trace {
 namespace {
 
-// No program needs this many objects that are all the same, or whose texels are gone.
+// This many identical objects, or objects whose storage was freed, count as a leak.
 constexpr std::size_t pile = 16;
 
 void check_address_modes(Checker& checker, ResourceIndex index) {
     const RecordedResource& texture = checker.capture.resources[index];
     for (Finding& finding : checker.texture_findings(texture)) {
-        // CUDA has accepted the rest.
+        // CUDA accepted the object, so the other findings do not apply.
         if (finding.rule != Rule::address_mode_ignored) continue;
         finding.severity = Severity::note;
         if (texture.view.sampler.address_x == Address::wrap)
@@ -22,7 +22,7 @@ void check_address_modes(Checker& checker, ResourceIndex index) {
     }
 }
 
-/// A range of cuMemMap's becomes a new resource when it grows or shrinks, and its bytes stay.
+/// A cuMemMap range becomes a new resource when it grows or shrinks, but its bytes remain valid.
 bool outlives_its_resource(const Capture& capture, const View& view, CallIndex call) {
     const RecordedResource& target = capture.resources[*view.target];
     if (!view.memory || !target.ended) return false;
@@ -75,7 +75,7 @@ Finding no_object(const Checker& checker, const HandleUse& use) {
                                 call_title(checker.capture, use.call), is_null ? "0" : "a value",
                                 checker.argument_name(use)),
                     "create the object, check that this worked, and pass the handle that it gave");
-    // Beside real objects, a null handle is often an input that the kernel knows to be absent.
+    // While other objects exist, a null handle is often an optional input that the kernel skips.
     if (is_null && any_object_lives(checker.capture, use.call)) finding.severity = Severity::note;
     return finding;
 }
@@ -106,15 +106,15 @@ void check_handle(Checker& checker, const HandleUse& use) {
     });
 }
 
-/// What two objects, or two registrations, share if they stand for the same thing.
+/// The key that two objects, or two registrations, share if they are duplicates.
 struct Identity {
     u32 process = 0;
     ResourceKind kind = ResourceKind::texture;
-    /// The target, or a GL object's name; nothing for texels that are gone.
+    /// The target resource, or a GL object's name; nullopt if the target was freed.
     std::optional<u64> subject;
     u64 place = 0;  // a level, an offset or a GL target
     std::array<u64, 2> size{};
-    std::size_t sampler = 0;  // among the different ones
+    std::size_t sampler = 0;  // index into the distinct samplers
     // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the comparison with 0 that this makes
     auto operator<=>(const Identity&) const = default;
 };
@@ -128,7 +128,8 @@ Identity identity_of(const Capture& capture, const RecordedResource& resource,
         identity.place = resource.registration.gl.target;
         return identity;
     }
-    // Arrays that are freed as the program ends have not let anything pile up.
+    // Count the target as freed only if that happened before the last resource was created. Freeing
+    // arrays at exit is no sign of a leak.
     if (view.target &&
         !capture.resources[*view.target].is_alive_at(capture.resources.back().created))
         return identity;
@@ -148,7 +149,8 @@ void check_leaks(Checker& checker) {
     std::vector<Sampler> samplers;
     for (ResourceIndex index = 0; index < capture.resources.size(); ++index) {
         const RecordedResource& resource = capture.resources[index];
-        // The end of a context is no sign that the program meant to destroy them.
+        // Being destroyed along with its context does not count as the program destroying a
+        // resource.
         const bool was_destroyed =
             resource.ended && capture.calls[*resource.ended].kind != CallKind::other;
         if (resource.has_texels() || was_destroyed) continue;

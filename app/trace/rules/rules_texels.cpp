@@ -7,7 +7,7 @@
 namespace texscope::trace {
 namespace {
 
-/// The last one of a level from before the call's own work; null if there is none.
+/// The level's last snapshot from before the call's own work; null if there is none.
 const TexelSnapshot* snapshot_before(const RecordedResource& resource, CallIndex call, int level) {
     auto earlier = std::partition_point(
         resource.snapshots.begin(), resource.snapshots.end(), [&](const TexelSnapshot& one) {
@@ -65,9 +65,9 @@ void check_non_finite(Checker& checker, ResourceIndex index) {
     }
 }
 
-/// What the launches did while a surface was on some array.
+/// The launches' uses of the surface objects on one array.
 struct SurfaceHistory {
-    ResourceIndex surface = 0;  // the first
+    ResourceIndex surface = 0;  // the first surface object on the array
     std::vector<HandleUse> uses;
 };
 
@@ -92,7 +92,8 @@ Finding unchanged(const Checker& checker, ResourceIndex index, ResourceIndex sur
             hint};
 }
 
-/// A surface that is only read is no mistake, so there must be a sign that this one was not.
+/// Reports a surface that no launch changed. A read-only surface is fine, so this needs a sign that
+/// a write was intended.
 void check_unchanged(Checker& checker, ResourceIndex index, const SurfaceHistory& history,
                      const std::vector<CallIndex>& launches) {
     const Capture& capture = checker.capture;
@@ -116,7 +117,7 @@ void check_unchanged(Checker& checker, ResourceIndex index, const SurfaceHistory
         if (is_unmapped || !capture.resources[*use.object].is_alive_at(use.call)) return;
         if (!blamed && is_named_like_output(checker.argument_name(use))) blamed = use.call;
     }
-    // One launch without effect may only be a repeat, as after a warm-up.
+    // Require all launches to have no effect: a single one may just repeat a warm-up launch.
     if (!blamed && !history.uses.empty() &&
         std::all_of(history.uses.begin(), history.uses.end(),
                     [&](const HandleUse& use) { return has_no_effect(use.call); }))

@@ -91,7 +91,7 @@ void add_arguments(const std::vector<Integer>& integers, LayoutClues& clues) {
     }
 }
 
-/// Those that the launch reaches come first.
+/// Adds the sizes of arrays as clues, starting with the arrays that the launch uses.
 void add_arrays(const Capture& capture, CallIndex call, LayoutClues& clues) {
     std::vector<ResourceIndex> arrays = pictures_of(capture, call);
     for (ResourceIndex index = 0; index < capture.resources.size() && arrays.size() < most_arrays;
@@ -111,7 +111,7 @@ void add_arrays(const Capture& capture, CallIndex call, LayoutClues& clues) {
     }
 }
 
-/// The call of its life that is nearest to `call`, among those that `suit`.
+/// Among the calls that involve the memory and satisfy `suit`, the one nearest to `call`.
 template <class Predicate>
 std::optional<CallIndex> nearest(const RecordedResource& memory, CallIndex call, Predicate suit) {
     if (suit(call)) return call;
@@ -129,7 +129,7 @@ void add_launch(const Capture& capture, ResourceIndex memory, CallIndex call, La
         return one.kind == Argument::Kind::pointer && one.resource == memory;
     });
     if (pointer != arguments.end()) {
-        // A char* is for counting bytes, and says nothing about what they are.
+        // A char* is used for byte arithmetic, and says nothing about the element type.
         const std::optional<TexelLayout>& element = pointer->element;
         if (element && (element->numeric != Numeric::sint || element->bytes() > 1))
             clues.element = element;

@@ -1,4 +1,4 @@
-// All that a capture tells about the shape of some plain memory. layout_guess.h weighs it.
+// The evidence in a capture about the 2D layout of linear memory, which layout_guess.h evaluates.
 #pragma once
 
 #include "trace/capture/capture.h"
@@ -7,14 +7,15 @@ namespace texscope::trace {
 
 struct SizeClue {
     u64 width = 0;
-    u64 height = 0;  // 0 if it is whatever the memory holds
+    u64 height = 0;  // 0 if it follows from the memory's size
     std::string from;
-    /// It is believed even if the memory is larger than the picture.
+    /// Whether the size comes from named arguments; it is then trusted even if the memory is
+    /// larger.
     bool is_named = false;
     /// A grid overshoots the picture by less than one block in each direction.
     u64 slack_x = 1;
     u64 slack_y = 1;
-    /// Of the array whose size it is.
+    /// The texel layout of the array that the size came from, if any.
     std::optional<TexelLayout> texel;
 };
 

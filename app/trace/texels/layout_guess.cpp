@@ -14,7 +14,8 @@ constexpr u64 longest_single_row = 64;  // a table, rather than a picture
 constexpr u64 pitch_alignment = 512;    // as cudaMallocPitch gives
 constexpr const char* from_user = "your correction";
 
-/// What pictures of this element usually are: bytes are shades, and a lone word is a packed colour.
+/// The usual texel format for this element type: bytes are normalized channels, and a single 32-bit
+/// word is a packed colour.
 TexelLayout as_picture(TexelLayout element) {
     if (element.channel_bytes == 8 && element.numeric != Numeric::floating)
         return {element.numeric, static_cast<u8>(element.channels == 1 ? 2 : 4), 4};
@@ -70,7 +71,7 @@ class Guesser {
         return bytes_ < layout.row_bytes() ? 0 : (bytes_ - layout.row_bytes()) / layout.pitch + 1;
     }
 
-    /// When no size says how many bytes a texel has.
+    /// The texel layout to assume when no size clue gives the bytes per texel.
     TexelLayout plain_texel() const {
         if (correction_.texel) return *correction_.texel;
         if (clues_.view) return clues_.view->texel;
@@ -106,7 +107,7 @@ class Guesser {
         return guess;
     }
 
-    /// If a picture of this size accounts for all of the memory.
+    /// A guess, if a picture of this size accounts for all of the memory.
     std::optional<LayoutGuess> exact_fit(u64 width, u64 height, const SizeClue& clue) const {
         if (width == 0 || height == 0 || width > longest_side || height > longest_side)
             return std::nullopt;
@@ -127,7 +128,7 @@ class Guesser {
         const std::optional<TexelLayout> texel =
             row_bytes % width == 0 ? texel_of(row_bytes / width, clue.texel) : std::nullopt;
         if (!texel && !is_padded) return std::nullopt;
-        // Padding that happens to have room for more channels is still padding.
+        // Treat alignment padding as padding, even if it happens to have room for more channels.
         if (is_padded && clues_.element && pitch % pitch_alignment == 0 &&
             pitch - width * plain.bytes() < pitch_alignment)
             return made(plain, width, height, pitch, clue.from);
@@ -135,7 +136,8 @@ class Guesser {
     }
 
     std::optional<LayoutGuess> exact_fit(const SizeClue& clue) const {
-        // No block is larger, and a damaged capture must not make this slow.
+        // Cap the slack at the largest block size, so that a damaged capture cannot make this loop
+        // slow.
         const u64 slack_x = std::min<u64>({clue.slack_x, clue.width, limits::threads_per_block});
         const u64 slack_y = std::min<u64>({clue.slack_y, clue.height, limits::threads_per_block});
         for (u64 y = 0; y < slack_y; ++y) {
@@ -146,7 +148,7 @@ class Guesser {
         return std::nullopt;
     }
 
-    /// A named size in memory that has room to spare.
+    /// A guess from named size arguments, for memory that is larger than the picture.
     std::optional<LayoutGuess> loose_fit(const SizeClue& clue) const {
         if (!clue.is_named || clue.width > longest_side) return std::nullopt;
         LayoutGuess guess = made(plain_texel(), clue.width, clue.height,
@@ -164,7 +166,8 @@ class Guesser {
         u64 count = bytes_ / texel.bytes();
         if (clues_.view && !correction_.texel) count = std::min(count, clues_.view->size.width);
         if (count <= longest_single_row) return made(texel, count, 1, 0, "its length alone");
-        // A width that divides it loses no texel, and is often the true one.
+        // Prefer a width that divides the texel count: it loses no texel, and is often the true
+        // width.
         const auto root = static_cast<u64>(std::ceil(std::sqrt(static_cast<double>(count))));
         u64 width = root;
         while (width <= std::min(2 * root, longest_side) && count % width != 0) ++width;

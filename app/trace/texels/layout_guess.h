@@ -1,4 +1,4 @@
-// Plain memory has no width or format, so they are guessed from how the program uses it.
+// Linear memory has no width or format, so they are guessed from how the program uses it.
 #pragma once
 
 #include <map>
@@ -7,7 +7,7 @@
 
 namespace texscope::trace {
 
-/// What the user says instead. The rest is guessed again around it.
+/// The user's overrides of a guess. Members left unset are guessed again to fit them.
 struct LayoutCorrection {
     std::optional<TexelLayout> texel;
     std::optional<int> width;
@@ -18,7 +18,7 @@ struct LayoutCorrection {
     bool any() const { return texel || width || height || pitch || offset; }
 };
 using LayoutCorrections = std::map<ResourceIndex, LayoutCorrection>;
-/// Empty if it has none.
+/// Empty if the memory has no correction.
 LayoutCorrection correction_of(const LayoutCorrections& corrections, ResourceIndex memory);
 
 struct LayoutGuess {
@@ -26,7 +26,7 @@ struct LayoutGuess {
     /// Where each came from, such as "the arguments width and height".
     std::string size_from;
     std::string texel_from;
-    /// A texture object describes it in full, so it is hardly a guess.
+    /// Whether a texture object fully describes the layout, so that nothing was guessed.
     bool is_declared = false;
 };
 

@@ -18,7 +18,8 @@ bool points_into(const RecordedLaunch& launch, ResourceIndex memory) {
                        [&](const Reference& pointer) { return pointer.resource == memory; });
 }
 
-/// A surface's handle can be anywhere, so any launch may write an array that has one.
+/// A kernel can get a surface handle from anywhere, so any launch may write an array with a
+/// surface.
 bool may_write(const Capture& capture, const Call& call, ResourceIndex resource) {
     if (call.copy) return call.copy->to.resource == resource;
     if (!call.launch) return false;
@@ -42,7 +43,7 @@ std::vector<ResourceIndex> handles_of(const Capture& capture, CallIndex call) {
     return objects;
 }
 
-/// Roughly: only its order matters.
+/// An approximate size, used only for sorting.
 double bytes_held(const RecordedResource& resource) {
     const auto side = [](u64 length) { return static_cast<double>(std::max<u64>(length, 1)); };
     if (resource.kind == ResourceKind::memory) return side(resource.memory.bytes);
@@ -82,7 +83,7 @@ Moment moment_of(const Capture& capture, ResourceIndex resource, int level, Call
     if (before == nullptr) return moment;
     moment.before = *before;
     if (!moment.after) moment.after = *before;
-    // An observed call that could write the texels has also looked at them beforehand.
+    // Stop at an observed call that could write the texels: they were checked just before it.
     for (CallIndex earlier = call + 1; earlier-- > before->call;) {
         const Call& work = capture.calls[earlier];
         if (work.observed && may_write(capture, work, resource)) break;
@@ -144,7 +145,7 @@ bool involves(const Capture& capture, CallIndex call, ResourceIndex resource) {
         return true;
     if (!made.launch) return false;
     if (points_into(*made.launch, resource)) return true;
-    // Reading the arguments is slow, so it only confirms a match.
+    // Decoding the arguments is slow, so first rule out launches with no matching handle value.
     if (std::none_of(made.launch->handles.begin(), made.launch->handles.end(),
                      [&](const HandleMatch& match) { return leads_there(match.object); }))
         return false;

@@ -8,12 +8,12 @@ namespace texscope::trace {
 /// One level of an array, or some memory, around a call.
 struct Moment {
     std::optional<TexelSnapshot> before;
-    std::optional<TexelSnapshot> after;  // as `before` if the call is not known to have changed it
+    std::optional<TexelSnapshot> after;  // equals `before` if no change by the call is known
     /// The latest earlier call that may have changed the texels since `before` was last confirmed.
     std::optional<CallIndex> missed;
     /// Whether this call itself may have changed them unseen.
     bool call_is_missed = false;
-    /// Without `after`: the call of the first snapshot, if there is a later one.
+    /// If `after` is empty: the call of the first later snapshot, if any.
     std::optional<CallIndex> first_seen;
 };
 Moment moment_of(const Capture& capture, ResourceIndex resource, int level, CallIndex call);
@@ -30,12 +30,13 @@ std::vector<ResourceIndex> pictures_of(const Capture& capture, CallIndex call);
 /// Whether the call made, named, changed or ended the resource, or reached it through an object.
 bool involves(const Capture& capture, CallIndex call, ResourceIndex resource);
 
-/// The texture objects on it: those that the call is given, those alive then, and the rest.
+/// The texture objects on the resource: first those passed to the call, then those alive at the
+/// call, then the rest.
 std::vector<ResourceIndex> textures_on(const Capture& capture, ResourceIndex resource,
                                        CallIndex call);
 
-/// Where to start looking: the first error or warning, or else the most telling launch. There must
-/// be a call.
+/// The call to show first: the first error or warning, or else the most informative launch. The
+/// capture must have a call.
 CallIndex opening_call(const Capture& capture, const std::vector<Finding>& findings);
 /// The last launch whose snapshots are complete.
 std::optional<CallIndex> newest_observed_launch(const Capture& capture);

@@ -10,7 +10,7 @@ namespace texscope::trace {
 
 /// Where the texels of a stack of 2D pictures lie in a snapshot.
 struct PictureLayout {
-    /// Beyond what a texture can have, it may have three channels, or be of doubles.
+    /// Unlike a texture's layout, this may have three channels or hold doubles.
     TexelLayout texel{Numeric::unorm, 1, 1};
     Size size{1, 1};
     u64 pitch = 1;
@@ -20,7 +20,8 @@ struct PictureLayout {
 
     bool operator==(const PictureLayout& other) const;
     u64 row_bytes() const { return u64{1} * size.width * texel.bytes(); }
-    /// What the pictures become: three channels get an opaque alpha, and doubles are rounded.
+    /// The shape of the extracted pictures: three channels gain an opaque alpha, and doubles become
+    /// floats.
     Shape shape() const;
 };
 
@@ -28,17 +29,17 @@ struct PictureLayout {
 /// normalized where anything says that they stand for fractions. Nothing if it was not read.
 std::optional<PictureLayout> array_layout(const Capture& capture, ResourceIndex array, int level);
 
-/// `stored` as the resource's GL format or its textures' read modes have it.
+/// Reinterprets `stored` according to the resource's GL format or its textures' read modes.
 TexelLayout texel_as_used(const Capture& capture, ResourceIndex resource, TexelLayout stored);
 
-/// Keeps the latest few, as a step to the next call or slice needs mostly the same ones. For one
-/// thread at a time.
+/// Caches the most recent snapshot files, since stepping to the next call or slice mostly reuses
+/// them. For one thread at a time.
 class SnapshotFiles {
   public:
     explicit SnapshotFiles(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-    /// The bytes after the .npy header. They stay valid while one other is asked for. Throws
-    /// FileError.
+    /// The bytes after the .npy header. The view survives a request for one other file, but no
+    /// more. Throws FileError.
     std::string_view texels(const std::string& hash);
 
   private:

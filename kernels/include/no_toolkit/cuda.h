@@ -1,4 +1,4 @@
-// Where there is no CUDA Toolkit: what its cuda.h gives to `#if`.
+// Stands in for cuda.h without a CUDA Toolkit, with only the macros that `#if` may test.
 #pragma once
 
 #define CUDA_VERSION 12000

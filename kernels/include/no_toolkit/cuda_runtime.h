@@ -1,5 +1,5 @@
-// Where there is no CUDA Toolkit: the macros that nvcc's implicit include gives to `#if`. Only the
-// preprocessor reads this.
+// Stands in for nvcc's implicit include without a CUDA Toolkit, with only the macros that `#if` may
+// test. Only the preprocessor reads this.
 #pragma once
 
 #include <assert.h>

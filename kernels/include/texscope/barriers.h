@@ -5,7 +5,7 @@
 
 namespace texscope {
 
-/// The number of barriers that this block has passed, as far as a Stamp holds it.
+/// The number of barriers that this block has passed. A Stamp keeps only its low bits.
 TEXSCOPE_INLINE u32 barrier_epoch() {
 #ifdef TEXSCOPE_BARRIERS
     return pointer_to<volatile u32>(launch_state().block_epochs)[block_number()];

@@ -1,5 +1,5 @@
-// The texture and surface functions with checks on. The compile step turns `tex2D<float>(...)`
-// into `::texscope::CheckedSite(7).tex2D<float>(...)`, which makes the real call and judges it.
+// The texture and surface functions with checks on. The compile step turns `tex2D<float>(...)` into
+// `::texscope::CheckedSite(7).tex2D<float>(...)`, which makes the real call and checks it.
 #pragma once
 
 #include "texscope/access_type.h"
@@ -18,7 +18,7 @@
         *result = name<T>(handle, where...);                                 \
     }
 
-// Every array here is 2D. What these calls do to one is undefined, so they are reported and
+// Every array here is 2D. These calls are undefined on a 2D array, so they are reported and
 // skipped.
 #define TEXSCOPE_OTHER_FETCH(name)                                      \
     template <class T, class... Rest>                                   \

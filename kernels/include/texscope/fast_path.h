@@ -6,14 +6,15 @@
 
 namespace texscope {
 
-/// Of the first three; if none has the handle, the caller's own test of it fails.
+/// Searches only the first three textures. If none has the handle, the caller's own handle test
+/// fails.
 template <u64 WatchedTexture::*Handle>
 TEXSCOPE_INLINE const WatchedTexture& likely_texture(u64 handle) {
     const WatchedTexture* const textures = launch_state().textures;
     return textures[textures[0].*Handle == handle ? 0 : (textures[1].*Handle == handle ? 1 : 2)];
 }
 
-/// Finite floats can add up to infinity too, which only costs a closer look.
+/// A sum of finite floats can also overflow, which only sends the access to the slow path.
 template <int Channels>
 TEXSCOPE_INLINE bool sum_is_finite(const Words& value) {
     float sum = bits_as<float>(value.word[0]);
@@ -26,7 +27,7 @@ TEXSCOPE_INLINE bool passes_fetch(u32 site, u64 handle, float x, float y, const 
     constexpr TexelLayout type = unpack_type(Type);
     const WatchedTexture& watched = likely_texture<&WatchedTexture::texture_handle>(handle);
     const FastPath& known = watched.fast_path;
-    // Bits are only ever set, so an old value does no harm.
+    // Bits are only ever set, so a stale cached value at worst takes the slow path.
     const u32 seen = __ldg(&pointer_to<SiteRecord>(launch_state().sites)[site].seen);
     const bool is_settled = (watched.texture_handle == handle) & (known.fetch_type == Type) &
                             ((~seen & known.settled) == 0) & !is_traced();

@@ -19,7 +19,7 @@ TEXSCOPE_INLINE bool is_far(float coordinate, int size) {
     return fabsf(coordinate) >= far_coordinate(size);
 }
 
-/// Within what the texture unit's 8-bit fraction resolves.
+/// Whether the value is an integer, to within the texture unit's 8-bit fraction.
 TEXSCOPE_INLINE bool is_whole(float value) { return fabsf(value - rintf(value)) < 1.0F / 512; }
 
 TEXSCOPE_RARE void report_fetch(u32 site, Check check, int texture, u32 type, float x, float y) {
@@ -38,7 +38,8 @@ TEXSCOPE_RARE void report_fetch(u32 site, Check check, int texture, u32 type, fl
                 {type, bits_as<u32>(x), bits_as<u32>(y)}});
 }
 
-/// Collects evidence only until a site has cleared itself, so correct code soon stops coming here.
+/// Collects evidence of coordinate mistakes. Once a site's coordinates rule them out, it is no
+/// longer called, so correct code pays little.
 TEXSCOPE_RARE void study_coordinates(u32 site, int texture, bool filtered, float x, float y) {
     const LaunchState& state = launch_state();
     if (state.is_trial != 0) return;

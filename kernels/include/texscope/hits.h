@@ -1,11 +1,12 @@
-// Recording what a site was caught doing, from any number of threads at once.
+// Records the problems detected at a site, from any number of threads at once.
 #pragma once
 
 #include "core/launch_state.h"
 
 namespace texscope {
 
-/// Counts an occurrence, and keeps that of the lowest thread so that reports can be repeated.
+/// Counts an occurrence, and keeps the lowest-numbered thread's details so that reports are
+/// reproducible.
 __device__ __forceinline__ void add_hit(u64 sites, u32 site, Check check, Occurrence occurrence) {
     Hits& hits = reinterpret_cast<SiteRecord*>(sites)[site].hits[static_cast<int>(check)];
     atomicAdd(&hits.count, u64{1});

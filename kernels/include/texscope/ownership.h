@@ -1,4 +1,4 @@
-// Who wrote and who read each texel in this launch: the source of conflicts, hazards and history.
+// Tracks which thread wrote and read each texel in this launch, for conflicts, hazards and history.
 #pragma once
 
 #include "texscope/barriers.h"
@@ -60,7 +60,7 @@ TEXSCOPE_RARE void judge_second_write(TexelPlace at, Stamp mine, Stamp earlier) 
     if (!mine.races_with(earlier)) return;
     const bool same_value = mine.low_bits() == earlier.low_bits();
     if (!same_value) at.set_mark(mark_conflict);
-    // Told from the lower thread's side, whichever of the two came first.
+    // Report from the lower-numbered thread's side, whichever of the two wrote first.
     const Stamp low = mine.thread() < earlier.thread() ? mine : earlier;
     const Stamp high = mine.thread() < earlier.thread() ? earlier : mine;
     record_hit(low.site(), same_value ? Check::same_value : Check::conflict,
@@ -90,8 +90,8 @@ TEXSCOPE_RARE void note_read(u32 site, TexelPlace at) {
         if (before.word != 0) {
             const bool other_block = before.block() != mine.block();
             const bool same_epoch = before.epoch() == mine.epoch();
-            // The texel's own thread is its likely writer, so a neighbour is the better one to
-            // name.
+            // The thread at the texel's own position is its likely writer, so keep another reader
+            // to name in a hazard report.
             const bool own_texel = blockIdx.x * blockDim.x + threadIdx.x == at.x &&
                                    blockIdx.y * blockDim.y + threadIdx.y == at.y;
             if (own_texel && (same_epoch || other_block)) merged = before;

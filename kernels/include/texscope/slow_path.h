@@ -1,6 +1,6 @@
-// The full checks of an access, for those that fast_path.h does not pass. Types are as pack_type
-// gives them. They are the same for every kernel, so for a GPU they are compiled once and linked
-// in: that keeps both their compile time and their registers out of the user's kernel.
+// The full checks, for accesses that fail the test in fast_path.h. Types are encoded by pack_type.
+// The checks are the same for every kernel, so for a GPU they are compiled once and linked in,
+// which keeps their compile time and their registers out of the user's kernel.
 #pragma once
 
 #include "core/sampler/surface_address.h"
@@ -27,12 +27,13 @@ TEXSCOPE_INLINE Words words_of(const T& value) {
     return words;
 }
 
-/// Twelve bits.
+/// A 12-bit hash of the value.
 template <int Bytes>
 TEXSCOPE_INLINE u32 hash_of(const Words& value) {
     constexpr u32 factors[] = {0x9e3779b1U, 0xc2b2ae3dU, 0x27d4eb2fU, 0x165667b1U};
     u32 hash = 0;
-    // Floats often differ in their high bits alone, which a product would keep there.
+    // Fold the high bits down first: floats often differ only there, and multiplying only carries
+    // upwards.
     for (int i = 0; i < (Bytes + 3) / 4; ++i)
         hash += (value.word[i] ^ value.word[i] >> 16) * factors[i];
     return (hash ^ hash >> 15) * 0x85ebca77U >> 20;

@@ -15,7 +15,7 @@ TEXSCOPE_INLINE int surface_with(u64 handle) {
 }
 
 TEXSCOPE_RARE void report_surface(u32 site, Check check, int texture, u32 type, int x, int y) {
-    // A misaligned x most likely counts texels already.
+    // A misaligned x is most likely a texel index passed in place of a byte offset.
     const int texel_x = check == Check::misaligned
                             ? x
                             : x >> (__ffs(launch_state().textures[texture].layout.bytes()) - 1);

@@ -15,7 +15,7 @@ TEXSCOPE_INLINE bool has_non_finite(const Words& words, bool halves) {
     return (carries & (halves ? 0x80008000U : 0x80000000U)) != 0;
 }
 
-/// With barriers or shuffles a value can change hands, so the whole block shares one bit.
+/// Barriers and shuffles let values pass between threads, so the whole block then shares one bit.
 TEXSCOPE_INLINE u32 taint_bit() {
 #if defined(TEXSCOPE_BARRIERS) || defined(TEXSCOPE_WARP_SYNC)
     return block_number();

@@ -36,7 +36,8 @@ auto shown(const Value& value) {
     }
 }
 
-/// Of descriptors that no resource or copy in the event stands for when the call fails.
+/// Lists the members of descriptor structs, because a failed call's event has no resource or copy
+/// that would show them.
 template <class Value>
 bool add_members(JsonObject& json, const Value& value) {
     if constexpr (requires { value->NumChannels; }) {
@@ -68,8 +69,8 @@ bool add_members(JsonObject& json, const Value& value) {
     }
 }
 
-/// A name's first character says more: `*` is a result, `#` is hexadecimal, `[` is a list whose
-/// length is the argument before, and `-` is not listed.
+/// A prefix on the name sets the format: `*` is an output parameter, `#` is hexadecimal, `[` is an
+/// array whose length is the previous argument, and `-` is omitted.
 template <class Value>
 void add_argument(Call& call, std::string_view name, const Value& value, unsigned& last_count) {
     JsonObject& json = call.arguments;

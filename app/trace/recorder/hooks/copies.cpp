@@ -1,4 +1,4 @@
-// Copies and fills, in all their spellings.
+// Hooks for all variants of memcpy and memset.
 #include "trace/recorder/call.h"
 #include "trace/recorder/event_log.h"
 
@@ -66,7 +66,7 @@ bool fills_whole(const Copy& copy, const Resource& to) {
            copy.rows >= size.Height && copy.slices >= size.Depth;
 }
 
-/// A range of launches takes in the copies among them; a choice of kernels takes in none.
+/// Whether to snapshot copies now: yes within the chosen launch range, never with a kernel filter.
 bool are_copies_chosen() {
     const trace::Control& options = control();
     return options.kernel_patterns[0] == '\0' && options.launches + 1 >= options.first_launch &&
@@ -78,7 +78,7 @@ void begin_copy(Call& call, const Copy& copy, CUstream stream) {
     {
         const std::lock_guard lock(registry.mutex);
         const ArrayLevel to = resolve(copy.to);
-        // The runtime may cut one copy into pieces, of which the first is told.
+        // The runtime may split one copy into several driver calls; only the first is recorded.
         if (!call.has_copy) {
             call.effects.add("copy", JsonObject()
                                          .add("to", end_json(copy.to, to))
@@ -89,7 +89,7 @@ void begin_copy(Call& call, const Copy& copy, CUstream stream) {
         }
         call.has_copy = true;
         if (to.array == nullptr) return;
-        // Plain memory is of no interest until a launch or a texture has it.
+        // Skip linear memory until a launch or a texture uses it.
         if (to.array->kind == Kind::memory && to.array->stored.empty() &&
             !registry.bound.contains(to.array->id))
             return;
@@ -184,7 +184,8 @@ void hook_copies(HookTable& table) {
         TEXSCOPE_NAMED(cuMemsetD2D8Async), TEXSCOPE_NAMED(cuMemsetD2D16Async),
         TEXSCOPE_NAMED(cuMemsetD2D32Async));
 
-    // What these change is seen before the next launch.
+    // Batched copies are not tracked: mark everything stale, so that it is reread before the next
+    // launch.
     for (const char* symbol : {"cuMemcpyBatchAsync", "cuMemcpyBatchAsync_v2",
                                "cuMemcpy3DBatchAsync", "cuMemcpy3DBatchAsync_v2"}) {
         table.hooks[symbol].after = [](Call& /*call*/, const void* /*arguments*/) {

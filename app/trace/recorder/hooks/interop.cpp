@@ -14,7 +14,7 @@ void add_registration(Call& call, const CUgraphicsResource* handle, u32 name, u3
         call.refused = JsonObject().add("kind", "registration").merge(json);
         return;
     }
-    // GL refuses new storage for a registered texture, and only its error tells of that.
+    // GL refuses to reallocate a registered texture, and the GL error is the only sign of that.
     listen_for_gl_errors(record_gl_error);
     void* const gl_context = current_gl_context();
     const std::lock_guard lock(Registry::get().mutex);
@@ -25,7 +25,7 @@ void add_registration(Call& call, const CUgraphicsResource* handle, u32 name, u3
     call.announce(registration, json);
 }
 
-/// The registry is locked. Those of other graphics APIs are not known.
+/// Hold the registry's lock. Handles registered from graphics APIs other than GL are skipped.
 std::vector<Resource*> registrations(unsigned count, const CUgraphicsResource* handles) {
     std::vector<Resource*> found;
     for (CUgraphicsResource handle : std::span(handles, handles != nullptr ? count : 0)) {
@@ -82,7 +82,8 @@ void after_unmap(Call& call, unsigned count, const CUgraphicsResource* handles,
     }
 }
 
-/// The registry is locked. Null unless the call has given something to look at.
+/// The registration behind `handle`; null if it is unknown or the call failed. Hold the registry's
+/// lock.
 Resource* source_of_mapping(Call& call, CUgraphicsResource handle) {
     Resource* const registration = Registry::get().find(Kind::registration, address_of(handle));
     if (registration != nullptr) call.uses.push_back(registration->id);

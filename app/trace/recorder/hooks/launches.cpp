@@ -11,7 +11,7 @@ namespace {
 struct Parameter {
     std::size_t offset = 0;
     std::size_t size = 0;
-    /// What it points at, if that is floats.
+    /// The pointee's layout, if the parameter points to floats.
     std::optional<TexelLayout> floats;
     bool is_pointer = false;
 };
@@ -44,7 +44,8 @@ bool name_is_chosen(const std::string& symbol, const std::string& name) {
     return patterns.empty();
 }
 
-/// The runtime launches a CUkernel in a CUfunction's place, and each has a query of its own.
+/// The runtime may pass a CUkernel in place of a CUfunction, and each has its own query, so try
+/// both.
 std::vector<Parameter> query_parameters(CUfunction function, std::size_t most) {
     using Query = DriverFunction<CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*)>;
     static const Query queries[] = {Query("cuFuncGetParamInfo"), Query("cuKernelGetParamInfo")};
@@ -99,8 +100,8 @@ std::string_view bytes_of(const Launch& launch, const Parameter& parameter, std:
     return {buffer + parameter.offset, parameter.size};
 }
 
-/// An integer with all bits set would pass for a NaN, so memory counts as floats only while every
-/// pointer into it says so.
+/// An integer with all bits set looks like a NaN, so memory is treated as floats only while every
+/// pointer into it is a float pointer.
 void learn_type(Resource& memory, const Parameter& parameter, u64 offset) {
     memory.holds_other_types =
         memory.holds_other_types || !parameter.floats || offset != 0 ||
@@ -133,7 +134,7 @@ void add_arguments(const Launch& launch, const Kernel& kernel, JsonObject& json,
             u64 address = 0;
             std::memcpy(&address, &bytes[at], sizeof address);
             Resource* const memory = Registry::get().memory_holding(address);
-            // A pointer to the end of some memory is as good as known.
+            // A pointer just past the end of a known allocation does not count as unknown.
             if (memory == nullptr && parameter.is_pointer && address != 0 &&
                 Registry::get().memory_holding(address - 1) == nullptr)
                 note_unknown_memory(kernel, arguments.size());
@@ -175,7 +176,7 @@ void begin_launch(Call& call, const Launch& launch) {
         const Kernel& kernel = kernel_of(launch.function, call.kernel);
         work.is_chosen = kernel.is_chosen;
         add_arguments(launch, kernel, json, work.named);
-        // The graph will reach this memory with no arguments to show it.
+        // The graph's launch will use this memory without any argument pointing to it.
         if (Registry::get().streams_in_capture > 0)
             Registry::get().bound.insert(work.named.begin(), work.named.end());
     }
@@ -230,7 +231,7 @@ void hook_launches(HookTable& table) {
             count_captures(call.succeeded ? 0 : -1);
         };
     }
-    // Ending a capture that was broken fails, and ends it all the same.
+    // Ending an invalidated stream capture returns an error, but still ends the capture.
     table.before(TEXSCOPE_NAMED(cuStreamEndCapture), [](Call& call, CUstream stream, auto...) {
         CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
         TEXSCOPE_DRIVER(cuStreamIsCapturing, call.resolve(stream), &status);

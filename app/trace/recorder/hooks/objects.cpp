@@ -40,7 +40,7 @@ JsonObject sampler_json(const cudaTextureDesc& from) {
 }
 
 JsonObject sampler_json(const CUDA_TEXTURE_DESC& from, const std::optional<TexelLayout>& texel) {
-    // Without the flag, only narrow integers are normalized; nothing else was asked to be.
+    // Without CU_TRSF_READ_AS_INTEGER, the driver normalizes only 8- and 16-bit integers.
     const bool is_narrow = texel && texel->numeric != Numeric::floating && texel->channel_bytes < 4;
     return common_sampler_json(from)
         .add("read_mode",
@@ -51,7 +51,7 @@ JsonObject sampler_json(const CUDA_TEXTURE_DESC& from, const std::optional<Texel
         .add("seamless_cubemap", (from.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0);
 }
 
-/// What an object is on, in terms that suit both APIs.
+/// The array or memory behind a texture or surface object, in a form common to both APIs.
 struct Backing {
     CUarray array = nullptr;
     CUmipmappedArray mipmapped = nullptr;
@@ -183,7 +183,7 @@ void hook_objects(HookTable& table) {
                     auto /*view*/) {
                      if (sampler != nullptr) call.sampler = sampler_json(*sampler);
                  });
-    // The runtime refuses some samplers itself, and the driver never hears of them.
+    // The runtime rejects some samplers itself, without calling the driver.
     table.after(TEXSCOPE_NAMED(cudaCreateTextureObject), [](Call& call, auto* handle,
                                                             const cudaResourceDesc* resource,
                                                             auto...) {

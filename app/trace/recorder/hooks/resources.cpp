@@ -8,7 +8,7 @@ namespace texscope::recorder {
 namespace {
 
 constexpr unsigned most_levels = 17;
-// A sparse array, or one whose memory is mapped later, may have none behind it.
+// A sparse or deferred-mapping array may have no memory behind it.
 constexpr unsigned unbacked_flags = CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING;
 
 std::string format_name(CUarray_format format) {
@@ -27,7 +27,7 @@ void add_host_visible(Call& call, u64 address, u64 bytes) {
     add_memory(call, address, bytes).host_writes = true;
 }
 
-/// What a stream allocates while it is captured exists only while its graph runs.
+/// Memory that is allocated during stream capture exists only while the graph runs.
 void add_in_stream_order(Call& call, u64 address, u64 bytes, CUstream stream) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     const std::lock_guard lock(Registry::get().mutex);
@@ -71,7 +71,7 @@ void Call::announce(const Resource& resource, const JsonObject& json) {
 std::optional<TexelLayout> texel_of(CUarray_format format, unsigned channels) {
     const auto count = static_cast<u8>(channels);
     if (format >= CU_AD_FORMAT_UNORM_INT8X1 && format <= CU_AD_FORMAT_SNORM_INT16X4) {
-        // These twelve go by sign, then by width, then by 1, 2 and 4 channels.
+        // These twelve formats are ordered by sign, then by width, then by 1, 2 and 4 channels.
         const int index = format - CU_AD_FORMAT_UNORM_INT8X1;
         return TexelLayout{index < 6 ? Numeric::unorm : Numeric::snorm,
                            static_cast<u8>(1 << index % 3), static_cast<u8>(index / 3 % 2 + 1)};
@@ -106,7 +106,7 @@ Resource& add_array(Call& call, Kind kind, u64 handle, Id parent) {
         TEXSCOPE_DRIVER(cuArray3DGetDescriptor, &description, array.levels[0]);
     if ((description.Flags & unbacked_flags) == 0 && description.Width > 0)
         array.texel = texel_of(description.Format, description.NumChannels);
-    // Surface references, which need this flag, reach an array with no object.
+    // An array with this flag can be written through a surface reference, with no surface object.
     array.kernels_write = parent != 0 || (description.Flags & CUDA_ARRAY3D_SURFACE_LDST) != 0;
     if (array.kernels_write) Registry::get().bound.insert(array.id);
 
@@ -120,7 +120,7 @@ Resource& add_array(Call& call, Kind kind, u64 handle, Id parent) {
 
 Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more, Id parent) {
     Registry& registry = Registry::get();
-    // Whatever had these addresses has lost them, as an unmapped GL buffer may.
+    // Remove older resources at these addresses: an unmapped GL buffer's range can be reused.
     while (const Resource* old = registry.memory_holding(address, bytes))
         registry.remove(old->id, call.ends);
     Resource& memory = registry.add(Kind::memory, address, call.context, parent);

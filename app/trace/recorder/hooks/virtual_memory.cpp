@@ -1,5 +1,5 @@
-// Memory that a program maps piece by piece into a range that it has reserved. Kernels see the
-// pieces that touch as one buffer, so those are one resource, which is replaced when it grows or
+// Memory that a program maps piece by piece into a reserved address range (cuMemMap). Kernels see
+// adjacent pieces as one buffer, so they form one resource, which is replaced when it grows or
 // shrinks.
 #include "trace/recorder/call.h"
 
@@ -32,7 +32,7 @@ void map_piece(Call& call, u64 start, u64 end) {
     add_range(call, start, end, is_behind_texture);
 }
 
-/// From the last one down.
+/// The memory resources that overlap [start, end), highest address first.
 std::vector<Resource*> ranges_among(u64 start, u64 end) {
     std::vector<Resource*> ranges;
     while (Resource* const range =
@@ -65,7 +65,8 @@ void hook_virtual_memory(HookTable& table) {
                         [](Call& /*call*/, CUdeviceptr* start, auto /*bytes*/, auto /*alignment*/,
                            CUdeviceptr wanted, auto...) {
                             const std::lock_guard lock(Registry::get().mutex);
-                            // A buffer that grows asks for the addresses that follow its own.
+                            // Getting the requested address usually means that a buffer is growing,
+                            // not that a new one starts.
                             if (*start != wanted) reservations.insert(*start);
                         });
     table.after_success(TEXSCOPE_NAMED(cuMemAddressFree),

@@ -1,5 +1,6 @@
-// Floats become integers as on a GPU: out of range they saturate, where C++ leaves it undefined.
-// The compile step routes explicit casts through here; implicit ones are caught and reported.
+// Float-to-integer conversion as on a GPU: out-of-range values saturate, where C++ leaves the
+// result undefined. The compile step routes explicit casts through here; implicit ones are caught
+// and reported.
 #pragma once
 
 #include "texscope/cpu/runtime.h"

@@ -1,4 +1,4 @@
-// All of the CUDA that the CPU device runs.
+// Includes all of the CUDA API that kernels can use on the CPU device.
 #pragma once
 
 #include "texscope/cpu/conversions.h"

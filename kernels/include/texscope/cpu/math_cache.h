@@ -5,7 +5,7 @@
 
 namespace texscope::cpu {
 
-/// Holds the complements of both floats' bits, so that a zeroed one says that NaN gives NaN.
+/// Both floats' bits are stored inverted, so that a zeroed entry validly maps NaN to NaN.
 struct CachedResult {
     u32 argument, result;
 };
@@ -17,16 +17,17 @@ struct MathCache {
     Table sine, cosine, exponential;
 };
 
-/// In a shared object each use of a thread's variable is a call. These calls are merged into one.
+/// In a shared library, each access to a thread-local variable is a function call. The `const`
+/// attribute lets the compiler merge repeated calls to this function into one.
 inline __attribute__((const, noinline)) MathCache& thread_math_cache() {
     static __thread MathCache answers;
     return answers;
 }
 
-/// Ahead of a loop, this is the call that those inside are merged into.
+/// Call before a loop, so that the compiler reuses this thread_math_cache() result inside it.
 TEXSCOPE_SHARED void hoist_math_cache() { asm volatile("" : : "r"(&thread_math_cache())); }
 
-/// Function(x), bit for bit. It must depend on nothing else.
+/// Returns Function(x), bit for bit. Function must depend only on x.
 template <auto Function>
 TEXSCOPE_SHARED float cached_math(MathCache::Table MathCache::*table, float x) {
     if (__builtin_constant_p(x)) return Function(x);

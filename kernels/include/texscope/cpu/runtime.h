@@ -17,7 +17,7 @@
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
-// A block runs from start to end on one thread.
+// Each block runs from start to end on one CPU thread.
 #define __shared__ thread_local
 
 #include "texscope/cpu/vector_types.h"
@@ -29,7 +29,7 @@ constexpr int warpSize = 32;
 namespace texscope::cpu {
 
 static __thread const Launch* launch;
-/// Services::fetchers, where a fetch finds them without a look-up of thread-local storage.
+/// A copy of Services::fetchers, so that a fetch needs no thread-local lookup.
 static const Fetcher* fetchers;
 
 inline const Services& services() { return *launch->services; }
@@ -56,8 +56,8 @@ struct CountTo<0, Index...> {
 /// How the threads of a block depend on each other.
 enum class Cooperation { none, shared_memory, waiting };
 
-/// The kernel is inlined here, and its arguments are values, so that what is the same for a whole
-/// launch or row is worked out once.
+/// The kernel is inlined here with its arguments by value, so that the compiler can hoist work that
+/// is the same for a whole launch or row.
 template <auto Kernel, class... Parameters>
 void run_side_by_side(const Launch shape, u32 left, u32 right, u32 row, Parameters... arguments) {
     hoist_math_cache();

@@ -5,7 +5,7 @@
 
 namespace texscope::cpu {
 
-/// Other threads of the block run while one waits, and threadIdx is theirs meanwhile.
+/// Restores threadIdx after a wait, during which the block's other threads overwrite it.
 struct Waiting {
     uint3 own = threadIdx;
     ~Waiting() { threadIdx = own; }
@@ -18,7 +18,7 @@ inline Votes barrier(int vote) {
 
 inline int own_lane() { return (threadIdx.y * blockDim.x + threadIdx.x) % 32; }
 
-/// The value that each lane of the warp brought.
+/// The value that each lane of the warp contributed.
 template <class T>
 struct Warp {
     static_assert(sizeof(T) <= 8, "warp operations take at most 64 bits");
@@ -57,8 +57,8 @@ struct Warp {
     }
 };
 
-/// `offset` is the source's place in this lane's segment of `width`; outside it, a lane keeps its
-/// own.
+/// `offset` is the source lane's position in this lane's segment of `width` lanes. If it is outside
+/// the segment, the lane keeps its own value.
 template <class T>
 T shuffle(unsigned lanes, T value, int offset, int width) {
     const Warp<T> warp(lanes, value);

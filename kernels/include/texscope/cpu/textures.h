@@ -5,7 +5,7 @@
 #include "core/sampler/texture_vector.h"
 #include "texscope/cpu/runtime.h"
 
-// After the vector types that it describes.
+// Included here because it needs the vector types above.
 #include "texscope/access_type.h"
 
 using cudaTextureObject_t = unsigned long long;
@@ -36,7 +36,7 @@ point_index(const InnerAxis& axis, float at) {
     return static_cast<i64>(at * axis.scale) * axis.factor >> axis.shift >> 9;
 }
 
-/// Pure, so that the compiler keeps what it knows about memory across a fetch.
+/// Marked pure, so that the compiler can keep loaded values in registers across a fetch.
 inline __attribute__((pure, noinline)) WordLanes fetch_any(const TextureObject* texture, float x,
                                                            float y) {
     return fetchers[texture->fetcher](texture, x, y);

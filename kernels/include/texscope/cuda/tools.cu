@@ -45,7 +45,7 @@ __device__ __forceinline__ void for_each_texel(int width, int height, Visit visi
     }
 }
 
-/// All threads' values merged; right in thread 0.
+/// Merges all threads' values in the block. The result is valid only in thread 0.
 template <class T>
 __device__ T merge_block(const T& mine) {
     __shared__ u64 memory[tool_threads * sizeof(T) / 8];
@@ -143,7 +143,7 @@ extern "C" __global__ void compare(SurfaceView a, SurfaceView b, int channels,
     if (threadIdx.x == 0) partials[blockIdx.x] = mine;
 }
 
-/// Judges one texel's two stamps, and clears the one in `writers`.
+/// Checks one texel's two write stamps for coverage and conflicts, and clears the one in `writers`.
 __device__ void scan_texel(const CoverageScan& scan, int x, int y, u32 own, bool has_writers,
                            Coverage& coverage) {
     const WatchedTexture& watched = scan.watched;
@@ -177,8 +177,8 @@ extern "C" __global__ void scan_coverage(CoverageScan scan) {
             uint4& four = *reinterpret_cast<uint4*>(own + y * pitch + 4 * group);
             const uint4 loaded = four;
             const u32 stamps[] = {loaded.x, loaded.y, loaded.z, loaded.w};
-            // A store that does not wait for the load before it stalls the cache, and takes five
-            // times as long.
+            // Make the store depend on the load: an unconditional store stalls the cache, and takes
+            // five times as long.
             if ((loaded.x | loaded.y | loaded.z | loaded.w) != 0) four = {};
             if (min(min(stamps[0], stamps[1]), min(stamps[2], stamps[3])) != 0)
                 return mine.merge({0, ~u64{0}, 4 * group, y, 4 * group + 3, y});
