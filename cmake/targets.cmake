@@ -23,12 +23,16 @@ function(texscope_defaults target)
 endfunction()
 
 # Compiles a target's sources in one batch for each folder, as most of a file's time goes to its
-# headers. So two files of one folder cannot each have a private name of the same spelling.
+# headers. The sanitized build, which is seldom rebuilt in part, has one batch for each target. So two
+# files of one target cannot each have a private name of the same spelling.
 function(texscope_batch_by_folder target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     foreach(source IN LISTS ARGN)
         cmake_path(GET source PARENT_PATH folder)
         cmake_path(GET folder FILENAME group)
+        if(TEXSCOPE_SANITIZE)
+            set(group all)
+        endif()
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endforeach()
 endfunction()

@@ -13,7 +13,8 @@ bool leads_to(Rule cause, Rule effect) {
         return cause == Rule::write_to_read_only || cause == Rule::handle_destroyed ||
                cause == Rule::stale_registration;
     if (cause == Rule::parameter_unset)
-        return effect == Rule::texels_unwritten || effect == Rule::write_conflict;
+        return effect == Rule::texels_unwritten || effect == Rule::write_conflict ||
+               effect == Rule::non_finite_value || effect == Rule::fetch_coordinate_scale;
     if (effect == Rule::map_state) return cause == Rule::interop_no_context;
     if (effect == Rule::texels_unwritten) return misplaces_writes || cause == Rule::write_conflict;
     if (effect == Rule::non_finite_value) {

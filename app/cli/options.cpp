@@ -98,7 +98,8 @@ void add_kernel_options(CLI::App& app, SceneOptions& scene) {
         ->group("Kernel");
     add_into(app, "-I", "FOLDER", "Look for headers there", scene.include_folders)->group("Kernel");
     add_into(app, "-D", "NAME[=VALUE]", "Define a macro", scene.defines)->group("Kernel");
-    add_into(app, "-U", "NAME", "Say that a macro is not defined, by a missing header either",
+    add_into(app, "-U", "NAME",
+             "Treat a macro as undefined, even if a missing header could define it",
              scene.undefines)
         ->group("Kernel");
     add_into(app, "--set", "NAME=VALUE[,...]|@FILE", "A parameter or __constant__ variable",

@@ -9,6 +9,7 @@
 #include "compile/builtins.h"
 #include "compile/front_end.h"
 #include "compile/missing_headers.h"
+#include "compile/parse/declarations.h"
 #include "core/digest.h"
 #include "core/error.h"
 #include "platform/files.h"
@@ -126,10 +127,11 @@ std::vector<const Symbol*> Program::mutable_variables() const {
             std::any_of(signature.slots.begin(), signature.slots.end(),
                         [&](const StorageSlot& slot) { return slot.variable == symbol.readable; });
         // The rest are ours, string literals and the C runtime's.
+        const bool is_ours = symbol.readable.starts_with("texscope") &&
+                             !symbol.readable.starts_with(unnamed_namespace);
         const bool is_users =
-            !symbol.readable.starts_with("texscope") && !symbol.name.starts_with('$') &&
-            !symbol.name.starts_with("completed.") && !symbol.name.starts_with("__unnamed_") &&
-            symbol.name != "__dso_handle";
+            !is_ours && !symbol.name.starts_with('$') && !symbol.name.starts_with("completed.") &&
+            !symbol.name.starts_with("__unnamed_") && symbol.name != "__dso_handle";
         if (symbol.is_writable && symbol.size > 0 && is_users && !is_bound)
             variables.push_back(&symbol);
     }

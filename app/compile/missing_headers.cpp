@@ -13,6 +13,8 @@ namespace {
 
 /// Up to this many macros are also tried one by one, as two together can hide each other.
 constexpr std::size_t most_single_trials = 12;
+/// Each trial is a run of the preprocessor.
+constexpr std::size_t most_joint_trials = 32;
 
 /// Only a compiler defines these. MIN and MAX mean the same wherever they come from.
 bool is_no_setting(std::string_view name) {
@@ -40,6 +42,35 @@ bool is_include_guard(const std::vector<Directive>& directives, std::size_t at) 
     const Directive& next = directives[at + 2];
     return (value.empty() || value == "1") &&
            (next.follows_code || !is_one_of(next.name, "endif else elif"));
+}
+
+/// A value for each macro of a condition that makes its own comparison true, so that
+/// `A == 3 && B < 8 && !defined(C)` holds. An empty value leaves the macro undefined.
+std::map<std::string, std::string> satisfying_values(std::string_view condition) {
+    std::vector<Token> tokens;
+    while (!condition.empty()) {
+        const Token token = next_token(condition);
+        condition.remove_prefix(token.text.size());
+        if (!trim(token.text).empty() && !is_one_of(token.text, "( ) defined"))
+            tokens.push_back(token);
+    }
+    std::map<std::string, std::string> values;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+        if (!tokens[i].is_word()) continue;
+        std::string& value = values[std::string(tokens[i].text)];
+        if (value.empty() && text_at(tokens, i - 1) != "!") value = "1";
+        for (const int side : {-1, 1}) {
+            std::string sign;
+            std::size_t at = i + side;
+            for (; is_one_of(text_at(tokens, at), "< > <= >= = == !="); at += side)
+                sign += tokens[at].text;
+            const std::optional<double> number = parse_number(text_at(tokens, at));
+            if (sign.empty() || !number) continue;
+            const int step = sign == "!=" ? 1 : (sign == ">" ? side : (sign == "<" ? -side : 0));
+            value = fmt::format("{:.0f}", *number + step);
+        }
+    }
+    return values;
 }
 
 struct TestedMacro {
@@ -115,6 +146,7 @@ class MissingHeaderCheck {
             for (const Directive& directive : directives) {
                 if (!directive.is_condition() || contains(directive.rest, "__has_")) continue;
                 const std::string text = with_definitions(directive.rest, bodies);
+                conditions_.push_back(text);
                 for (const std::string_view word : identifiers_in(text)) {
                     const std::string name(word);
                     if (is_no_setting(name) || guards.contains(name) || is_settled(name)) continue;
@@ -195,7 +227,7 @@ class MissingHeaderCheck {
             for (const auto& [name, macro] : tested_) {
                 if (round < macro.values.size()) all.values[name] = macro.values[round];
             }
-            if (all.values.empty()) return std::nullopt;
+            if (all.values.empty()) return find_joint_change();
             if (changes_code(all)) return all;
             if (round > 0 || all.values.size() == 1 || all.values.size() > most_single_trials)
                 continue;
@@ -203,6 +235,30 @@ class MissingHeaderCheck {
                 if (SupposedMacros one{missing_, {value}}; changes_code(one)) return one;
             }
         }
+    }
+
+    /// For conditions that need particular values of several macros at once. The other macros are
+    /// first left undefined, and then given what the conditions before, and so around, ask for.
+    std::optional<SupposedMacros> find_joint_change() const {
+        SupposedMacros so_far{missing_, {}};
+        std::set<std::map<std::string, std::string>> tried;
+        for (const std::string& condition : conditions_) {
+            SupposedMacros own{missing_, {}};
+            for (const auto& [name, value] : satisfying_values(condition)) {
+                if (!tested_.contains(name)) continue;
+                if (value.empty()) {
+                    so_far.values.erase(name);
+                } else {
+                    own.values[name] = so_far.values[name] = value;
+                }
+            }
+            for (const SupposedMacros& supposed : {own, so_far}) {
+                if (tried.size() < most_joint_trials && tried.insert(supposed.values).second &&
+                    changes_code(supposed))
+                    return supposed;
+            }
+        }
+        return std::nullopt;
     }
 
     SourceLine place_of(const std::string& header) const {
@@ -220,6 +276,7 @@ class MissingHeaderCheck {
     const std::vector<std::string>& missing_;
     std::vector<std::pair<std::string, std::vector<Directive>>> files_;
     std::map<std::string, TestedMacro> tested_;
+    std::vector<std::string> conditions_;
     std::string kept_;
 };
 

@@ -75,6 +75,8 @@ struct Usage {
     /// Names that are a factor of a product, and that stand beside `<` or `>=`.
     std::set<std::string> factors;
     std::set<std::string> bounds;
+    /// Names that are divided by, alone or in a product.
+    std::set<std::string> divisors;
     /// 3 or 4 for a name whose index is multiplied by that, as in `name[3 * i + 1]`.
     std::map<std::string, int> interleaving;
     /// The block of the file's own launch, if the kernel's shared arrays make it matter.

@@ -18,7 +18,7 @@ constexpr RuleInfo rules[] = {
     {Rule::kernel_timeout, "kernel-timeout", Severity::error, "a launch runs past its time limit"},
     {Rule::assertion_failed, "assertion-failed", Severity::error, "an assert in the kernel fails"},
     {Rule::parameter_unset, "parameter-unset", Severity::note,
-     "a parameter or constant has no value and no default; as severe as what its 0 brings about"},
+     "a parameter or constant has no value and no default; worse if its 0 causes another finding"},
     {Rule::surface_dimension_mismatch, "surface-dimension-mismatch", Severity::error,
      "a 1D, 3D or layered access goes to a 2D array"},
     {Rule::surface_x_not_in_bytes, "surface-x-not-in-bytes", Severity::error,

@@ -60,6 +60,10 @@ std::vector<TextRow> rows_of(std::string_view text) {
     for (int number = 1; std::string_view line : split(text, '\n')) {
         TextRow row{number++,
                     std::string(line.substr(0, std::min(line.find("# "), line.find("//"))))};
+        // A C definition, as in `const float w[3] = {1, 2, 1};`, counts from brace to brace.
+        if (const std::size_t equals = row.text.find("] ="); equals != std::string::npos)
+            row.text.erase(0, equals + 3);
+        if (trim(row.text).ends_with("};")) row.text.erase(row.text.rfind(';'));
         const std::vector<std::string> words = all_words(row.text);
         if (!words.empty() && (!words[0].starts_with('#') || is_value(words[0])))
             rows.push_back(std::move(row));
@@ -99,6 +103,19 @@ std::vector<std::string> cells_of(std::string_view row, char separator) {
     return cells;
 }
 
+/// As in `1 000,5`: up to three digits, and then groups of three.
+bool has_blank_between_thousands(const std::string& cell) {
+    const std::vector<std::string> groups =
+        words_of(cell.substr(0, cell.find_first_of(".,")), " +-");
+    const auto is_digits = [](const std::string& group) {
+        return group.size() <= 3 && group.find_first_not_of("0123456789") == std::string::npos;
+    };
+    return groups.size() > 1 && is_digits(groups[0]) &&
+           std::all_of(groups.begin() + 1, groups.end(), [&](const std::string& group) {
+               return group.size() == 3 && is_digits(group);
+           });
+}
+
 class TableReader {
   public:
     TableReader(std::string_view text, const NumberUse& use) : use_(use), rows_(rows_of(text)) {
@@ -115,6 +132,9 @@ class TableReader {
         std::vector<Cell> cells;
         for (const TextRow& row : rows_) {
             for (const std::string& cell : cells_of(row.text, separator)) {
+                if (separator != ' ' && has_blank_between_thousands(cell))
+                    refuse({row.line, cell},
+                           "may be one number or several; write thousands without a mark");
                 // A comma beside a blank, or one of several in a word, only separates.
                 for (const std::string& word : words_of(cell, " \t")) {
                     const bool is_number = marks_of(word) != NumberMarks::invalid;
@@ -165,11 +185,29 @@ class TableReader {
                    contains(row.text, ", ") || trim(row.text).ends_with(',');
         });
         if (separates(';')) return ';';
-        if (is_list) return ',';
+        if (is_list) {
+            require_like_commas();
+            return ',';
+        }
         if (separates('\t')) return '\t';
         if (use_.is_typed || use_.are_whole || (header_ && contains(header_->text, ",")))
             return ',';
         return commas_separate() ? ',' : ' ';
+    }
+
+    /// In `0,25, 0,5` the commas without a blank after them are most likely decimal ones.
+    void require_like_commas() const {
+        for (const TextRow& row : rows_) {
+            if (use_.are_whole || row.text.find_first_of(".[{") != std::string::npos ||
+                !contains(trim(row.text), ", "))
+                continue;
+            for (const std::string& word : words_of(row.text, " \t")) {
+                if (words_of(word, ",").size() == 2)
+                    refuse({row.line, word},
+                           "may be one number with a decimal comma or two numbers; write decimals "
+                           "with a point, and separate all numbers alike");
+            }
+        }
     }
 
     /// For rows whose only other separator is a blank.
@@ -182,8 +220,8 @@ class TableReader {
             for (const std::string& word : words_of(row.text, " \t;")) {
                 const std::vector<std::string_view> parts = split(word, ',');
                 ++words;
-                if (contains(word, ".") || contains(word, "\"") || parts.size() > 2 ||
-                    marks_of(word) == NumberMarks::invalid)
+                if ((contains(word, ".") && parts.size() > 1) || contains(word, "\"") ||
+                    parts.size() > 2 || marks_of(word) == NumberMarks::invalid)
                     return true;
                 if (parts.size() == 1) continue;
                 ++pairs;
@@ -192,7 +230,8 @@ class TableReader {
                 if (!pair) pair = {row.line, word};
             }
         }
-        if (!pair || use_.count == words + pairs) return true;
+        if (!pair) return false;
+        if (use_.count == words + pairs) return true;
         if (has_fraction || pairs < words || use_.count == words) return false;
         refuse(*pair,
                "may be one number with a decimal comma or two numbers; write decimals with a "
@@ -222,9 +261,11 @@ class TableReader {
                             "numbers; remove the column, or name it",
                             use_.origin, header_->line));
         // Tabs may only line the columns up.
-        if (separator == '\t' && std::all_of(table.begin(), table.end(), [&](const auto& cells) {
-                return values_in(cells) == values_in(table[0]);
-            }))
+        const bool has_all_values =
+            table.size() == 1 && use_.count == static_cast<std::size_t>(values_in(table[0]));
+        if (separator == '\t' && (table.size() > 1 || has_all_values) &&
+            std::all_of(table.begin(), table.end(),
+                        [&](const auto& cells) { return values_in(cells) == values_in(table[0]); }))
             return;
         // In a list, every row but the last ends with the separator.
         const bool is_list = separator != '\t' &&
@@ -240,8 +281,9 @@ class TableReader {
                                         ? is_used[column] && !is_list && row + 1 < table.size()
                                         : is_used[column] || table.size() == 1;
                 if (cells[column].empty() && is_gap)
-                    throw UsageError(fmt::format("{} has an empty cell on line {}", use_.origin,
-                                                 rows_[row].line));
+                    throw UsageError(fmt::format(
+                        "{} has an empty cell on line {}; fill it in, or remove its row or column",
+                        use_.origin, rows_[row].line));
             }
         }
     }

@@ -109,8 +109,13 @@ HeldTextures build_textures(const Rebuild& rebuild) {
     if (!rebuild.settings.reference.empty() &&
         !rebuild.settings.missing_files.contains(rebuild.settings.reference)) {
         // A file does not say whether its bytes are normalized, so it follows the output in that.
-        built[reference_key] = from_file(
-            rebuild, reference_key, rebuild.settings.reference, [&](const Format& format) {
+        built[reference_key] =
+            from_file(rebuild, reference_key, rebuild.settings.reference, [&](const Format& own) {
+                // Grey is compared with red, green and blue.
+                const Format& format =
+                    own.channels() == 1 && plan.output.format->channels() == 4
+                        ? format_with(own.layout.numeric, 4, own.layout.channel_bytes)
+                        : own;
                 return format.storage_type() == plan.output.format->storage_type() &&
                                format.is_float() == plan.output.format->is_float()
                            ? plan.output.format

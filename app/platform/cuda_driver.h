@@ -36,8 +36,9 @@ struct DriverFunction<Result(Parameters...)> {
 
 /// Calls a function of cuda.h, which is looked up the first time. One that the driver lacks gives
 /// CUDA_ERROR_NOT_SUPPORTED.
-#define TEXSCOPE_DRIVER(name, ...)                                                                \
-    [] {                                                                                          \
-        static const ::texscope::DriverFunction<decltype(name)> found(TEXSCOPE_SYMBOL(name)); \
-        return found;                                                                         \
+#define TEXSCOPE_DRIVER(name, ...)                                \
+    [] {                                                          \
+        using Entry = ::texscope::DriverFunction<decltype(name)>; \
+        static const Entry driver_entry(TEXSCOPE_SYMBOL(name));   \
+        return driver_entry;                                      \
     }()(__VA_ARGS__)

@@ -113,7 +113,7 @@ std::string read_text_file(const fs::path& path) {
     const std::string bytes = read_file(path, limits::text_file_bytes);
     if (contains(bytes, {"\0", 1}))
         fail("read", path,
-             "it has zero bytes, as UTF-16 text or a binary file does; save it as UTF-8");
+             "it has NUL bytes, as UTF-16 text or a binary file does; save it as UTF-8");
     std::string text;
     for (std::size_t i = utf8::starts_with_bom(bytes) ? sizeof utf8::bom : 0; i < bytes.size();
          ++i) {

@@ -252,7 +252,7 @@ class CaptureWindow(WindowCase):
         self.scale(0.5)
         self.open(self.made.end())
         for pane in ("left", "right"):
-            darkest, brightest = self.colours(pane, [(1.4, 0.4), (7.4, 3.4)])
+            darkest, brightest = self.colours(pane, [(1.1, 0.1), (7.1, 3.1)])
             self.assertGreater(brightest[2] - darkest[2], 80, pane)
 
     def test_the_rest_of_a_source_is_read_from_disk_while_it_is_the_same(self):

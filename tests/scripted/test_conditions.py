@@ -41,6 +41,12 @@ class Conditions(Case):
         self.write("far/away/config.h", "#define FAST\n")
         self.assertEqual([self.value_of(preamble, *words) for words in (["-DFAST"], ["-UFAST"], ["-I", "far/away"])], [1, 2, 1])
 
+    def test_so_does_one_whose_macros_decide_it_only_together(self):
+        for condition in ("CHANNELS == 3 && BITS == 8", "defined(FAST) && !defined(SAFE) && 16 < TILE && EDGE == 4"):
+            preamble = f'#include "config.h"\n#if {condition}\n#define VALUE 1\n#else\n#define VALUE 2\n#endif\n'
+            report = self.report("run", self.kernel("surf2Dwrite(VALUE, out, 0, 0);", preamble=preamble), *ONE_TEXEL, status=1)
+            self.assertIn("config.h", report["findings"][0]["message"])
+
     def test_a_missing_header_that_decides_nothing_of_the_kernel_is_a_note(self):
         preamble = '#include <gui/window.h>\n#ifdef HAS_GUI\nvoid show() {}\n#endif\n'
         findings = self.report("run", self.kernel("surf2Dwrite(1, out, 0, 0);", preamble=preamble), *ONE_TEXEL)["findings"]

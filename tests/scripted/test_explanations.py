@@ -8,7 +8,7 @@ INDEX = "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDi
 
 class Explanations(Case):
     def test_checks_leave_variables_as_a_plain_run_does(self):
-        for preamble, declaration in [("", "static int count = 5;"), ("__device__ int count = 5;\n", ""),
+        for preamble, declaration in [("", "static int count = 5;"), ("namespace { __device__ int count = 5; }\n", ""), ("__device__ int count = 5;\n", ""),
                                       ("template <int> __device__ int& kept() { static int value = 5; return value; }\n", "int& count = kept<1>();")]:
             kernel = self.kernel(declaration + " surf2Dwrite(x == 0 ? count++ : 0, out, x * 4, y);", preamble=preamble)
             for words in ([], ["--no-check"], ["--history", "0,0"]):
@@ -20,6 +20,10 @@ class Explanations(Case):
         report = self.report("run", kernel, "--size", "2x1", "--reference", self.write("rgb.ppm", "P3 2 1 255 10 20 30 10 20 30"))
         difference = report["differences"]["reference"]
         self.assertEqual([difference[key] for key in ("count", "channels", "channel", "maximum_levels")], [1, "RGB", "G", 3])
+
+    def test_a_grey_reference_is_compared_with_each_colour(self):
+        report = self.report("run", "--input", self.write("in.ppm", "P3 1 1 255 100 100 107"), "--reference", self.write("grey.pgm", "P2 1 1 255 100"))
+        self.assertEqual([report["differences"]["reference"][key] for key in ("channel", "maximum_levels")], ["B", 7])
 
     def test_a_difference_in_eight_bits_is_given_in_levels(self):
         done = self.call("run", "--device", "cpu", "--kernel", "copy", "--input", "zero", "--format", "r8", "--size", "1x1", "--reference", self.write("white.pgm", "P2 1 1 255 255"))
@@ -56,3 +60,9 @@ class Explanations(Case):
         findings = self.report("run", kernel, "--size", "32x32", "--format", "r32f")["findings"]
         self.assertEqual(ids(each for each in findings if not each.get("caused_by")), ["parameter-unset"])
         self.assertIn("texels-unwritten", ids(findings))
+
+    def test_so_is_an_unset_divisor_or_scale(self):
+        for value, effect in [("x / (2 * p * p)", "non-finite-value"), ("tex2D<float>(in, x * p + 0.25f, y * p + 0.25f)", "fetch-coordinate-scale")]:
+            kernel = self.write("k.cu", f"__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out, float p) {{ {INDEX} surf2Dwrite({value}, out, x * 4, y); }}")
+            findings = self.report("run", kernel, "--size", "64x64", "--format", "r32f")["findings"]
+            self.assertEqual([(each["id"], each.get("caused_by")) for each in findings if each["severity"] != "note"], [("parameter-unset", None), (effect, "parameter-unset")])

@@ -56,6 +56,10 @@ class AnnotationReader {
         if (!with_commas && !are_whole_ && given > 1 && given != count_ &&
             (given == 2 || given > count_) && !contains(inner, "."))
             unclear_ = list;
+        // Such as `= 1/2`.
+        if (given == 0 && list.find_first_of("0123456789") != std::string_view::npos &&
+            rest.substr(rest.find(list) + list.size()).starts_with('/'))
+            unclear_ = trim(rest).substr(0, trim(rest).find(' '));
         annotation.unclear_number = unclear_;
         return given > 0;
     }

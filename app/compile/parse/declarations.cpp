@@ -173,7 +173,7 @@ std::size_t open_namespace(Tokens rest, std::vector<std::string>& scope) {
     }
     if (text_at(rest, i) != "{") return 0;
     // Name the anonymous namespace, or the compiler could fold away variables that texscope sets.
-    if (levels.empty()) levels.emplace_back("inline namespace texscope_unnamed");
+    if (levels.empty()) levels.push_back("inline namespace " + std::string(unnamed_namespace));
     scope.insert(scope.end(), levels.begin(), levels.end());
     return i + 1;
 }

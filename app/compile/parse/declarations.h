@@ -6,6 +6,9 @@
 
 namespace texscope {
 
+/// The name that the user's unnamed namespaces are given.
+constexpr std::string_view unnamed_namespace = "texscope_unnamed";
+
 struct Declaration {
     enum class Kind { function, record, enumeration, alias, variable, using_directive, other };
 

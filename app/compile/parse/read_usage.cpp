@@ -124,6 +124,16 @@ std::vector<int> texel_factors(Tokens expression, Tokens tokens, const TypeResol
     return factors;
 }
 
+/// As `sigma` is in `x / sigma` and in `x / (2 * sigma * sigma)`.
+bool is_divisor(Tokens tokens, std::size_t at) {
+    if (is_one_of(text_at(tokens, at - 1), "/ /=")) return true;
+    std::size_t start = at;
+    while (text_at(tokens, start - 1) == "*" && start >= 2) start -= 2;
+    return text_at(tokens, start - 1) == "(" && is_one_of(text_at(tokens, start - 2), "/ /=") &&
+           find_outside_groups(inside_group(tokens, start - 1), "+") ==
+               inside_group(tokens, start - 1).size();
+}
+
 /// `at` is a name that is followed by `[`.
 void note_subscript(Tokens tokens, std::size_t at, const TypeResolver& types, Usage& usage) {
     const std::string_view name = tokens[at].text;
@@ -188,6 +198,7 @@ Usage read_usage(const Declaration& kernel, const DeviceCode& code, const TypeRe
                 if (neighbour == "*") usage.factors.emplace(word);
                 if (is_one_of(neighbour, "< <= > >=")) usage.bounds.emplace(word);
             }
+            if (is_divisor(tokens, i)) usage.divisors.emplace(word);
             if (text_at(tokens, i + 1) == "[") note_subscript(tokens, i, types, usage);
         }
     }

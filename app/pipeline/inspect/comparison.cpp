@@ -21,8 +21,7 @@ Comparison compare_textures(const HeldTexture& a, const HeldTexture& b) {
     const int channels = std::min({a.channels, b.channels, first.channels(), second.channels()});
     const int levels =
         levels_of(first.layout) == levels_of(second.layout) ? levels_of(first.layout) : 0;
-    return {a.texture->compare(*b.texture, channels), a.shape().size, channels, levels,
-            first.is_integer() && second.is_integer()};
+    return {a.texture->compare(*b.texture, channels), a.shape().size, channels, levels};
 }
 
 std::string describe_largest(const Comparison& comparison) {
@@ -33,14 +32,16 @@ std::string describe_largest(const Comparison& comparison) {
                   count_of(static_cast<u64>(std::llround(comparison.largest * comparison.levels)),
                            "level"),
                   with_commas(comparison.levels))
-            : fmt::format("{:.6g}{}", comparison.largest, comparison.is_integer ? "" : " in value");
+            : fmt::format("{:.6g}", comparison.largest);
     return fmt::format("{} in {}", amount, "RGBA"[comparison.largest_channel % 4]);
 }
 
 std::string describe_channels(const Comparison& comparison) {
+    const u32 named =
+        comparison.texels > 0 ? comparison.differing_channels : (1U << comparison.channels) - 1;
     std::string text;
     for (u32 c = 0; c < 4; ++c) {
-        const u32 rest = comparison.differing_channels >> c;
+        const u32 rest = named >> c;
         if ((rest & 1) == 0) continue;
         if (!text.empty()) text += rest == 1 ? " and " : ", ";
         text += "RGBA"[c];
@@ -50,7 +51,8 @@ std::string describe_channels(const Comparison& comparison) {
 
 std::string describe(const Comparison& comparison) {
     const std::string texels = count_of(comparison.size.area(), "texel");
-    if (comparison.texels == 0) return fmt::format("all {} are the same", texels);
+    if (comparison.texels == 0)
+        return fmt::format("all {} are the same in {}", texels, describe_channels(comparison));
     return fmt::format("{} of {} differ in {}, by at most {} (RMS {:.3g}{})",
                        with_commas(comparison.texels), texels, describe_channels(comparison),
                        describe_largest(comparison),

@@ -26,6 +26,9 @@ std::optional<Finding> coverage_finding(const CheckContext& context, const std::
 /// leaves one row or column written, and as a bound none.
 void add_with_cause(const CheckContext& context, Finding gaps, const Coverage& coverage,
                     std::vector<Finding>& findings);
+/// Adds the unset parameters that explain other findings: a 0 as a divisor makes NaN and infinity,
+/// and as a factor it shrinks coordinates to a corner.
+void add_unset_causes(const CheckContext& context, std::vector<Finding>& findings);
 Finding overrun_finding(const CheckContext& context, const std::string& key,
                         const PlainMemory& memory, const PlainMemory::Overrun& overrun);
 Finding cast_finding(const Program& program, const BadCast& cast);

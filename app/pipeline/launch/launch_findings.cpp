@@ -114,6 +114,35 @@ void add_with_cause(const CheckContext& context, Finding gaps, const Coverage& c
     findings.push_back(std::move(gaps));
 }
 
+void add_unset_causes(const CheckContext& context, std::vector<Finding>& findings) {
+    const Signature& signature = context.program.signature;
+    for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
+        const Parameter& parameter = signature.parameters[i];
+        const Binding& binding = context.plan.bindings[i];
+        if (!binding.is_unset || binding.numbers[0] != 0) continue;
+        const std::string name(parameter.own_name());
+        const bool divides = signature.usage.divisors.contains(name);
+        const bool scales =
+            signature.usage.factors.contains(name) && !context.plan.sampler.normalized;
+        bool explains = false;
+        for (Finding& effect : findings) {
+            const bool follows = (divides && effect.rule == Rule::non_finite_value) ||
+                                 (scales && effect.rule == Rule::fetch_coordinate_scale);
+            if (!follows || effect.severity == Severity::note) continue;
+            explains = true;
+            effect.hint = fmt::format("give {} a value first", parameter.name);
+            effect.fix.reset();
+        }
+        if (!explains) continue;
+        findings
+            .emplace_back(Rule::parameter_unset,
+                          fmt::format("{} has no value and is 0, and the kernel {} by it",
+                                      parameter.name, divides ? "divides" : "multiplies"),
+                          fmt::format("use --set {}=...", parameter.name), parameter.where)
+            .severity = Severity::warning;
+    }
+}
+
 Finding overrun_finding(const CheckContext& context, const std::string& key,
                         const PlainMemory& memory, const PlainMemory::Overrun& overrun) {
     const Signature& signature = context.program.signature;

@@ -278,6 +278,7 @@ std::vector<Finding> Launcher::collect(Log& log) {
                                           texture_phrase(key));
         }
     }
+    add_unset_causes(context(), findings);
     return findings;
 }
 

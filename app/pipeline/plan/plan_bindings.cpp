@@ -182,7 +182,7 @@ void plan_bindings(const Settings& settings, const Signature& signature, Plan& p
             plan.findings.emplace_back(
                 Rule::launch_invalid,
                 fmt::format(
-                    "the default of {} is '{}' in its comment, which can be read in several ways",
+                    "the default of {} is '{}' in its comment, which is not one plain number",
                     parameter.name, parameter.annotation.unclear_number),
                 fmt::format(
                     "write decimals with a point and thousands without a mark, or use --set {}=...",
@@ -195,8 +195,9 @@ void plan_bindings(const Settings& settings, const Signature& signature, Plan& p
                 Rule::parameter_unset,
                 fmt::format("{} has no value, and is {}", parameter.name, binding.numbers[0]),
                 fmt::format(
-                    "use --set {}=..., or give a default in a comment on its line: // 0..1 = 0.5",
-                    parameter.name),
+                    "use --set {}=..., or give a default in a comment on its line: // {}",
+                    parameter.name,
+                    parameter.element->numeric == Numeric::floating ? "0..1 = 0.5" : "0..10 = 3"),
                 parameter.where);
         }
     }

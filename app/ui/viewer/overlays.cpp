@@ -157,7 +157,7 @@ void draw_legend(const Model& model, Side side, const Rect& area) {
         const Comparison& difference = *inspection.difference;
         legend.add({}, {},
                    difference.texels == 0
-                       ? "no texel differs"
+                       ? "no texel differs in " + describe_channels(difference)
                        : fmt::format("{} differ in {}", count_of(difference.texels, "texel"),
                                      describe_channels(difference)));
         if (difference.texels > 0)

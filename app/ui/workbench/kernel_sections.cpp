@@ -95,7 +95,8 @@ void draw_launch_section(WorkbenchModel& model) {
     list_field("Defines", "defines", settings.kernel.defines,
                "Macros, as -D; separate them with semicolons", "NAME=VALUE; NAME");
     list_field("Undefined", "undefines", settings.kernel.undefines,
-               "Macros that are not defined, by a missing header either, as -U", "NAME; NAME");
+               "Macros to treat as undefined, even if a missing header could define them, as -U",
+               "NAME; NAME");
 }
 
 void draw_checks_section(WorkbenchModel& model) {

@@ -12,8 +12,8 @@ constexpr std::size_t most_code_shown = 100'000;
 /// These return whether the dialog stays.
 bool draw_missing_files(WorkbenchModel& model) {
     wrapped(
-        "All else in the workspace is open. Other files that have moved along with the one that "
-        "you find are found too.",
+        "The rest of the workspace is open. Find one file, and texscope looks for the others near "
+        "it.",
         color::muted);
     ImGui::Dummy({0, px(4)});
     std::optional<std::string> sought;
