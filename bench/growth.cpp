@@ -2,8 +2,8 @@
 // texscope-bench-growth cpu|cuda [sizes] [soak]
 #include <unistd.h>
 
-#include <fstream>
 #include <filesystem>
+#include <fstream>
 
 #include "device/devices.h"
 #include "scene.h"

@@ -14,10 +14,11 @@ texscope_batch_by_folder(texscope-tests ${test_sources})
 set(TEXSCOPE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Two builds may share it")
 set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
 # .ci/run gives each test to one of its two builds. Those labelled `release` need the toolkit, a
-# program without sanitizers or the distribution's Dear ImGui, or spend their time in g++.
+# program without sanitizers or the distribution's Dear ImGui, or spend their time in g++. The random
+# walk takes the window through the sanitizers.
 set(release_filter GpuCompilers.*:*AreCleanIn*)
-set(release_scripts test_conditions test_doctor test_export test_failures test_install test_report
-    test_sandbox test_window)
+set(release_scripts test_capture_window test_conditions test_debugging test_doctor test_export
+    test_failures test_install test_learning test_report test_sandbox test_viewer test_window)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     TEST_FILTER -*AFullGpu*:${release_filter} PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
@@ -45,6 +46,8 @@ foreach(script IN LISTS scripts)
         endif()
     endforeach()
 endforeach()
+# It is the longest, so it starts first.
+set_tests_properties(scripted.test_walk/cpu PROPERTIES COST 200)
 # It uses every core, and waits on the clock.
 set_tests_properties(scripted.test_trace_gpu/cuda PROPERTIES RUN_SERIAL ON)
 # This faults the GPU, after which its GL may stall for minutes.

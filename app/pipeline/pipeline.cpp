@@ -298,7 +298,8 @@ std::vector<Finding> Pipeline::findings() const {
                  "in the window, F5 asks again; on the command line, add --trust",
                  program_->signature.where});
     for (const Finding& planned : plan_.findings) {
-        // The launcher's finding about an unset parameter is more specific, and replaces the plan's.
+        // The launcher's finding about an unset parameter is more specific, and replaces the
+        // plan's.
         const bool is_outdone =
             planned.rule == Rule::parameter_unset &&
             std::any_of(launch_findings_.begin(), launch_findings_.end(),

@@ -19,8 +19,8 @@ struct RecordedArguments {
     const Launch& launch() const { return setup.launches[0]; }
     /// Whether the kernel has this name, and as many arguments, of the same sizes.
     bool suit(const Signature& signature) const;
-    /// The arguments must suit the kernel. Sets values, bindings and samplers, and returns the losses
-    /// in words.
+    /// The arguments must suit the kernel. Sets values, bindings and samplers, and returns the
+    /// losses in words.
     std::vector<std::string> apply(const Signature& signature, Settings& settings) const;
 };
 

@@ -10,7 +10,8 @@ constexpr std::size_t widest_texel_bytes = 16;
 bool Trail::step_pinned(Pipeline& pipeline, int steps, const Mouse& mouse) {
     Device& device = pipeline.device();
     if (!buffer_) buffer_ = device.make_buffer(length * widest_texel_bytes);
-    // The pinned texel is copied on the device after each step, and the copies are read back together.
+    // The pinned texel is copied on the device after each step, and the copies are read back
+    // together.
     const int skipped = std::max(0, steps - static_cast<int>(length));
     int done = 0;
     const auto copy_texel = [&] {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_sources = 1000;
 constexpr int lines_around_a_call = 3;
-constexpr std::size_t chunk_bytes = 1 << 20;
+constexpr std::size_t annotation_chunk_bytes = 1 << 20;
 
 /// Whether the module is the Python interpreter or an extension, whose lines would be the same for
 /// every call.
@@ -151,7 +151,7 @@ std::string Annotator::annotate_stack(std::string_view line) {
 
 std::string Annotator::annotate() {
     std::string events;
-    std::string chunk(chunk_bytes, '\0');
+    std::string chunk(annotation_chunk_bytes, '\0');
     for (ssize_t got = 0; (got = read(log_.get(), chunk.data(), chunk.size())) > 0;) {
         unread_.append(chunk, 0, got);
         std::size_t start = 0;

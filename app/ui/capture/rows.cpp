@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t longest_line = 300;
 
-std::pair<const char*, ImU32> icon_of(trace::CallKind kind) {
+std::pair<const char*, ImU32> icon_of_call(trace::CallKind kind) {
     switch (kind) {
         case trace::CallKind::launch: return {icon::play, color::good};
         case trace::CallKind::copy: return {icon::copy, color::accent};
@@ -127,7 +127,7 @@ bool call_row(const CaptureModel& model, const std::string& name, trace::CallInd
         const FontScope font(fonts().small);
         start += px(8) * static_cast<float>(std::to_string(capture.calls.size()).size()) + px(2);
         draw_text({start - text_width(number), small_top}, number, color::faint);
-        const auto [symbol, shade] = icon_of(call.kind);
+        const auto [symbol, shade] = icon_of_call(call.kind);
         draw_text({start + px(7), small_top}, symbol, shade);
         start += px(24);
         const auto mark = [&](const char* sign, ImU32 tint) {
@@ -136,7 +136,7 @@ bool call_row(const CaptureModel& model, const std::string& name, trace::CallInd
         };
         if (!call.changed.empty()) mark(icon::dot, color::changed);
         if (trace::is_unobserved_work(call)) mark(icon::unseen, color::muted);
-        if (problem) mark(ui::icon_of(*problem), color_of(*problem));
+        if (problem) mark(icon_of(*problem), color_of(*problem));
     }
     // Red would be hard to read on the selection's blue.
     const bool failed =
