@@ -32,12 +32,17 @@ find_program(TEXSCOPE_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS scripted/test_*.py)
 foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
+    # Optimising is two thirds of a kernel's compile. These three and the unit tests cover it.
+    set(environment ${cache})
+    if(NOT name MATCHES "^test_(builtins|faults|install)$")
+        list(APPEND environment TEXSCOPE_CXX=${CMAKE_CURRENT_SOURCE_DIR}/support/unoptimised-g++)
+    endif()
     foreach(device cpu cuda)
         add_test(NAME scripted.${name}/${device}
             COMMAND ${TEXSCOPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripted/main.py
                 $<TARGET_FILE:texscope> ${device} ${name})
         set_tests_properties(scripted.${name}/${device} PROPERTIES
-            ENVIRONMENT ${cache} SKIP_RETURN_CODE 77 TIMEOUT 900 COST 50)
+            ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900 COST 50)
         if(name IN_LIST release_scripts)
             set_tests_properties(scripted.${name}/${device} PROPERTIES LABELS release)
         endif()

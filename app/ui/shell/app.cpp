@@ -200,6 +200,7 @@ int App::run_interactively() {
     int frames_since_input = 0;
     bool ticking = false;
     FrameTimer timer;
+    std::string frame_state;
     while (!closes()) {
         // While running, the engine's frames set the pace; otherwise an idle window draws nothing.
         const double busy_wait = mode_->activity().is_running ? 0.03 : 0;
@@ -211,6 +212,7 @@ int App::run_interactively() {
         if (frames_owed > 0 || ticking) {
             frames_owed = std::max(frames_owed - 1, 0);
             ++frames_since_input;
+            frame_state.clear();
             draw_frame();
             screen_.present();
             if (options_.timed_frames && !mode_->is_waiting() &&
@@ -229,8 +231,9 @@ int App::run_interactively() {
         if (!scripted) continue;
         const bool settled = is_settled() && frames_since_input >= frames_after_change;
         mode_->model().attempt([&] {
+            if (frame_state.empty()) frame_state = frame_state_text(state(), frame_seconds_);
             write_file_atomically(options_.state_file,
-                                  {state_file_text(state(), settled, input_time, frame_seconds_)},
+                                  {state_file_text(frame_state, settled, input_time)},
                                   Durability::quick);
         });
     }

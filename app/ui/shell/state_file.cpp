@@ -1,5 +1,6 @@
 #include "ui/shell/state_file.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "core/image/measure.h"
@@ -65,19 +66,22 @@ Json model_state(const Model& model, Report report, int source_line) {
     return json;
 }
 
-std::string state_file_text(Json state, bool settled,
-                            std::chrono::steady_clock::time_point input_time,
-                            double frame_seconds) {
-    state.update(
-        {{"process", getpid()},
-         {"frame", ImGui::GetFrameCount()},
-         {"frame_seconds", frame_seconds},
-         {"settled", settled},
-         {"input_time", std::chrono::duration<double>(input_time.time_since_epoch()).count()},
-         {"pointer", {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y}}});
+std::string frame_state_text(Json state, double frame_seconds) {
+    state.update({{"process", getpid()},
+                  {"frame", ImGui::GetFrameCount()},
+                  {"frame_seconds", frame_seconds},
+                  {"pointer", {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y}}});
+    Json& items = state["items"] = Json::object();
     for (const auto& [name, rect] : named_items())
-        state["items"][name] = {rect.min.x, rect.min.y, rect.max.x, rect.max.y};
+        items[name] = {rect.min.x, rect.min.y, rect.max.x, rect.max.y};
     return dump_json(state);
+}
+
+std::string state_file_text(std::string_view frame_state, bool settled,
+                            std::chrono::steady_clock::time_point input_time) {
+    return fmt::format(R"({{"settled":{},"input_time":{},{})", settled,
+                       std::chrono::duration<double>(input_time.time_since_epoch()).count(),
+                       frame_state.substr(1));
 }
 
 }  // namespace texscope::ui
