@@ -111,6 +111,13 @@ TEST_F(Properties, ForeignTextStaysText) {
     }
 }
 
+TEST(Workspaces, EditsSavedByRelease01StillKnowTheirText) {
+    Settings settings;
+    settings.edited_from = "31a3d7f988a2b3ea65f7a1039cc1b68c";
+    EXPECT_TRUE(edits_start_from(settings, "__global__ void k(int* out) { *out = 1; }\n"));
+    EXPECT_FALSE(edits_start_from(settings, "__global__ void k(int* out) { *out = 2; }\n"));
+}
+
 TEST(Limits, ALogKeepsItsLatestEntriesAndCutsLongOnes) {
     Log log;
     for (std::size_t i = 0; i <= limits::log_entries; ++i) log.note("test", std::to_string(i));
