@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 import harness
+from harness import NVCC
 
 APIS = ("runtime", "driver")
-NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 needs_nvcc = unittest.skipUnless(NVCC, "no nvcc")
 
 # A file as it sits in a project: nothing but its device code can be exported.

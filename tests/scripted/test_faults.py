@@ -83,7 +83,7 @@ class B_InRun(Case):
         self.survives("surf2Dwrite(1u, out, 400, 0);", "kernel-crashed", "--no-check")
 
 
-@unittest.skipUnless(harness.DEVICE != "cpu" and traced.nvcc(), "tracing needs a GPU and nvcc")
+@unittest.skipUnless(harness.DEVICE != "cpu" and harness.NVCC, "tracing needs a GPU and nvcc")
 class C_Traced(TraceCase):
     def test_each_crash_is_blamed_on_its_launch(self):
         self.record_and_check([each for each in traced.mistakes() if each.faults])

@@ -131,7 +131,7 @@ class Export(WindowCase):
 
 class LiveTrace(WindowCase):
     def test_the_window_follows_a_running_program(self):
-        if harness.DEVICE == "cpu" or not traced.nvcc():
+        if harness.DEVICE == "cpu" or not harness.NVCC:
             raise unittest.SkipTest("tracing needs a GPU and nvcc")
         command = traced.program("many-calls").command()
         tracer = subprocess.Popen([harness.PROGRAM, "trace", "--json", "-o", "capture", "--", *command, "4000000"],

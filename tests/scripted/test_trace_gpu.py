@@ -51,7 +51,7 @@ BEHAVIOURS = [
 def setUpModule():
     if harness.DEVICE == "cpu":
         raise unittest.SkipTest("tracing needs a GPU")
-    if not traced.nvcc():
+    if not harness.NVCC:
         raise unittest.SkipTest("nvcc is not installed")
     traced.build_all([traced.Program(source) for source in traced.SOURCES.glob("*/*.cu")] + traced.twins())
 

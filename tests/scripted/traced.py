@@ -17,6 +17,8 @@ from pathlib import Path
 
 import numpy as np
 
+from harness import NVCC
+
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "tests/traced"
 FIXTURES = ROOT / "tests/fixtures/captures"
@@ -93,7 +95,7 @@ class Program:
         for need in self.header("needs") or []:
             flags += [word for library in LIBRARIES.get(need, []) for word in ("-Xlinker", f"-l:{library}")]
         if self.needs("driver"):
-            flags += [f"-L{Path(nvcc()).resolve().parents[1]}/lib64/stubs", "-lcuda"]
+            flags += [f"-L{Path(NVCC).resolve().parents[1]}/lib64/stubs", "-lcuda"]
         return tuple(flags)
 
     def command(self):
@@ -122,16 +124,12 @@ def correct_programs():
     return [each for each in programs if each.header("no-fixture") is None]
 
 
-def nvcc():
-    return shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
-
-
 @functools.cache
 def toolchain():
     """What a binary depends on beside its sources and flags. `native` means this machine's GPUs."""
-    if not nvcc():
+    if not NVCC:
         raise Failure("nvcc is not installed")
-    commands = [[nvcc(), "--version"]]
+    commands = [[NVCC, "--version"]]
     if shutil.which("nvidia-smi"):
         commands.append(["nvidia-smi", "--query-gpu=compute_cap", "--format=csv"])
     return b"".join(subprocess.run(command, capture_output=True, check=False).stdout for command in commands)
@@ -144,7 +142,7 @@ def build(source, flags):
     if not binary.exists():
         binary.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=binary.parent) as scratch:
-            done = subprocess.run([nvcc(), source.relative_to(ROOT), "-o", f"{scratch}/built", *flags],
+            done = subprocess.run([NVCC, source.relative_to(ROOT), "-o", f"{scratch}/built", *flags],
                                   cwd=ROOT, capture_output=True, text=True, check=False)
             if done.returncode != 0:
                 raise Failure(f"{source.name} does not build:\n{done.stdout}{done.stderr}")
@@ -165,7 +163,7 @@ def in_parallel(work, items):
 
 def build_all(programs):
     """Fills the cache, once for a mistake and its twin. Failures show again when a program is run."""
-    if nvcc():
+    if NVCC:
         distinct = {(each.source, each.compiler_flags()): each for each in programs}
         in_parallel(Program.command, distinct.values())
 
