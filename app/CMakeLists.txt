@@ -1,5 +1,5 @@
 # The layers, from the bottom up. Each may include only those that it links, which
-# tests/scripted/test_layers.py holds it to.
+# tests/scripted/test_project.py holds it to.
 if(TEXSCOPE_HAS_CUDA)
     set(left_out no_cuda)
     set(cuda_runtime CUDA::cudart_static)
@@ -23,11 +23,27 @@ texscope_layer(io LINKS texscope_platform
     PRIVATE_LINKS PkgConfig::stb PkgConfig::openexr PkgConfig::exif PNG::PNG GIF::GIF)
 texscope_layer(gl LINKS texscope_core glad)
 
-texscope_layer(compile LINKS texscope_platform PRIVATE_LINKS PkgConfig::libelf)
+texscope_layer(ptx COLD HEADERS_OF texscope_core PRIVATE_LINKS PkgConfig::zstd PkgConfig::lz4)
+texscope_layer(instrument COLD WITHOUT ${left_out} LINKS texscope_ptx HEADERS_OF texscope_model texscope_platform)
+if(TEXSCOPE_HAS_CUDA)
+    target_include_directories(texscope_instrument SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    # The oldest architecture that the toolkit knows; the driver compiles it for any later one.
+    set(oldest $<IF:$<VERSION_LESS:${CUDAToolkit_VERSION},13>,52,75>)
+    foreach(unit runtime bitmap_tools)
+        list(APPEND check_runtime ${CMAKE_CURRENT_BINARY_DIR}/${unit}.ptx)
+        add_custom_command(OUTPUT ${unit}.ptx DEPFILE ${unit}.d
+            COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ptx -std=c++17 -arch=compute_${oldest}
+                -rdc=$<IF:$<STREQUAL:${unit},runtime>,true,false> -I${CMAKE_CURRENT_SOURCE_DIR}
+                -MD -MF ${unit}.d ${CMAKE_CURRENT_SOURCE_DIR}/instrument/runtime/${unit}.cu -o ${unit}.ptx)
+    endforeach()
+endif()
+texscope_embed(texscope_instrument check_runtime FILES ${check_runtime})
+
+texscope_layer(compile LINKS texscope_platform texscope_model texscope_instrument PRIVATE_LINKS PkgConfig::libelf)
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
 texscope_embed(texscope_compile kernels FILES ${kernels})
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/include/*)
-foreach(shared portable launch_state cpu_abi image/texel image/statistics sampler/sampler
+foreach(shared portable accesses launch_state cpu_abi image/texel image/statistics sampler/sampler
         sampler/texture_address sampler/texture_inner sampler/texture_vector sampler/surface_address)
     list(APPEND kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}/core/${shared}.h)
 endforeach()

@@ -1,6 +1,6 @@
 """The rows of docs/performance.md that take whole programs: the window, and tracing.
 
-    programs.py TEXSCOPE [window] [opening] [trace]      needs DISPLAY; `opening` is for a machine without a GPU
+    programs.py TEXSCOPE [window] [opening] [trace] [checks]      needs DISPLAY; `opening` is for a machine without a GPU
 """
 import json
 import os
@@ -89,7 +89,26 @@ def trace(folder):
     row("GPU: a frame of an interop loop of 10 calls, traced with `--calls-only`", with_trace, "untraced", without)
 
 
+def checks(folder):
+    blur = traced.Program(Path(__file__).resolve().parent / "traced_blur.cu").command()
+
+    def timed(*command):
+        start = time.monotonic()
+        output = run(*command).stdout
+        return float(re.search(r"([\d.]+) ms a launch", output)[1]), 1000 * (time.monotonic() - start)
+
+    for kind in ("texture", "pointer"):
+        # A budget this small keeps the snapshots out of the time.
+        small = [*blur, kind, 8192, 1, 21]
+        row(f"GPU: a traced launch of a 3x3 {kind} blur with checks, 8192x8192 floats",
+            timed(TEXSCOPE, "trace", "--budget", "1M", "-o", folder / f"small-{kind}", "--", *small)[0], "untraced", timed(*small)[0])
+    for kind, side, radius, launches in (("texture", 8192, 1, 2000), ("pointer", 8192, 1, 200), ("texture", 2048, 15, 50)):
+        work = [*blur, kind, side, radius, launches]
+        row(f"GPU: the whole trace of {launches} launches of a {2 * radius + 1}x{2 * radius + 1} {kind} blur, {side}x{side} floats",
+            timed(TEXSCOPE, "trace", "-o", folder / f"{kind}-{side}", "--", *work)[1], "`compute-sanitizer`", timed("compute-sanitizer", *work)[1])
+
+
 with tempfile.TemporaryDirectory() as scratch:
     os.environ["XDG_CONFIG_HOME"] = scratch
     for name in sys.argv[2:]:
-        {"window": window, "opening": opening, "trace": trace}[name](Path(scratch))
+        {"window": window, "opening": opening, "trace": trace, "checks": checks}[name](Path(scratch))

@@ -16,7 +16,7 @@ set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
 # .ci/run gives each test to one of its two builds. Those labelled `release` need the toolkit, a
 # program without sanitizers or the distribution's Dear ImGui, or spend their time in g++. The random
 # walk takes the window through the sanitizers.
-set(release_filter GpuCompilers.*:*AreCleanIn*)
+set(release_filter GpuCompilers.*:Passes.*:PtxWithToolkit.*:*AreCleanIn*)
 set(release_scripts test_capture_window test_conditions test_debugging test_doctor test_export
     test_failures test_install test_learning test_report test_sandbox test_viewer test_window)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
@@ -53,7 +53,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 # It is the longest, so it starts first.
 set_tests_properties(scripted.test_walk/cpu PROPERTIES COST 200)
-# It uses every core, and waits on the clock.
-set_tests_properties(scripted.test_trace_gpu/cuda PROPERTIES RUN_SERIAL ON)
+# These use every core, and wait on the clock.
+set_tests_properties(scripted.test_trace_gpu/cuda scripted.test_trace_checks/cuda PROPERTIES RUN_SERIAL ON)
 # This faults the GPU, after which its GL may stall for minutes.
 set_tests_properties(scripted.test_faults/cuda PROPERTIES RUN_SERIAL ON DEPENDS "${before_faults}")

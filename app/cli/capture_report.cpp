@@ -82,6 +82,7 @@ Json call_json(const Capture& capture, CallIndex index) {
     for (const auto& argument : arguments_shown(capture, index))
         json["arguments"][argument.first] = argument.second;
     for (const ResourceIndex changed : call.changed) json["changed"].push_back(changed + 1);
+    if (call.launch) json["checked"] = call.checked;
     if (!call.details().unobserved.empty()) json["unobserved"] = call.details().unobserved;
     return json;
 }
@@ -127,7 +128,7 @@ void print_call(const Capture& capture, CallIndex index, std::FILE* out) {
     fmt::print(out, "{}\n", printable(line));
 }
 
-std::vector<std::string> notes_on(const Capture& capture, bool has_findings) {
+std::vector<std::string> notes_on(const Capture& capture, bool lacks_lines) {
     std::vector<std::string> notes = capture.notes;
     if (capture.calls.empty() && capture.failure.empty()) {
         notes.emplace_back(capture.processes.empty()
@@ -151,7 +152,7 @@ std::vector<std::string> notes_on(const Capture& capture, bool has_findings) {
     const bool has_lines =
         std::any_of(capture.places.begin(), capture.places.end(),
                     [](const trace::Place& place) { return place.line.line > 0; });
-    if (has_findings && !has_lines)
+    if (lacks_lines && !has_lines)
         notes.emplace_back(
             "the program has no debug information; built with -g, its findings would have lines");
     return notes;
@@ -163,7 +164,11 @@ int print_capture_report(const Capture& capture, const std::string& name, const 
                          std::FILE* out) {
     const std::vector<Finding> findings =
         trace::check_capture(capture, options.workspace.settings.allowed);
-    const std::vector<std::string> notes = notes_on(capture, !findings.empty());
+    const std::vector<std::string> notes =
+        notes_on(capture, std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
+                     return finding.where.line == 0 && finding.hits.empty() &&
+                            finding.rule != Rule::kernel_unchecked;
+                 }));
 
     for (CallIndex index = 0; options.lists_calls && !options.json && index < capture.calls.size();
          ++index)

@@ -160,9 +160,11 @@ void add_trace_options(CLI::App& app, Options& options) {
     add_into(app, "-o,--output", "DIR", "A new or empty folder; by default PROGRAM.capture",
              recording.folder);
     app.add_flag("--live", options.live, "Open the window, which follows the program");
+    app.add_flag("--no-check", recording.no_check,
+                 "Run the kernels as they are, with no checks in them");
     app.add_flag_callback(
         "--no-sources", [&recording] { recording.sources = trace::SourceCopies::none; },
-        "Copy no source into the capture");
+        "Copy no source and no PTX into the capture");
     app.add_flag_callback(
            "--all-sources", [&recording] { recording.sources = trace::SourceCopies::all; },
            "Copy whole source files, not only the kernels and the lines around calls")
@@ -171,7 +173,8 @@ void add_trace_options(CLI::App& app, Options& options) {
     add_into(app, "--kernel", "PATTERN", "Only around kernels of this name; * and ? match",
              recording.kernel_patterns)
         ->group("Snapshots");
-    app.add_flag("--calls-only", recording.calls_only, "None, and no waiting for kernels")
+    app.add_flag("--calls-only", recording.calls_only,
+                 "None, no checks in kernels, and no waiting for them")
         ->group("Snapshots");
     add("--budget", "SIZE", "On disk; default 1G", set_budget);
     add("--wait", "SECONDS", "For a kernel to end, before the program goes on; default 2",
@@ -181,7 +184,7 @@ void add_trace_options(CLI::App& app, Options& options) {
     app.footer(
         "Examples:\n  texscope trace -- ./my_program --its-option\n"
         "  texscope trace --live --launches 100-110 --kernel 'blur*' -- python3 filter.py\n\n"
-        "Build the program with -g to have lines and parameter names.\n"
+        "Build the program with -g -lineinfo to have lines and parameter names.\n"
         "Exit status: the program's, or 1 if that was 0 and there is a finding of severity error.");
 }
 

@@ -32,7 +32,7 @@ std::unique_ptr<GlContext> context_for_interop(const Settings& settings, u64 ste
 void prepare_for_fault(const Pipeline& pipeline, const Log& log) {
     RecoveryMemory* const recovery = RecoveryMemory::inherited();
     if (recovery == nullptr) return;
-    Session session{pipeline.settings(), "{}", log.entries(), pipeline.program()->signature.where};
+    Session session{pipeline.settings(), "{}", log.entries(), pipeline.program()->crash_place()};
     session.settings.device = pipeline.device().info().id;
     session.settings.transport = pipeline.transport();
     store_session(*recovery, session);

@@ -61,7 +61,9 @@ void add_hints(std::vector<Finding>& errors, const std::vector<std::string>& mis
     }
 }
 
-CompilerOutput build(const EmitInput& input, Program& program, const CompileControl& control) {
+CompilerOutput run_compilers(const EmitInput& input, Program& program,
+                             const CompileControl& control) {
+    const GpuOutput kind = input.checked ? GpuOutput::ptx : GpuOutput::cubin;
     const auto attempt = [&](Compiler compiler) {
         if (control.stop.stop_requested()) throw Cancelled();
         control.on_stage("running " + (compiler == Compiler::host
@@ -73,9 +75,8 @@ CompilerOutput build(const EmitInput& input, Program& program, const CompileCont
         program.files = std::move(unit.files);
         if (compiler == Compiler::host) return compile_for_cpu(unit.text, control.stop);
         if (compiler == Compiler::nvcc)
-            return compile_with_nvcc(unit.text, program.request.target, control.stop);
-        return (input.checked ? compile_checked_with_nvrtc : compile_with_nvrtc)(
-            unit.text, input.signature.entry, program.request.target);
+            return compile_with_nvcc(unit.text, program.request.target, kind, control.stop);
+        return compile_with_nvrtc(unit.text, input.signature.entry, program.request.target, kind);
     };
     if (program.request.target.is_cpu()) return attempt(Compiler::host);
     if (!needed_system_headers(input.source, input.code).empty()) return attempt(Compiler::nvcc);
@@ -88,6 +89,35 @@ CompilerOutput build(const EmitInput& input, Program& program, const CompileCont
     const bool reached_the_source =
         !thorough.binary.empty() || thorough.messages.find("source0") != std::string::npos;
     return reached_the_source ? thorough : quick;
+}
+
+/// Gives the user's files their real names in the line information. All others count as headers.
+void name_files(ptx::Module& module, const std::vector<std::string>& files) {
+    for (auto& [number, name] : module.files) {
+        const std::string* const file =
+            file_behind(std::filesystem::path(name).filename().string(), files);
+        name = file != nullptr ? *file : "/texscope.cuh";
+    }
+}
+
+CompilerOutput build(const EmitInput& input, Program& program, const CompileControl& control) {
+    CompilerOutput output = run_compilers(input, program, control);
+    if (output.binary.empty() || !input.checked || program.request.target.is_cpu()) return output;
+    control.on_stage("adding the checks");
+    try {
+        ptx::Module module = ptx::read_module(output.binary.c_str());
+        name_files(module, program.files);
+        // The unit was cut down to one kernel.
+        const auto kernel = std::find_if(module.functions.begin(), module.functions.end(),
+                                         [](const ptx::Function& one) { return one.is_kernel; });
+        program.checked = std::make_shared<instrument::CheckedKernel>(instrument::instrument_kernel(
+            module, kernel != module.functions.end() ? kernel->name : "",
+            {.records_history = true}));
+    } catch (const ptx::PtxError& error) {
+        throw UsageError(fmt::format("{} cannot be checked: {}; --no-check runs it as it is",
+                                     input.signature.entry, error.what()));
+    }
+    return link_with_checks(program.checked->ptx, program.request.target, control.stop);
 }
 
 void finish(CompilerOutput output, const std::shared_ptr<Program>& program, const IncludeScan& scan,
@@ -112,6 +142,12 @@ void finish(CompilerOutput output, const std::shared_ptr<Program>& program, cons
 }
 
 }  // namespace
+
+SourceLine Program::crash_place() const {
+    const SourceLine call =
+        checked ? checked->traits.recursive_call.value_or(SourceLine()) : SourceLine();
+    return call.line > 0 ? call : signature.where;
+}
 
 const Symbol* Program::variable(std::string_view qualified_name) const {
     for (const Symbol& symbol : symbols) {

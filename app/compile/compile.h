@@ -9,6 +9,7 @@
 #include "compile/backend/emit.h"
 #include "compile/request.h"
 #include "compile/signature.h"
+#include "instrument/checked_kernel.h"
 
 namespace texscope {
 
@@ -17,13 +18,18 @@ struct Program {
     CompileRequest request;
     Compiler compiler = Compiler::host;
     Signature signature;
+    /// The calls that were intercepted in the source. For a GPU, those are printf and assert.
     std::vector<CallSite> sites;
+    /// For a GPU, if checks are on.
+    std::shared_ptr<const instrument::CheckedKernel> checked;
     std::vector<std::string> files;  // see Unit::files
     /// The SHA-256 of each file of the user's that it was compiled from, by path.
     std::map<std::string, std::string> file_digests;
     std::string binary;
     std::vector<Symbol> symbols;  // point into `binary`
 
+    /// The line to blame for a fault that tells none: a recursive call, or else the kernel's first.
+    SourceLine crash_place() const;
     /// Null if the compiler left the variable out.
     const Symbol* variable(std::string_view qualified_name) const;
     /// What a launch can change: `__device__` variables, and the statics of functions.

@@ -14,13 +14,16 @@ constexpr RuleInfo rules[] = {
      "CUDA refuses this sampler for this format"},
     {Rule::launch_invalid, "launch-invalid", Severity::error,
      "the kernel cannot be launched with these arguments, block or shared memory"},
-    {Rule::kernel_crashed, "kernel-crashed", Severity::error, "a fault that no check intercepts"},
+    {Rule::kernel_crashed, "kernel-crashed", Severity::error,
+     "a kernel faults or traps, or would at an address that is in no allocation"},
     {Rule::kernel_timeout, "kernel-timeout", Severity::error, "a launch runs past its time limit"},
     {Rule::assertion_failed, "assertion-failed", Severity::error, "an assert in the kernel fails"},
     {Rule::parameter_unset, "parameter-unset", Severity::note,
      "a parameter or constant has no value and no default; worse if its 0 causes another finding"},
+    {Rule::pointer_invalid, "pointer-invalid", Severity::error,
+     "an access goes through a pointer that is null, freed, or to host memory"},
     {Rule::surface_dimension_mismatch, "surface-dimension-mismatch", Severity::error,
-     "a 1D, 3D or layered access goes to a 2D array"},
+     "the access has other dimensions than the array"},
     {Rule::surface_x_not_in_bytes, "surface-x-not-in-bytes", Severity::error,
      "x is no multiple of the access size"},
     {Rule::surface_type_mismatch, "surface-type-mismatch", Severity::error,
@@ -28,21 +31,44 @@ constexpr RuleInfo rules[] = {
     {Rule::surface_out_of_bounds, "surface-out-of-bounds", Severity::error,
      "an access leaves the array in trap mode; the explicit modes are deliberate"},
     {Rule::buffer_out_of_bounds, "buffer-out-of-bounds", Severity::error,
-     "a write lands in the guard band around plain memory"},
+     "an access through a pointer leaves its allocation"},
+    {Rule::misaligned_access, "misaligned-access", Severity::error,
+     "an address is no multiple of the access size"},
+    {Rule::row_padding, "row-padding", Severity::warning,
+     "pitched rows are taken as packed, or padding that nothing wrote is used in a result"},
+    {Rule::variable_out_of_bounds, "variable-out-of-bounds", Severity::error,
+     "an index leaves a __constant__ or __device__ array, or a thread's local arrays"},
+    {Rule::shared_out_of_bounds, "shared-out-of-bounds", Severity::error,
+     "an index leaves a __shared__ array"},
+    {Rule::barrier_skipped, "barrier-skipped", Severity::warning,
+     "part of a block goes past a barrier; if it only returns early, a note"},
+    {Rule::shared_race, "shared-race", Severity::error,
+     "a thread writes shared memory that another reads or writes, with no barrier between"},
     {Rule::fetch_type_mismatch, "fetch-type-mismatch", Severity::error,
      "a fetch does not match the format, read mode or dimensions"},
     {Rule::write_conflict, "write-conflict", Severity::error,
      "two threads write one texel; the same value is a note"},
     {Rule::read_write_hazard, "read-write-hazard", Severity::error,
      "a thread reads a texel that another writes in that launch, with no barrier between"},
+    {Rule::fetch_coordinate_invalid, "fetch-coordinate-invalid", Severity::warning,
+     "a coordinate is NaN, infinite, or a negative number that wrapped as unsigned"},
+    {Rule::fetch_out_of_range, "fetch-out-of-range", Severity::warning,
+     "an index is past a linear texture's range, or past the last layer"},
+    {Rule::uninitialized_read, "uninitialized-read", Severity::warning,
+     "texels or shared memory are read that nothing wrote; if they are only copied, a note"},
     {Rule::fetch_coordinate_scale, "fetch-coordinate-scale", Severity::warning,
      "a line's coordinates are in texels where 0 to 1 is wanted, or the reverse"},
     {Rule::fetch_missing_half_texel, "fetch-missing-half-texel", Severity::warning,
-     "all of a line's linear fetches land on texel corners; in a downsample it is a note"},
+     "all of a line's linear fetches land between texels, along one axis or all; in a downsample "
+     "it is a note"},
+    {Rule::mip_level_unreachable, "mip-level-unreachable", Severity::warning,
+     "a fetch asks for a level beyond maxMipmapLevelClamp; if that was set, a note"},
     {Rule::address_mode_ignored, "address-mode-ignored", Severity::warning,
      "wrap or mirror is chosen without normalized coordinates"},
     {Rule::non_finite_value, "non-finite-value", Severity::warning,
      "NaN or infinity is made and written; one passed on from the input is a note"},
+    {Rule::value_wraps, "value-wraps", Severity::note,
+     "a sum or product does not fit the 8 or 16 bits that it is stored in"},
     {Rule::texels_unwritten, "texels-unwritten", Severity::warning,
      "a launch leaves output texels unwritten; an even untouched border is a note"},
     {Rule::cpu_cast_out_of_range, "cpu-cast-out-of-range", Severity::warning,
@@ -78,13 +104,16 @@ constexpr RuleInfo rules[] = {
     {Rule::surface_flag_missing, "surface-flag-missing", Severity::warning,
      "a surface's array was not made or registered for surfaces"},
     {Rule::handle_destroyed, "handle-destroyed", Severity::warning,
-     "a launch gets a destroyed object, one whose texels are freed, or none"},
+     "a kernel gets a destroyed object, one whose texels are freed, one of the other kind, or "
+     "none"},
     {Rule::handle_leaked, "handle-leaked", Severity::warning,
      "16 or more objects or registrations of one thing are never destroyed"},
     {Rule::copy_partial_rows, "copy-partial-rows", Severity::warning,
      "a copy's width looks like texels, not bytes"},
     {Rule::surface_unchanged, "surface-unchanged", Severity::warning,
      "no launch ever changed a surface's texels, and it does not look like an input"},
+    {Rule::kernel_unchecked, "kernel-unchecked", Severity::note,
+     "a traced kernel ran without some or all of its checks"},
 };
 
 }  // namespace
@@ -122,9 +151,13 @@ std::string describe_occurrence(const Finding& finding) {
     if (finding.level > 0) parts.push_back(fmt::format("level {}", finding.level));
     if (parts.empty()) return {};
     if (finding.count <= 1) return fmt::format("at {}", fmt::join(parts, ", "));
-    return fmt::format("first at {}, then {} more{}", fmt::join(parts, ", "),
-                       with_commas(finding.count - 1),
-                       finding.launches > 1 ? " in " + count_of(finding.launches, "step") : "");
+    return fmt::format(
+        "first at {}, then {}{} more{}", fmt::join(parts, ", "),
+        finding.is_count_limited ? "at least " : "", with_commas(finding.count - 1),
+        finding.launches <= 1
+            ? ""
+            : (finding.call ? fmt::format(" in {} launches", with_commas(finding.launches))
+                            : " in " + count_of(finding.launches, "step")));
 }
 
 std::string describe_other_lines(const Finding& finding) {

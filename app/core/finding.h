@@ -29,18 +29,30 @@ enum class Rule {
     kernel_timeout,
     assertion_failed,
     parameter_unset,
+    pointer_invalid,
     surface_dimension_mismatch,
     surface_x_not_in_bytes,
     surface_type_mismatch,
     surface_out_of_bounds,
     buffer_out_of_bounds,
+    misaligned_access,
+    row_padding,
+    variable_out_of_bounds,
+    shared_out_of_bounds,
+    barrier_skipped,
+    shared_race,
     fetch_type_mismatch,
     write_conflict,
     read_write_hazard,
+    fetch_coordinate_invalid,
+    fetch_out_of_range,
+    uninitialized_read,
     fetch_coordinate_scale,
     fetch_missing_half_texel,
+    mip_level_unreachable,
     address_mode_ignored,
     non_finite_value,
+    value_wraps,
     texels_unwritten,
     cpu_cast_out_of_range,
     devices_differ,
@@ -62,6 +74,7 @@ enum class Rule {
     handle_leaked,
     copy_partial_rows,
     surface_unchanged,
+    kernel_unchecked,
 };
 
 /// Whether a finding of this rule means that the kernel did not run to its end.
@@ -121,8 +134,13 @@ struct Finding {
     /// In a capture: the 0-based indices of the first call with this finding, and of its resource.
     std::optional<u32> call;
     std::optional<u32> resource;
+    /// In a capture: the indices of the hits that it stands for, which have its texels.
+    std::vector<u32> hits;
+    /// The parameter that it is about, or that it follows from.
+    std::string parameter;
     u64 count = 1;
-    u64 launches = 1;  // the number of launches that `count` covers
+    bool is_count_limited = false;  // counting stopped, and there may be more
+    u64 launches = 1;               // the number of launches that `count` covers
     std::optional<Rule> caused_by;
     std::optional<SettingFix> fix;
 };

@@ -10,6 +10,7 @@
 #include "core/image/statistics.h"
 #include "core/interop_frame.h"
 #include "core/launch_state.h"
+#include "instrument/launch/session.h"
 #include "model/launch.h"
 
 namespace texscope {
@@ -33,9 +34,11 @@ struct DeviceInfo {
 class KernelFault : public Error {
   public:
     enum class Kind { crashed, timed_out, refused };
-    KernelFault(Kind fault_kind, const std::string& detail) : Error(detail), kind(fault_kind) {}
+    KernelFault(Kind fault_kind, const std::string& detail, SourceLine at = {})
+        : Error(detail), kind(fault_kind), where(std::move(at)) {}
 
     Kind kind;
+    SourceLine where;  // empty unless a check has stopped the kernel there
 };
 
 /// Linear device memory, initially zero. A Buffer, Texture or Module must not outlive its device.
@@ -99,6 +102,8 @@ class Module {
     virtual ~Module() = default;
     virtual void write_variable(const Symbol& variable, std::span<const u8> bytes) = 0;
     virtual std::vector<u8> read_variable(const Symbol& variable) = 0;
+    /// Nothing unless the Program's checks are in its PTX.
+    virtual std::optional<instrument::LoadedKernel> checked_kernel() { return std::nullopt; }
     /// The grid and the block have z = 1. May return before the kernel ends. Throws KernelFault, as
     /// may Device::wait.
     virtual void launch(const LaunchShape& shape, std::span<const std::string> arguments,
@@ -153,10 +158,12 @@ class Device {
     virtual void read(u64 address, std::span<u8> bytes) = 0;
     virtual void fill(u64 address, u8 value, std::size_t bytes) = 0;
 
-    /// Adds the last launch's writes to the Coverage, marks unwritten texels, finds conflicts
-    /// between own writes (see own_stamp) and other writes, and clears both records for the next
-    /// launch.
-    virtual void scan_coverage(const CoverageScan& scan) = 0;
+    /// For checks in PTX; null on the CPU. Its calls are in order with the launches.
+    virtual instrument::Backend* check_backend() { return nullptr; }
+    /// For the CPU's checks. Adds the last launch's writes to the Coverage, marks unwritten texels,
+    /// finds conflicts between own writes (see own_stamp) and other writes, and clears both records
+    /// for the next launch.
+    virtual void scan_coverage(const CoverageScan& /*scan*/) {}
     /// Memory bandwidth of a large copy, in bytes read plus written per second. Measured on first
     /// use.
     virtual double copy_rate() = 0;

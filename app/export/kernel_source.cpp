@@ -186,7 +186,7 @@ std::string exports_text(const ExportSetup& setup, CudaApi api) {
 /// nvcc's messages, if nvcc is installed and rejects the unit.
 std::optional<std::string> rejection(const std::string& unit, const Program& program) {
     if (program.request.target.is_cpu() || !find_nvcc()) return std::nullopt;
-    CompilerOutput output = compile_with_nvcc(unit, program.request.target);
+    CompilerOutput output = compile_with_nvcc(unit, program.request.target, GpuOutput::cubin);
     return output.binary.empty() ? std::optional(std::move(output.messages)) : std::nullopt;
 }
 

@@ -186,7 +186,7 @@ void Pipeline::record_fault(const KernelFault& fault) {
     progress_.result_pending = false;
     shows_last_step_ = false;
     launcher_is_prepared_ = false;
-    added_findings_ = {fault_finding(fault, program_->signature.where, settings_.timeout_seconds)};
+    added_findings_ = {fault_finding(fault, program_->crash_place(), settings_.timeout_seconds)};
 }
 
 void Pipeline::swap() {
@@ -302,11 +302,10 @@ std::vector<Finding> Pipeline::findings() const {
         // plan's.
         const bool is_outdone =
             planned.rule == Rule::parameter_unset &&
-            std::any_of(launch_findings_.begin(), launch_findings_.end(),
-                        [&](const Finding& finding) {
-                            return finding.rule == planned.rule &&
-                                   split(finding.message, ' ')[0] == split(planned.message, ' ')[0];
-                        });
+            std::any_of(
+                launch_findings_.begin(), launch_findings_.end(), [&](const Finding& finding) {
+                    return finding.rule == planned.rule && finding.parameter == planned.parameter;
+                });
         if (!is_outdone) all.add(planned);
     }
     all.add(launch_findings_);

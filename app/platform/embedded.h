@@ -18,6 +18,7 @@ std::span<const EmbeddedFile> embedded_shaders();
 std::span<const EmbeddedFile> embedded_fonts();
 std::span<const EmbeddedFile> embedded_lessons();
 std::span<const EmbeddedFile> embedded_export_templates();
+std::span<const EmbeddedFile> embedded_check_runtime();
 
 /// Empty if there is no such file.
 inline std::string_view embedded_contents(std::span<const EmbeddedFile> files,

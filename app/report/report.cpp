@@ -50,9 +50,8 @@ void print_history(const TexelHistory& history) {
                    count_of(history.write_count - history.writers.size(), "more time"));
     for (const HistoryAccess& access : history.accesses) {
         fmt::print("  line {}: {} {} {}\n", access.site.where.line, call_text(access),
-                   access.kind == AccessKind::write ? "<-" : "->",
-                   texel_value_text(access.type, access.value));
-        if (access.kind == AccessKind::write) continue;
+                   access.writes() ? "<-" : "->", texel_value_text(access.type, access.value));
+        if (access.writes()) continue;
         for (const Tap& tap : access.taps)
             fmt::print("      {}\n", tap_text(tap, access.format->layout));
     }

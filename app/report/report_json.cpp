@@ -134,6 +134,10 @@ Json finding_json(const Finding& finding) {
     if (finding.texel) json["texture"] = finding.texture;
     if (finding.first_thread) json["block"] = pair_of(finding.first_thread->block);
     if (finding.first_thread) json["thread"] = pair_of(finding.first_thread->thread);
+    if (finding.first_thread && finding.first_thread->block.z > 0)
+        json["block_z"] = finding.first_thread->block.z;
+    if (finding.first_thread && finding.first_thread->thread.z > 0)
+        json["thread_z"] = finding.first_thread->thread.z;
     if (finding.call) json["call"] = *finding.call + 1;
     if (finding.resource) json["resource"] = *finding.resource + 1;
     json["count"] = finding.count;

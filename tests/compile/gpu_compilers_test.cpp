@@ -31,7 +31,7 @@ TEST_F(GpuCompilers, NvrtcBuildsEveryBuiltinWithAndWithoutChecks) {
             EXPECT_EQ(std::count_if(program.symbols.begin(), program.symbols.end(),
                                     [](const Symbol& symbol) { return symbol.is_kernel; }),
                       1);
-            EXPECT_TRUE(!checked || program.variable("texscope_launch_state") != nullptr);
+            EXPECT_EQ(program.checked != nullptr, checked);
         }
     }
 }

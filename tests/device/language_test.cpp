@@ -16,7 +16,7 @@ class Language : public OnEveryDevice {
                         "= 0;\n{}\nout[t] = result; }}",
                         preamble, body),
             fmt::format(
-                R"({{"format": "r32i", "size": "{0}x1", "block": "{0}", "grid": "1", "shared": {1}, "set": {{"one": 1}}}})",
+                R"({{"format": "r32i", "size": "{0}x1", "block": "{0}", "grid": "1", "shared": {1}, "set": {{"one": 1}}, "allow": ["non-finite-value", "barrier-skipped"]}})",
                 threads, shared));
         EXPECT_TRUE(pipeline->step(1));
         EXPECT_EQ(verdict_text(), "");

@@ -11,7 +11,8 @@ class Parsers : public testing::TestWithParam<FuzzTarget> {};
 
 INSTANTIATE_TEST_SUITE_P(, Parsers,
                          testing::Values(FuzzTarget::signature, FuzzTarget::npy, FuzzTarget::raw,
-                                         FuzzTarget::workspace, FuzzTarget::capture),
+                                         FuzzTarget::workspace, FuzzTarget::capture,
+                                         FuzzTarget::ptx),
                          [](const auto& target) { return std::string(name_of(target.param)); });
 
 TEST_P(Parsers, TakeTheirSeedsAndRefuseDamageWithAnError) {

@@ -192,7 +192,7 @@ TEST_P(Checks, ReadWriteHazard) {
 TEST_P(Checks, FetchTypeMismatch) {
     const auto fetching = [](std::string_view call) {
         return "auto v = " + std::string(call) +
-               "; surf2Dwrite(unsigned(sizeof v), out, x * 4, y);";
+               "; surf2Dwrite(unsigned(*(unsigned char*)&v), out, x * 4, y);";
     };
     const std::pair<const char*, const char*> wrong[] = {
         {"tex2D<uchar4>(tex, x, y)", R"({"format": "rgba8", "read_mode": "normalized"})"},
@@ -220,7 +220,7 @@ TEST_P(Checks, FetchMissingHalfTexel) {
     fires(Rule::fetch_missing_half_texel, Severity::note);
     load_body("surf2Dwrite(tex2D<float>(tex, x, y), out, x * 4, y);", floats);
     EXPECT_EQ(after_step(), "");
-    load_body("surf2Dwrite(tex2D<float>(tex, x * 0.5f, y), out, x * 4, y);", linear);
+    load_body("surf2Dwrite(tex2D<float>(tex, x * 0.5f, y + 0.5f), out, x * 4, y);", linear);
     EXPECT_EQ(after_step(), "");
 }
 

@@ -133,7 +133,8 @@ TEST_P(UserFiles, AWriteJustBeforePackedRgbIsOneTexel) {
     pipeline->step(1);
     ASSERT_EQ(verdicts().size(), 1U) << verdict_text();
     EXPECT_EQ(verdicts()[0].rule, Rule::buffer_out_of_bounds);
-    EXPECT_EQ(verdicts()[0].count, 1U);
+    // A GPU stores the three channels one by one.
+    EXPECT_EQ(verdicts()[0].count, on_cpu() ? 1U : 3U);
 }
 
 TEST_P(UserFiles, PackedRgbAndFurtherInputs) {

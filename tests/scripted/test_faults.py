@@ -1,4 +1,5 @@
 """Surviving any kernel. On some GPUs a fault stalls GL afterwards, so these run last, in this order."""
+import signal
 import time
 import unittest
 
@@ -9,11 +10,14 @@ from harness import Case
 from test_debugging import COUNTING, alarms, pinned
 from test_trace_gpu import TraceCase
 
+# On a GPU, checks would skip a wild access, and there would be nothing to come back from.
+REAL_FAULT = ["--no-check"] * (harness.DEVICE != "cpu")
+
 
 class A_InTheWindow(WindowCase):
-    def comes_back_from(self, fault, rule, limit):
+    def comes_back_from(self, fault, rule, limit, *words, line=1):
         body = f'int v = tex2D<int>(in, x, y); if (v == 2 && x + y == 0) printf("two\\n"); if (v == 4) {{ {fault} }} surf2Dwrite(v + 1, out, x * 4, y);'
-        self.open(self.kernel(body), *COUNTING, "--steps", 1, "--timeout", 1)
+        self.open(self.kernel(body), *COUNTING, "--steps", 1, "--timeout", 1, *words)
         self.click("source")
         self.key("ctrl+End")
         self.type("// unsaved")
@@ -22,7 +26,7 @@ class A_InTheWindow(WindowCase):
         self.move(*self.centre("run"))
         start = time.monotonic()
         self.xdotool("click", 1)
-        state = self.until(lambda state: alarms(state) == [(rule, 1)])
+        state = self.until(lambda state: alarms(state) == [(rule, line)])
         print(f"\nback {time.monotonic() - start - limit:.2f} s after {rule} on {harness.DEVICE}")
         self.assertEqual((state["running"], state["steps"], max(pinned(state))), (False, 4, 4))
         self.assertTrue(state["settings"]["edited_text"].endswith("// unsaved") and state["settings"]["swap_each_step"])
@@ -32,7 +36,7 @@ class A_InTheWindow(WindowCase):
         self.assertEqual(self.processes_left(), [])
 
     def test_it_comes_back_from_a_wild_pointer(self):
-        self.comes_back_from("*(volatile int*)(size_t)(w * 64) = 1;", "kernel-crashed", 0)
+        self.comes_back_from("*(volatile int*)(size_t)(w * 64) = 1;", "kernel-crashed", 0, *REAL_FAULT)
 
     def test_variables_and_scratch_memory_come_back_too(self):
         kernel = self.write("k.cu", """__device__ int ones;
@@ -41,7 +45,7 @@ __global__ void k(cudaSurfaceObject_t out, int* kept, bool crash) {
     if (crash) *(volatile int*)64 = 1;
     surf2Dwrite(++ones + 10 * ++tens + 100 * ++kept[0], out, 0, 0);
 }""")
-        self.open(kernel, "--input", "zero", "--format", "r32i", "--size", "1x1", "--block", "1x1", "--bind", "kept=scratch", "--view", '{"pin": [0, 0]}', "--steps", 1)
+        self.open(kernel, "--input", "zero", "--format", "r32i", "--size", "1x1", "--block", "1x1", "--bind", "kept=scratch", "--view", '{"pin": [0, 0]}', "--steps", 1, *REAL_FAULT)
         self.assertEqual(pinned(self.click("step", "step"))[1], 333)
         time.sleep(1.1)  # checkpoints are a second apart
         self.assertEqual(pinned(self.click("step"))[1], 444)
@@ -53,7 +57,8 @@ __global__ void k(cudaSurfaceObject_t out, int* kept, bool crash) {
         self.assertEqual((after % 111, after > 333), (0, True), after)
 
     def test_it_comes_back_from_a_very_long_loop(self):
-        self.comes_back_from("volatile float f = 0; for (long long i = 0; i < 20000000000LL; ++i) f = f * 0.5f + 1; v += f;", "kernel-timeout", 1)
+        self.comes_back_from("volatile float f = 0; for (long long i = 0; i < 20000000000LL; ++i) f = f * 0.5f + 1; v += f;", "kernel-timeout", 1,
+                             line=1 if harness.DEVICE == "cpu" else 4)
 
 
 class B_InRun(Case):
@@ -87,3 +92,14 @@ class B_InRun(Case):
 class C_Traced(TraceCase):
     def test_each_crash_is_blamed_on_its_launch(self):
         self.record_and_check([each for each in traced.mistakes() if each.faults])
+
+    def stopped_at(self, case, status):
+        subject = traced.program("stopping")
+        _, found = self.trace(subject, case, options=["--wait", "0.2"], status=status)
+        return [(each["id"], subject.marks.get(each.get("line"))) for each in found["findings"]]
+
+    def test_a_failed_assert_is_found_at_its_line(self):
+        self.assertEqual(self.stopped_at("assert", 1), [("kernel-crashed", "assert"), ("assertion-failed", "assert")])
+
+    def test_a_kernel_that_never_ended_is_found_at_its_loop(self):
+        self.assertEqual(self.stopped_at("loop", -signal.SIGTERM), [("kernel-timeout", "loop")])

@@ -46,6 +46,11 @@ class Fixtures(ReportCase, traced.CaptureChecks):
     def test_correct_programs_have_the_predicted_texels_and_no_alarm(self):
         self.check_all(traced.correct_programs())
 
+    def test_each_mistake_inside_a_kernel_is_found_at_its_line(self):
+        for program in traced.faulty_kernels():
+            with self.subTest(program.name):
+                self.check(program, FIXTURES / program.name, traced.report(harness.PROGRAM, FIXTURES / program.name))
+
     def test_every_error_that_ends_cuda_is_one_crash(self):
         log = (FIXTURES / "wild-pointer/events.jsonl").read_text()
         expected = [(each["id"], each.get("line")) for each in self.read(FIXTURES / "wild-pointer", status=1)["findings"]]

@@ -40,6 +40,9 @@ BEHAVIOURS = [
     Behaviour("streams", "threads", "sum 3088"),
     Behaviour("streams", "graph", "sum 720"),
     Behaviour("streams", "spin", "released"),
+    *(Behaviour("idioms", case, "done") for case in ("races", "rounding", "graph", "function-pointers")),
+    Behaviour("idioms", "variables", "managed 6"),
+    Behaviour("libraries", "", "done"),
     Behaviour("per-thread-stream", "", "sum 720"),
     Behaviour("memory", "reset", "sum 592"),
     Behaviour("memory", "managed", "sum 2112"),
@@ -53,7 +56,7 @@ def setUpModule():
         raise unittest.SkipTest("tracing needs a GPU")
     if not harness.NVCC:
         raise unittest.SkipTest("nvcc is not installed")
-    traced.build_all([traced.Program(source) for source in traced.SOURCES.glob("*/*.cu")] + traced.twins())
+    traced.build_all([traced.Program(source) for source in traced.SOURCES.glob("*/*.cu") if source.name != "kernel.cu"] + traced.twins())
 
 
 class TraceCase(Case, traced.CaptureChecks):

@@ -63,6 +63,12 @@ class Program:
         [line] = [n for n, text in enumerate(self.source.read_text().splitlines(), 1) if text.endswith("// here")]
         return line
 
+    @property
+    def marks(self):
+        """The number of each line that ends in `// here: WORD`, with that word."""
+        lines = enumerate(self.source.read_text().splitlines(), 1)
+        return {n: found[1] for n, text in lines if (found := re.search(r"// here: (\S+)$", text))}
+
     def header(self, key):
         """The words after `// key:`; an empty list for a bare `// key`; None without either."""
         found = re.search(rf"^(?://|#) {key}(?::(.*))?$", self.source.read_text(), re.MULTILINE)
@@ -91,7 +97,7 @@ class Program:
         if "-gencode" not in flags:
             flags.append("-arch=" + os.environ.get("TEXSCOPE_TEST_ARCH", "native"))
         if self.debug_information:
-            flags += ["-g", "-Xcompiler", f"-fdebug-prefix-map={ROOT}=."]
+            flags += ["-g", "-lineinfo", "-Xcompiler", f"-fdebug-prefix-map={ROOT}=."]
         for need in self.header("needs") or []:
             flags += [word for library in LIBRARIES.get(need, []) for word in ("-Xlinker", f"-l:{library}")]
         if self.needs("driver"):
@@ -101,7 +107,7 @@ class Program:
     def command(self):
         """Builds it if need be. The command is for ROOT as the working directory."""
         if self.source.suffix == ".py":
-            return [sys.executable, str(self.source.relative_to(ROOT))]
+            return [sys.executable, str(self.source.relative_to(ROOT))] + ["fixed"] * self.fixed
         return [str(build(self.source, self.compiler_flags()))] + ["fixed"] * self.fixed
 
 
@@ -116,6 +122,10 @@ def mistakes():
 
 def twins():
     return [Program(mistake.source, fixed=True) for mistake in mistakes()]
+
+
+def faulty_kernels():
+    return [Program(source) for source in sorted(SOURCES.glob("kernels/*.cu"))]
 
 
 def correct_programs():
@@ -209,7 +219,8 @@ def report(texscope, capture, *options):
 
 def record(texscope, traced, capture):
     """Traces it as its fixture is traced, and gives the finished process and the report."""
-    done = trace(texscope, traced, capture, options=["--no-sources"] * traced.is_mistake)
+    # The mistakes test the rules about calls, which also have to work for kernels without checks.
+    done = trace(texscope, traced, capture, options=["--no-sources"] * traced.is_mistake + ["--no-check"] * traced.is_broken)
     if not (capture / "events.jsonl").exists():
         raise Failure(f"trace ended with {done.returncode} and left no capture:\n{done.stderr}")
     return done, report(texscope, capture, "--calls")
@@ -250,7 +261,9 @@ class CaptureChecks:
         self.assertEqual(found.get("status"), 0)
         self.assertGreater(found["call_count"], 0)
         self.assertFalse(found["budget_reached"])
-        if traced.is_broken:
+        if traced.marks:
+            self.check_kernels(traced, found["findings"])
+        elif traced.is_broken:
             self.check_mistake(traced, found["findings"])
         elif traced.fixed:
             self.assertEqual(found["findings"], [])
@@ -264,6 +277,16 @@ class CaptureChecks:
         self.assertEqual([(each["id"], each["severity"], Path(each.get("file", "")).name, each.get("line")) for each in causes],
                          [(rule, severity, traced.source.name, traced.blamed_line)], findings)
         self.assertTrue(causes[0]["message"] and causes[0]["hint"], causes[0])
+
+    def check_kernels(self, traced, findings):
+        """Each marked line has its finding, and no other line has one from inside a kernel."""
+        marked = set(traced.marks.items())
+        inside = [each for each in findings if "thread" in each]
+        said = {(place["line"], each["id"]) for each in inside for place in [each, *each.get("other_lines", [])]}
+        self.assertEqual(marked - said, set(), findings)
+        self.assertEqual({(each["line"], each["id"]) for each in inside if each["severity"] != "note"} - marked, set(), findings)
+        self.assertEqual([each for each in findings if each["id"] in ("kernel-unchecked", "kernel-crashed")], [])
+        self.assertEqual({Path(each["file"]).name for each in inside}, {traced.source.name})
 
     def assert_among(self, expected, candidates):
         alike = [each for each in candidates if (each.shape, each.dtype) == (expected.shape, expected.dtype)]

@@ -20,6 +20,8 @@ class UnitWriter {
         for (const Token& token : piece.tokens) texts.emplace_back(token.text);
         intercept_calls(piece.tokens, texts);
         if (compiler_ == Compiler::host) rewrite_for_cpu(piece.tokens, texts);
+        if (compiler_ != Compiler::host && input_.checked && declaration.is_kernel())
+            keep_loads_before_guards(piece.tokens, texts);
         // `static` would let the compiler fold a variable that texscope sets, or drop the kernel.
         if (declaration.is_kernel() ||
             (declaration.kind == Declaration::Kind::variable && is_settable(declaration))) {
@@ -43,10 +45,21 @@ class UnitWriter {
                (mentions(variable.head, "__constant__") || mentions(variable.head, "__device__"));
     }
 
+    /// The optimiser moves a load down past a bounds test if only the code after the test needs it.
+    /// That hides a stray read which another compiler, or -G, would make.
+    static void keep_loads_before_guards(Tokens tokens, std::vector<std::string>& texts) {
+        for (std::size_t i = 1; i < tokens.size(); ++i) {
+            if (tokens[i].text == "if" && text_at(tokens, i + 1) == "(" &&
+                tokens[i - 1].text == ";")
+                texts[i] = R"(asm volatile("" ::: "memory"); if)";
+        }
+    }
+
     void intercept_calls(Tokens tokens, std::vector<std::string>& texts) {
         for (std::size_t i = 0; i < tokens.size(); ++i) {
             const std::string_view word = tokens[i].text;
-            const bool checks = input_.checked && is_texture_function(word);
+            const bool checks =
+                input_.checked && compiler_ == Compiler::host && is_texture_function(word);
             if (!checks && word != "printf" && word != "assert") continue;
             if (!is_one_of(text_at(tokens, i + 1), "( <") ||
                 is_one_of(text_at(tokens, i - 1), ". ->") || input_.code.declares(word))
@@ -137,8 +150,8 @@ std::string prelude(const EmitInput& input, Compiler compiler) {
     }
     if (input.signature.usage.barriers) text += "#define TEXSCOPE_BARRIERS\n";
     if (input.signature.usage.warp_operations) text += "#define TEXSCOPE_WARP_SYNC\n";
-    text +=
-        input.checked ? "#include \"texscope/checked_site.h\"\n" : "#include \"texscope/site.h\"\n";
+    text += input.checked && on_cpu ? "#include \"texscope/checked_site.h\"\n"
+                                    : "#include \"texscope/site.h\"\n";
     if (included("cooperative_groups") &&
         std::count(system_headers.begin(), system_headers.end(), "cooperative_groups.h") == 0) {
         text += "#include \"texscope/cooperative_groups.h\"\n";

@@ -37,7 +37,7 @@ Unit emit_unit(const EmitInput& input, Compiler compiler);
 std::vector<std::string> needed_system_headers(const TokenizedSource& source,
                                                const DeviceCode& code);
 
-/// Whether checked_site.h intercepts a function of this name.
+/// Whether checked_site.h intercepts a function of this name on the CPU.
 bool is_texture_function(std::string_view word);
 
 }  // namespace texscope

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "build_config.h"
-#include "compile/backend/linker.h"
 #include "compile/backend/toolchain.h"
 #include "compile/cache.h"
 #include "core/error.h"
@@ -28,6 +27,8 @@ struct Nvrtc {
         library.require(log_size, "nvrtcGetProgramLogSize");
         library.require(log, "nvrtcGetProgramLog");
         library.require(cubin_size, "nvrtcGetCUBINSize");
+        library.require(ptx_size, "nvrtcGetPTXSize");
+        library.require(ptx, "nvrtcGetPTX");
         library.require(cubin, "nvrtcGetCUBIN");
     }
 
@@ -60,6 +61,8 @@ struct Nvrtc {
     int (*log)(Program, char*) = nullptr;
     int (*cubin_size)(Program, std::size_t*) = nullptr;
     int (*cubin)(Program, char*) = nullptr;
+    int (*ptx_size)(Program, std::size_t*) = nullptr;
+    int (*ptx)(Program, char*) = nullptr;
 };
 
 const Nvrtc& load_nvrtc() {
@@ -74,15 +77,19 @@ const Nvrtc& load_nvrtc() {
     }
 }
 
-CompilerOutput run_nvrtc(const std::string& unit, const std::string& entry, Target target,
-                         std::initializer_list<const char*> more_options) {
+}  // namespace
+
+CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target,
+                                  GpuOutput kind) {
+    const bool wants_ptx = kind == GpuOutput::ptx;
     const Nvrtc& nvrtc = load_nvrtc();
     int major = 0;
     int minor = 0;
     nvrtc.check(nvrtc.version(&major, &minor), "nvrtcVersion");
-    std::vector<std::string> options{"-std=c++17", "-w", "-default-device",
-                                     fmt::format("-arch=sm_{}", target.architecture)};
-    options.insert(options.end(), more_options.begin(), more_options.end());
+    std::vector<std::string> options{
+        "-std=c++17", "-w", "-default-device",
+        fmt::format("-arch={}_{}", wants_ptx ? "compute" : "sm", target.architecture)};
+    if (wants_ptx) options.emplace_back("-lineinfo");
     const std::string key = cache_key(
         {unit, entry, fmt::format("nvrtc {}.{} {}", major, minor, fmt::join(options, " "))});
     if (std::optional<std::string> cached = cache_find(key)) return {std::move(*cached), {}};
@@ -109,36 +116,13 @@ CompilerOutput run_nvrtc(const std::string& unit, const std::string& entry, Targ
         std::erase(output.messages, '\0');
         return output;
     }
-    nvrtc.check(nvrtc.cubin_size(program, &size), "nvrtcGetCUBINSize");
+    nvrtc.check((wants_ptx ? nvrtc.ptx_size : nvrtc.cubin_size)(program, &size),
+                "getting the size of NVRTC's output");
     output.binary.resize(size);
-    nvrtc.check(nvrtc.cubin(program, output.binary.data()), "nvrtcGetCUBIN");
+    nvrtc.check((wants_ptx ? nvrtc.ptx : nvrtc.cubin)(program, output.binary.data()),
+                "getting NVRTC's output");
     cache_store(key, output.binary);
     return output;
-}
-
-}  // namespace
-
-CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry,
-                                  Target target) {
-    return run_nvrtc(unit, entry, target, {});
-}
-
-CompilerOutput compile_checked_with_nvrtc(const std::string& unit, const std::string& entry,
-                                          Target target) {
-    if (!can_link_cubins()) return compile_with_nvrtc(unit, entry, target);
-    CompilerOutput kernel = run_nvrtc(unit, entry, target, {"-rdc=true"});
-    if (kernel.binary.empty()) return kernel;
-    std::string library;
-    for (const char* setting : {"#define TEXSCOPE_BARRIERS\n", "#define TEXSCOPE_WARP_SYNC\n"}) {
-        if (contains(unit, setting)) library += setting;
-    }
-    library += "#include \"texscope/cuda/linked_checks.cu\"\n";
-    // Cap the checks' registers: a kernel is allocated as many as its most demanding callee uses.
-    const CompilerOutput checks = run_nvrtc(library, "", target, {"-rdc=true", "-maxrregcount=32"});
-    std::string linked = link_cubins({kernel.binary, checks.binary}, target);
-    // If linking fails, compile everything as one unit, which gives a clearer error message.
-    return linked.empty() ? compile_with_nvrtc(unit, entry, target)
-                          : CompilerOutput{std::move(linked), {}};
 }
 
 }  // namespace texscope

@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "instrument/checked_kernel.h"
 #include "platform/files.h"
 #include "platform/process.h"
 
@@ -30,23 +31,44 @@ const std::string& processor_features() {
     return features;
 }
 
-CompilerOutput run_compiler(std::vector<std::string> command, const std::string& unit,
-                            std::string_view unit_name, std::string_view machine,
-                            const std::stop_token& stop) {
-    const std::string key = cache_key(
-        {unit, fmt::format("{} {}", fmt::join(command, " "), file_stamp(command[0])), machine});
+struct InputFile {
+    std::string_view name, contents;
+};
+
+CompilerOutput run_tool(std::vector<std::string> command, std::initializer_list<InputFile> inputs,
+                        std::string_view machine, const std::stop_token& stop) {
+    std::string key =
+        cache_key({fmt::format("{} {}", fmt::join(command, " "), file_stamp(command[0])), machine});
+    for (const InputFile& input : inputs) key = cache_key({key, input.contents});
     if (std::optional<std::string> cached = cache_find(key)) return {std::move(*cached), {}};
 
     const TemporaryFolder work(cache_folder());
-    write_file_atomically(work.path() / unit_name, {unit});
-    command.insert(command.begin() + 1, {work.path() / unit_name, "-I" + header_folder().string(),
-                                         "-o", work.path() / "module"});
+    std::vector<std::string> files{"-o", work.path() / "module"};
+    for (const InputFile& input : inputs) {
+        write_file_atomically(files.emplace_back(work.path() / input.name), {input.contents},
+                              Durability::quick);
+        if (input.name.starts_with("unit.")) files.push_back("-I" + header_folder().string());
+    }
+    command.insert(command.begin() + 1, files.begin(), files.end());
     const ProgramResult result = run_program(command, compile_limit, {}, {}, stop);
     require_working_compiler(command[0], result);
     if (!result.succeeded) return {{}, result.errors + result.output};
     std::string binary = read_file(work.path() / "module", limits::image_file_bytes);
     cache_store(key, binary);
     return {std::move(binary), {}};
+}
+
+fs::path toolkit_program(const std::string& name) {
+    std::error_code ignored;
+    const fs::path beside_nvcc =
+        fs::canonical(find_nvcc().value_or(""), ignored).parent_path() / name;
+    if (const auto path = beside_nvcc.is_absolute() ? find_program(beside_nvcc) : std::nullopt)
+        return *path;
+    if (const auto path = find_program(name)) return *path;
+    throw SystemError(
+        fmt::format("checks on a GPU need {}, which is not on the PATH; install the CUDA Toolkit, "
+                    "set CUDA_HOME, or use --no-check",
+                    name));
 }
 
 }  // namespace
@@ -118,19 +140,43 @@ CompilerOutput compile_for_cpu(const std::string& unit, const std::stop_token& s
         // the sanitizer runtime out.
         "-fsanitize=float-cast-overflow", "-nodefaultlibs", "-lm", "-lc", "-lgcc"};
     if (unit.starts_with("#define TEXSCOPE_SYSTEM_HEADERS")) command.emplace_back("-lstdc++");
-    return run_compiler(std::move(command), unit, "unit.cpp", processor_features(), stop);
+    return run_tool(std::move(command), {{"unit.cpp", unit}}, processor_features(), stop);
 }
 
-CompilerOutput compile_with_nvcc(const std::string& unit, Target target,
+CompilerOutput compile_with_nvcc(const std::string& unit, Target target, GpuOutput kind,
                                  const std::stop_token& stop) {
     const std::optional<fs::path> nvcc = find_nvcc();
     if (!nvcc)
         throw SystemError(
             "this kernel needs nvcc, which is not on the PATH; install the CUDA Toolkit or set "
             "CUDA_HOME");
-    return run_compiler({*nvcc, "-cubin", "-std=c++17", "-w", "--expt-relaxed-constexpr",
-                         "--extended-lambda", fmt::format("-arch=sm_{}", target.architecture)},
-                        unit, "unit.cu", {}, stop);
+    std::vector<std::string> command{*nvcc,
+                                     kind == GpuOutput::ptx ? "-ptx" : "-cubin",
+                                     "-std=c++17",
+                                     "-w",
+                                     "--expt-relaxed-constexpr",
+                                     "--extended-lambda",
+                                     fmt::format("-arch=sm_{}", target.architecture)};
+    if (kind == GpuOutput::ptx) command.emplace_back("-lineinfo");
+    return run_tool(std::move(command), {{"unit.cu", unit}}, {}, stop);
+}
+
+CompilerOutput link_with_checks(const std::string& ptx, Target target,
+                                const std::stop_token& stop) {
+    const std::string architecture = fmt::format("-arch=sm_{}", target.architecture);
+    const std::string assembler = toolkit_program("ptxas");
+    CompilerOutput kernel =
+        run_tool({assembler, "-c", architecture,
+                  fmt::format("-maxrregcount={}", instrument::kernel_registers)},
+                 {{"kernel.ptx", ptx}}, {}, stop);
+    if (kernel.binary.empty()) return kernel;
+    CompilerOutput bodies =
+        run_tool({assembler, "-c", architecture,
+                  fmt::format("-maxrregcount={}", instrument::runtime_registers)},
+                 {{"checks.ptx", instrument::runtime_ptx()}}, {}, stop);
+    if (bodies.binary.empty()) return bodies;
+    return run_tool({toolkit_program("nvlink"), architecture},
+                    {{"kernel.cubin", kernel.binary}, {"checks.cubin", bodies.binary}}, {}, stop);
 }
 
 }  // namespace texscope

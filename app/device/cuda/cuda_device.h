@@ -3,6 +3,7 @@
 
 #include "device/cuda/module.h"
 #include "gl/context.h"
+#include "instrument/cuda/driver_backend.h"
 
 namespace texscope::cuda {
 
@@ -33,7 +34,7 @@ class CudaDevice final : public Device {
     void write(u64 address, std::span<const u8> bytes) override;
     void read(u64 address, std::span<u8> bytes) override;
     void fill(u64 address, u8 value, std::size_t bytes) override;
-    void scan_coverage(const CoverageScan& scan) override { run_tool("scan_coverage", scan); }
+    instrument::Backend* check_backend() override { return &check_backend_; }
     double copy_rate() override;
     std::size_t memory_in_use() override;
     void read_marks(u64 marks, Size size, const Region& region, u8* out) override;
@@ -71,6 +72,7 @@ class CudaDevice final : public Device {
     LaunchQueue queue_;
     Journal journal_;
     Cubin tools_;
+    instrument::DriverBackend check_backend_{nullptr};
     std::unique_ptr<Buffer> tool_memory_;
     std::vector<cudaGraphicsResource_t> registered_;
     DeviceCounters counters_;

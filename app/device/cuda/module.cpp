@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "instrument/cuda/driver_backend.h"
+
 namespace texscope::cuda {
 namespace {
 
@@ -13,6 +15,7 @@ class CudaModule final : public Module {
         : queue_(queue),
           journal_(journal),
           signature_(program.signature),
+          checked_(program.checked),
           cubin_(program.binary, log) {
         // The unit was cut down to one kernel.
         const auto kernel = std::find_if(program.symbols.begin(), program.symbols.end(),
@@ -38,26 +41,27 @@ class CudaModule final : public Module {
         return bytes;
     }
 
+    std::optional<instrument::LoadedKernel> checked_kernel() override {
+        if (!checked_) return std::nullopt;
+        instrument::LoadedKernel loaded =
+            instrument::describe_loaded(checked_, cubin_.handle(), function_, cubin_.handle());
+        // How many blocks fit depends on their shared memory being allowed.
+        loaded.resident_blocks = [this, count = loaded.resident_blocks](const LaunchShape& shape) {
+            accept(shape);
+            return count(shape);
+        };
+        return loaded;
+    }
+
     void launch(const LaunchShape& shape, std::span<const std::string> arguments,
                 double limit_seconds) override {
-        if (shape.block.volume() > static_cast<std::size_t>(most_threads_)) {
-            throw KernelFault(KernelFault::Kind::refused,
-                              fmt::format("a block of {} is too large: this kernel's registers or "
-                                          "launch bounds allow {} threads",
-                                          to_string(shape.block), most_threads_));
-        }
+        accept(shape);
         pointers_.clear();
         for (const std::string& argument : arguments)
             pointers_.push_back(const_cast<char*>(argument.data()));
         try {
-            if (shape.shared_bytes > shared_allowed_) {
-                check(TEXSCOPE_DRIVER(cuFuncSetAttribute, function_,
-                                      CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                      static_cast<int>(shape.shared_bytes)),
-                      "cuFuncSetAttribute, for this much shared memory,");
-                shared_allowed_ = shape.shared_bytes;
-            }
-            queue_.before_launch(limit_seconds);
+            // A checked kernel stops itself at the limit, and says where it was.
+            queue_.before_launch(checked_ ? 1.25 * limit_seconds + 0.5 : limit_seconds);
             const auto launch = [&] {
                 return static_cast<cudaError_t>(TEXSCOPE_DRIVER(
                     cuLaunchKernel, function_, shape.grid.x, shape.grid.y, 1, shape.block.x,
@@ -73,6 +77,27 @@ class CudaModule final : public Module {
     }
 
   private:
+    /// Throws KernelFault if the kernel cannot be launched like this.
+    void accept(const LaunchShape& shape) {
+        if (shape.block.volume() > static_cast<std::size_t>(most_threads_)) {
+            throw KernelFault(KernelFault::Kind::refused,
+                              fmt::format("a block of {} is too large: this kernel's registers or "
+                                          "launch bounds allow {} threads",
+                                          to_string(shape.block), most_threads_));
+        }
+        try {
+            if (shape.shared_bytes > shared_allowed_) {
+                check(TEXSCOPE_DRIVER(cuFuncSetAttribute, function_,
+                                      CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                      static_cast<int>(shape.shared_bytes)),
+                      "cuFuncSetAttribute, for this much shared memory,");
+                shared_allowed_ = shape.shared_bytes;
+            }
+        } catch (const CallError& error) {
+            throw KernelFault(KernelFault::Kind::refused, error.what());
+        }
+    }
+
     std::string launch_text(const LaunchShape& shape,
                             std::span<const std::string> arguments) const {
         std::vector<std::string> handles;
@@ -92,6 +117,7 @@ class CudaModule final : public Module {
     LaunchQueue& queue_;
     Journal& journal_;
     Signature signature_;
+    std::shared_ptr<const instrument::CheckedKernel> checked_;
     Cubin cubin_;
     CUfunction function_ = nullptr;
     int most_threads_ = 0;

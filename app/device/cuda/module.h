@@ -15,6 +15,7 @@ class Cubin {
     Cubin& operator=(const Cubin&) = delete;
     ~Cubin();
 
+    CUmodule handle() const { return module_; }
     CUfunction function(const char* name) const;
     void* variable(const Symbol& symbol) const;
 

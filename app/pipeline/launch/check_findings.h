@@ -1,8 +1,9 @@
 // What a kernel recorded, in words.
 #pragma once
 
+#include "check/hits/hit_findings.h"
 #include "pipeline/launch/plain_memory.h"
-#include "pipeline/launch/records.h"
+#include "pipeline/launch/ptx_checks.h"
 
 namespace texscope {
 
@@ -10,29 +11,35 @@ struct CheckContext {
     const Program& program;
     const Plan& plan;
     const std::vector<WatchedView>& watched;
+    const std::vector<PointerTarget>& pointers;
+    /// The sites of the checks, be they in the PTX or in the source.
+    std::span<const Site> sites;
     u32 launches;
 };
 
-ThreadPlace thread_place(u32 thread, const LaunchShape& launch);
+/// The parameter that the site's pointer or handle comes from; null if that is not certain.
+const Parameter* parameter_at(const CheckContext& context, const Site& site);
 
-std::vector<Finding> site_findings(const CheckContext& context,
-                                   const std::vector<SiteRecord>& sites);
+/// The hits refer to `sites`.
+std::vector<Finding> site_findings(const CheckContext& context, std::span<const Site> sites,
+                                   const std::vector<Hit>& hits);
 
-/// Nothing if every texel was written. `coverage` is summed over `launches`.
+/// Nothing if every texel was written. `coverage` is summed over `launches`. With `is_by_trial`, it
+/// comes from comparing texels, so no write is known.
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
                                         Size size, const Coverage& coverage, u32 launches,
-                                        bool through_pointer);
-/// Appends `gaps`, after the unset parameter that explains them if there is one: a 0 in a product
-/// leaves one row or column written, and as a bound none.
-void add_with_cause(const CheckContext& context, Finding gaps, const Coverage& coverage,
-                    std::vector<Finding>& findings);
-/// Adds the unset parameters that explain other findings: a 0 as a divisor makes NaN and infinity,
-/// and as a factor it shrinks coordinates to a corner.
-void add_unset_causes(const CheckContext& context, std::vector<Finding>& findings);
+                                        bool is_by_trial);
+/// Adds the parameters whose unset 0 explains other findings. In a product it leaves one row or
+/// column written, or shrinks coordinates to a corner; as a bound it leaves nothing written; as a
+/// divisor it makes NaN and infinity. `coverages` are those of the textures with unwritten texels.
+void add_unset_causes(const CheckContext& context, const std::map<std::string, Coverage>& coverages,
+                      std::vector<Finding>& findings);
+/// For a stray access to this texture, if the unit of its pitch was guessed.
+void add_pitch_advice(const CheckContext& context, const std::string& key, Finding& finding);
 Finding overrun_finding(const CheckContext& context, const std::string& key,
                         const PlainMemory& memory, const PlainMemory::Overrun& overrun);
 Finding cast_finding(const Program& program, const BadCast& cast);
-/// For a launch that did not end well. `where` is the kernel.
+/// For a launch that did not end well. `where` is blamed unless the fault has a line of its own.
 Finding fault_finding(const KernelFault& fault, const SourceLine& where, double limit_seconds);
 
 /// "the output", or "'mask'" for a parameter's own texture.

@@ -16,6 +16,35 @@ std::vector<Tap> covered_texels(TexelReader& texels, const TracedAccess& traced)
     return taps;
 }
 
+HistoryAccess pointer_access(const CheckContext& context, const TracedAccess& traced,
+                             const PointerTarget& pointer, const HeldTextures& textures) {
+    const Site& site = context.sites[traced.site];
+    const Parameter* const own = parameter_at(context, site);
+    const Format& format = pointer.format != nullptr ? *pointer.format : format_named("r32ui");
+    const u64 offset = u64{traced.y} << 32 | traced.x;
+    HistoryAccess access{traced.kind,
+                         {site.where, site.function},
+                         pointer.key,
+                         (own != nullptr ? own : pointer.parameter)->name,
+                         &format};
+    const u32 channel_bytes =
+        std::clamp<u32>(format.layout.channel_bytes, std::max(site.bytes / 4, 1U), site.bytes);
+    const bool is_own_type = channel_bytes == format.layout.channel_bytes;
+    const Numeric numeric =
+        is_own_type ? fetch_type_of(format.layout, ReadMode::element).numeric : Numeric::uint;
+    access.type = {numeric, static_cast<u8>(site.bytes / channel_bytes),
+                   static_cast<u8>(channel_bytes)};
+    access.value = load_texel(access.type, traced.value);
+    access.index = offset / site.bytes;
+    if (pointer.key.empty()) return access;
+    const Point texel =
+        point_at(static_cast<i64>(offset / pointer.texel_bytes), pointer.size.width);
+    access.at = {static_cast<float>(texel.x), static_cast<float>(texel.y)};
+    access.taps.push_back(
+        {texel, texel, 256, TexelReader(*textures.at(pointer.key).texture).stored(texel)});
+    return access;
+}
+
 }  // namespace
 
 u32 lowest_writer(const HistoryRecord& record) {
@@ -26,7 +55,7 @@ u32 lowest_writer(const HistoryRecord& record) {
 
 TexelHistory read_history(const CheckContext& context, const HistoryRecord& record, Point texel,
                           const HeldTextures& textures) {
-    const std::vector<CallSite>& sites = context.program.sites;
+    const std::span<const Site> sites = context.sites;
     TexelHistory history{texel, {}, {}, record.writer_count, {}, record.access_count};
     std::multimap<u32, u32> sites_by_thread;
     for (u32 i = 0; i < std::min<u32>(record.writer_count, history_writers); ++i)
@@ -43,18 +72,32 @@ TexelHistory read_history(const CheckContext& context, const HistoryRecord& reco
     for (u32 i = 0; i < std::min<u32>(record.access_count, history_accesses); ++i) {
         const TracedAccess& traced = record.accesses[i];
         const TexelLayout type = unpack_type(traced.type);
+        if (const std::size_t pointer = traced.texture - readers.size();
+            traced.kind >= AccessKind::load) {
+            if (traced.site >= sites.size() || pointer >= context.pointers.size()) continue;
+            history.accesses.push_back(
+                pointer_access(context, traced, context.pointers[pointer], textures));
+            history.taps_are_newer =
+                history.taps_are_newer ||
+                (traced.kind == AccessKind::load && context.pointers[pointer].may_be_written);
+            continue;
+        }
         // A faulty kernel can overwrite these records, so their indices are checked.
         if (traced.site >= sites.size() ||
             static_cast<std::size_t>(traced.texture) >= readers.size() || type.bytes() > 16 ||
-            type.channels > 4)
+            type.bytes() == 0 || type.channels > 4)
             continue;
         const WatchedView& watched = context.watched[traced.texture];
         const bool is_fetch = traced.kind == AccessKind::fetch || traced.kind == AccessKind::gather;
         const std::vector<const Parameter*>& given = is_fetch ? watched.textures : watched.surfaces;
         if (given.empty()) continue;
-        HistoryAccess access{
-            traced.kind, sites[traced.site], watched.key, given[0]->name, watched.shape.format, {},
-            type};
+        HistoryAccess access{traced.kind,
+                             {sites[traced.site].where, sites[traced.site].function},
+                             watched.key,
+                             given[0]->name,
+                             watched.shape.format,
+                             {},
+                             type};
         if (type.channel_bytes == 8)
             access.type = {Numeric::uint, static_cast<u8>(2 * type.channels), 4};
         access.value = load_texel(access.type, traced.value);
@@ -74,6 +117,8 @@ TexelHistory read_history(const CheckContext& context, const HistoryRecord& reco
 }
 
 std::string call_text(const HistoryAccess& access) {
+    if (access.kind >= AccessKind::load)
+        return fmt::format("{}[{}]", access.parameter, access.index);
     return fmt::format(
         "{}<{}>({}, {}, {})", access.site.function,
         cuda_type_name(access.type.numeric, access.type.channels, access.type.channel_bytes),

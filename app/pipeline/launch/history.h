@@ -12,11 +12,17 @@ struct HistoryAccess {
     std::string texture;  // its key
     std::string parameter;
     const Format* format;
-    Coordinates at;  // as the call had them: for a surface, bytes and rows
+    /// As the call had them: for a surface, bytes and rows. For a pointer, the texel.
+    Coordinates at;
     TexelLayout type;
     Words value;
     /// For a surface, the texels that it covers.
     std::vector<Tap> taps;
+    /// For a pointer: the index, in units of the access.
+    u64 index = 0;
+
+    bool writes() const { return kind == AccessKind::write || kind >= AccessKind::store; }
+    bool is_fetch() const { return kind <= AccessKind::gather; }
 };
 
 struct TexelWriter {
@@ -41,7 +47,7 @@ u32 lowest_writer(const HistoryRecord& record);
 TexelHistory read_history(const CheckContext& context, const HistoryRecord& record, Point texel,
                           const HeldTextures& textures);
 
-/// `tex2D<float>(in, 1.5, 2.5)`.
+/// `tex2D<float>(in, 1.5, 2.5)`, or `in[37]`.
 std::string call_text(const HistoryAccess& access);
 
 }  // namespace texscope

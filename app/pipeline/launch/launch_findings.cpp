@@ -7,14 +7,18 @@
 namespace texscope {
 namespace {
 
-constexpr std::string_view pointer_caveat = " (writes through a pointer have no line or thread)";
+constexpr std::string_view pointer_caveat =
+    " (on the CPU, writes through a pointer have no line or thread)";
 
-/// The kernel's first surface write if it has any, else the kernel itself.
-SourceLine line_to_blame(const Program& program) {
-    for (const CallSite& site : program.sites) {
-        if (site.function.ends_with("write")) return site.where;
+/// The kernel's first write if it has any, else the kernel itself.
+SourceLine line_to_blame(const CheckContext& context) {
+    for (const Site& site : context.sites) {
+        if ((site.kind == AccessKind::write ||
+             (site.kind == AccessKind::store && site.variable.empty())) &&
+            site.where.line > 0)
+            return site.where;
     }
-    return program.signature.where;
+    return context.program.signature.where;
 }
 
 }  // namespace
@@ -23,14 +27,9 @@ std::string texture_phrase(const std::string& key) {
     return is_parameter_key(key) ? fmt::format("'{}'", texture_name(key)) : "the " + key;
 }
 
-ThreadPlace thread_place(u32 thread, const LaunchShape& launch) {
-    const u64 threads = launch.block.volume();
-    return {launch.grid.position_of(thread / threads), launch.block.position_of(thread % threads)};
-}
-
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
                                         Size size, const Coverage& coverage, u32 launches,
-                                        bool through_pointer) {
+                                        bool is_by_trial) {
     if (coverage.unwritten == 0 || launches == 0) return std::nullopt;
     const u64 unwritten = (coverage.unwritten + launches - 1) / launches;
     const LaunchShape& launch = context.plan.launch;
@@ -38,9 +37,9 @@ std::optional<Finding> coverage_finding(const CheckContext& context, const std::
         Rule::texels_unwritten,
         fmt::format("{} of the {} of {} {} not written{}", with_commas(unwritten),
                     count_of(size.area(), "texel"), texture_phrase(key),
-                    unwritten == 1 ? "is" : "are", through_pointer ? pointer_caveat : ""),
+                    unwritten == 1 ? "is" : "are", is_by_trial ? pointer_caveat : ""),
         "they keep what they held before; check the bounds test, the index and every early return",
-        through_pointer ? context.program.signature.where : line_to_blame(context.program));
+        is_by_trial ? context.program.signature.where : line_to_blame(context));
     finding.count = unwritten;
     finding.texture = key;
     finding.texel = point_at(static_cast<i64>(coverage.first_unwritten), size.width);
@@ -72,74 +71,19 @@ std::optional<Finding> coverage_finding(const CheckContext& context, const std::
     return finding;
 }
 
-void add_with_cause(const CheckContext& context, Finding gaps, const Coverage& coverage,
-                    std::vector<Finding>& findings) {
+void add_pitch_advice(const CheckContext& context, const std::string& key, Finding& finding) {
     const Signature& signature = context.program.signature;
-    const bool writes_nothing = coverage.right < 0;
-    const bool is_collapsed = !writes_nothing && (coverage.right == 0 || coverage.bottom == 0);
-    for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
-        const Parameter& parameter = signature.parameters[i];
+    const Parameter* const pointer =
+        key.empty() ? nullptr
+                    : parameter_for(context.plan, signature, key, Parameter::Kind::pointer);
+    for (std::size_t i = 0; pointer != nullptr && i < context.plan.bindings.size(); ++i) {
         const Binding& binding = context.plan.bindings[i];
-        const std::set<std::string>& suspects =
-            writes_nothing ? signature.usage.bounds : signature.usage.factors;
-        if ((!writes_nothing && !is_collapsed) || !binding.is_unset || binding.numbers[0] != 0 ||
-            parameter.element->numeric == Numeric::floating ||
-            !suspects.contains(std::string(parameter.own_name())))
-            continue;
-        Finding cause(
-            Rule::parameter_unset,
-            fmt::format("{} has no value and is 0, and the kernel {}", parameter.name,
-                        writes_nothing
-                            ? "tests against it and writes nothing"
-                            : (coverage.bottom == 0 ? "multiplies by it and writes only row 0"
-                                                    : "multiplies by it and writes only column 0")),
-            fmt::format("use --set {0}=...; if it is {1}", parameter.name,
-                        writes_nothing
-                            ? fmt::format("a side of the picture, --bind {}=width or height",
-                                          parameter.name)
-                            : fmt::format("a row's stride, --bind {}=pitch-elements or pitch-bytes",
-                                          parameter.name)),
-            parameter.where);
-        const bool has_conflict =
-            std::any_of(findings.begin(), findings.end(), [](const Finding& other) {
-                return other.rule == Rule::write_conflict && other.severity == Severity::error;
-            });
-        cause.severity = has_conflict ? Severity::error : Severity::warning;
-        gaps.hint = fmt::format("give {} a value first", parameter.name);
-        gaps.fix.reset();
-        if (std::none_of(findings.begin(), findings.end(),
-                         [&](const Finding& other) { return other.message == cause.message; }))
-            findings.push_back(std::move(cause));
-    }
-    findings.push_back(std::move(gaps));
-}
-
-void add_unset_causes(const CheckContext& context, std::vector<Finding>& findings) {
-    const Signature& signature = context.program.signature;
-    for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
-        const Parameter& parameter = signature.parameters[i];
-        const Binding& binding = context.plan.bindings[i];
-        if (!binding.is_unset || binding.numbers[0] != 0) continue;
-        const std::string name(parameter.own_name());
-        const bool divides = signature.usage.divisors.contains(name);
-        const bool scales =
-            signature.usage.factors.contains(name) && !context.plan.sampler.normalized;
-        bool explains = false;
-        for (Finding& effect : findings) {
-            const bool follows = (divides && effect.rule == Rule::non_finite_value) ||
-                                 (scales && effect.rule == Rule::fetch_coordinate_scale);
-            if (!follows || effect.severity == Severity::note) continue;
-            explains = true;
-            effect.hint = fmt::format("give {} a value first", parameter.name);
-            effect.fix.reset();
-        }
-        if (!explains) continue;
-        findings
-            .emplace_back(Rule::parameter_unset,
-                          fmt::format("{} has no value and is 0, and the kernel {} by it",
-                                      parameter.name, divides ? "divides" : "multiplies"),
-                          fmt::format("use --set {}=...", parameter.name), parameter.where)
-            .severity = Severity::warning;
+        if (binding.role != Role::pitch_bytes || !binding.guessed) continue;
+        finding.hint = fmt::format(
+            "check the index and the bounds test; {0} was taken to count bytes, and --bind "
+            "{0}=pitch-elements changes that",
+            signature.parameters[i].name);
+        if (&signature.parameters[i] > pointer) break;  // a pitch follows its pointer
     }
 }
 
@@ -162,16 +106,7 @@ Finding overrun_finding(const CheckContext& context, const std::string& key,
     finding.count = overrun.texels;
     finding.texture = key;
     finding.texel = point_at(index, shape.size.width);
-    for (std::size_t i = 0; i < context.plan.bindings.size(); ++i) {
-        const Binding& binding = context.plan.bindings[i];
-        if (binding.role != Role::pitch_bytes || !binding.guessed) continue;
-        finding.hint = fmt::format(
-            "check the index and the bounds test; {0} was taken to count bytes, and --bind "
-            "{0}=pitch-elements changes that",
-            signature.parameters[i].name);
-        if (i > static_cast<std::size_t>(&pointer - signature.parameters.data()))
-            break;  // a pitch follows its pointer
-    }
+    add_pitch_advice(context, key, finding);
     const Format* better = format_for_element(pointer.element);
     if (better != nullptr && !element_fits(pointer.element, *shape.format) && key == output_key) {
         finding.hint = fmt::format("{} does not suit {}; try --output-format {}", pointer.type_name,
@@ -194,7 +129,8 @@ Finding cast_finding(const Program& program, const BadCast& cast) {
     return finding;
 }
 
-Finding fault_finding(const KernelFault& fault, const SourceLine& where, double limit_seconds) {
+Finding fault_finding(const KernelFault& fault, const SourceLine& fallback, double limit_seconds) {
+    const SourceLine& where = fault.where.line > 0 ? fault.where : fallback;
     if (fault.kind == KernelFault::Kind::refused)
         return {Rule::launch_invalid, fault.what(), "choose another --block or --shared", where};
     if (fault.kind == KernelFault::Kind::timed_out) {
@@ -204,11 +140,14 @@ Finding fault_finding(const KernelFault& fault, const SourceLine& where, double 
                 "under Checks",
                 where};
     }
+    if (fault.where.line > 0)
+        return {Rule::kernel_crashed, fault.what(), "find out why this line is reached", where};
     const std::string_view what = fault.what();
     const bool bad_address = what.find("address") != std::string_view::npos ||
                              what.find("GPU:") != std::string_view::npos;
     return {Rule::kernel_crashed, fault.what(),
-            bad_address ? "the line is the kernel's first, as a fault does not tell its own; look "
+            bad_address ? "a fault does not tell its line, so this is the kernel's first, or a "
+                          "recursive call; look "
                           "for a bad pointer or index, a block or shared size that the kernel does "
                           "not expect, or endless recursion"
                         : "the line is the kernel's first, as a fault does not tell its own",

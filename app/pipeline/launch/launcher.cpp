@@ -5,8 +5,6 @@
 #include <cstring>
 #include <utility>
 
-#include "core/image/measure.h"
-#include "pipeline/launch/printf_text.h"
 #include "pipeline/plan/plan_setup.h"
 #include "pipeline/plan/values.h"
 
@@ -17,14 +15,6 @@ using Kind = Parameter::Kind;
 
 constexpr std::size_t table_slack_bytes = 64 << 10;  // reading past a short table gives zeros
 
-bool holds_non_finite(Texture& texture) {
-    if (!texture.shape().format->is_float()) return false;
-    const Statistics statistics = texture.measure({0, 1});
-    return std::any_of(
-        statistics.channel, statistics.channel + 4,
-        [](const ChannelStatistics& channel) { return channel.nans + channel.infinities > 0; });
-}
-
 }  // namespace
 
 Launcher::Launcher(Device& device, std::shared_ptr<const Program> program)
@@ -32,6 +22,8 @@ Launcher::Launcher(Device& device, std::shared_ptr<const Program> program)
       program_(std::move(program)),
       module_(device.load(program_)),
       records_(device, *program_) {
+    if (std::optional<instrument::LoadedKernel> checked = module_->checked_kernel())
+        ptx_checks_.emplace(device, std::move(*checked));
     for (const StorageSlot& slot : program_->signature.slots)
         arguments_sent_.emplace_back(slot.initial.begin(), slot.initial.end());
     // Two blocks of one function can each have a static of one name.
@@ -90,6 +82,42 @@ void Launcher::prepare(const Setup& setup, const Plan& plan, HeldTextures& textu
                                                        std::string(parameter.own_name()))));
         staging.memory.mend_guards();
     }
+    list_pointers();
+    if (ptx_checks_) ptx_checks_->prepare(records_.watched(), pointers_, limit_seconds);
+}
+
+void Launcher::list_pointers() {
+    pointers_.clear();
+    for (std::size_t i = 0; i < plan_.bindings.size(); ++i) {
+        const Parameter& parameter = program_->signature.parameters[i];
+        const Binding& binding = plan_.bindings[i];
+        if (parameter.kind != Kind::pointer) continue;
+        if (binding.role == Role::table) {
+            const ResourceIndex index = reference_of(setup_.launches[0], parameter)->resource;
+            const Buffer& buffer = *tables_.at(index);
+            // How long a table is meant to be is known only if it was given.
+            const u64 bytes =
+                binding.guessed ? buffer.size() : setup_.resources[index].memory.bytes;
+            pointers_.push_back({{},
+                                 &parameter,
+                                 buffer.address(),
+                                 bytes,
+                                 {},
+                                 1,
+                                 format_for_element(parameter.element)});
+            continue;
+        }
+        if (std::any_of(pointers_.begin(), pointers_.end(),
+                        [&](const PointerTarget& other) { return other.key == binding.texture; }))
+            continue;
+        const Staging& staging = staging_.at(binding.texture);
+        const Shape& shape = staging.memory.shape();
+        pointers_.push_back(
+            {binding.texture, &parameter, staging.memory.address(),
+             shape.size.area() * staging.memory.texel_bytes(), shape.size,
+             staging.memory.texel_bytes(), shape.format, staging.is_written,
+             staging.is_written && binding.texture == output_key && !plan_.works_in_place()});
+    }
 }
 
 bool Launcher::may_write(const std::string& key) const {
@@ -145,7 +173,8 @@ void Launcher::run(const Moment& moment, bool is_trial) {
     fill_arguments(moment);
     LaunchState state = records_.before_launch(*textures_, watch_, is_trial);
     const Symbol* const variable = program_->variable("texscope_launch_state");
-    if (variable != nullptr && (program_->request.checked || !program_->sites.empty())) {
+    if (variable != nullptr &&
+        ((program_->request.checked && !ptx_checks_) || !program_->sites.empty())) {
         // The inlined checks read the first three textures' entries, even unused ones.
         const std::size_t textures = std::max(state.texture_count, 3);
         module_->write_variable(*variable,
@@ -153,10 +182,13 @@ void Launcher::run(const Moment& moment, bool is_trial) {
                                                       textures * sizeof(WatchedTexture)));
     }
     const Launch& launch = setup_.launches[0];
-    module_->launch(launch.shape,
-                    std::span(launch.arguments).first(program_->signature.argument_count),
-                    limit_seconds_);
+    const auto arguments = std::span(launch.arguments).first(program_->signature.argument_count);
+    if (ptx_checks_)
+        ptx_checks_->before_launch(launch.shape, arguments, *textures_, watch_,
+                                   records_.history_address(), is_trial);
+    module_->launch(launch.shape, arguments, limit_seconds_);
     if (!is_trial) records_.after_launch(state);
+    if (!is_trial && ptx_checks_) ptx_checks_->after_launch();
     history_is_current_ = watch_.has_value();
 }
 
@@ -202,7 +234,7 @@ void Launcher::find_pointer_gaps(const Moment& moment) {
 void Launcher::launch(const Moment& moment) {
     note_first_state();
     const bool checked = program_->request.checked;
-    if (checked && records_.launches() == 0) find_pointer_gaps(moment);
+    if (checked && !ptx_checks_ && records_.launches() == 0) find_pointer_gaps(moment);
     if (checked && watch_ && !history_is_current_) {
         // Finding the writing thread first lets the real launch record its history, with no replay.
         stage_inputs();
@@ -217,71 +249,6 @@ void Launcher::launch(const Moment& moment) {
     last_moment_ = moment;
 }
 
-void Launcher::log_printed(Log& log) {
-    auto [calls, dropped] = records_.take_printed();
-    std::stable_sort(calls.begin(), calls.end(), [](const PrintfCall& a, const PrintfCall& b) {
-        return std::tie(a.launch, a.thread) < std::tie(b.launch, b.thread);
-    });
-    // One thread's calls make one entry until a newline ends it.
-    std::string text;
-    for (std::size_t i = 0; i < calls.size(); ++i) {
-        text += printf_text(calls[i]);
-        const bool continues =
-            !text.ends_with('\n') && i + 1 < calls.size() && calls[i + 1].thread == calls[i].thread;
-        if (continues) continue;
-        if (text.ends_with('\n')) text.pop_back();
-        log.note("printf", std::exchange(text, {}));
-    }
-    if (dropped > 0)
-        log.note("printf", fmt::format("({} not shown: the limit is {} a frame)",
-                                       count_of(dropped, "more call"), printf_capacity));
-}
-
-std::vector<Finding> Launcher::collect(Log& log) {
-    const LaunchSummary summary = device_.wait();
-    kernel_seconds_ = summary.kernel_seconds;
-    log_printed(log);
-    std::vector<Finding> findings = site_findings(context(), records_.read_sites());
-    for (const BadCast& cast : summary.bad_casts) {
-        const auto known =
-            std::find_if(bad_casts_.begin(), bad_casts_.end(),
-                         [&](const BadCast& other) { return other.line == cast.line; });
-        if (known == bad_casts_.end()) {
-            bad_casts_.push_back(cast);
-        } else {
-            known->count += cast.count;
-        }
-    }
-    for (const BadCast& cast : bad_casts_) findings.push_back(cast_finding(*program_, cast));
-    if (!program_->request.checked) return findings;
-
-    for (std::size_t i = 0; i < records_.watched().size(); ++i) {
-        const WatchedView& watched = records_.watched()[i];
-        if (!watched.is_result) continue;
-        const Coverage coverage = records_.read_coverage(i);
-        if (auto gaps = coverage_finding(context(), watched.key, watched.shape.size, coverage,
-                                         records_.launches(), false))
-            add_with_cause(context(), *gaps, coverage, findings);
-    }
-    for (auto& [key, staging] : staging_) {
-        if (staging.gaps) add_with_cause(context(), *staging.gaps, staging.coverage, findings);
-        if (const auto overrun = staging.memory.find_overrun())
-            findings.push_back(overrun_finding(context(), key, staging.memory, *overrun));
-        // Reads through a pointer are not seen, so a NaN may have come in that way.
-        for (Finding& finding : findings) {
-            if (finding.rule != Rule::non_finite_value || finding.severity == Severity::note ||
-                staging.is_written || !holds_non_finite(*textures_->at(key).texture))
-                continue;
-            finding.severity = Severity::note;
-            finding.message = fmt::format("{}, which may be passed on from {}",
-                                          finding.message.substr(0, finding.message.find(',')),
-                                          texture_phrase(key));
-        }
-    }
-    add_unset_causes(context(), findings);
-    return findings;
-}
-
 void Launcher::watch(const std::optional<Watch>& wanted) {
     if (wanted && watch_ && wanted->texture == watch_->texture && wanted->texel == watch_->texel)
         return;
@@ -291,9 +258,8 @@ void Launcher::watch(const std::optional<Watch>& wanted) {
 
 TexelHistory Launcher::history(const std::string& key, Point texel) {
     if (!program_->request.checked) return {texel, "history needs checks to be on"};
-    if (staging_.contains(key) && staging_.at(key).is_written)
-        return {texel,
-                "the kernel writes through a plain pointer, and such writes have no history"};
+    if (!ptx_checks_ && staging_.contains(key) && staging_.at(key).is_written)
+        return {texel, "on the CPU, writes through a plain pointer have no history"};
     watch(Watch{key, texel});
     const auto replay = [&] {
         stage_inputs();
@@ -313,6 +279,13 @@ Image Launcher::read_marks(const std::string& key, const Region& region) {
     u64 marks = records_.marks_of(key);
     if (const auto staged = staging_.find(key); staged != staging_.end() && staged->second.marks)
         marks = staged->second.marks->address();
+    std::size_t storage = 0;
+    const auto take_marks_if = [&](bool is_texture) {
+        if (is_texture && marks == 0 && ptx_checks_) marks = ptx_checks_->marks_of(storage);
+        ++storage;
+    };
+    for (const WatchedView& watched : records_.watched()) take_marks_if(watched.key == key);
+    for (const PointerTarget& pointer : pointers_) take_marks_if(pointer.key == key);
     if (marks == 0 || region.empty()) return {};
     Image image({&format_named("r8ui"), region.taken()});
     device_.read_marks(marks, textures_->at(key).shape().size, region, image.bytes().data());

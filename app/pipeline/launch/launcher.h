@@ -51,7 +51,12 @@ class Launcher {
     };
 
     CheckContext context() const {
-        return {*program_, plan_, records_.watched(), records_.launches()};
+        return {*program_,
+                plan_,
+                records_.watched(),
+                pointers_,
+                ptx_checks_ ? ptx_checks_->sites() : records_.sites(),
+                records_.launches()};
     }
     void stage_inputs();
     void fill_arguments(const Moment& moment);
@@ -70,12 +75,21 @@ class Launcher {
     /// Runs with surface writes and printf suppressed, and puts all of the KernelState back.
     void launch_trial(const Moment& moment);
     void find_pointer_gaps(const Moment& moment);
+    void list_pointers();
+
+    // In launcher_findings.cpp.
     void log_printed(Log& log);
+    void add_ptx_findings(std::vector<Finding>& findings,
+                          std::map<std::string, Coverage>& coverages);
+    void add_source_findings(std::vector<Finding>& findings,
+                             std::map<std::string, Coverage>& coverages);
 
     Device& device_;
     std::shared_ptr<const Program> program_;
     std::unique_ptr<Module> module_;
     Records records_;
+    std::optional<PtxChecks> ptx_checks_;
+    std::vector<PointerTarget> pointers_;
     Setup setup_;
     Plan plan_;
     HeldTextures* textures_ = nullptr;

@@ -52,6 +52,53 @@ FastPath fast_path_for(const WatchedView& watched, u64 own_writes) {
     return known;
 }
 
+/// These checks do not tell the axes apart.
+u32 seen_from(u32 seen) {
+    return ((seen & seen_off_corner) != 0 ? 7 * hits::seen_off_corner : 0U) |
+           ((seen & seen_beyond_unit) != 0 ? hits::seen_beyond_unit : 0U) |
+           ((seen & seen_off_half_grid) != 0 ? hits::seen_off_half_grid : 0U);
+}
+
+/// Also gives the site the type that the hit has recorded.
+Hit hit_from(Check check, const Hits& recorded, const WatchedView* texture, Site& site) {
+    using Common = hits::Check;
+    constexpr Common counterparts[] = {Common::surface_misaligned,
+                                       Common::surface_outside,
+                                       Common::surface_type,
+                                       Common::surface_dimension,
+                                       Common::conflict,
+                                       Common::same_value,
+                                       Common::hazard,
+                                       Common::fetch_type,
+                                       Common::fetch_dimension,
+                                       Common::corner,
+                                       Common::far_coordinate,
+                                       Common::unit_coordinate,
+                                       Common::made_non_finite,
+                                       Common::kept_non_finite,
+                                       Common::assertion};
+    const Occurrence& first = recorded.first;
+    Hit hit{counterparts[static_cast<int>(check)], 0, recorded.count, 0, {first.thread}};
+    if (texture == nullptr) return hit;
+    const TexelLayout layout = texture->shape.format->layout;
+    hit.first.storage = hit.first.view = first.texture;
+    hit.first.offset = (i64{first.y} * texture->shape.size.width + first.x) * layout.bytes();
+    if (check >= Check::conflict && check <= Check::hazard) {
+        hit.first.other_thread = first.detail[0];
+        hit.first.other_site = first.detail[1];
+    } else if (check >= Check::made_non_finite) {
+        std::ranges::copy(std::array{first.detail[0], first.detail[1], u32{layout.channel_bytes}},
+                          hit.first.detail);
+    } else {
+        std::copy_n(first.detail + 1, 2, hit.first.detail);
+        if (first.detail[0] == 0) return hit;
+        site.type = unpack_type(first.detail[0]);
+        site.is_type_exact = true;
+        site.bytes = site.type->bytes();
+    }
+    return hit;
+}
+
 }  // namespace
 
 std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
@@ -102,13 +149,21 @@ std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
 
 Records::Records(Device& device, const Program& program)
     : device_(device),
-      checked_(program.request.checked),
+      checked_(program.request.checked && !program.checked),
       prints_(std::any_of(program.sites.begin(), program.sites.end(),
                           [](const CallSite& site) { return site.function == "printf"; })),
       orders_threads_(program.signature.usage.barriers || program.signature.usage.warp_operations) {
     provide(sites_, program.sites.size() * sizeof(SiteRecord));
     provide(printed_, prints_ ? sizeof(PrintfRecord) : 0);
-    provide(history_, checked_ ? sizeof(HistoryRecord) : 0);
+    provide(history_, program.request.checked ? sizeof(HistoryRecord) : 0);
+    for (const CallSite& call : program.sites) {
+        Site& site = source_sites_.emplace_back(Site{call.function});
+        site.where = call.where;
+        if (call.function.starts_with("tex"))
+            site.kind = call.function.ends_with("gather") ? AccessKind::gather : AccessKind::fetch;
+        if (call.function.starts_with("surf"))
+            site.kind = call.function.ends_with("read") ? AccessKind::read : AccessKind::write;
+    }
 }
 
 void Records::provide(std::unique_ptr<Buffer>& buffer, std::size_t bytes) {
@@ -214,10 +269,30 @@ void Records::after_launch(const LaunchState& state) {
     }
 }
 
-std::vector<SiteRecord> Records::read_sites() {
-    std::vector<SiteRecord> sites(sites_ ? sites_->size() / sizeof(SiteRecord) : 0);
-    if (sites_) device_.read(sites_->address(), bytes_of(sites));
-    return sites;
+std::vector<Hit> Records::read_hits() {
+    std::vector<SiteRecord> records(source_sites_.size());
+    if (sites_) device_.read(sites_->address(), bytes_of(records));
+    std::vector<Hit> hits;
+    for (u32 site = 0; site < records.size(); ++site) {
+        const auto hits_of = [&](Check check) -> const Hits& {
+            return records[site].hits[static_cast<int>(check)];
+        };
+        for (int number = 0; number < static_cast<int>(Check::count); ++number) {
+            const auto check = static_cast<Check>(number);
+            const auto texture = static_cast<std::size_t>(hits_of(check).first.texture);
+            // A faulty kernel can overwrite these records, so their indices are checked.
+            if (hits_of(check).count == 0 ||
+                (check != Check::assertion && texture >= watched_.size()) ||
+                (check == Check::same_value && hits_of(Check::conflict).count > 0))
+                continue;
+            Hit& hit = hits.emplace_back(hit_from(
+                check, hits_of(check), check == Check::assertion ? nullptr : &watched_[texture],
+                source_sites_[site]));
+            hit.site = site;
+            hit.seen = seen_from(records[site].seen);
+        }
+    }
+    return hits;
 }
 
 Coverage Records::read_coverage(std::size_t texture) {

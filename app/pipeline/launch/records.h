@@ -1,6 +1,7 @@
-// The device memory in which an instrumented kernel records what it does.
+// The device memory in which a kernel's intercepted calls record what they do.
 #pragma once
 
+#include "model/site.h"
 #include "pipeline/held_texture.h"
 #include "pipeline/plan/plan.h"
 
@@ -49,7 +50,10 @@ class Records {
     const std::vector<WatchedView>& watched() const { return watched_; }
     /// Since prepare; trial launches do not count.
     u32 launches() const { return launches_; }
-    std::vector<SiteRecord> read_sites();
+    /// The sites that are intercepted in the source. read_hits fills in their types.
+    const std::vector<Site>& sites() const { return source_sites_; }
+    std::vector<Hit> read_hits();
+    u64 history_address() const { return history_ ? history_->address() : 0; }
     /// Summed over all launches.
     Coverage read_coverage(std::size_t texture);
     std::unique_ptr<HistoryRecord> read_history();
@@ -67,7 +71,8 @@ class Records {
     void provide(std::unique_ptr<Buffer>& buffer, std::size_t bytes);
 
     Device& device_;
-    bool checked_;
+    bool checked_;  // by intercepting calls, as on the CPU
+    std::vector<Site> source_sites_;
     bool prints_;
     /// Only stamps in `writers` say which barriers a write came between.
     bool orders_threads_;

@@ -191,14 +191,17 @@ void plan_bindings(const Settings& settings, const Signature& signature, Plan& p
         } else if (binding.role == Role::value && binding.numbers.empty() &&
                    !fill_default(signature, parameter, binding)) {
             binding.is_unset = true;
-            plan.findings.emplace_back(
-                Rule::parameter_unset,
-                fmt::format("{} has no value, and is {}", parameter.name, binding.numbers[0]),
-                fmt::format(
-                    "use --set {}=..., or give a default in a comment on its line: // {}",
-                    parameter.name,
-                    parameter.element->numeric == Numeric::floating ? "0..1 = 0.5" : "0..10 = 3"),
-                parameter.where);
+            plan.findings
+                .emplace_back(
+                    Rule::parameter_unset,
+                    fmt::format("{} has no value, and is {}", parameter.name, binding.numbers[0]),
+                    fmt::format(
+                        "use --set {}=..., or give a default in a comment on its line: // {}",
+                        parameter.name,
+                        parameter.element->numeric == Numeric::floating ? "0..1 = 0.5"
+                                                                        : "0..10 = 3"),
+                    parameter.where)
+                .parameter = parameter.name;
         }
     }
     note_guesses(signature, plan);

@@ -7,10 +7,6 @@ namespace {
 
 constexpr std::size_t most_notes = 200;
 
-bool is_hash(std::string_view text) {
-    return text.size() == 32 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
-}
-
 void read_place(const Field& event, Place& place) {
     place.line = {event["file"].text(), std::max(event["line"].integer(), 0)};
     place.function = event["function"].text();
@@ -20,6 +16,10 @@ void read_place(const Field& event, Place& place) {
 }
 
 }  // namespace
+
+bool is_hash(std::string_view text) {
+    return text.size() == 32 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
 
 CallDetails& details_of(Call& call) {
     if (!call.optional_details) call.optional_details = std::make_unique<CallDetails>();
@@ -143,12 +143,16 @@ void CaptureBuilder::add(const Field& event) {
     if (kind == "kernel") return add_kernel_source(event);
     if (kind == "source") return add_source(event);
     if (kind == "exit") capture.ending = {event["status"].integer(), event["signal"].integer()};
-    if (!is_one_of(kind, "call snapshot outcome stack place device process")) return;
+    if (kind == "file") capture.kernel_files[event["file"].text()] = event["copy"].text();
+    const bool is_of_checks = is_one_of(kind, "code site hit checked unchecked");
+    if (!is_of_checks && !is_one_of(kind, "call snapshot outcome stack place device process"))
+        return;
 
     const auto known = numberings_.find(event["pid"].count());
     Numbering& numbering =
         kind == "process" || known == numberings_.end() ? start_process(event) : known->second;
     if (kind == "call") return add_call(numbering, event);
+    if (is_of_checks) return add_check_event(numbering, event);
     if (kind == "snapshot") return add_snapshot(numbering, event);
     if (kind == "outcome") return add_outcome(numbering, event);
     if (kind == "stack") return add_stack(numbering, event);

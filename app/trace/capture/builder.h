@@ -24,6 +24,8 @@ class CaptureBuilder {
         std::unordered_map<u64, ResourceIndex> resources;
         std::unordered_map<u64, u32> places;
         std::unordered_map<u64, u32> threads;
+        std::unordered_map<u64, u32> codes;
+        std::map<std::pair<u32, u64>, u32> sites;  // by the index of their code, and their id
         /// By handle: the latest object, plus live objects of other kinds or contexts with the same
         /// handle.
         std::unordered_map<u64, std::vector<ResourceIndex>> objects;
@@ -50,6 +52,11 @@ class CaptureBuilder {
     void add_copy(const Numbering& numbering, const Field& json);
     void add_launch(const Numbering& numbering, const Field& json);
 
+    // Defined in builder_checks.cpp.
+    void add_check_event(Numbering& numbering, const Field& event);
+    void add_site(Numbering& numbering, u32 code, const Field& event);
+    void add_hit(const Numbering& numbering, u32 code, CallIndex call, const Field& event);
+
     std::map<u64, Numbering> numberings_;
     std::unordered_map<std::string, u32> kernels_;
     std::unordered_map<std::string, Operation> operations_;
@@ -57,6 +64,8 @@ class CaptureBuilder {
 };
 
 CallDetails& details_of(Call& call);
+LaunchShape read_launch_shape(const Field& json);
+bool is_hash(std::string_view text);
 GlObject read_gl_object(const Field& json);
 /// Reads a resource's description, except for its references to other resources.
 RecordedResource read_resource(const Field& json);

@@ -35,6 +35,10 @@ GlContextInfo read_gl_context(const Field& json) {
 
 }  // namespace
 
+LaunchShape read_launch_shape(const Field& json) {
+    return {read_sides(json["grid"]), read_sides(json["block"]), json["shared"].word()};
+}
+
 void CaptureBuilder::involve(ResourceIndex resource) {
     const auto call = static_cast<CallIndex>(capture.calls.size() - 1);
     std::vector<CallIndex>& life = capture.resources[resource].life;
@@ -135,7 +139,7 @@ void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {
     launch->number = json["number"].count();
     launch->is_graph = json["graph"].flag();
     launch->kernel = kernel_with_symbol(launch->is_graph ? "graph" : json["kernel"].text());
-    launch->shape = {read_sides(json["grid"]), read_sides(json["block"]), json["shared"].word()};
+    launch->shape = read_launch_shape(json);
     json["args"].each([&](const Field& argument) {
         const auto position = static_cast<u32>(launch->arguments.size());
         const std::string& bytes =

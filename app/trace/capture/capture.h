@@ -8,6 +8,7 @@
 
 #include "core/finding.h"
 #include "model/launch.h"
+#include "model/site.h"
 #include "trace/capture/operation.h"
 #include "trace/capture/resource.h"
 
@@ -127,6 +128,8 @@ struct Call {
     std::vector<ResourceIndex> changed;
     /// Whether snapshots were taken around it, so that `changed` is complete.
     bool observed = false;
+    /// Whether its kernels ran to their end with checks in them.
+    bool checked = false;
     std::unique_ptr<RecordedLaunch> launch;
     std::unique_ptr<Copy> copy;
     std::unique_ptr<CallDetails> optional_details;
@@ -136,6 +139,34 @@ struct Call {
         static const CallDetails none;
         return optional_details ? *optional_details : none;
     }
+};
+
+/// A kernel as it was checked.
+struct CheckedCode {
+    u32 kernel = 0;
+    std::string ptx;  // the hash of its module's PTX; empty if the capture has none
+    bool has_lines = false;
+    /// Only those that a hit refers to, and for each its hits::Seen over all launches.
+    std::vector<Site> sites;
+    std::vector<u32> seen;
+};
+
+/// The ids of storage and views in it are indices of resources, or hits::none.
+struct RecordedHit : Hit {
+    CallIndex call = 0;
+    u32 code = 0;
+    /// Of the kernel, which may be one of several in a graph.
+    LaunchShape shape;
+    /// Only a mistake's first launches have these.
+    std::vector<MarkedRun> texels;
+};
+
+struct UncheckedKernel {
+    u32 kernel = 0;
+    CallIndex call = 0;
+    std::string why;
+    std::string remedy;
+    bool is_partly_checked = false;
 };
 
 struct TracedDevice {
@@ -162,6 +193,7 @@ struct Capture {
     std::vector<std::string> command;
     std::string date;
     bool calls_only = false;
+    bool checks_kernels = false;
     /// The first call after which there was no room for snapshots.
     std::optional<CallIndex> budget_reached;
     /// Nothing while the program runs, or if the tracer itself was killed.
@@ -178,6 +210,11 @@ struct Capture {
     std::vector<Kernel> kernels;
     std::vector<Place> places;
     SourceFiles sources;
+    /// By the original path: the copies of the files that checked kernels have lines in.
+    std::map<std::string, std::string> kernel_files;
+    std::vector<CheckedCode> checked_code;
+    std::vector<RecordedHit> hits;
+    std::vector<UncheckedKernel> unchecked;
     u64 launches = 0;
     u64 snapshots = 0;
     u32 threads = 0;

@@ -33,6 +33,7 @@ class Field {
     u64 count() const { return as<std::uint64_t>(); }
     u32 word() const { return static_cast<u32>(count()); }
     int integer() const { return static_cast<int>(as<std::int64_t>()); }
+    i64 wide_integer() const { return as<std::int64_t>(); }
     u64 hexadecimal() const { return std::strtoull(text().c_str(), nullptr, 16); }
     Extent extent() const { return {at(0).word(), at(1).word(), at(2).word()}; }
     /// Text as it is, and all else as JSON.

@@ -128,6 +128,7 @@ CaptureReader::CaptureReader(const fs::path& path) : state_(std::make_unique<Sta
     header["command"].each([&](const Field& word) { capture.command.push_back(word.text()); });
     capture.date = header["date"].text();
     capture.calls_only = header["calls_only"].flag();
+    capture.checks_kernels = header["checks"].flag();
     // Rewind so that the header is read again, as an ignored event, to keep line numbers right.
     lseek(state_->log.get(), -static_cast<off_t>(start.size()), SEEK_CUR);
     start.clear();

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 
+#include <utility>
 #include "trace/recorder/observer.h"
 
 namespace texscope::recorder {
@@ -18,6 +19,8 @@ struct Call {
     const char* symbol = nullptr;
     bool uses_per_thread_stream = false;
     bool succeeded = false;
+    /// The driver reads its arguments from here once the hook has run.
+    void** packed_arguments = nullptr;
 
     std::string driver_calls;
     std::string driver_log;
@@ -31,12 +34,20 @@ struct Call {
     std::optional<JsonObject> refused;
     bool has_copy = false;
     bool was_capturing = false;
+    bool has_updated_graph = false;
     /// The sampler from a runtime call, which has more detail than the driver's flags.
-    std::optional<JsonObject> sampler;
+    std::optional<Sampler> sampler;
     std::unique_ptr<Work> work;
+    /// An argument that was replaced, and the program's own value.
+    std::pair<void**, void*> replaced{};
 
     CUstream resolve(CUstream stream) const {
         return stream == nullptr && uses_per_thread_stream ? CU_STREAM_PER_THREAD : stream;
+    }
+    /// Puts the work's substitute, if it has one, in the argument's place until the call returns.
+    void replace_argument(void** argument) {
+        if (work->substitute != nullptr)
+            replaced = {argument, std::exchange(*argument, work->substitute)};
     }
     /// Starts a resource's description; `json` is the rest of it.
     void announce(const Resource& resource, const JsonObject& json);
@@ -112,6 +123,8 @@ void hook_objects(HookTable& table);
 void hook_interop(HookTable& table);
 void hook_copies(HookTable& table);
 void hook_launches(HookTable& table);
+void hook_modules(HookTable& table);
+void hook_graphs(HookTable& table);
 
 // Defined in hooks/resources.cpp. Hold the registry's lock for add_array and add_memory.
 // add_array queries the driver for the array's description. Its `handle` is a CUarray or a

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <span>
 #include "trace/recorder/call.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/stacks.h"
@@ -22,6 +23,9 @@ struct Function {
     /// A query or bookkeeping call, which is recorded only if it fails or destroys a resource.
     bool is_quiet = false;
     bool calls_gl = false;
+    /// If no hook sees what such a call writes, anything may have been written.
+    bool writes_memory = false;
+    bool allocates = false;
 };
 
 // No destructors here: CUDA calls can arrive after a thread's thread_local objects are destroyed.
@@ -30,6 +34,26 @@ thread_local int call_depth = 0;
 thread_local bool is_in_recorder = false;
 
 std::atomic<bool> is_stopped = false;
+
+bool starts_with_any(std::string_view name, std::span<const std::string_view> starts) {
+    return std::any_of(starts.begin(), starts.end(),
+                       [&](std::string_view start) { return name.starts_with(start); });
+}
+
+bool writes_memory(std::string_view name) {
+    constexpr std::string_view starts[] = {
+        "cudaMemcpy",         "cudaMemset",         "cuMemcpy",
+        "cuMemset",           "cudaLaunch",         "cuLaunch",
+        "cuStreamWriteValue", "cuStreamBatchMemOp", "cuMemBatchDecompress"};
+    return starts_with_any(name, starts) && name.find("HostFunc") == std::string::npos;
+}
+
+bool allocates(std::string_view name) {
+    constexpr std::string_view starts[] = {"cuMemAlloc",      "cuMemCreate",
+                                           "cuMemGetInfo",    "cuArrayCreate",
+                                           "cuArray3DCreate", "cuMipmappedArrayCreate"};
+    return starts_with_any(name, starts);
+}
 
 bool is_quiet(std::string_view name) {
     constexpr std::string_view starts[] = {"cudaGetDevice",  "cudaDeviceGet",  "cudaGetError",
@@ -46,15 +70,14 @@ bool is_quiet(std::string_view name) {
                                            "cuEventQuery",   "cuStreamQuery",  "cuStreamIs",
                                            "cuStreamGet",    "cuOccupancy",    "cuModuleGetLoading",
                                            "cuArray3DGet",   "cuArrayGet",     "cuLogs"};
-    return std::any_of(std::begin(starts), std::end(starts),
-                       [&](std::string_view start) { return name.starts_with(start); });
+    return starts_with_any(name, starts);
 }
 
 Function describe_function(std::string name) {
     static const HookTable& table = *[] {
         auto* const made = new HookTable;
         for (auto* hook : {hook_arguments, hook_resources, hook_virtual_memory, hook_objects,
-                           hook_interop, hook_copies, hook_launches})
+                           hook_interop, hook_copies, hook_launches, hook_modules, hook_graphs})
             hook(*made);
         return made;
     }();
@@ -71,6 +94,8 @@ Function describe_function(std::string name) {
     function.hooks = found != table.hooks.end() ? &found->second : &none;
     function.name = name.substr(0, name.find("_v"));
     function.is_quiet = is_quiet(name);
+    function.writes_memory = writes_memory(name);
+    function.allocates = allocates(name);
     function.calls_gl = name.find("GL") != std::string::npos;
     return function;
 }
@@ -165,6 +190,8 @@ void on_enter(const Function& function, const CUpti_CallbackData& data) {
     call.context = data.context;
     call.symbol = data.symbolName;
     call.uses_per_thread_stream = function.uses_per_thread_stream;
+    call.packed_arguments = static_cast<void**>(const_cast<void*>(data.functionParams));
+    if (function.allocates) make_room(data.context);
     if (function.hooks->before) function.hooks->before(call, data.functionParams);
     // Restart the clock, so that the call's duration excludes the time spent on snapshots.
     if (call_depth == 1 || function.hooks->before) call.start_nanoseconds = nanoseconds_now();
@@ -176,6 +203,8 @@ void on_exit(const Function& function, const CUpti_CallbackData& data, bool is_r
     const std::unique_ptr<Call> finished(--call_depth == 0 ? current_call : nullptr);
     Call& call = *current_call;
     if (finished) current_call = nullptr;
+    if (const auto [argument, value] = std::exchange(call.replaced, {}); argument != nullptr)
+        *argument = value;
     // A few runtime functions return something else than an error.
     const bool returns_error = data.functionReturnValue != nullptr &&
                                !function.name.starts_with("cudaGetError") &&
@@ -191,6 +220,10 @@ void on_exit(const Function& function, const CUpti_CallbackData& data, bool is_r
         return;
     }
     if (result == CUDA_ERROR_NOT_READY) return;
+    if (function.writes_memory && result == 0 && !call.has_copy && !call.work) {
+        const std::lock_guard lock(Registry::get().mutex);
+        Registry::get().note_unseen_writes();
+    }
     if (!function.is_quiet || result != 0 || !call.ends.empty()) {
         if (function.hooks->list_arguments)
             function.hooks->list_arguments(call, data.functionParams);

@@ -2,7 +2,9 @@
 
 #include <thread>
 
+#include <utility>
 #include "core/cuda_result.h"
+#include "trace/recorder/checks/context_checks.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/snapshots.h"
 
@@ -21,6 +23,8 @@ struct Unfinished {
     u64 call = 0;
     Work::Kind kind = Work::Kind::launch;
     std::vector<Id> named;
+    /// The call whose twin is among that work; 0 if there is none.
+    u64 checked_call = 0;
 };
 
 /// Serializes the threads' work, so that each change is attributed to the launch that made it.
@@ -52,6 +56,7 @@ CUresult wait_for(const Work& work, std::unique_lock<std::mutex>& lock) {
         lock.lock();
     }
     if (result == CUDA_ERROR_NOT_READY) {
+        if (unfinished) TEXSCOPE_DRIVER(cuEventDestroy, unfinished->end);
         unfinished = {work.context, end};
         has_unfinished = true;
     } else {
@@ -90,6 +95,20 @@ void write_snapshots(const std::vector<JsonObject>& taken, u64 call, std::string
         lines += event("snapshot").add("call", call).add("when", when).merge(snapshot).line();
 }
 
+std::string lines_of(std::vector<JsonObject>& events, u64 call) {
+    std::string lines;
+    for (JsonObject& one : std::exchange(events, {})) lines += one.add("call", call).line();
+    return lines;
+}
+
+/// The events of the twin that was launched last, if there is one.
+std::string end_checks(CUresult result, u64 call, CUcontext context) {
+    std::vector<JsonObject> events;
+    ContextChecks* const checks = ContextChecks::find(context);
+    if (checks != nullptr && checks->end(result, events)) events.push_back(event("checked"));
+    return lines_of(events, call);
+}
+
 /// The events that follow work which has ended with `result`.
 std::string conclusion(CUresult result, u64 call, Work::Kind kind, CUcontext context,
                        const std::vector<Id>& named) {
@@ -106,7 +125,8 @@ std::string conclusion(CUresult result, u64 call, Work::Kind kind, CUcontext con
     }
     std::vector<JsonObject> taken;
     for (Resource* resource : reachable(kind, context, named)) {
-        if (kind == Work::Kind::launch && !resource->kernels_write) continue;
+        if (kind == Work::Kind::launch && (!resource->kernels_write || !needs_reading(*resource)))
+            continue;
         if (std::string problem = take_snapshots(*resource, taken); !problem.empty())
             why_not = std::move(problem);
     }
@@ -114,7 +134,7 @@ std::string conclusion(CUresult result, u64 call, Work::Kind kind, CUcontext con
     write_snapshots(taken, call, "after", lines);
     if (why_not.empty()) outcome.add("observed", true);
     if (why_not.empty() && kind == Work::Kind::graph)
-        why_not = "only the effect of a graph is seen, not the kernels and copies in it";
+        why_not = "texels are read after a graph, not after each kernel and copy in it";
     return lines + outcome.add_unless_empty("unobserved", why_not).line();
 }
 
@@ -124,6 +144,8 @@ void settle_unfinished(CUcontext current) {
     const CUresult result = TEXSCOPE_DRIVER(cuEventQuery, unfinished->end);
     if (result == CUDA_ERROR_NOT_READY) return;
     TEXSCOPE_DRIVER(cuEventDestroy, unfinished->end);
+    if (unfinished->checked_call != 0)
+        write_events(end_checks(result, unfinished->checked_call, current));
     if (unfinished->call != 0)
         write_events(
             conclusion(result, unfinished->call, unfinished->kind, current, unfinished->named));
@@ -131,25 +153,50 @@ void settle_unfinished(CUcontext current) {
     has_unfinished = false;
 }
 
+bool is_captured(const Work& work) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (Registry::get().streams_in_capture > 0 && work.stream != nullptr &&
+        work.stream != CU_STREAM_LEGACY)
+        TEXSCOPE_DRIVER(cuStreamIsCapturing, work.stream, &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 /// Why texels cannot be read now; empty if they can.
 std::string obstacle(const Work& work) {
-    if (Registry::get().streams_in_capture > 0) {
-        CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-        if (work.stream != nullptr && work.stream != CU_STREAM_LEGACY)
-            TEXSCOPE_DRIVER(cuStreamIsCapturing, work.stream, &status);
-        return status == CU_STREAM_CAPTURE_STATUS_NONE
-                   ? during_capture
-                   : "it was captured into a graph, and did not run now";
-    }
+    if (Registry::get().streams_in_capture > 0)
+        return is_captured(work) ? "it was captured into a graph, and did not run now"
+                                 : during_capture;
     if (!work.is_chosen) return {};
     if (unfinished) return behind_other_work;
     return work.turn ? "" : "another thread's work was being waited for";
 }
 
+void begin_checks(Work& work, std::unique_lock<std::mutex>& lock) {
+    if (work.kind == Work::Kind::copy || is_captured(work)) return;
+    if (work.checks && work.checks->has_twins() && work.unobserved.empty()) {
+        const CUresult result = wait_for(work, lock);
+        if (result != CUDA_SUCCESS) work.unobserved = why_wait_failed(result, behind_other_work);
+        if (result == CUDA_SUCCESS) work.substitute = work.checks->begin();
+        // A launch after a fault does not run at all.
+        if (cuda_result::ends_cuda(result)) return;
+    }
+    if (work.substitute != nullptr) return;
+    if (work.checks)
+        work.checks->leave_unchecked(
+            work.unobserved == during_capture ? "a stream was being captured" : work.unobserved);
+    Registry::get().note_unseen_writes();
+}
+
 }  // namespace
 
 void begin_work(Work& work) {
-    work.is_chosen = work.is_chosen && !control().calls_only && !control().budget_reached;
+    // Compiling comes before the turn, which other threads wait for only so long.
+    if (work.is_chosen && control().checks_kernels && work.launch)
+        work.checks.emplace(work.context, *work.launch);
+    if (work.is_chosen && control().checks_kernels && work.graph != nullptr)
+        work.checks.emplace(work.context, work.graph);
+    work.is_chosen = work.is_chosen && !control().calls_only &&
+                     (!control().budget_reached || (work.checks && work.checks->has_twins()));
     if (work.is_chosen && !work.turn) work.turn = std::unique_lock(turns, patience());
     Registry& registry = Registry::get();
     std::unique_lock lock(registry.mutex);
@@ -168,9 +215,14 @@ void begin_work(Work& work) {
         for (Resource* resource : result == CUDA_SUCCESS ? unread() : std::vector<Resource*>())
             take_snapshots(*resource, work.taken_before);
     }
+    begin_checks(work, lock);
     if (work.kind == Work::Kind::graph) registry.mark_all_stale();
-    if (work.kind != Work::Kind::copy) ++registry.launches;
-    for (const Id id : work.named) {
+    // Of a checked kernel it is known what it can write, so nothing else needs to be read again.
+    const auto writable = work.launch && work.substitute != nullptr
+                              ? ContextChecks::of(work.context).writable_resources()
+                              : std::nullopt;
+    if (work.kind != Work::Kind::copy && !writable) ++registry.launches;
+    for (const Id id : writable.value_or(work.named)) {
         if (Resource* resource = registry.find(id)) resource->is_stale = true;
     }
 }
@@ -179,18 +231,39 @@ void finish_work(Work& work, u64 call, bool succeeded) {
     std::string lines;
     write_snapshots(work.taken_before, call, "before", lines);
     std::unique_lock lock(Registry::get().mutex);
-    if (work.is_chosen && work.unobserved.empty() && Registry::get().streams_in_capture > 0)
+    const auto flush = [&] {
+        if (work.checks) lines += lines_of(work.checks->events, call);
+        if (!lines.empty()) write_events(std::exchange(lines, {}));
+    };
+    const bool has_twin = work.substitute != nullptr && work.launch;
+    if (has_twin && !succeeded) ContextChecks::of(work.context).cancel();
+    if (work.substitute != nullptr && work.graph != nullptr && succeeded) {
+        work.checks->run_graph(
+            work.stream, [&] { return wait_for(work, lock); }, flush);
+        if (work.checks->is_complete) work.checks->events.push_back(event("checked"));
+    }
+    if (work.is_chosen && work.unobserved.empty() && work.substitute == nullptr &&
+        Registry::get().streams_in_capture > 0)
         work.unobserved = during_capture;
     const bool is_observed = succeeded && work.is_chosen && work.unobserved.empty();
     if (succeeded && !work.unobserved.empty())
         lines += event("outcome").add("call", call).add("unobserved", work.unobserved).line();
     // Write the events first: the program may be killed during the wait for its kernel.
-    if (!lines.empty()) write_events(lines);
+    flush();
     if (!is_observed) return;
     const CUresult result = wait_for(work, lock);
     if (result == CUDA_ERROR_NOT_READY)
-        unfinished = {work.context, unfinished->end, call, work.kind, work.named};
-    write_events(conclusion(result, call, work.kind, work.context, work.named));
+        unfinished = {work.context, unfinished->end, call,
+                      work.kind,    work.named,      work.substitute != nullptr ? call : 0};
+    if (work.substitute != nullptr) lines = end_checks(result, call, work.context);
+    write_events(lines + conclusion(result, call, work.kind, work.context, work.named));
+}
+
+void make_room(CUcontext current) {
+    const std::lock_guard lock(Registry::get().mutex);
+    ContextChecks* const checks = ContextChecks::find(current);
+    if (checks != nullptr && !unfinished && Registry::get().streams_in_capture == 0)
+        checks->make_room();
 }
 
 void catch_up(CUcontext current) {
@@ -200,8 +273,11 @@ void catch_up(CUcontext current) {
 }
 
 void forget_context(CUcontext context) {
+    forget_twin_code(context);
     const std::lock_guard lock(Registry::get().mutex);
     forget_staging(context);
+    ContextChecks::forget(context);
+    GraphCopies::get().forget_context(context);
     if (!unfinished || unfinished->context != context) return;
     unfinished.reset();
     has_unfinished = false;

@@ -1,8 +1,8 @@
-// Takes snapshots around the program's launches and copies. Waits for their GPU work have a time
-// limit, because a kernel may itself be waiting for the host.
+// Takes snapshots around the program's launches and copies, and has the launches checked. Waits for
+// their GPU work have a time limit, because a kernel may itself be waiting for the host.
 #pragma once
 
-#include "trace/recorder/registry.h"
+#include "trace/recorder/checks/checked_work.h"
 
 namespace texscope::recorder {
 
@@ -14,13 +14,19 @@ struct Work {
     CUstream stream;
     /// What its arguments point into, or a copy's destination.
     std::vector<Id> named;
-    /// Whether the trace options select this work for snapshots.
+    /// Whether the trace options select this work for snapshots and checks.
     bool is_chosen = true;
     /// False for a copy that fully overwrites a resource that was never read: it needs no "before"
     /// snapshot.
     bool needs_before = true;
 
+    std::optional<KernelLaunch> launch;
+    CUgraphExec graph = nullptr;
+    /// Set by begin_work: the function or the graph that the driver is to get instead.
+    void* substitute = nullptr;
+
     // Internal to observer.cpp.
+    std::optional<CheckedWork> checks;
     std::unique_lock<std::timed_mutex> turn;
     std::string unobserved;
     std::vector<JsonObject> taken_before;
@@ -34,6 +40,8 @@ void begin_work(Work& work);
 void finish_work(Work& work, u64 call, bool succeeded);
 /// Takes the snapshots of a launch that outlasted the wait, if it has ended by now.
 void catch_up(CUcontext current);
+/// Call before the program allocates device memory, or asks how much is free.
+void make_room(CUcontext current);
 /// Call before a context is destroyed.
 void forget_context(CUcontext context);
 

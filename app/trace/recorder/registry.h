@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "core/image/texel.h"
+#include "instrument/launch/written_bytes.h"
+#include "model/resource.h"
 #include "platform/cuda_driver.h"
 #include "trace/recorder/error_names.h"
 #include "trace/recorder/gl_probe.h"
@@ -57,14 +59,31 @@ struct Resource {
 
     // Memory.
     u64 bytes = 0;
+    u64 pitch = 0;
+    u64 row_bytes = 0;
     bool holds_other_types = false;
     bool is_mapped_range = false;  // by cuMemMap
+
+    // Objects. `target` is 0 if the checks cannot tell what the object's accesses reach.
+    View view;
+    Id target = 0;
+    Id target_parent = 0;
+    u64 address = 0;  // of a texture on memory
+    u32 levels_seen = 1;
 
     // Registrations.
     GlObject gl;
     void* gl_context = nullptr;
     bool is_mapped = false;
     std::vector<Id> children;
+
+    bool is_object() const { return kind == Kind::texture || kind == Kind::surface; }
+    ArrayInfo array_info() const;
+};
+
+struct FreedMemory {
+    Id id = 0;
+    u64 bytes = 0;
 };
 
 struct ArrayLevel {
@@ -94,6 +113,12 @@ class Registry {
 
     bool is_readable(const Resource& resource);
     void mark_all_stale();
+    const std::map<Id, Resource>& resources() const { return resources_; }
+
+    // For the checks' rule about texels that nothing wrote.
+    /// Call for a new array or allocation that only CUDA can write.
+    void track_writes(const Resource& resource);
+    void note_unseen_writes();
 
     std::mutex mutex;
     /// The resources that any kernel can reach without a pointer argument, such as those behind a
@@ -102,6 +127,13 @@ class Registry {
     u64 launches = 0;
     /// During a stream capture, most CUDA calls from any thread would invalidate the capture.
     int streams_in_capture = 0;
+    std::map<CUcontext, instrument::WrittenBytes> written;
+    /// The last object with each handle that has none now.
+    std::map<std::pair<CUcontext, u64>, std::pair<Kind, Id>> destroyed_objects;
+    /// By address, until it is allocated again.
+    std::map<u64, FreedMemory> freed_memory;
+    /// Whether any allocation has had rows that end in padding.
+    bool has_padded_memory = false;
 
   private:
     using Key = std::tuple<Kind, u64, CUcontext>;

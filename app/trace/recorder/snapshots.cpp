@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "trace/recorder/event_log.h"
+#include "trace/recorder/files.h"
 
 namespace texscope::recorder {
 namespace {

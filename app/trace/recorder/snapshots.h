@@ -16,7 +16,7 @@ void forget_staging(CUcontext context);
 // In snapshot_files.cpp.
 /// `shape` is as NumPy has it.
 std::string npy_header(TexelLayout texel, const std::vector<u64>& shape);
-std::string hash_of(std::string_view file);
+
 /// Writes the snapshot unless it exists. Returns false once there is no room, and on all later
 /// calls.
 bool store_snapshot(const std::string& hash, std::string_view file);

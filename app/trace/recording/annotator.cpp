@@ -149,6 +149,36 @@ std::string Annotator::annotate_stack(std::string_view line) {
     return dump_json(place) + "\n" + (wants_kernel ? annotate_kernel(kernel, files) : "");
 }
 
+std::string Annotator::known_name(const std::string& file) const {
+    std::error_code missing;
+    const auto same = std::find_if(sources_.begin(), sources_.end(), [&](const auto& entry) {
+        return fs::equivalent(entry.first, file, missing);
+    });
+    return sources_.contains(file) || same == sources_.end() ? file : same->first;
+}
+
+std::string Annotator::annotate_code(std::string_view line) {
+    const Json code = Json::parse(line, nullptr, false);
+    if (!code.is_object()) return {};
+    std::vector<std::string> files;
+    std::string events;
+    for (const std::string file : code.at("files")) {
+        if (const std::string& copy = source(files.emplace_back(known_name(file))).copy;
+            !copy.empty())
+            events += dump_json({{"event", "file"}, {"file", file}, {"copy", copy}}) + "\n";
+    }
+    const std::string symbol = code.at("kernel");
+    return events + (kernels_found_.contains(symbol) ? "" : annotate_kernel(symbol, files));
+}
+
+void Annotator::annotate_site(std::string_view line) {
+    const Json site = Json::parse(line, nullptr, false);
+    if (!site.is_object() || !site.contains("file")) return;
+    // The kernel's definition is not always found, as when a macro makes it.
+    const std::string file = known_name(site["file"]);
+    if (!source(file).copy.empty()) source_events_ += source_event(file, site["line"]);
+}
+
 std::string Annotator::annotate() {
     std::string events;
     std::string chunk(annotation_chunk_bytes, '\0');
@@ -159,6 +189,8 @@ std::string Annotator::annotate() {
              start = end + 1) {
             const std::string_view line = std::string_view(unread_).substr(start, end - start);
             if (line.starts_with(R"({"event":"stack")")) events += annotate_stack(line);
+            if (line.starts_with(R"({"event":"code")")) events += annotate_code(line);
+            if (line.starts_with(R"({"event":"site")")) annotate_site(line);
         }
         unread_.erase(0, start);
     }

@@ -27,6 +27,11 @@ class Annotator {
     };
 
     std::string annotate_stack(std::string_view line);
+    /// For the events of checked kernels, whose PTX names files and lines.
+    std::string annotate_code(std::string_view line);
+    void annotate_site(std::string_view line);
+    /// The PTX and the host code may have different paths for one file.
+    std::string known_name(const std::string& file) const;
     std::string annotate_kernel(const std::string& symbol, std::vector<std::string> files);
     /// For a partial copy: its digest, and the lines around `line` unless that is 0.
     std::string source_event(const std::string& file, int line) const;

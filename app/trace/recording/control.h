@@ -11,6 +11,7 @@ constexpr int capture_version = 1;
 constexpr const char* event_log_name = "events.jsonl";
 constexpr const char* snapshot_folder_name = "snapshots";
 constexpr const char* source_folder_name = "sources";
+constexpr const char* ptx_folder_name = "ptx";
 
 /// The environment variable with the file's path. Both sides come from one build, so the layout may
 /// change freely.
@@ -21,6 +22,7 @@ struct Control {
 
     Text folder{};
     Text cupti_library{};
+    Text cache_folder{};
     /// Shell patterns, one a line; none chooses every kernel.
     Text kernel_patterns{};
     std::uint64_t first_launch = 0;
@@ -29,10 +31,13 @@ struct Control {
     std::int64_t start_nanoseconds = 0;  // on the steady clock
     double wait_seconds = 0;
     bool calls_only = false;
+    bool checks_kernels = false;
+    bool keeps_ptx = false;
 
     std::atomic<std::uint64_t> launches{0};
     std::atomic<std::uint64_t> bytes_stored{0};
     std::atomic<bool> budget_reached{false};
+    std::atomic<bool> has_cached_kernels{false};
     /// The errno of a failed write to the log, which the log itself cannot then hold.
     std::atomic<int> log_failure{0};
 };

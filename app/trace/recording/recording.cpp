@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "build_config.h"
+#include "compile/cache.h"
 #include "core/error.h"
 #include "core/json.h"
 #include "platform/cuda_driver.h"
@@ -22,6 +23,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
+constexpr const char* cupy_ptx_variable = "CUPY_COMPILE_WITH_PTX";
 constexpr auto annotation_interval = std::chrono::milliseconds(100);
 
 fs::path recorder_library() { return own_executable().parent_path() / "libtexscope-recorder.so"; }
@@ -112,6 +114,9 @@ std::shared_ptr<Control> share_control(const fs::path& path, const fs::path& fol
         std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
     control->wait_seconds = options.wait_seconds;
     control->calls_only = options.calls_only;
+    control->checks_kernels = options.checks_kernels();
+    control->keeps_ptx = options.sources != SourceCopies::none;
+    set_text(control->cache_folder, fs::absolute(cache_folder()));
     return control;
 }
 
@@ -126,7 +131,8 @@ Descriptor start_log(const fs::path& path, const RecordingOptions& options) {
         {"command", options.command},
         {"date", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(std::time(nullptr)))},
         {"budget", options.budget_bytes},
-        {"calls_only", options.calls_only}};
+        {"calls_only", options.calls_only},
+        {"checks", options.checks_kernels()}};
     // The lock tells readers that the capture is still being written.
     if (log) flock(log.get(), LOCK_EX);
     if (!log || !append(log, dump_json(header) + "\n"))
@@ -191,15 +197,18 @@ fs::path record_program(const RecordingOptions& options,
     Annotator annotator(folder.path(), options.sources);
     if (on_ready) on_ready(folder.path());
 
-    ForegroundChild program(
-        options.command,
-        {{injection_variable, recorder_library()}, {control_variable, control_path}},
-        options.output);
+    std::vector<std::pair<std::string, std::string>> variables{
+        {injection_variable, recorder_library()}, {control_variable, control_path}};
+    // Otherwise CuPy hands the driver machine code, which cannot be checked.
+    if (options.checks_kernels() && std::getenv(cupy_ptx_variable) == nullptr)
+        variables.emplace_back(cupy_ptx_variable, "1");
+    ForegroundChild program(options.command, variables, options.output);
     folder.keep();
     std::optional<int> status;
     while (!(status = program.wait_for(annotation_interval))) append(log, annotator.annotate());
     end_last_line(log);
     append(log, annotator.annotate());
+    if (control->has_cached_kernels) prune_cache();
     const Json exit = WIFSIGNALED(*status)
                           ? Json{{"event", "exit"}, {"signal", WTERMSIG(*status)}}
                           : Json{{"event", "exit"}, {"status", WEXITSTATUS(*status)}};

@@ -20,11 +20,14 @@ struct RecordingOptions {
     u64 last_launch = std::numeric_limits<u64>::max();
     std::vector<std::string> kernel_patterns;
     bool calls_only = false;
+    bool no_check = false;
     u64 budget_bytes = u64{1} << 30;
     double wait_seconds = 2;
     SourceCopies sources = SourceCopies::device_code;
     /// Takes the place of the program's standard output; -1 leaves that as it is.
     int output = -1;
+
+    bool checks_kernels() const { return !no_check && !calls_only; }
 };
 
 /// Why no program can be traced here; empty if one can.

@@ -36,6 +36,7 @@ class Checker {
     std::string call_text(CallIndex call) const;
     /// "out", or "argument 2".
     std::string argument_name(const HandleUse& use) const;
+    std::string argument_name(u32 kernel, u32 argument) const;
     /// Applies the model's rules to a texture object, even one whose creation failed.
     std::vector<Finding> texture_findings(const Resource& texture) const;
     /// The latest mapping of a registration that began before the call; null if there is none.
@@ -61,5 +62,8 @@ void check_interop(Checker& checker);
 void check_objects(Checker& checker);
 void check_copies(Checker& checker);
 void check_texels(Checker& checker);
+void check_kernels(Checker& checker);
+/// Moves a finding about a crash to the line that the kernel last reported, if it did.
+void place_crash(const Capture& capture, CallIndex call, Finding& finding);
 
 }  // namespace texscope::trace

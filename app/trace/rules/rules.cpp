@@ -20,7 +20,8 @@ Cause Checker::cause_at(Rule rule, CallIndex call) const {
 
 Finding Checker::placed(Finding finding, CallIndex call,
                         std::optional<ResourceIndex> resource) const {
-    if (const std::optional<u32> place = capture.calls[call].place)
+    if (const std::optional<u32> place = capture.calls[call].place;
+        place && finding.where.file.empty())
         finding.where = capture.places[*place].line;
     finding.call = call;
     finding.resource = resource;
@@ -48,10 +49,16 @@ std::string Checker::call_text(CallIndex call) const {
 std::string Checker::argument_name(const HandleUse& use) const {
     const RecordedLaunch& launch = *capture.calls[use.call].launch;
     const std::vector<KernelParameter>& parameters = capture.kernels[launch.kernel].parameters;
-    const bool named =
-        parameters.size() == launch.arguments.size() && !parameters[use.argument].name.empty();
-    return named ? "'" + parameters[use.argument].name + "'"
-                 : fmt::format("argument {}", use.argument + 1);
+    return parameters.size() == launch.arguments.size()
+               ? argument_name(launch.kernel, use.argument)
+               : fmt::format("argument {}", use.argument + 1);
+}
+
+std::string Checker::argument_name(u32 kernel, u32 argument) const {
+    const std::vector<KernelParameter>& parameters = capture.kernels[kernel].parameters;
+    return argument < parameters.size() && !parameters[argument].name.empty()
+               ? "'" + parameters[argument].name + "'"
+               : fmt::format("argument {}", u64{argument} + 1);
 }
 
 const MappedSpan* Checker::span_before(ResourceIndex registration, CallIndex call) const {
@@ -68,6 +75,7 @@ std::vector<Finding> check_capture(const Capture& capture, const std::set<Rule>&
     check_objects(checker);
     check_copies(checker);
     check_texels(checker);
+    check_kernels(checker);
     return std::move(checker.findings).ranked(allowed);
 }
 

@@ -100,7 +100,8 @@ void check_copies(Checker& checker) {
     check_row_widths(checker);
     std::set<ResourceIndex> fetched;
     for (const HandleUse& use : checker.handle_uses) {
-        if (!use.object) continue;
+        // A checked kernel tells whether it fetches texels that were not filled.
+        if (!use.object || checker.capture.calls[use.call].checked) continue;
         const RecordedResource& object = checker.capture.resources[*use.object];
         if (object.kind == ResourceKind::texture && object.view.target &&
             fetched.insert(*object.view.target).second)

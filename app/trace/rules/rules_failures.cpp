@@ -89,6 +89,10 @@ Finding missing_image(const Capture& capture, CallIndex index) {
     const std::vector<TracedDevice>& devices =
         capture.processes[capture.calls[index].process].devices;
     const std::string failure = failure_text(capture, index);
+    if (capture.checks_kernels && capture.calls[index].result == cuda_result::unsupported_ptx)
+        return {Rule::no_kernel_image, "the driver is too old for the program's PTX: " + failure,
+                "build with a toolkit that is no newer than the driver; for CuPy, trace with "
+                "CUPY_COMPILE_WITH_PTX=0"};
     if (devices.empty())
         return {Rule::no_kernel_image, "the program has no code for this GPU: " + failure,
                 "build with -arch=native"};
@@ -100,8 +104,7 @@ Finding missing_image(const Capture& capture, CallIndex index) {
 }
 
 Finding crash(std::string what, int code, const std::string& name) {
-    std::string hint =
-        "take the launch into the workbench, where texture and surface accesses are checked";
+    std::string hint = "trace it with checks in that kernel, or take the launch into the workbench";
     if (code == cuda_result::misaligned_address)
         hint = "a surface's x counts bytes, and pointers must be aligned to their type; " + hint;
     if (code == cuda_result::illegal_address)
@@ -189,8 +192,10 @@ void check_failures(Checker& checker) {
         } else if (call.details().fault != 0 && !state.crashed) {
             state.crashed = true;
             checker.raise(Rule::kernel_crashed, index, {}, [&] {
-                return crash(call_title(capture, index) + " faulted", call.details().fault,
-                             call.details().fault_name);
+                Finding finding = crash(call_title(capture, index) + " faulted",
+                                        call.details().fault, call.details().fault_name);
+                place_crash(capture, index, finding);
+                return finding;
             });
         } else if (call.launch && !call.observed) {
             state.last_launch = index;

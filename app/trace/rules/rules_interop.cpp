@@ -127,7 +127,9 @@ void check_mapped(Checker& checker, CallIndex index, ResourceIndex texels, bool 
                   const How& how) {
     const std::optional<ResourceIndex> parent = checker.capture.resources[texels].parent;
     const MappedSpan* span = parent ? checker.span_before(*parent, index) : nullptr;
-    if (span == nullptr || !span->unmap || *span->unmap > index) return;
+    if (span == nullptr || !span->unmap || *span->unmap > index ||
+        checker.capture.calls[index].checked)
+        return;
     checker.raise(Rule::use_after_unmap, index, texels, [&] {
         Finding finding(
             Rule::use_after_unmap,

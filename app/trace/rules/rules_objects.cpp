@@ -184,7 +184,10 @@ void check_objects(Checker& checker) {
         if (resource.kind == ResourceKind::surface && resource.view.target)
             check_surface_flag(checker, index);
     }
-    for (const HandleUse& use : checker.handle_uses) check_handle(checker, use);
+    // A checked kernel has judged its handles where it used them.
+    for (const HandleUse& use : checker.handle_uses) {
+        if (!capture.calls[use.call].checked) check_handle(checker, use);
+    }
     check_leaks(checker);
 }
 

@@ -55,9 +55,8 @@ Finding non_finite(const Checker& checker, ResourceIndex index, const TexelSnaps
 void check_non_finite(Checker& checker, ResourceIndex index) {
     const RecordedResource& resource = checker.capture.resources[index];
     for (const TexelSnapshot& snapshot : resource.snapshots) {
-        if (!snapshot.after || snapshot.non_finite == 0 ||
-            !checker.capture.calls[snapshot.call].launch)
-            continue;
+        const Call& call = checker.capture.calls[snapshot.call];
+        if (!snapshot.after || snapshot.non_finite == 0 || !call.launch || call.checked) continue;
         const TexelSnapshot* before = snapshot_before(resource, snapshot.call, snapshot.level);
         if (before == nullptr || before->non_finite < snapshot.non_finite)
             checker.raise(Rule::non_finite_value, snapshot.call, index,

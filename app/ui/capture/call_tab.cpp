@@ -58,6 +58,9 @@ void draw_outcome(const CaptureModel& model, const trace::Call& call) {
                         details.fault),
             color::error);
     }
+    if (call.launch && call.result == 0)
+        row("checks", call.checked ? "ran inside the kernel" : "none ran inside the kernel",
+            color::muted);
     row("GL said", details.gl_error, color::error);
     row("driver log", trim(details.driver_log), color::warning);
     if (trace::is_unobserved_work(call) || !details.unobserved.empty()) {

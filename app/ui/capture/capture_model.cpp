@@ -6,6 +6,7 @@
 
 #include "io/image_file.h"
 #include "trace/capture/describe.h"
+#include "trace/texels/marked_texels.h"
 
 namespace texscope::ui {
 namespace {
@@ -105,6 +106,28 @@ Subject subject_of(const trace::Capture& capture, const Selection& asked,
                                     : SnapshotChoice{{}, why_no_snapshot(capture, subject, side)};
     }
     return subject;
+}
+
+std::vector<MarkedTexels> marks_of(const Recording& recording, const Subject& subject) {
+    constexpr std::size_t most_findings_marked = 4;
+    std::vector<MarkedTexels> marked;
+    const Selection& selection = subject.selection;
+    for (const Finding& finding : recording.findings()) {
+        if (!subject.layout || finding.hits.empty() || finding.severity == Severity::note ||
+            marked.size() == most_findings_marked)
+            continue;
+        std::vector<Region> regions =
+            trace::marked_texels(recording.capture(), finding,
+                                 {*selection.call, *selection.resource, selection.level,
+                                  selection.slice, *subject.layout});
+        if (regions.empty()) continue;
+        const std::string_view rule = rule_info(finding.rule).id;
+        marked.push_back({finding.where.line > 0
+                              ? fmt::format("{}, line {}", rule, finding.where.line)
+                              : std::string(rule),
+                          finding.severity, std::move(regions)});
+    }
+    return marked;
 }
 
 }  // namespace
@@ -232,12 +255,16 @@ void CaptureModel::choose_resource(ResourceIndex resource) {
 }
 
 void CaptureModel::show_finding(const Finding& finding) {
+    turn_to_finding(finding);
+    if (finding.texel) go_to(*finding.texel);
+}
+
+void CaptureModel::turn_to_finding(const Finding& finding) {
     if (finding.call) go_to_call(*finding.call);
     if (finding.resource) choose_resource(*finding.resource);
     if (finding.texel) {
         selection.level = finding.level;
         selection.slice = finding.slice;
-        go_to(*finding.texel);
     }
     turn_to_line(finding.where.line,
                  [&](const std::string& file) { return file == finding.where.file; });
@@ -250,6 +277,8 @@ void CaptureModel::turn_to_line(int line, const std::function<bool(const std::st
         place = candidate;
         place->line.line = line;
     };
+    for (const auto& [file, copy] : capture().kernel_files)
+        consider({.line = {file}, .copy = copy});
     for (const trace::Place& caller : capture().places) consider(caller);
     for (const trace::Kernel& kernel : capture().kernels) consider(kernel.place);
 }
@@ -265,6 +294,7 @@ void CaptureModel::refresh() {
     subject_basis_ = selection;
     subject_revision_ = recording.revision();
     subject = subject_of(capture(), selection, corrections);
+    subject.marked = marks_of(recording, subject);
 }
 
 }  // namespace texscope::ui

@@ -30,6 +30,7 @@ struct Subject {
     std::optional<trace::LayoutGuess> guess;  // for memory
     trace::Moment moment;
     SnapshotRequest snapshots;
+    std::vector<MarkedTexels> marked;
 };
 
 class CaptureModel final : public Model {
@@ -62,6 +63,7 @@ class CaptureModel final : public Model {
     void show_line(const SourceLine& where) override;
     /// As show_line, but waits until the capture has been read, and does not open the tab.
     void focus_on(const std::optional<SourceLine>& where) { line_to_find_ = where; }
+    std::span<const MarkedTexels> marked_texels() const override { return subject.marked; }
     int lesson_line() const { return lesson_line_; }
     void save_texture(const std::string& key, const std::string& path) override;
 
@@ -84,6 +86,9 @@ class CaptureModel final : public Model {
     void move_to_launch(int direction);
     /// Describes any kind of resource, and shows the texels behind it.
     void choose_resource(ResourceIndex resource);
+    /// Turns to its call, its texels and its line.
+    void turn_to_finding(const Finding& finding);
+    /// Also zooms in on its first texel.
     void show_finding(const Finding& finding);
     /// Sets `place`, if the capture has a copy of such a file.
     void turn_to_line(int line, const std::function<bool(const std::string&)>& is_file);

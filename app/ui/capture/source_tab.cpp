@@ -66,7 +66,9 @@ void CaptureSourceTab::draw(CaptureModel& model) {
                                   {"Kernel", "The kernel's definition", why_not(kernel)}};
         align_right(px(124));
         ImGui::SetNextItemWidth(px(124));
-        if (const auto picked = segmented("source", choices, place.line == kernel.line ? 1 : 0)) {
+        const bool is_in_kernel =
+            place.line == kernel.line || (call->checked && place.line != caller.line);
+        if (const auto picked = segmented("source", choices, is_in_kernel ? 1 : 0)) {
             prefers_kernel_ = *picked == 1;
             model.place = prefers_kernel_ ? kernel : caller;
         }

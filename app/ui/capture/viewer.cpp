@@ -123,10 +123,16 @@ void CaptureViewer::choose_call() {
     } else if (!model_.selection.call || model_.follows) {
         model_.select(trace::opening_call(capture, recording.findings()));
         for (const Finding& finding : recording.findings()) {
-            if (finding.call != model_.selection.call || !finding.resource ||
-                finding.severity == Severity::note)
+            if (finding.call != model_.selection.call || finding.severity == Severity::note ||
+                (!finding.resource && finding.hits.empty()))
                 continue;
-            model_.choose_resource(*finding.resource);
+            if (finding.hits.empty()) {
+                model_.choose_resource(*finding.resource);
+                break;
+            }
+            const Tab asked = model_.view.tab;
+            model_.turn_to_finding(finding);
+            if (asked != Tab::call) model_.view.tab = asked;
             break;
         }
     }

@@ -50,10 +50,19 @@ LogContents CaptureViewer::log_contents() {
         contents.verdict = "There are no calls to check. What the program printed may say why.";
     if (recording.is_loading() || calls == 0) return contents;
     contents.is_reassuring = recording.findings().empty();
+    const std::vector<trace::Call>& all = model_.capture().calls;
+    const auto checked =
+        std::count_if(all.begin(), all.end(), [](const trace::Call& call) { return call.checked; });
     contents.verdict = fmt::format(
-        "{} in {}{}.",
+        "{} in {}{}.{}",
         contents.is_reassuring ? "No mistakes found" : "No proven mistake, but things to check,",
-        count_of(calls, "call"), recording.is_live() ? " so far" : "");
+        count_of(calls, "call"), recording.is_live() ? " so far" : "",
+        model_.capture().launches == 0
+            ? ""
+            : (checked == 0
+                   ? " No kernel was checked inside."
+                   : fmt::format(" Launches checked inside: {} of {}.", with_commas(checked),
+                                 with_commas(model_.capture().launches))));
     return contents;
 }
 
@@ -130,6 +139,12 @@ Json CaptureViewer::state() const {
                                  ? Json(texel_value_text(track_.format()->layout, *point.stored))
                                  : Json()}));
     }
+    Json marked = Json::object();
+    for (const MarkedTexels& texels : subject.marked) {
+        for (const Region& region : texels.regions)
+            marked[texels.label].push_back(
+                {region.origin.x, region.origin.y, region.size.width, region.size.height});
+    }
     Json json = model_state(model_, report(), source_.marked_line());
     json["mode"] = "capture";
     json["interop"] = interop_.state();
@@ -152,6 +167,7 @@ Json CaptureViewer::state() const {
         {"missed", number(subject.moment.call_is_missed ? selection.call : subject.moment.missed)},
         {"left_range", model_.view.left_range ? Json(*model_.view.left_range) : Json()},
         {"source_is_whole", source_.is_whole()},
+        {"marked", marked},
         {"history", history}};
     return json;
 }

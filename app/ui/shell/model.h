@@ -17,6 +17,13 @@ struct PaneState {
     std::array<bool, 2> shows_cells{};
 };
 
+/// The texels that a finding is about, to be outlined in both panes.
+struct MarkedTexels {
+    std::string label;
+    Severity severity = Severity::warning;
+    std::vector<Region> regions;
+};
+
 class Model {
   public:
     Model(Shell& window, Log& messages, Preferences& shared, Layout Preferences::*own_layout)
@@ -33,6 +40,7 @@ class Model {
     ViewSettings view;
     PaneState panes;
 
+    virtual std::span<const MarkedTexels> marked_texels() const { return {}; }
     /// Turns to the Source tab, at that line.
     virtual void show_line(const SourceLine& where) = 0;
     /// May return before the file is written. Throws Error.

@@ -112,6 +112,29 @@ void draw_taps(const Projection& projection, const std::vector<Tap>& taps, ImU32
     }
 }
 
+void draw_marked_texels(const MarkedTexels& marked, const Projection& projection) {
+    // More than this would overflow ImGui's 16-bit indices on old back ends.
+    constexpr std::size_t most_boxes = 2500;
+    std::vector<Rect> boxes;
+    for (const Region& region : marked.regions) {
+        const Rect exact = projection.rect_of(region);
+        const Rect& area = projection.area;
+        if (exact.max.x < area.min.x || exact.min.x > area.max.x || exact.max.y < area.min.y ||
+            exact.min.y > area.max.y)
+            continue;
+        // At least a few pixels, so that a texel can be found when zoomed out.
+        const ImVec2 half{std::max(exact.size().x / 2, px(1.5F)),
+                          std::max(exact.size().y / 2, px(1.5F))};
+        boxes.push_back({exact.centre() - half, exact.centre() + half});
+    }
+    const ImU32 tint = color_of(marked.severity);
+    ImDrawList& draw = *ImGui::GetWindowDrawList();
+    for (std::size_t i = 0; i < boxes.size(); i += boxes.size() / most_boxes + 1) {
+        draw.AddRectFilled(boxes[i].min, boxes[i].max, with_alpha(tint, 90));
+        draw.AddRect(boxes[i].min, boxes[i].max, tint);
+    }
+}
+
 /// Entries along the bottom edge, each a swatch and a few words.
 class Legend {
   public:
@@ -180,6 +203,10 @@ void draw_legend(const Model& model, Side side, const Rect& area) {
         if ((present >> i & 1) != 0) legend.add({&color::marks[i], 1}, {}, name);
         ++i;
     }
+    for (const MarkedTexels& marked : model.marked_texels()) {
+        const ImU32 tint = color_of(marked.severity);
+        legend.add({&tint, 1}, {}, marked.label);
+    }
     if ((present & mark_changed) != 0 && !shading.difference)
         legend.add({&color::changed, 1}, {}, "changed");
     if (shading.non_finite && holds_non_finite(shown)) {
@@ -235,15 +262,16 @@ void draw_overlays(const Model& model, Side side, const Projection& projection) 
         bounds.min - ImVec2(1, 1), bounds.max + ImVec2(1, 1),
         model.view.shading.surround && side == left ? color::text : color::line);
     draw_grid(projection, shown.shape.size);
+    for (const MarkedTexels& marked : model.marked_texels()) draw_marked_texels(marked, projection);
     draw_values(model, shown, projection);
 
     const Sampler& sampler = model.inspection->sampler;
     if (model.view.tab == Tab::history && inspection.history) {
         for (const HistoryAccess& access : inspection.history->accesses) {
-            if (access.texture != shown.texture || access.kind == AccessKind::write) continue;
+            if (access.texture != shown.texture || access.writes()) continue;
             draw_taps(projection, access.taps, color::good,
                       inspection.history->accesses.size() <= 2);
-            if (access.kind != AccessKind::read)
+            if (access.is_fetch())
                 draw_point(projection, sampler, shown.shape.size, access.at, color::good);
         }
     }

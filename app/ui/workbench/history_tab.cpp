@@ -48,11 +48,9 @@ void draw_history_tab(WorkbenchModel& model) {
         line_link(model, access.site.where);
         ImGui::SameLine(px(70));
         const FontScope font(fonts().mono);
-        wrapped(fmt::format("{} {} {}", call_text(access),
-                            access.kind == AccessKind::write ? "←" : "→",
+        wrapped(fmt::format("{} {} {}", call_text(access), access.writes() ? "←" : "→",
                             texel_value_text(access.type, access.value, 3)));
-        if (access.kind != AccessKind::write &&
-            (access.taps.size() > 1 || history->accesses.size() <= 4)) {
+        if (!access.writes() && (access.taps.size() > 1 || history->accesses.size() <= 4)) {
             ImGui::Indent(px(60));
             draw_tap_table(access.taps, access.format->layout);
             ImGui::Unindent(px(60));

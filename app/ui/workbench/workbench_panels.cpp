@@ -121,6 +121,18 @@ std::string verdict_of(const Snapshot& snapshot) {
     if (!program.request.checked) return "Checks are off.";
     if (snapshot.judged_launches == 0)
         return "Nothing is checked yet: this kernel has not run with these settings.";
+    if (program.checked) {
+        const instrument::KernelTraits& traits = program.checked->traits;
+        std::string verdict =
+            "No mistakes found in accesses to textures, surfaces, pointers and shared memory.";
+        if (!traits.unknown_accesses.empty())
+            verdict += fmt::format(" These instructions are not checked: {}.",
+                                   fmt::join(traits.unknown_accesses, ", "));
+        return traits.has_own_ordering
+                   ? verdict +
+                         " Races are not looked for, as the kernel orders its threads by itself."
+                   : verdict;
+    }
     const std::vector<Parameter>& parameters = program.signature.parameters;
     const bool has_pointers =
         std::any_of(parameters.begin(), parameters.end(),
@@ -132,7 +144,8 @@ std::string verdict_of(const Snapshot& snapshot) {
                                     : "No mistakes found, but little was checked.";
     if (has_pointers)
         verdict +=
-            " Pointers are checked only for writes past a picture's ends and for unwritten texels.";
+            " On the CPU, pointers are checked only for writes past a picture's ends and for "
+            "unwritten texels.";
     return program.signature.usage.has_shared_memory ? verdict + " Shared memory is not checked."
                                                      : verdict;
 }

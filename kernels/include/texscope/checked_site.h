@@ -1,4 +1,5 @@
-// The texture and surface functions with checks on. The compile step turns `tex2D<float>(...)` into
+// The CPU device's texture and surface functions with checks on. The compile step turns
+// `tex2D<float>(...)` into
 // `::texscope::CheckedSite(7).tex2D<float>(...)`, which makes the real call and checks it.
 #pragma once
 
@@ -6,10 +7,8 @@
 #include "texscope/barriers.h"
 #include "texscope/fast_path.h"
 
-#ifndef __CUDACC_RDC__
 #include "texscope/fetch_checks.h"
 #include "texscope/surface_checks.h"
-#endif
 
 // The form of a fetch or read that returns its result through a pointer.
 #define TEXSCOPE_INTO_POINTER(name)                                          \

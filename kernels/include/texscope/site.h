@@ -9,15 +9,11 @@
 #define TEXSCOPE_APART inline __attribute__((noinline))
 #else
 #define TEXSCOPE_RARE inline __device__ __noinline__
-#define TEXSCOPE_APART __device__ __noinline__
 #endif
 #define TEXSCOPE_INLINE __device__ __forceinline__
 
 // Raw words, because a __constant__ variable may not have a constructor.
-#ifdef TEXSCOPE_LINKED_CHECKS
-extern
-#endif
-    __constant__ unsigned long long texscope_launch_state[sizeof(texscope::LaunchState) / 8];
+__constant__ unsigned long long texscope_launch_state[sizeof(texscope::LaunchState) / 8];
 
 namespace texscope {
 

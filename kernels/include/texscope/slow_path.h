@@ -1,6 +1,4 @@
 // The full checks, for accesses that fail the test in fast_path.h. Types are encoded by pack_type.
-// The checks are the same for every kernel, so for a GPU they are compiled once and linked in,
-// which keeps their compile time and their registers out of the user's kernel.
 #pragma once
 
 #include "core/sampler/surface_address.h"

@@ -8,6 +8,8 @@
 #include "pipeline/plan/plan.h"
 #include "pipeline/workspace/workspace.h"
 #include "platform/files.h"
+#include "ptx/extract.h"
+#include "ptx/image.h"
 #include "replay/replay.h"
 #include "trace/capture/arguments.h"
 #include "trace/capture/describe.h"
@@ -15,6 +17,7 @@
 #include "trace/capture/reader.h"
 #include "trace/rules/rules.h"
 #include "trace/texels/layout_guess.h"
+#include "trace/texels/marked_texels.h"
 #include "trace/texels/moments.h"
 
 namespace texscope {
@@ -73,14 +76,19 @@ void read_workspace(std::string_view input) {
 }
 
 /// All that the report and the window ask about one call.
-void describe_call(const trace::Capture& capture, trace::CallIndex call) {
+void describe_call(const trace::Capture& capture, trace::CallIndex call,
+                   const std::vector<Finding>& findings) {
     trace::call_title(capture, call);
     trace::call_summary(capture, call);
     trace::place_text(capture, call);
     for (const ResourceIndex resource : trace::pictures_of(capture, call)) {
         trace::moment_of(capture, resource, 0, call);
         trace::textures_on(capture, resource, call);
-        if (const auto layout = trace::layout_of(capture, resource, 0, call, {})) layout->shape();
+        const auto layout = trace::layout_of(capture, resource, 0, call, {});
+        if (!layout) continue;
+        layout->shape();
+        for (const Finding& finding : findings)
+            trace::marked_texels(capture, finding, {call, resource, 0, 0, *layout});
     }
     if (!capture.calls[call].launch) return;
     trace::arguments_of(capture, call);
@@ -101,9 +109,19 @@ void read_events(std::string_view input) {
         trace::settings_of(capture, resource);
     }
     for (trace::CallIndex call = 0; call < capture.calls.size(); ++call)
-        describe_call(capture, call);
+        describe_call(capture, call, findings);
     for (const trace::CallIndex start : trace::interop_frame_starts(capture))
         trace::interop_frame(capture, start);
+}
+
+void read_ptx(std::string_view input) {
+    for (const ptx::PackedPtx& packed : ptx::find_ptx(input)) {
+        const ptx::Module module = ptx::read_module(packed.unpack());
+        ptx::write_module(module);
+        for (const ptx::Function& function : module.functions)
+            require(ptx::extract(module, {function.name}).function(function.name) != nullptr,
+                    "a function was lost");
+    }
 }
 
 }  // namespace
@@ -116,6 +134,7 @@ bool run_fuzz_target(FuzzTarget target, std::string_view input) {
             case FuzzTarget::raw: read_dump(input); break;
             case FuzzTarget::workspace: read_workspace(input); break;
             case FuzzTarget::capture: read_events(input); break;
+            case FuzzTarget::ptx: read_ptx(input); break;
         }
         return true;
     } catch (const Error& error) {

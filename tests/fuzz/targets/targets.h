@@ -10,13 +10,13 @@
 
 namespace texscope {
 
-enum class FuzzTarget { signature, npy, raw, workspace, capture };
+enum class FuzzTarget { signature, npy, raw, workspace, capture, ptx };
 
 template <>
 struct Names<FuzzTarget> {
     static constexpr std::string_view what = "fuzz target";
-    static constexpr std::array<std::string_view, 5> names{"signature", "npy", "raw", "workspace",
-                                                           "capture"};
+    static constexpr std::array<std::string_view, 6> names{"signature", "npy",     "raw",
+                                                           "workspace", "capture", "ptx"};
 };
 
 /// Parses the input and uses the result. Returns whether it was accepted; a refusal must be an

@@ -1,5 +1,6 @@
 // Hooks for all variants of memcpy and memset.
 #include "trace/recorder/call.h"
+#include "trace/recorder/checks/graphs.h"
 #include "trace/recorder/event_log.h"
 
 namespace texscope::recorder {
@@ -11,6 +12,9 @@ struct End {
     u64 address = 0;
     u64 x_bytes = 0;
     u64 pitch = 0;
+    u64 y = 0;
+    u64 z = 0;
+    u64 slice_rows = 0;
 };
 
 struct Copy {
@@ -38,7 +42,12 @@ Copy copy_of(const Description* from) {
               end_of(from->srcMemoryType, from->srcArray, from->srcDevice, from->srcXInBytes,
                      from->srcPitch),
               from->WidthInBytes, from->Height};
-    if constexpr (requires { from->Depth; }) copy.slices = from->Depth;
+    copy.to.y = from->dstY;
+    if constexpr (requires { from->Depth; }) {
+        copy.slices = from->Depth;
+        copy.to.z = from->dstZ;
+        copy.to.slice_rows = from->dstHeight;
+    }
     return copy;
 }
 
@@ -66,6 +75,26 @@ bool fills_whole(const Copy& copy, const Resource& to) {
            copy.rows >= size.Height && copy.slices >= size.Depth;
 }
 
+/// Hold the registry's lock.
+void note_written(const Copy& copy) {
+    const auto [target, level] = resolve(copy.to);
+    if (target == nullptr || (target->kind != Kind::memory && !target->texel)) return;
+    End to = copy.to;
+    if (target->kind != Kind::memory) {
+        const Extent size = target->array_info().size_at(level);
+        to.pitch = size.width * target->texel->bytes();
+        to.slice_rows = std::max<u64>(size.height, 1);
+    }
+    const u64 start = target->kind == Kind::memory ? to.address - target->handle : 0;
+    const u64 rows = std::max<u64>(copy.rows, 1);
+    const u64 pitch = to.pitch != 0 ? to.pitch : copy.row_bytes;
+    const u64 slice_pitch = pitch * (to.slice_rows != 0 ? to.slice_rows : rows);
+    Registry::get().written[target->context].note_box(
+        target->id, level,
+        {start + to.z * slice_pitch + to.y * pitch + to.x_bytes, copy.row_bytes, rows, pitch,
+         std::max<u64>(copy.slices, 1), slice_pitch});
+}
+
 /// Whether to snapshot copies now: yes within the chosen launch range, never with a kernel filter.
 bool are_copies_chosen() {
     const trace::Control& options = control();
@@ -88,6 +117,7 @@ void begin_copy(Call& call, const Copy& copy, CUstream stream) {
                                          .add("slices", copy.slices));
         }
         call.has_copy = true;
+        note_written(copy);
         if (to.array == nullptr) return;
         // Skip linear memory until a launch or a texture uses it.
         if (to.array->kind == Kind::memory && to.array->stored.empty() &&
@@ -109,6 +139,12 @@ CUstream stream_among() { return nullptr; }
 CUstream stream_among(CUstream stream) { return stream; }
 
 }  // namespace
+
+void note_copy(const CUDA_MEMCPY3D& copy) { note_written(copy_of(&copy)); }
+
+void note_fill(const CUDA_MEMSET_NODE_PARAMS& fill) {
+    note_written({at(fill.dst, fill.pitch), {}, fill.width * fill.elementSize, fill.height});
+}
 
 void hook_copies(HookTable& table) {
     // An asynchronous form is the plain one with a stream at the end.

@@ -1,104 +1,12 @@
 // Launches with their arguments, graphs, and the capture of streams.
-#include <fnmatch.h>
 
 #include "trace/capture/symbol.h"
 #include "trace/recorder/call.h"
+#include "trace/recorder/checks/hit_events.h"
 #include "trace/recorder/event_log.h"
 
 namespace texscope::recorder {
 namespace {
-
-struct Parameter {
-    std::size_t offset = 0;
-    std::size_t size = 0;
-    /// The pointee's layout, if the parameter points to floats.
-    std::optional<TexelLayout> floats;
-    bool is_pointer = false;
-};
-
-struct Kernel {
-    std::vector<Parameter> parameters;
-    bool is_chosen = true;
-    std::string name;
-};
-
-struct Launch {
-    CUfunction function;
-    std::array<unsigned, 3> grid;
-    std::array<unsigned, 3> block;
-    unsigned shared_bytes;
-    CUstream stream;
-    void** arguments;
-    void** extra;
-};
-
-bool name_is_chosen(const std::string& symbol, const std::string& name) {
-    const std::string_view patterns = control().kernel_patterns.data();
-    for (std::size_t start = 0, end = 0; start < patterns.size(); start = end + 1) {
-        end = std::min(patterns.find('\n', start), patterns.size());
-        const std::string pattern(patterns.substr(start, end - start));
-        for (const std::string& spelling : {symbol, name, std::string(trace::bare_name(name))}) {
-            if (fnmatch(pattern.c_str(), spelling.c_str(), 0) == 0) return true;
-        }
-    }
-    return patterns.empty();
-}
-
-/// The runtime may pass a CUkernel in place of a CUfunction, and each has its own query, so try
-/// both.
-std::vector<Parameter> query_parameters(CUfunction function, std::size_t most) {
-    using Query = DriverFunction<CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*)>;
-    static const Query queries[] = {Query("cuFuncGetParamInfo"), Query("cuKernelGetParamInfo")};
-    std::vector<Parameter> parameters;
-    for (const Query& query : queries) {
-        Parameter next;
-        CUresult result = CUDA_SUCCESS;
-        while (parameters.size() < most &&
-               (result = query(function, parameters.size(), &next.offset, &next.size)) ==
-                   CUDA_SUCCESS)
-            parameters.push_back(next);
-        if (result == CUDA_ERROR_NOT_SUPPORTED)
-            write_note(
-                "this driver cannot tell a kernel's arguments; one for CUDA 12.4 or later can");
-        if (result != CUDA_ERROR_INVALID_HANDLE) break;
-    }
-    return parameters;
-}
-
-/// The registry is locked. A function's handle may be used again after its module is unloaded.
-const Kernel& kernel_of(CUfunction function, const std::string& symbol) {
-    static auto& kernels = *new std::map<std::pair<CUfunction, std::string>, Kernel>;
-    const auto [entry, is_new] = kernels.try_emplace({function, symbol});
-    Kernel& kernel = entry->second;
-    if (!is_new) return kernel;
-    const trace::Demangled demangled = trace::demangle_kernel(symbol);
-    // Asking past the last parameter leaves a line in the driver's log, which the program may read.
-    const bool has_types = demangled.name != symbol;
-    kernel = {query_parameters(function, has_types ? demangled.parameter_types.size() : SIZE_MAX),
-              name_is_chosen(symbol, demangled.name), demangled.name};
-    for (std::size_t i = 0; i < kernel.parameters.size() && i < demangled.parameter_types.size();
-         ++i) {
-        const trace::ParsedType type = trace::parse_type(demangled.parameter_types[i]);
-        kernel.parameters[i].is_pointer = type.is_pointer;
-        if (type.is_pointer && type.element && type.element->numeric == Numeric::floating)
-            kernel.parameters[i].floats = type.element;
-    }
-    return kernel;
-}
-
-/// Empty if the program has not given it.
-std::string_view bytes_of(const Launch& launch, const Parameter& parameter, std::size_t index) {
-    if (launch.arguments != nullptr && launch.arguments[index] != nullptr)
-        return {static_cast<const char*>(launch.arguments[index]), parameter.size};
-    const char* buffer = nullptr;
-    std::size_t size = 0;
-    for (void** key = launch.extra; key != nullptr && *key != CU_LAUNCH_PARAM_END; key += 2) {
-        if (*key == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = static_cast<const char*>(key[1]);
-        if (*key == CU_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<const std::size_t*>(key[1]);
-    }
-    if (buffer == nullptr || parameter.offset + parameter.size > size) return {};
-    return {buffer + parameter.offset, parameter.size};
-}
 
 /// An integer with all bits set looks like a NaN, so memory is treated as floats only while every
 /// pointer into it is a float pointer.
@@ -120,16 +28,16 @@ void note_unknown_memory(const Kernel& kernel, std::size_t argument) {
     if (control().calls_only || !noted.insert(&kernel).second) return;
     write_note(fmt::format(
         "argument {} of {} points to memory that no recorded call allocated, which is not read",
-        argument + 1, kernel.name));
+        argument + 1, trace::bare_name(kernel.name)));
 }
 
 /// Pointers may lie inside structs, so every aligned word is tried.
-void add_arguments(const Launch& launch, const Kernel& kernel, JsonObject& json,
+void add_arguments(const KernelLaunch& launch, const Kernel& kernel, JsonObject& json,
                    std::vector<Id>& named) {
     std::vector<std::string> arguments;
     std::vector<JsonObject> pointers;
     for (const Parameter& parameter : kernel.parameters) {
-        const std::string_view bytes = bytes_of(launch, parameter, arguments.size());
+        const std::string_view bytes = launch.bytes_of(parameter, arguments.size());
         for (std::size_t at = 0; at + sizeof(u64) <= bytes.size(); at += sizeof(u64)) {
             u64 address = 0;
             std::memcpy(&address, &bytes[at], sizeof address);
@@ -162,18 +70,16 @@ void begin_numbered(Call& call, Work work, const JsonObject& json) {
     begin_work(*call.work);
 }
 
-void begin_launch(Call& call, const Launch& launch) {
+/// `function` is where the driver will read the kernel from.
+void begin_launch(Call& call, KernelLaunch launch, CUstream stream, void** function) {
     if (call.work || launch.function == nullptr) return;
-    call.kernel = call.symbol != nullptr ? call.symbol : "";
-    JsonObject json = JsonObject()
-                          .add("kernel", call.kernel)
-                          .add("grid", launch.grid)
-                          .add("block", launch.block)
-                          .add("shared", launch.shared_bytes);
-    Work work{Work::Kind::launch, call.context, call.resolve(launch.stream)};
+    call.kernel = launch.symbol = call.symbol != nullptr ? call.symbol : "";
+    JsonObject json = JsonObject().add("kernel", call.kernel).merge(shape_json(launch.shape));
+    Work work{Work::Kind::launch, call.context, call.resolve(stream)};
+    work.launch = launch;
     {
         const std::lock_guard lock(Registry::get().mutex);
-        const Kernel& kernel = kernel_of(launch.function, call.kernel);
+        const Kernel& kernel = kernel_of(launch);
         work.is_chosen = kernel.is_chosen;
         add_arguments(launch, kernel, json, work.named);
         // The graph's launch will use this memory without any argument pointing to it.
@@ -181,6 +87,18 @@ void begin_launch(Call& call, const Launch& launch) {
             Registry::get().bound.insert(work.named.begin(), work.named.end());
     }
     begin_numbered(call, std::move(work), json);
+    call.replace_argument(function);
+}
+
+bool has_attribute(const CUlaunchConfig& shape, CUlaunchAttributeID id) {
+    return shape.attrs != nullptr &&
+           std::any_of(
+               shape.attrs, shape.attrs + shape.numAttrs, [&](const CUlaunchAttribute& attribute) {
+                   const auto& sides = attribute.value.clusterDim;
+                   return attribute.id == id &&
+                          (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE ? attribute.value.cooperative != 0
+                                                                 : sides.x * sides.y * sides.z > 1);
+               });
 }
 
 void count_captures(int change) {
@@ -191,36 +109,48 @@ void count_captures(int change) {
 }  // namespace
 
 void hook_launches(HookTable& table) {
-    const auto launched = [](Call& call, CUfunction function, unsigned grid_x, unsigned grid_y,
+    const auto launched = [](bool is_cooperative) {
+        return
+            [is_cooperative](Call& call, CUfunction function, unsigned grid_x, unsigned grid_y,
                              unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,
                              unsigned shared_bytes, CUstream stream, auto... arguments) {
-        begin_launch(call, {function,
-                            {grid_x, grid_y, grid_z},
-                            {block_x, block_y, block_z},
-                            shared_bytes,
-                            stream,
-                            arguments...});
+                KernelLaunch launch{
+                    function,
+                    {},
+                    {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes},
+                    arguments...};
+                launch.is_cooperative = is_cooperative;
+                begin_launch(call, std::move(launch), stream, call.packed_arguments);
+            };
     };
-    table.before(TEXSCOPE_NAMED(cuLaunchKernel), launched);
-    table.before(TEXSCOPE_NAMED(cuLaunchCooperativeKernel), launched);
+    table.before(TEXSCOPE_NAMED(cuLaunchKernel), launched(false));
+    table.before(TEXSCOPE_NAMED(cuLaunchCooperativeKernel), launched(true));
     table.before(TEXSCOPE_NAMED(cuLaunchKernelEx),
-                 [launched](Call& call, const CUlaunchConfig* shape, CUfunction function,
-                            auto... arguments) {
+                 [](Call& call, const CUlaunchConfig* shape, CUfunction function, void** arguments,
+                    void** extra) {
                      if (shape == nullptr) return;
-                     launched(call, function, shape->gridDimX, shape->gridDimY, shape->gridDimZ,
-                              shape->blockDimX, shape->blockDimY, shape->blockDimZ,
-                              shape->sharedMemBytes, shape->hStream, arguments...);
+                     begin_launch(call,
+                                  {function,
+                                   {},
+                                   {{shape->gridDimX, shape->gridDimY, shape->gridDimZ},
+                                    {shape->blockDimX, shape->blockDimY, shape->blockDimZ},
+                                    shape->sharedMemBytes},
+                                   arguments,
+                                   extra,
+                                   has_attribute(*shape, CU_LAUNCH_ATTRIBUTE_COOPERATIVE),
+                                   has_attribute(*shape, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)},
+                                  shape->hStream, call.packed_arguments + 1);
                  });
-    table.before(TEXSCOPE_NAMED(cuGraphLaunch),
-                 [](Call& call, CUgraphExec /*graph*/, CUstream stream) {
-                     begin_numbered(call,
-                                    {Work::Kind::graph,
-                                     call.context,
-                                     call.resolve(stream),
-                                     {},
-                                     name_is_chosen("graph", "graph")},
-                                    JsonObject().add("graph", true));
-                 });
+    table.before(TEXSCOPE_NAMED(cuGraphLaunch), [](Call& call, CUgraphExec graph, CUstream stream) {
+        Work work{Work::Kind::graph,
+                  call.context,
+                  call.resolve(stream),
+                  {},
+                  name_is_chosen("graph", "graph")};
+        work.graph = graph;
+        begin_numbered(call, std::move(work), JsonObject().add("graph", true));
+        call.replace_argument(call.packed_arguments);
+    });
 
     for (const char* symbol :
          {"cuStreamBeginCapture", "cuStreamBeginCapture_v2", "cuStreamBeginCaptureToGraph"}) {

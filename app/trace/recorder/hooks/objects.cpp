@@ -1,6 +1,7 @@
 // Texture and surface objects, with their descriptors.
 #include <cuda_runtime_api.h>
 
+#include "core/sampler/sampler_rules.h"
 #include "trace/capture/symbol.h"
 #include "trace/recorder/call.h"
 #include "trace/recorder/event_log.h"
@@ -8,47 +9,64 @@
 namespace texscope::recorder {
 namespace {
 
-/// Both APIs number these alike.
-const char* address_name(int mode) {
-    constexpr const char* names[] = {"wrap", "clamp", "mirror", "border"};
-    return names[mode & 3];
-}
-const char* filter_name(int mode) { return mode == 0 ? "point" : "linear"; }
-
-/// The members that both APIs' descriptors have under one name.
+/// The members that both APIs' descriptors have under one name, and number alike.
 template <class Description>
-JsonObject common_sampler_json(const Description& from) {
-    return JsonObject()
-        .add("address", {address_name(from.addressMode[0]), address_name(from.addressMode[1]),
-                         address_name(from.addressMode[2])})
-        .add("filter", filter_name(from.filterMode))
-        .add("border", from.borderColor)
-        .add("anisotropy", from.maxAnisotropy)
-        .add("mipmap_filter", filter_name(from.mipmapFilterMode))
-        .add("level_bias", from.mipmapLevelBias)
-        .add("least_level", from.minMipmapLevelClamp)
-        .add("most_level", from.maxMipmapLevelClamp);
+Sampler common_sampler(const Description& from) {
+    Sampler sampler;
+    sampler.address_x = static_cast<Address>(from.addressMode[0] & 3);
+    sampler.address_y = static_cast<Address>(from.addressMode[1] & 3);
+    sampler.address_z = static_cast<Address>(from.addressMode[2] & 3);
+    sampler.filter = from.filterMode == 0 ? Filter::point : Filter::linear;
+    sampler.mipmap_filter = from.mipmapFilterMode == 0 ? Filter::point : Filter::linear;
+    std::copy_n(from.borderColor, 4, sampler.border);
+    sampler.anisotropy = from.maxAnisotropy;
+    sampler.level_bias = from.mipmapLevelBias;
+    sampler.least_level = from.minMipmapLevelClamp;
+    sampler.most_level = from.maxMipmapLevelClamp;
+    return sampler;
 }
 
-JsonObject sampler_json(const cudaTextureDesc& from) {
-    return common_sampler_json(from)
-        .add("read_mode", from.readMode == cudaReadModeElementType ? "element" : "normalized")
-        .add("normalized", from.normalizedCoords != 0)
-        .add("srgb", from.sRGB != 0)
-        .add("exact_trilinear", from.disableTrilinearOptimization != 0)
-        .add("seamless_cubemap", from.seamlessCubemap != 0);
+Sampler sampler_of(const cudaTextureDesc& from) {
+    Sampler sampler = common_sampler(from);
+    sampler.read_mode =
+        from.readMode == cudaReadModeElementType ? ReadMode::element : ReadMode::normalized;
+    sampler.normalized = from.normalizedCoords != 0;
+    sampler.srgb = from.sRGB != 0;
+    sampler.exact_trilinear = from.disableTrilinearOptimization != 0;
+    sampler.seamless_cubemap = from.seamlessCubemap != 0;
+    return sampler;
 }
 
-JsonObject sampler_json(const CUDA_TEXTURE_DESC& from, const std::optional<TexelLayout>& texel) {
+Sampler sampler_of(const CUDA_TEXTURE_DESC& from, const std::optional<TexelLayout>& texel) {
     // Without CU_TRSF_READ_AS_INTEGER, the driver normalizes only 8- and 16-bit integers.
     const bool is_narrow = texel && texel->numeric != Numeric::floating && texel->channel_bytes < 4;
-    return common_sampler_json(from)
-        .add("read_mode",
-             is_narrow && (from.flags & CU_TRSF_READ_AS_INTEGER) == 0 ? "normalized" : "element")
-        .add("normalized", (from.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0)
-        .add("srgb", (from.flags & CU_TRSF_SRGB) != 0)
-        .add("exact_trilinear", (from.flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0)
-        .add("seamless_cubemap", (from.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0);
+    Sampler sampler = common_sampler(from);
+    sampler.read_mode = is_narrow && (from.flags & CU_TRSF_READ_AS_INTEGER) == 0
+                            ? ReadMode::normalized
+                            : ReadMode::element;
+    sampler.normalized = (from.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
+    sampler.srgb = (from.flags & CU_TRSF_SRGB) != 0;
+    sampler.exact_trilinear = (from.flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0;
+    sampler.seamless_cubemap = (from.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0;
+    return sampler;
+}
+
+JsonObject sampler_json(const Sampler& sampler) {
+    return JsonObject()
+        .add("address",
+             {name_of(sampler.address_x), name_of(sampler.address_y), name_of(sampler.address_z)})
+        .add("filter", name_of(sampler.filter))
+        .add("border", sampler.border)
+        .add("anisotropy", sampler.anisotropy)
+        .add("mipmap_filter", name_of(sampler.mipmap_filter))
+        .add("level_bias", sampler.level_bias)
+        .add("least_level", sampler.least_level)
+        .add("most_level", sampler.most_level)
+        .add("read_mode", name_of(sampler.read_mode))
+        .add("normalized", sampler.normalized)
+        .add("srgb", sampler.srgb)
+        .add("exact_trilinear", sampler.exact_trilinear)
+        .add("seamless_cubemap", sampler.seamless_cubemap);
 }
 
 /// The array or memory behind a texture or surface object, in a form common to both APIs.
@@ -132,18 +150,32 @@ JsonObject backing_json(const Backing& backing, const ArrayLevel& target) {
         .add("offset", target.array != nullptr ? backing.address - target.array->handle : 0);
 }
 
-void add_object(Call& call, Kind kind, const unsigned long long* handle, const JsonObject& json,
-                Resource* target) {
+/// Returns the object; null if the call failed.
+Resource* add_object(Call& call, Kind kind, const unsigned long long* handle,
+                     const Backing& backing, const ArrayLevel& place, const JsonObject& more = {}) {
+    const JsonObject json = backing_json(backing, place).merge(more);
     if (!call.succeeded) {
         call.refused =
             JsonObject().add("kind", kind == Kind::texture ? "texture" : "surface").merge(json);
-        return;
+        return nullptr;
     }
-    call.announce(Registry::get().add(kind, *handle, call.context), json);
-    if (target == nullptr) return;
+    Resource& object = Registry::get().add(kind, *handle, call.context);
+    call.announce(object, json);
+    Resource* const target = place.array;
+    if (target == nullptr) return &object;
     call.uses.push_back(target->id);
     Registry::get().bound.insert(target->id);
     target->kernels_write = target->kernels_write || kind == Kind::surface;
+    if (!(target->kind == Kind::memory ? backing.texel : target->texel)) return &object;
+    object.target = target->id;
+    object.target_parent = target->parent;
+    object.address = backing.address;
+    object.view.level = place.level;
+    // Only a texture on the mipmapped array itself sees all levels.
+    object.levels_seen = backing.mipmapped != nullptr ? static_cast<u32>(target->levels.size()) : 1;
+    if (backing.texel)
+        object.view.memory = {*backing.texel, {backing.width, backing.height}, backing.pitch};
+    return &object;
 }
 
 void add_texture(Call& call, const CUtexObject* handle, const CUDA_RESOURCE_DESC* resource,
@@ -152,48 +184,47 @@ void add_texture(Call& call, const CUtexObject* handle, const CUDA_RESOURCE_DESC
     const std::lock_guard lock(Registry::get().mutex);
     const Backing backing = backing_of(*resource);
     const ArrayLevel target = target_of(call, backing);
-    Resource* const texels = target.array;
-    JsonObject json = backing_json(backing, target);
-    json.add("sampler",
-             call.sampler.value_or(sampler_json(
-                 *sampler, backing.texel || texels == nullptr ? backing.texel : texels->texel)));
+    const Sampler used = call.sampler.value_or(sampler_of(
+        *sampler, backing.texel || target.array == nullptr ? backing.texel : target.array->texel));
+    JsonObject json = JsonObject().add("sampler", sampler_json(used));
     if (view != nullptr) {
         json.add("view", fmt::format("format {}, {}x{}x{}, levels {} to {}, layers {} to {}",
                                      hexadecimal(view->format), view->width, view->height,
                                      view->depth, view->firstMipmapLevel, view->lastMipmapLevel,
                                      view->firstLayer, view->lastLayer));
     }
-    add_object(call, Kind::texture, handle, json, texels);
+    Resource* const texture = add_object(call, Kind::texture, handle, backing, target, json);
+    if (texture == nullptr) return;
+    texture->view.sampler = used;
+    if (view != nullptr) texture->target = 0;
 }
 
 }  // namespace
 
 void hook_objects(HookTable& table) {
     table.after(TEXSCOPE_NAMED(cuTexObjectCreate), add_texture);
-    table.after(TEXSCOPE_NAMED(cuSurfObjectCreate), [](Call& call, CUsurfObject* handle,
-                                                       const CUDA_RESOURCE_DESC* resource) {
-        if (resource == nullptr) return;
-        const std::lock_guard lock(Registry::get().mutex);
-        const Backing backing = backing_of(*resource);
-        const ArrayLevel target = target_of(call, backing);
-        add_object(call, Kind::surface, handle, backing_json(backing, target), target.array);
-    });
+    table.after(TEXSCOPE_NAMED(cuSurfObjectCreate),
+                [](Call& call, CUsurfObject* handle, const CUDA_RESOURCE_DESC* resource) {
+                    if (resource == nullptr) return;
+                    const std::lock_guard lock(Registry::get().mutex);
+                    const Backing backing = backing_of(*resource);
+                    add_object(call, Kind::surface, handle, backing, target_of(call, backing));
+                });
     table.before(TEXSCOPE_NAMED(cudaCreateTextureObject),
                  [](Call& call, auto /*handle*/, auto /*resource*/, const cudaTextureDesc* sampler,
                     auto /*view*/) {
-                     if (sampler != nullptr) call.sampler = sampler_json(*sampler);
+                     if (sampler != nullptr) call.sampler = sampler_of(*sampler);
                  });
     // The runtime rejects some samplers itself, without calling the driver.
-    table.after(TEXSCOPE_NAMED(cudaCreateTextureObject), [](Call& call, auto* handle,
-                                                            const cudaResourceDesc* resource,
-                                                            auto...) {
-        if (call.succeeded || call.refused || !call.sampler || resource == nullptr) return;
-        const std::lock_guard lock(Registry::get().mutex);
-        const Backing backing = backing_of(*resource);
-        add_object(call, Kind::texture, handle,
-                   backing_json(backing, target_of(call, backing)).add("sampler", *call.sampler),
-                   nullptr);
-    });
+    table.after(TEXSCOPE_NAMED(cudaCreateTextureObject),
+                [](Call& call, auto* handle, const cudaResourceDesc* resource, auto...) {
+                    if (call.succeeded || call.refused || !call.sampler || resource == nullptr)
+                        return;
+                    const std::lock_guard lock(Registry::get().mutex);
+                    const Backing backing = backing_of(*resource);
+                    add_object(call, Kind::texture, handle, backing, target_of(call, backing),
+                               JsonObject().add("sampler", sampler_json(*call.sampler)));
+                });
     hook_destruction(table, TEXSCOPE_SYMBOL(cuTexObjectDestroy), Kind::texture);
     hook_destruction(table, TEXSCOPE_SYMBOL(cuSurfObjectDestroy), Kind::surface);
 }

@@ -17,9 +17,17 @@ std::string format_name(CUarray_format format) {
     return "CUarray_format " + hexadecimal(format);
 }
 
-void lock_and_add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more = {}) {
-    const std::lock_guard lock(Registry::get().mutex);
-    add_memory(call, address, bytes, more);
+void add_device_memory(Call& call, u64 address, u64 bytes, u64 pitch = 0, u64 row_bytes = 0) {
+    Registry& registry = Registry::get();
+    const std::lock_guard lock(registry.mutex);
+    Resource& memory = add_memory(
+        call, address, bytes,
+        pitch == 0 ? JsonObject() : JsonObject().add("pitch", pitch).add("row_bytes", row_bytes));
+    registry.track_writes(memory);
+    if (pitch == row_bytes) return;
+    memory.pitch = pitch;
+    memory.row_bytes = row_bytes;
+    registry.has_padded_memory = true;
 }
 
 void add_host_visible(Call& call, u64 address, u64 bytes) {
@@ -33,7 +41,8 @@ void add_in_stream_order(Call& call, u64 address, u64 bytes, CUstream stream) {
     const std::lock_guard lock(Registry::get().mutex);
     if (Registry::get().streams_in_capture > 0 && call.resolve(stream) != nullptr)
         TEXSCOPE_DRIVER(cuStreamIsCapturing, call.resolve(stream), &status);
-    if (status == CU_STREAM_CAPTURE_STATUS_NONE) add_memory(call, address, bytes);
+    if (status == CU_STREAM_CAPTURE_STATUS_NONE)
+        Registry::get().track_writes(add_memory(call, address, bytes));
 }
 
 void begin_destruction(Call& call, Kind kind, u64 handle) {
@@ -123,6 +132,10 @@ Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more,
     // Remove older resources at these addresses: an unmapped GL buffer's range can be reused.
     while (const Resource* old = registry.memory_holding(address, bytes))
         registry.remove(old->id, call.ends);
+    for (auto next = registry.freed_memory.lower_bound(address + bytes);
+         next != registry.freed_memory.begin() &&
+         std::prev(next)->first + std::prev(next)->second.bytes > address;)
+        registry.freed_memory.erase(std::prev(next));
     Resource& memory = registry.add(Kind::memory, address, call.context, parent);
     memory.bytes = bytes;
     memory.kernels_write = true;
@@ -141,7 +154,7 @@ void hook_resources(HookTable& table) {
     const auto array_made = [](Kind kind) {
         return [kind](Call& call, auto* handle, auto...) {
             const std::lock_guard lock(Registry::get().mutex);
-            add_array(call, kind, address_of(*handle));
+            Registry::get().track_writes(add_array(call, kind, address_of(*handle)));
         };
     };
     table.after_success(TEXSCOPE_NAMED(cuArrayCreate), array_made(Kind::array));
@@ -162,13 +175,12 @@ void hook_resources(HookTable& table) {
 
     table.after_success(TEXSCOPE_NAMED(cuMemAlloc),
                         [](Call& call, CUdeviceptr* address, u64 bytes) {
-                            lock_and_add_memory(call, *address, bytes);
+                            add_device_memory(call, *address, bytes);
                         });
     table.after_success(
         TEXSCOPE_NAMED(cuMemAllocPitch),
         [](Call& call, CUdeviceptr* address, std::size_t* pitch, u64 row_bytes, u64 rows, auto...) {
-            lock_and_add_memory(call, *address, *pitch * rows,
-                                JsonObject().add("pitch", *pitch).add("row_bytes", row_bytes));
+            add_device_memory(call, *address, *pitch * rows, *pitch, row_bytes);
         });
 
     table.after_success(TEXSCOPE_NAMED(cuMemAllocManaged),
@@ -202,6 +214,15 @@ void hook_resources(HookTable& table) {
             add_host_visible(call, *address, base + bytes - *address);
     };
     table.after_success(TEXSCOPE_NAMED(cuIpcOpenMemHandle), imported);
+    for (const char* symbol : {"cuIpcGetMemHandle", "cuMemPoolExportPointer"}) {
+        table.after_success(
+            HookTable::Named<void(void*, u64)>{symbol},
+            [](Call& /*call*/, void* /*handle*/, u64 address) {
+                const std::lock_guard lock(Registry::get().mutex);
+                if (const Resource* exported = Registry::get().memory_holding(address))
+                    Registry::get().written[exported->context].note_whole(exported->id);
+            });
+    }
     table.after_success(TEXSCOPE_NAMED(cuMemPoolImportPointer), imported);
     table.after_success(TEXSCOPE_NAMED(cuExternalMemoryGetMappedBuffer),
                         [](Call& call, CUdeviceptr* address, auto /*memory*/, auto* buffer) {

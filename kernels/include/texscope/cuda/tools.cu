@@ -1,6 +1,5 @@
 // texscope's own GPU work. Each kernel takes any 1D grid of blocks of tool_threads threads.
 #include "core/image/statistics.h"
-#include "texscope/hits.h"
 
 using namespace texscope;
 
@@ -141,63 +140,4 @@ extern "C" __global__ void compare(SurfaceView a, SurfaceView b, int channels,
     });
     mine = merge_block(mine);
     if (threadIdx.x == 0) partials[blockIdx.x] = mine;
-}
-
-/// Checks one texel's two write stamps for coverage and conflicts, and clears the one in `writers`.
-__device__ void scan_texel(const CoverageScan& scan, int x, int y, u32 own, bool has_writers,
-                           Coverage& coverage) {
-    const WatchedTexture& watched = scan.watched;
-    const u64 index = u64(y) * watched.width + x;
-    u64* const writers = reinterpret_cast<u64*>(watched.writers);
-    u8* const marks = reinterpret_cast<u8*>(watched.marks);
-    const u64 other = has_writers ? writers[index] : 0;
-    if (other != 0) writers[index] = 0;
-    coverage.add(x, y, watched.width, own != 0 || other != 0);
-    if (own == 0 && other == 0) marks[index] |= mark_unwritten;
-    Clash clash;
-    if (own == 0 || other == 0 || !find_clash(scan, x, y, own, other, clash)) return;
-    if (clash.check == Check::conflict) marks[index] |= mark_conflict;
-    add_hit(scan.sites, clash.site, clash.check, clash.occurrence);
-}
-
-extern "C" __global__ void scan_coverage(CoverageScan scan) {
-    const WatchedTexture& watched = scan.watched;
-    const bool has_writers = *reinterpret_cast<const u32*>(watched.has_writers) != 0;
-    u32* const own = reinterpret_cast<u32*>(watched.fast_path.own_writes);
-    const u64 pitch = watched.fast_path.own_pitch;
-    Coverage mine;
-    if (has_writers || own == nullptr) {
-        for_each_texel(watched.width, watched.height, [&](int x, int y) {
-            const u32 stamp = own != nullptr ? own[y * pitch + x] : 0;
-            if (stamp != 0) own[y * pitch + x] = 0;
-            scan_texel(scan, x, y, stamp, has_writers, mine);
-        });
-    } else {
-        for_each_texel(pitch / 4, watched.height, [&](int group, int y) {
-            uint4& four = *reinterpret_cast<uint4*>(own + y * pitch + 4 * group);
-            const uint4 loaded = four;
-            const u32 stamps[] = {loaded.x, loaded.y, loaded.z, loaded.w};
-            // Make the store depend on the load: an unconditional store stalls the cache, and takes
-            // five times as long.
-            if ((loaded.x | loaded.y | loaded.z | loaded.w) != 0) four = {};
-            if (min(min(stamps[0], stamps[1]), min(stamps[2], stamps[3])) != 0)
-                return mine.merge({0, ~u64{0}, 4 * group, y, 4 * group + 3, y});
-#pragma unroll
-            for (int i = 0; i < 4; ++i) {
-                if (4 * group + i < watched.width)
-                    scan_texel(scan, 4 * group + i, y, stamps[i], false, mine);
-            }
-        });
-    }
-    mine = merge_block(mine);
-    if (threadIdx.x != 0) return;
-    Coverage* const total = reinterpret_cast<Coverage*>(scan.coverage);
-    if (mine.unwritten > 0) {
-        atomicAdd(&total->unwritten, mine.unwritten);
-        atomicMin(&total->first_unwritten, mine.first_unwritten);
-    }
-    atomicMin(&total->left, mine.left);
-    atomicMin(&total->top, mine.top);
-    atomicMax(&total->right, mine.right);
-    atomicMax(&total->bottom, mine.bottom);
 }

@@ -1,0 +1,113 @@
+"""The checks inside a traced program's kernels. Those that fault the GPU are in test_faults."""
+import os
+import subprocess
+from pathlib import Path
+
+import harness
+import traced
+from test_trace_gpu import TraceCase, setUpModule
+from traced import alarms, program
+
+__all__ = ["setUpModule"]
+
+
+def inside_kernels(found):
+    return [(each["id"], each.get("line")) for each in found["findings"] if "thread" in each]
+
+
+def unchecked_note(found):
+    return " ".join(each["message"] + " " + each["hint"] for each in found["findings"] if each["id"] == "kernel-unchecked")
+
+
+class Kernels(TraceCase):
+    def each_in_parallel(self, work, items):
+        for item, result in zip(items, traced.in_parallel(work, items)):
+            with self.subTest(item):
+                if isinstance(result, traced.Failure):
+                    raise result
+            if not isinstance(result, traced.Failure):
+                yield item, result
+
+    def test_each_mistake_is_found_at_its_line_and_the_program_goes_on(self):
+        def record(each):
+            return traced.record(harness.PROGRAM, each, self.folder / each.name)
+
+        for each, (done, found) in self.each_in_parallel(record, traced.faulty_kernels()):
+            with self.subTest(each.name):
+                self.check(each, self.folder / each.name, found)
+                self.assertEqual(done.returncode, any(one["severity"] == "error" for one in found["findings"]))
+
+    def test_their_twins_print_the_same_bits_and_raise_no_alarm(self):
+        def run_both_ways(each):
+            return traced.run(each.command()), *traced.record(harness.PROGRAM, each, self.folder / each.name)
+
+        twins = [traced.Program(each.source, fixed=True) for each in [*traced.faulty_kernels(), program("script")]]
+        for each, (alone, watched, found) in self.each_in_parallel(run_both_ways, [each for each in twins if not each.obstacle()]):
+            with self.subTest(each.name):
+                self.assertEqual((alone.returncode, watched.returncode, watched.stdout), (0, 0, alone.stdout), watched.stderr)
+                self.assertEqual((alarms(found["findings"]), unchecked_note(found)), ([], ""), watched.stderr)
+                self.assertEqual({call["checked"] for call in found["calls"] if call.get("kernel") and "unobserved" not in call}, {True})
+
+    def test_a_cupy_kernel_is_checked(self):
+        if program("script").obstacle():
+            self.skipTest(program("script").obstacle())
+        capture = self.folder / "capture"
+        traced.trace(harness.PROGRAM, program("script"), capture)
+        self.assertEqual([rule for rule, _ in inside_kernels(traced.report(harness.PROGRAM, capture))], ["fetch-out-of-range"])
+
+    def test_ptx_is_found_however_it_is_loaded(self):
+        source = program("kernel")
+        architecture = subprocess.run(["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"], capture_output=True, text=True, check=True).stdout.split()[0].replace(".", "")
+        shared = ["-shared", "-Xcompiler", "-fPIC"]
+        cases = [("file", ["-ptx"]), ("data", ["-ptx"]), ("link", ["-ptx"]), ("library", ["-fatbin"]), ("file", ["-fatbin"]),
+                 ("data", ["-fatbin", "-Xfatbin", "-compress=false"]), ("data", ["-fatbin", "--compress-mode=speed"]),
+                 ("shared", shared), ("shared", [*shared, "-rdc=true"]), ("shared", [*shared, "-G"]), ("data", ["-cubin"])]
+
+        def load(case):
+            name = self.folder / str(cases.index(case))
+            subprocess.run([harness.NVCC, source.source, f"-arch=sm_{architecture}", *case[1], *["-lineinfo"] * ("-G" not in case[1]), "-o", f"{name}.image"], check=True)
+            traced.trace(harness.PROGRAM, program("loader"), name, case[0], f"{name}.image")
+            return traced.report(harness.PROGRAM, name), list(name.glob("ptx/*.ptx"))
+
+        for case, (found, kept) in self.each_in_parallel(load, cases):
+            with self.subTest(case):
+                self.assertEqual(found["status"], 0)
+                if case[1] == ["-cubin"]:
+                    self.assertEqual(inside_kernels(found), [])
+                    self.assertRegex(unchecked_note(found), f"overrun ran unchecked.*code=compute_{architecture}")
+                else:
+                    self.assertEqual(inside_kernels(found), [("buffer-out-of-bounds", source.blamed_line)], unchecked_note(found))
+                    self.assertEqual([".entry overrun" in each.read_text() for each in kept], [True])
+
+    def test_without_line_information_a_finding_names_the_kernel_and_the_flag(self):
+        _, found = self.trace(program("surf-x-in-texels", debug_information=False), status=1)
+        self.assertEqual(inside_kernels(found), [("surface-x-not-in-bytes", None)])
+        self.assertIn("in fill,", found["findings"][0]["message"])
+        self.assertIn("-lineinfo", found["findings"][0]["hint"])
+
+    def test_checks_can_be_turned_off(self):
+        for option in ("--no-check", "--calls-only"):
+            capture, found = self.trace(program("makes-nan"), options=[option])
+            self.assertEqual((inside_kernels(found), unchecked_note(found), list(capture.glob("ptx/*"))), ([], "", []))
+
+    def test_a_kernel_that_cannot_be_checked_is_named(self):
+        _, found = self.trace(program("idioms"), "function-pointers")
+        self.assertRegex(unchecked_note(found), "^call_by_pointer ran unchecked, as it uses function pointers")
+        self.assertEqual([call["checked"] for call in found["calls"] if call.get("kernel")], [False, True])
+
+    def test_a_slow_kernel_is_no_mistake(self):
+        _, found = self.trace(program("stopping"), "slow", options=["--wait", "0.05"])
+        self.assertEqual((found["findings"], [call["checked"] for call in found["calls"] if call.get("kernel")]), ([], [True]))
+
+    def test_rewritten_kernels_are_cached(self):
+        subject = program("makes-nan")
+
+        def cached_after(name):
+            traced.run([harness.PROGRAM, "trace", "-o", self.folder / name, "--", *subject.command()], {**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache")})
+            self.assertEqual(len(inside_kernels(traced.report(harness.PROGRAM, self.folder / name))), 1)
+            return {each: each.stat().st_ino for each in Path(self.folder / "cache").rglob("*.kernel")}
+
+        first = cached_after("first")
+        self.assertEqual((len(first), cached_after("second")), (1, first))
+        next(iter(first)).write_text("damaged")
+        self.assertNotEqual(next(iter(cached_after("third"))).read_bytes(), b"damaged")
