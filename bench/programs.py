@@ -99,13 +99,13 @@ def checks(folder):
 
     for kind in ("texture", "pointer"):
         # A budget this small keeps the snapshots out of the time.
-        small = [*blur, kind, 8192, 1, 21]
+        small = [*blur, kind, 8192, 21]
         row(f"GPU: a traced launch of a 3x3 {kind} blur with checks, 8192x8192 floats",
             timed(TEXSCOPE, "trace", "--budget", "1M", "-o", folder / f"small-{kind}", "--", *small)[0], "untraced", timed(*small)[0])
-    for kind, side, radius, launches in (("texture", 8192, 1, 2000), ("pointer", 8192, 1, 200), ("texture", 2048, 15, 50)):
-        work = [*blur, kind, side, radius, launches]
-        row(f"GPU: the whole trace of {launches} launches of a {2 * radius + 1}x{2 * radius + 1} {kind} blur, {side}x{side} floats",
-            timed(TEXSCOPE, "trace", "-o", folder / f"{kind}-{side}", "--", *work)[1], "`compute-sanitizer`", timed("compute-sanitizer", *work)[1])
+    for kind, launches in (("texture", 2000), ("pointer", 500)):
+        work = [*blur, kind, 8192, launches]
+        row(f"GPU: the whole trace of {launches} launches of a 3x3 {kind} blur, 8192x8192 floats",
+            timed(TEXSCOPE, "trace", "-o", folder / kind, "--", *work)[1], "`compute-sanitizer`", timed("compute-sanitizer", *work)[1])
 
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -19,6 +19,8 @@ bool leads_to(Rule cause, Rule effect) {
         return misplaces_writes || cause == Rule::shared_out_of_bounds ||
                cause == Rule::barrier_skipped || cause == Rule::copy_partial_rows ||
                cause == Rule::handle_destroyed;
+    if (effect == Rule::kernel_crashed) return cause == Rule::assertion_failed;
+    if (effect == Rule::read_write_hazard) return cause == Rule::write_conflict;
     if (effect == Rule::shared_race) return cause == Rule::barrier_skipped;
     if (effect == Rule::map_state) return cause == Rule::interop_no_context;
     if (effect == Rule::texels_unwritten) return misplaces_writes || cause == Rule::write_conflict;
@@ -27,7 +29,8 @@ bool leads_to(Rule cause, Rule effect) {
                cause == Rule::uninitialized_read;
     }
     if (effect == Rule::surface_out_of_bounds || effect == Rule::write_conflict) {
-        return cause == Rule::surface_x_not_in_bytes || cause == Rule::surface_type_mismatch;
+        return cause == Rule::surface_x_not_in_bytes || cause == Rule::surface_type_mismatch ||
+               (effect == Rule::write_conflict && cause == Rule::buffer_out_of_bounds);
     }
     return effect == Rule::fetch_missing_half_texel && cause == Rule::fetch_coordinate_scale;
 }
@@ -35,12 +38,17 @@ bool leads_to(Rule cause, Rule effect) {
 /// Whether the rules alone do not rule out that `effect` follows from `cause`.
 bool may_follow(const Finding& cause, const Finding& effect) {
     if (!leads_to(cause.rule, effect.rule)) return false;
+    if (effect.rule == Rule::kernel_crashed) return cause.call && cause.call == effect.call;
+    if (effect.rule == Rule::read_write_hazard && cause.where != effect.where) return false;
     if (cause.rule == Rule::parameter_unset) return cause.parameter == effect.parameter;
     if (cause.hits.empty() &&
         (effect.rule != Rule::uninitialized_read || cause.rule == Rule::handle_destroyed))
         return true;
     // In a program, a mistake reaches no further than its own launch and the texels that it wrote.
-    if (cause.resource && cause.resource == effect.resource) return cause.call <= effect.call;
+    if (cause.resource && cause.resource == effect.resource)
+        return effect.rule == Rule::uninitialized_read || effect.hits.empty()
+                   ? cause.call <= effect.call
+                   : cause.call == effect.call;
     const bool is_about_texels = effect.rule == Rule::uninitialized_read ||
                                  effect.rule == Rule::surface_out_of_bounds ||
                                  effect.rule == Rule::write_conflict;
@@ -62,9 +70,15 @@ bool accounts_for(const std::vector<Finding>& findings, Rule cause, const Findin
 
 void fold_consequences(std::vector<Finding>& findings) {
     std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-        // Whatever keeps texels from being written comes before a read of them.
+        // In a capture, whatever keeps texels from being written comes before a read of them, and
+        // that before the NaN which it gives. A crash comes after its assert.
         const auto order = [](const Finding& one) {
-            return std::tuple(one.call && one.rule == Rule::uninitialized_read, one.rule, one.call);
+            const bool is_late = one.call && (one.rule == Rule::uninitialized_read ||
+                                              one.rule == Rule::non_finite_value);
+            const bool is_placed_crash =
+                one.call && one.rule == Rule::kernel_crashed && one.first_thread;
+            return std::tuple(is_late, is_placed_crash ? Rule::parameter_unset : one.rule,
+                              one.call);
         };
         return std::tuple(b.severity, order(a)) < std::tuple(a.severity, order(b));
     });

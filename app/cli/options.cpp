@@ -155,7 +155,7 @@ void add_trace_options(CLI::App& app, Options& options) {
     const auto add = [&](const char* name, const char* value_name, const char* help, auto* set) {
         add_text(app, name, value_name, help, [&recording, set](const std::string& value) {
             set(recording, value);
-        })->group("Snapshots");
+        })->group("Snapshots and checks");
     };
     add_into(app, "-o,--output", "DIR", "A new or empty folder; by default PROGRAM.capture",
              recording.folder);
@@ -172,10 +172,9 @@ void add_trace_options(CLI::App& app, Options& options) {
     add("--launches", "A-B", "Only around these launches, counted from 1", set_launch_range);
     add_into(app, "--kernel", "PATTERN", "Only around kernels of this name; * and ? match",
              recording.kernel_patterns)
-        ->group("Snapshots");
-    app.add_flag("--calls-only", recording.calls_only,
-                 "None, no checks in kernels, and no waiting for them")
-        ->group("Snapshots");
+        ->group("Snapshots and checks");
+    app.add_flag("--calls-only", recording.calls_only, "Neither, and no waiting for kernels")
+        ->group("Snapshots and checks");
     add("--budget", "SIZE", "On disk; default 1G", set_budget);
     add("--wait", "SECONDS", "For a kernel to end, before the program goes on; default 2",
         set_wait);
@@ -260,7 +259,7 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     CLI::App& sample =
         *window.add_subcommand("sample", "Say what tex2D returns at some coordinates, and why");
     CLI::App& trace = *window.add_subcommand(
-        "trace", "Run a CUDA program as it is, and record its calls and textures");
+        "trace", "Run a CUDA program, check its kernels, and record its calls and textures");
     CLI::App& report = *window.add_subcommand("report", "Print the findings of a capture");
     CLI::App& doctor =
         *window.add_subcommand("doctor", "Say whether CUDA and interop work here, and if not, why");

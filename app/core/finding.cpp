@@ -55,7 +55,8 @@ constexpr RuleInfo rules[] = {
     {Rule::fetch_out_of_range, "fetch-out-of-range", Severity::warning,
      "an index is past a linear texture's range, or past the last layer"},
     {Rule::uninitialized_read, "uninitialized-read", Severity::warning,
-     "texels or shared memory are read that nothing wrote; if they are only copied, a note"},
+     "texels or shared memory are read that nothing wrote; a mere copy of partly written data is a "
+     "note"},
     {Rule::fetch_coordinate_scale, "fetch-coordinate-scale", Severity::warning,
      "a line's coordinates are in texels where 0 to 1 is wanted, or the reverse"},
     {Rule::fetch_missing_half_texel, "fetch-missing-half-texel", Severity::warning,

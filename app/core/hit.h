@@ -43,7 +43,7 @@ enum class Check : u8 {
     hazard,
     made_non_finite,  // detail: the channel, its bits
     kept_non_finite,
-    wraps,  // detail: the value
+    wraps,  // detail: the value, and the bits that it is cut to
     // Shared memory and barriers.
     shared_outside,  // detail 2: the variable's size
     shared_unwritten,

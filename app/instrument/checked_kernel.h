@@ -23,6 +23,7 @@ struct KernelSite : Site {
     std::vector<ExpressionId> position;
     /// For a barrier: the sites that can run after it.
     std::set<u32> followers;
+    bool follows_early_return = false;
     /// No line of the user's leads to it.
     bool is_library = false;
 

@@ -98,6 +98,20 @@ void declare_runtime(ptx::Module& module, const std::set<std::string>& bodies, s
     }
 }
 
+/// A function that is given a pointer into one can then name it, and so test its bounds.
+void hoist_shared_variables(ptx::Module& module) {
+    for (ptx::Function& function : module.functions) {
+        std::erase_if(function.body, [&](const ptx::Statement& statement) {
+            const ptx::Variable& variable = statement.declared;
+            const bool is_hoisted = variable.space == "shared" &&
+                                    variable.name.starts_with("_ZZ") &&
+                                    module.variable(variable.name) == nullptr;
+            if (is_hoisted) module.variables.push_back(variable);
+            return is_hoisted;
+        });
+    }
+}
+
 ptx::Module prepared_part(const ptx::Module& whole, const std::string& name,
                           const InstrumentOptions& options) {
     const ptx::Function* const entry = whole.function(name);
@@ -112,6 +126,7 @@ ptx::Module prepared_part(const ptx::Module& whole, const std::string& name,
     require_self_contained(module);
     clone_library_calls(module);
     module = ptx::extract(module, wanted);
+    hoist_shared_variables(module);
     for (ptx::Function& function : module.functions) {
         // Running off the end returns too, and the passes look for the instruction.
         if (function.is_defined && function.is_kernel &&

@@ -13,7 +13,8 @@ using hits::none;
 using hits::Occurrence;
 
 /// What a stored value holds, as far as the code that made it tells.
-enum class ValueKind : u8 { other, floats, doubles, halves, narrowed };
+enum class ValueKind : u8 { other, floats, doubles, halves, cut_to_bytes, cut_to_shorts };
+TEXSCOPE_SHARED constexpr bool is_cut(ValueKind kind) { return kind >= ValueKind::cut_to_bytes; }
 enum class LevelChoice : u8 { base, given, gradient };
 
 /// What does not change about a site, which is one instruction that is checked.
@@ -23,8 +24,13 @@ struct alignas(16) SiteTraits {
     Geometry geometry = Geometry::none;
     ValueKind value = ValueKind::other;
     LevelChoice level = LevelChoice::base;
-    u8 boundary = 0;    // a Boundary
-    u8 whole_axes = 0;  // a bit for each coordinate that is an integer, or one divided by a size
+    Boundary boundary = Boundary::trap;
+    union {
+        /// For a fetch: a bit for each coordinate that is an integer, or one divided by a size.
+        u8 whole_axes = 0;
+        /// For a store of floats: a bit for each word that was not computed as one.
+        u8 ignored_words;
+    };
     bool is_generic = false;
     /// Volatile, or part of a test-and-set: it is meant to race.
     bool may_race = false;
@@ -119,6 +125,11 @@ struct BlockRecord {
     u64 last_barrier;  // its epoch and its site
     u32 epochs[most_block_threads];  // the barriers that each thread has passed
     u32 last_sites[most_block_threads];
+    /// A read of shared memory that nothing wrote: the site plus one, and the offset. It is
+    /// reported when the thread next writes, as threads beyond the picture often compute what they
+    /// throw away.
+    u32 unwritten_sites[most_block_threads];
+    u32 unwritten_offsets[most_block_threads];
 };
 
 struct LoggedMark {

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import harness
+import traced
 from driver import WindowCase
 from made_capture import POINT, MadeCapture
 
@@ -55,6 +56,16 @@ class CaptureWindow(WindowCase):
 
     def pins(self):
         return [pane["pin"] and pane["pin"]["stored"] for pane in self.until()["panes"]]
+
+    def test_it_opens_at_a_kernels_faulty_line_and_marks_its_texels(self):
+        self.open(FIXTURES / "unpainted-edge")
+        [line] = traced.program("unpainted-edge").marks
+        self.assertEqual(self.shown("title", "resource", "marked"),
+                         ("blur", "array 1", {f"uninitialized-read, line {line}": [[96, 0, 12, 64], [0, 64, 108, 8]]}))
+        self.assertIn(f"margin.{line}", self.until()["items"])
+        red, _, blue = self.colours("right", [(102, 30)])[0]
+        self.assertGreater(red, blue + 30)
+        self.assertEqual(self.key("Prior")["capture"]["marked"], {})
 
     def test_it_opens_at_the_launch_and_shows_what_changed(self):
         self.pair()

@@ -99,7 +99,7 @@ class C_Traced(TraceCase):
         return [(each["id"], subject.marks.get(each.get("line"))) for each in found["findings"]]
 
     def test_a_failed_assert_is_found_at_its_line(self):
-        self.assertEqual(self.stopped_at("assert", 1), [("kernel-crashed", "assert"), ("assertion-failed", "assert")])
+        self.assertEqual(self.stopped_at("assert", 1), [("assertion-failed", "assert"), ("kernel-crashed", "assert")])
 
     def test_a_kernel_that_never_ended_is_found_at_its_loop(self):
         self.assertEqual(self.stopped_at("loop", -signal.SIGTERM), [("kernel-timeout", "loop")])

@@ -40,7 +40,7 @@ BEHAVIOURS = [
     Behaviour("streams", "threads", "sum 3088"),
     Behaviour("streams", "graph", "sum 720"),
     Behaviour("streams", "spin", "released"),
-    *(Behaviour("idioms", case, "done") for case in ("races", "rounding", "graph", "function-pointers")),
+    *(Behaviour("idioms", case, "done") for case in ("races", "look-alikes", "rounding", "graph", "function-pointers")),
     Behaviour("idioms", "variables", "managed 6"),
     Behaviour("libraries", "", "done"),
     Behaviour("per-thread-stream", "", "sum 720"),

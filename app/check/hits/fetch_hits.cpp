@@ -10,8 +10,14 @@ namespace {
 int axes_of(const Evidence& e) { return hits::coordinates_of(e.subject.geometry); }
 
 std::string coordinates_text(const Evidence& e) {
-    std::vector<float> at;
-    for (int axis = 0; axis < axes_of(e); ++axis) at.push_back(e.real(axis));
+    std::vector<std::string> at;
+    for (int axis = 0; axis < axes_of(e); ++axis) {
+        // The shortest digits that name a large float end in zeros that it does not have.
+        const float value = e.real(axis);
+        at.push_back(std::abs(value) > 1e7F && std::abs(value) < 1e15F
+                         ? fmt::format("{:.0f}", value)
+                         : fmt::format("{}", value));
+    }
     return fmt::format("({})", fmt::join(at, ", "));
 }
 
@@ -126,7 +132,10 @@ std::optional<Finding> missing_half_texel(const Evidence& e) {
                     counts[missed.size() - 1]),
         e.subject.sampler.normalized
             ? fmt::format("a texel's centre is at ({}) / {}", centres[0], sides[missed[0] - 'x'])
-            : fmt::format("a texel's centre is at {}", fmt::join(centres, ", ")));
+            : fmt::format(
+                  "a texel's centre is at {}{}", fmt::join(centres, ", "),
+                  is_all ? ""
+                         : "; if the average is meant, as on a staggered grid, --allow this rule"));
 }
 
 std::optional<Finding> texels_for_unit(const Evidence& e) {

@@ -70,7 +70,8 @@ Finding non_finite(const Evidence& e) {
             bytes == 2
                 ? "look for a division by zero, a root or logarithm of a negative, or a value "
                   "above 65504, the largest half"
-                : "look for a division by zero, or a root, power or logarithm of a negative"};
+                : "look on this line and before it for a division by zero, or a root, power or "
+                  "logarithm of a negative"};
 }
 
 Finding unwritten(const Evidence& e) {
@@ -96,9 +97,10 @@ std::optional<Finding> explain_common_hit(const Evidence& e) {
             return Finding(
                 Rule::value_wraps,
                 fmt::format("{} is stored in {} bits, where it wraps to {}", e.whole(0),
-                            8 * e.site.bytes, e.detail(0) & (e.site.bytes == 1 ? 0xffU : 0xffffU)),
+                            e.detail(1) == 16 ? 16 : 8,
+                            e.detail(0) & (e.detail(1) != 16 ? 0xffU : 0xffffU)),
                 fmt::format("unless that is meant, clamp it first: min(max(value, 0), {})",
-                            e.site.bytes == 1 ? 255 : 65535));
+                            e.detail(1) != 16 ? 255 : 65535));
         case Check::assertion:
             return Finding(Rule::assertion_failed, "the condition of this assert is false",
                            "outside the workbench, a failed assert ends the CUDA context");

@@ -20,10 +20,10 @@ std::string global_place(const Evidence& e, std::string_view article) {
 Finding skipped_barrier(const Evidence& e) {
     if (e.hit.is_mild) {
         return {Rule::barrier_skipped,
-                "some threads of a block return before this barrier, which the others then pass "
-                "without them",
+                "some threads of a block end without reaching this barrier, which the others then "
+                "pass without them",
                 "that works unless the others read what those threads would have written; to be "
-                "safe, return after the last barrier"};
+                "safe, let all threads reach it"};
     }
     return {Rule::barrier_skipped,
             "some threads of a block do not reach this barrier, so it does not order their part of "
@@ -45,8 +45,10 @@ std::optional<Finding> explain_ordering_hit(const Evidence& e) {
                 fmt::format(
                     "two threads write different values to {}, and either may win; the other is {}",
                     global_place(e, "one"), e.other_party()),
-                "give each thread its own texel: gather from the input instead of scattering to "
-                "the output");
+                e.site.kind == AccessKind::store
+                    ? "give each thread its own element; to sum or count into one, use atomicAdd"
+                    : "give each thread its own texel: gather from the input instead of scattering "
+                      "to the output");
         case hits::Check::same_value:
             return as_note(
                 {Rule::write_conflict,
@@ -59,7 +61,10 @@ std::optional<Finding> explain_ordering_hit(const Evidence& e) {
                 fmt::format("{} reads {}, which is written in the same launch by {}, so it may get "
                             "the old value or the new",
                             e.access(), global_place(e, "a"), e.other_party()),
-                "read from one texture and write to another, and swap them between launches");
+                e.site.kind >= AccessKind::load
+                    ? "read from one buffer and write to another; to update an element that "
+                      "threads share, use an atomic operation"
+                    : "read from one texture and write to another, and swap them between launches");
         case hits::Check::shared_conflict:
             return Finding(Rule::shared_race,
                            fmt::format("two threads write different values to {} with no barrier "
@@ -75,8 +80,8 @@ std::optional<Finding> explain_ordering_hit(const Evidence& e) {
             return Finding(Rule::uninitialized_read,
                            fmt::format("{} is read before any thread of the block has written it",
                                        shared_place(e)),
-                           "shared memory starts with what an earlier block left; fill all of the "
-                           "tile, its halo too");
+                           "shared memory starts with what an earlier block left; set all that is "
+                           "read, such as every bin, or a tile's halo too");
         case hits::Check::barrier_skipped: return skipped_barrier(e);
         case hits::Check::barrier_mismatch:
             return Finding(Rule::barrier_skipped,

@@ -35,6 +35,10 @@ Finding stray(const Evidence& e) {
             ? "check the index, which goes below zero; clamp it at the first row and column"
             : "check the index, and that threads beyond the picture return before this line: if (x "
               ">= width || y >= height) return;");
+    if (subject.pitch > subject.row_bytes)
+        finding.hint =
+            "check the index; the pitch counts bytes, so a row starts at (char*)pointer + y * "
+            "pitch";
     if (subject.better_format != nullptr && subject.format != nullptr &&
         !subject.format_setting.empty()) {
         const std::string_view name = subject.better_format->name;

@@ -6,7 +6,7 @@
 namespace texscope {
 
 // The values are those of cudaSurfaceBoundaryMode.
-enum class Boundary { zero, clamp, trap };
+enum class Boundary : u8 { zero, clamp, trap };
 enum class SurfaceOutcome { inside, dropped, trapped, misaligned };
 
 /// `x` counts bytes. In clamp mode, moves `x` and `y` to the nearest place where the access fits.

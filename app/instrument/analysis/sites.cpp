@@ -114,18 +114,24 @@ class SiteFinder {
         traits.is_constant_store = is_constant(access);
         traits.is_copied_value = true;
         bool has_bits = false;
+        u32 other_elements = 0;
         for (const Operand& value : access.values) {
             const ValueKind kind = computed_kind(flow_, value);
             const bool is_loaded = is_loaded_value(flow_, value);
             traits.is_copied_value = traits.is_copied_value && is_loaded;
             has_bits = has_bits || (kind == ValueKind::other && !flow_.source_of(value).bits() &&
                                     !(is_loaded && float_use_bytes(flow_, value.text) > 0));
+            if (kind == ValueKind::other) other_elements |= 1U << (&value - access.values.data());
             if (kind != ValueKind::other) traits.value = kind;
         }
         // Beside floats, a vector may hold integers that look like NaN. A surface's format tells.
         const bool is_typed = ptx::is_float_type(flow_.at(site.statement).type());
-        if (has_bits && !is_typed && site.role != SiteRole::surface)
+        if (traits.value == ValueKind::floats && access.element_bytes == 4 &&
+            site.role != SiteRole::surface) {
+            traits.ignored_words = static_cast<u8>(other_elements);
+        } else if (has_bits && !is_typed && site.role != SiteRole::surface) {
             traits.value = ValueKind::other;
+        }
         if (traits.value == ValueKind::floats && !site.type && site.role == SiteRole::surface &&
             !has_bits && access.element_bytes == 4)
             site.type = TexelLayout{Numeric::floating, static_cast<u8>(access.values.size()), 4};
@@ -134,9 +140,12 @@ class SiteFinder {
         // Halves go to a surface as shorts. Its format tells whether they are.
         if (site.role == SiteRole::surface && access.element_bytes == 2)
             traits.value = ValueKind::halves;
-        if (access.values.size() == 1 && access.bytes() < 4 &&
-            value_before_narrowing(flow_, access.values[0], access.bytes()))
-            traits.value = ValueKind::narrowed;
+        if (access.element_bytes < 4 &&
+            std::any_of(access.values.begin(), access.values.end(), [&](const Operand& value) {
+                return value_before_narrowing(flow_, value, access.element_bytes);
+            }))
+            traits.value =
+                access.element_bytes == 1 ? ValueKind::cut_to_bytes : ValueKind::cut_to_shorts;
     }
 
     void describe_fetch(const Instruction& instruction, const Access& access,
@@ -183,8 +192,8 @@ class SiteFinder {
         const Boundary boundary =
             instruction.has("zero") ? Boundary::zero
                                     : (instruction.has("clamp") ? Boundary::clamp : Boundary::trap);
-        traits.boundary = static_cast<u8>(boundary);
-        traits.whole_axes = static_cast<u8>(site.whole_axes);
+        traits.boundary = boundary;
+        if (access.is_fetch()) traits.whole_axes = static_cast<u8>(site.whole_axes);
         traits.is_generic = instruction.space().empty();
         traits.is_type_exact = site.is_type_exact;
         traits.type = site.type ? pack_type(*site.type) : 0;
@@ -205,6 +214,20 @@ class SiteFinder {
     const std::set<std::string>& private_;
     CheckedKernel& kernel_;
 };
+
+bool has_return_before(const Dataflow& flow, std::size_t barrier) {
+    const std::vector<ptx::Statement>& body = flow.function().body;
+    const auto returns = [&](const ptx::Statement& statement) {
+        if (!statement.is("bra")) return statement.is("ret exit");
+        const auto next = std::find_if(
+            body.begin() +
+                static_cast<i64>(flow.label(statement.instruction.operands.at(0).text).value_or(0)),
+            body.end(), [](const ptx::Statement& one) { return one.is_instruction(); });
+        return next != body.end() && next->is("ret exit");
+    };
+    return !flow.function().is_kernel ||
+           std::any_of(body.begin(), body.begin() + static_cast<i64>(barrier), returns);
+}
 
 }  // namespace
 
@@ -232,6 +255,8 @@ void find_sites(const ptx::Module& module, const std::vector<Dataflow>& function
             kernel.traits.has_shared_sites || site.role == SiteRole::shared ||
             (has_shared_memory && site.role == SiteRole::global && site.traits.is_generic);
         if (site.role != SiteRole::barrier) continue;
+        site.follows_early_return =
+            has_return_before(functions[site.function_index], site.statement);
         const std::vector<bool> reached =
             functions[site.function_index].reachable_after(site.statement);
         for (u32 i = 0; i < sites.size(); ++i) {

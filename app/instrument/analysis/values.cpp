@@ -44,14 +44,15 @@ void walk_back(const Dataflow& flow, const Operand& value, const Visit& visit) {
 
 /// Visits each instruction that uses the register or a copy of it, apart from the copies.
 template <class Visit>
-void walk_on(const Dataflow& flow, const std::string& name, const Visit& visit) {
+void walk_on(const Dataflow& flow, const std::string& name, bool through_choices,
+             const Visit& visit) {
     std::set<std::string> visited{name};
     for (std::vector<std::string> pending{name}; !pending.empty();) {
         const std::string used = std::move(pending.back());
         pending.pop_back();
         for (const std::size_t statement : flow.uses(used)) {
             const Instruction& user = flow.at(statement);
-            if (!moves_bits(user)) {
+            if (!moves_bits(user) && !(through_choices && user.is("selp"))) {
                 visit(user, used);
                 continue;
             }
@@ -105,7 +106,7 @@ std::optional<Operand> value_before_narrowing(const Dataflow& flow, const Operan
             continue;
         }
         const int width = flow.register_bytes(wide.text);
-        if (width > bytes && width <= 4 && made->is("add sub mul mad cvt div abs")) return wide;
+        if (width > bytes && width <= 4 && made->is("add sub mul mad shl cvt div abs")) return wide;
         break;
     }
     return std::nullopt;
@@ -124,7 +125,7 @@ bool is_loaded_value(const Dataflow& flow, const Operand& value) {
 
 int float_use_bytes(const Dataflow& flow, const std::string& name) {
     int bytes = 0;
-    walk_on(flow, name, [&](const Instruction& user, const std::string& /*used*/) {
+    walk_on(flow, name, false, [&](const Instruction& user, const std::string& /*used*/) {
         const std::vector<std::string_view> types = user.types();
         if (!types.empty() && ptx::is_among(types.back(), "f32 f64"))
             bytes = ptx::type_bytes(types.back());
@@ -134,7 +135,7 @@ int float_use_bytes(const Dataflow& flow, const std::string& name) {
 
 bool is_only_stored(const Dataflow& flow, const std::string& name) {
     bool is_stored = true;
-    walk_on(flow, name, [&](const Instruction& user, const std::string& used) {
+    walk_on(flow, name, true, [&](const Instruction& user, const std::string& used) {
         is_stored = is_stored && user.is("st sust") && user.space() != "param" &&
                     !user.operands[0].parts.empty() && user.operands[0].parts[0].text != used;
     });

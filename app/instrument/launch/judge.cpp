@@ -20,7 +20,8 @@ class Judge {
         if ((site.is_library || launch_.kernel.traits.is_library) && !is_always_wrong(hit.check))
             return false;
         switch (hit.check) {
-            case Check::stray_into_other: return !is_from_end_pointer(hit, site);
+            case Check::stray_into_other:
+                return !is_from_end_pointer(hit, site) && !is_from_biased_pointer(hit, site);
             case Check::padding:
             case Check::unwritten_padding: return is_harmful_padding(one, site);
             case Check::unwritten:
@@ -35,8 +36,9 @@ class Judge {
             case Check::same_value: return !has(Check::conflict, hit.site);
             case Check::barrier_skipped:
                 // A thread that has returned counts as having arrived.
-                hit.is_mild =
-                    !site.followers.contains(hit.first.other_site) && !has(Check::shared_unwritten);
+                hit.is_mild = site.follows_early_return &&
+                              !site.followers.contains(hit.first.other_site) &&
+                              !has(Check::shared_unwritten);
                 return true;
             default: return true;
         }
@@ -64,6 +66,42 @@ class Judge {
         const std::optional<u32> root = site.origin.only_root();
         return root && launch_.reach.root_values[*root] == other.address + other.bytes &&
                2 * hit.count >= std::min<u64>(launch_.threads, other.bytes / site.bytes);
+    }
+
+    /// `strip - first_row * width` may point into any allocation. Then all accesses through it go
+    /// to one other, even those of the first thread. In an allocation that is too small, the first
+    /// ones fit.
+    bool is_from_biased_pointer(const Hit& hit, const KernelSite& site) const {
+        const std::vector<KernelSite>& sites = launch_.kernel.sites;
+        const std::optional<u32> root = site.origin.only_root();
+        if (!root || !launch_.kernel.roots[*root].is_argument()) return false;
+        const bool loops = std::any_of(sites.begin(), sites.end(), [](const KernelSite& one) {
+            return one.role == SiteRole::loop;
+        });
+        const u64 home_bytes = launch_.reach.storages[index_of(hit.first.storage)].bytes;
+        bool starts_outside = false;
+        for (u32 index = 0; index < sites.size(); ++index) {
+            if (sites[index].role != SiteRole::global || sites[index].origin.only_root() != root)
+                continue;
+            const auto other = std::find_if(raw_.begin(), raw_.end(), [&](const RawHit& one) {
+                return one.hit.site == index && one.hit.check == Check::stray_into_other;
+            });
+            if (has(Check::stray, index) || other == raw_.end() ||
+                other->hit.first.detail[2] != hit.first.detail[2] ||
+                (!loops && 5 * other->hit.count < 4 * launch_.threads &&
+                 other->hit.first.thread != 0))
+                return false;
+            // In a loop, the first thread too gets past the end, but by no more than a grid's
+            // stride.
+            const hits::Occurrence& first = other->hit.first;
+            starts_outside =
+                starts_outside ||
+                (first.thread == 0 &&
+                 2 * other->hit.count >= std::min(launch_.threads, home_bytes / site.bytes) &&
+                 (!loops ||
+                  static_cast<u64>(first.offset) >= home_bytes + launch_.threads * site.bytes));
+        }
+        return starts_outside;
     }
 
     /// Rows taken as packed end before the last row does. A kernel that works on the padding on

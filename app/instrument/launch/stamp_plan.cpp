@@ -67,11 +67,15 @@ StampPlan plan_stamps(const CheckedKernel& kernel, const LaunchRequest& request,
             needs.push_back(*need);
     }
     if (needs.empty()) return plan;
-    // A fetch reads single texels, however wide its result is.
+    // A fetch reads single texels, however wide its result is, and each row must start a granule.
     for (Need& need : needs) {
         for (const ViewRecord& view : reach.views) {
-            if (need.has_reads && view.storage != none && need.storage - view.storage < view.levels)
-                need.granule = std::min<u32>(need.granule, view.texel.bytes());
+            if (view.storage == none || need.storage - view.storage >= view.levels) continue;
+            const u32 row_bytes =
+                std::max(view.size[0] >> (need.storage - view.storage), 1U) * view.texel.bytes();
+            need.granule =
+                std::min<u32>(need.granule, need.has_reads ? view.texel.bytes()
+                                                           : 1U << std::countr_zero(row_bytes));
         }
     }
     std::stable_partition(needs.begin(), needs.end(),

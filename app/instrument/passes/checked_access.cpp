@@ -26,6 +26,9 @@ CheckedAccess::CheckedAccess(const PassContext& context, u32 index)
     code.skip_unless_guard(instruction, done_);
     if (context.kernel.traits.relies_on_convergence)
         code.line("activemask.b32 {}", lanes_ = function.temporary(4));
+    if (context.kernel.traits.needs_block_records() && !context.kernel.traits.is_library &&
+        site.writes() && site.role != SiteRole::shared)
+        code.call("texscope_before_write", {{number}});
 }
 
 void CheckedAccess::require(std::string_view comparison, std::string_view a, std::string_view b) {
@@ -48,17 +51,24 @@ void CheckedAccess::require_aligned(const std::string& low_word) {
 }
 
 std::string CheckedAccess::value_before_store() {
-    const ptx::Operand wide =
-        value_before_narrowing(function.flow, access.values[0], access.bytes()).value();
-    return function.flow.register_bytes(wide.text) == 2 ? code.value(4, "cvt.s32.s16", {wide.text})
-                                                        : code.word(wide);
+    std::string widest;
+    for (const ptx::Operand& value : access.values) {
+        const auto wide = value_before_narrowing(function.flow, value, access.element_bytes);
+        if (!wide) continue;
+        const std::string word = function.flow.register_bytes(wide->text) == 2
+                                     ? code.value(4, "cvt.s32.s16", {wide->text})
+                                     : code.word(*wide);
+        widest = widest.empty() ? word : code.value(4, "max.u32", {widest, word});
+    }
+    return widest;
 }
 
 void CheckedAccess::require_plain_value() {
     const ValueKind kind = site.traits.value;
     if (kind == ValueKind::other) return;
-    if (kind == ValueKind::narrowed)
-        return require("lt.u32", value_before_store(), std::to_string(1 << 8 * site.bytes));
+    if (is_cut(kind))
+        return require("lt.u32", value_before_store(),
+                       std::to_string(1 << 8 * access.element_bytes));
     const std::vector<Code::Argument> words = code.packed(access);
     // The high word of a double that is not finite is no finite float either.
     for (u32 i = kind == ValueKind::doubles ? 1 : 0; 4 * i < site.bytes;
@@ -101,7 +111,7 @@ void CheckedAccess::end_test(const std::string& tracked, const std::string& offs
 std::vector<Code::Argument> CheckedAccess::stored_value() {
     if (!site.writes()) return std::vector<Code::Argument>(4, {"0"});
     std::vector<Code::Argument> words = code.packed(access);
-    if (site.traits.value == ValueKind::narrowed) words[1].value = value_before_store();
+    if (is_cut(site.traits.value)) words[3].value = value_before_store();
     return words;
 }
 

@@ -84,7 +84,7 @@ void track_non_finite_reads(const PassContext& context) {
     const std::vector<KernelSite>& sites = context.kernel.sites;
     const bool stores_floats = std::any_of(sites.begin(), sites.end(), [](const KernelSite& site) {
         return site.role != SiteRole::shared && site.traits.value != ValueKind::other &&
-               site.traits.value != ValueKind::narrowed;
+               !is_cut(site.traits.value);
     });
     for (FunctionEdits& function : context.functions) {
         Code(function, function.at_entry).line(".reg .b32 {0}; mov.b32 {0}, 0", taint_register);

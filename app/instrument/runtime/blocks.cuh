@@ -32,7 +32,7 @@ TEXSCOPE_BODY void texscope_enter_block() {
     }
     __syncthreads();
     BlockRecord& block = own_block();
-    block.epochs[thread] = block.last_sites[thread] = 0;
+    block.epochs[thread] = block.last_sites[thread] = block.unwritten_sites[thread] = 0;
 #pragma unroll 1
     for (u32 i = thread; i < 3 * state().shared_granules; i += block_threads())
         shared_stamps_of(block)[i] = 0;
@@ -50,6 +50,17 @@ TEXSCOPE_BODY void texscope_leave_block() {
     if (exit < fresh(block.first_exit)) atomicMin(&block.first_exit, exit);
     __threadfence();
     if (atomicAdd(&block.exits, 1U) + 1 == block_threads()) atomicExch(&block.is_taken, 0U);
+}
+
+TEXSCOPE_BODY void texscope_before_write(u32 site) {
+    if (state().blocks == 0) return;
+    BlockRecord& block = own_block();
+    const u32 thread = thread_in_block();
+    block.last_sites[thread] = site + 1;
+    const u32 read = block.unwritten_sites[thread];
+    if (read == 0) return;
+    block.unwritten_sites[thread] = 0;
+    report(Check::shared_unwritten, {read - 1, none, none, block.unwritten_offsets[thread]});
 }
 
 TEXSCOPE_BODY void texscope_after_barrier(u32 site) {

@@ -60,10 +60,21 @@ TEXSCOPE_BODY u32 texscope_check_shared(u32 site, u32 address, u32 start, u32 si
         is_written = stamp_read<true>(target, traits.bytes, epoch, writers, readers, shift);
     } else {
         is_written = traits.kind == AccessKind::store || fresh(writers[offset >> shift]) != 0;
-        stamp_write<true>(target, traits.bytes, {{v0, v1, v2, v3}}, epoch, writers, readers, true,
-                          shift);
+        stamp_write<true>(
+            target, traits.bytes, {{v0, v1, v2, v3}}, epoch, writers, readers, true, shift,
+            traits.kind == AccessKind::store ? static_cast<u8*>(__cvta_shared_to_generic(address))
+                                             : nullptr);
     }
-    if (!is_written) report(Check::shared_unwritten, target);
+    const u32 thread = thread_in_block();
+    // A warp operation hands a value on without a write.
+    if (!is_written && (traits.kind == AccessKind::atomic || state().trusts_warps)) {
+        report(Check::shared_unwritten, target);
+    } else if (!is_written && block.unwritten_sites[thread] == 0) {
+        block.unwritten_sites[thread] = site + 1;
+        block.unwritten_offsets[thread] = offset;
+    }
+    if (traits.kind != AccessKind::load && block.unwritten_sites[thread] != 0)
+        texscope_before_write(site);
     return 1;
 }
 

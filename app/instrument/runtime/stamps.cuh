@@ -14,6 +14,8 @@ struct Stamp {
     // A writer's flags: another thread, or one of another block, has written the same value.
     static constexpr u64 has_twin = 1;
     static constexpr u64 has_far_twin = 2;
+    // In their place: the write left the value as it was, so no reader can tell when it came.
+    static constexpr u64 changes_nothing = 3;
 
     TEXSCOPE_INLINE static const StampLayout& layout() {
         return Shared ? state().shared_stamps : state().stamps;
@@ -36,6 +38,8 @@ struct Stamp {
     }
     TEXSCOPE_INLINE u32 epoch() const { return who() & last_epoch(); }
     TEXSCOPE_INLINE u64 flags() const { return word >> layout().value_bits & 3; }
+    TEXSCOPE_INLINE u64 twins() const { return flags() == changes_nothing ? 0 : flags(); }
+    TEXSCOPE_INLINE bool changes_value() const { return exists() && flags() != changes_nothing; }
     TEXSCOPE_INLINE u32 value() const { return word & ((u64{1} << layout().value_bits) - 1); }
 
     /// Its thread's number in this thread's block; too high if it is of another block.
@@ -80,7 +84,7 @@ TEXSCOPE_RARE bool judge_second_write(Target target, u64* cell, bool is_first_gr
                                       Stamp<Shared> mine, Stamp<Shared> earlier) {
     using Own = Stamp<Shared>;
     const bool races = mine.races_with(earlier);
-    const u64 twins = earlier.flags() & (mine.is_after(earlier) ? Own::has_far_twin : 3);
+    const u64 twins = earlier.twins() & (mine.is_after(earlier) ? Own::has_far_twin : 3);
     if (!races && twins == 0) return false;
     const SiteTraits own = traits_of(target.site);
     const SiteTraits other = traits_of(earlier.site());
@@ -89,7 +93,7 @@ TEXSCOPE_RARE bool judge_second_write(Target target, u64* cell, bool is_first_gr
     const bool is_same = atomics == 0 && mine.value() == earlier.value();
     if (is_same) {
         const u64 flags =
-            twins | (races ? (earlier.is_far() ? Own::has_far_twin : Own::has_twin) : 0);
+            max(twins, races ? (earlier.is_far() ? Own::has_far_twin : Own::has_twin) : 0);
         atomicCAS(cell, mine.word, mine.word | flags << Own::layout().value_bits);
         // Through a pointer, that is how a flag is set.
         if (!races || !is_first_granule || own.kind != AccessKind::write) return false;
@@ -118,11 +122,28 @@ TEXSCOPE_INLINE u32 bytes_in(const Words& value, u32 start, u32 count) {
 // A reader and a writer each leave their stamp before they look for the other's, so whichever comes
 // second sees the first.
 
-/// `target.offset` and `bytes` are multiples of the granule.
+/// Whether the granule at `memory` has this value, and had it before any write that may race.
+template <bool Shared>
+TEXSCOPE_INLINE bool holds_already(const volatile u8* memory, u32 granule_shift, Stamp<Shared> mine,
+                                   const u64& cell) {
+    const u32 held = granule_shift == 0
+                         ? *memory
+                         : (granule_shift == 1 ? *reinterpret_cast<const volatile u16*>(memory)
+                                               : *reinterpret_cast<const volatile u32*>(memory));
+    if (held != mine.value()) return false;
+    Shared ? __threadfence_block() : __threadfence();
+    const Stamp<Shared> earlier{fresh(cell)};
+    // Shared memory that nothing wrote holds what another block left.
+    if (!earlier.exists()) return !Shared;
+    return !earlier.changes_value() || (!earlier.is_far() && mine.is_after(earlier));
+}
+
+/// `target.offset` and `bytes` are multiples of the granule. `memory` is where a plain store goes,
+/// and else null.
 template <bool Shared>
 TEXSCOPE_INLINE void stamp_write(Target target, u32 bytes, const Words& value, u32 epoch,
                                  u64* writers, const u64* readers, bool has_readers,
-                                 u32 granule_shift) {
+                                 u32 granule_shift, const u8* memory) {
     using Own = Stamp<Shared>;
     const Own who = Own::of_this_thread(target.site, epoch);
     bool has_conflict = false;
@@ -130,11 +151,14 @@ TEXSCOPE_INLINE void stamp_write(Target target, u32 bytes, const Words& value, u
 #pragma unroll 1
     for (u32 done = 0; done < bytes; done += 1 << granule_shift) {
         const u64 granule = static_cast<u64>(target.offset + done) >> granule_shift;
-        const Own mine{who.word | bytes_in(value, done, 1 << granule_shift)};
+        Own mine{who.word | bytes_in(value, done, 1 << granule_shift)};
+        if (has_readers && memory != nullptr &&
+            holds_already(memory + done, granule_shift, mine, writers[granule]))
+            mine.word |= Own::changes_nothing << Own::layout().value_bits;
         const Own earlier{atomicExch(writers + granule, mine.word)};
         if (earlier.exists() && !has_conflict)
             has_conflict = judge_second_write(target, writers + granule, done == 0, mine, earlier);
-        if (!seeks_readers) continue;
+        if (!seeks_readers || !mine.changes_value()) continue;
         if (!Shared) __threadfence();
         if (Shared) __threadfence_block();
         Own reader{fresh(readers[2 * granule])};
@@ -184,7 +208,7 @@ TEXSCOPE_INLINE bool stamp_read(Target target, u32 bytes, u32 epoch, const u64* 
         if (Shared) __threadfence_block();
         const Own writer{fresh(writers[granule])};
         is_written = is_written || writer.exists();
-        if (!mine.races_with(writer)) continue;
+        if (!writer.changes_value() || !mine.races_with(writer)) continue;
         report_hazard(Shared ? Check::shared_hazard : Check::hazard, target, mine.as_rival(),
                       writer.as_rival());
         break;

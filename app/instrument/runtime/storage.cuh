@@ -9,20 +9,26 @@ TEXSCOPE_INLINE u32 own_epoch() {
     return state().stamps.epoch_bits == 0 ? 0 : own_block().epochs[thread_in_block()];
 }
 
-/// An aligned access lies in one word of the bitmap.
-TEXSCOPE_INLINE u32 bitmap_mask(i64 offset, u32 bytes) {
-    return ~0U >> (32 - bytes) << (offset & 31);
+/// For two words of the bitmap: an array's rows are taken as packed, so an access may straddle.
+TEXSCOPE_INLINE u64 bitmap_mask(i64 offset, u32 bytes) {
+    return u64{~0U >> (32 - bytes)} << (offset & 31);
 }
 
 /// A struct's padding is read along with it, so one written byte is enough.
 TEXSCOPE_INLINE bool is_written(const StorageRecord& storage, i64 offset, u32 bytes) {
-    return storage.written == 0 ||
-           (fresh(at<u32>(storage.written)[offset >> 5]) & bitmap_mask(offset, bytes)) != 0;
+    if (storage.written == 0) return true;
+    const u32* const words = at<u32>(storage.written) + (offset >> 5);
+    const u64 mask = bitmap_mask(offset, bytes);
+    return (fresh(words[0]) & mask) != 0 ||
+           (mask >> 32 != 0 && (fresh(words[1]) & mask >> 32) != 0);
 }
 
 TEXSCOPE_INLINE void set_written(const StorageRecord& storage, i64 offset, u32 bytes) {
-    if (storage.written != 0 && !state().is_trial)
-        atomicOr(at<u32>(storage.written) + (offset >> 5), bitmap_mask(offset, bytes));
+    if (storage.written == 0 || state().is_trial) return;
+    u32* const words = at<u32>(storage.written) + (offset >> 5);
+    const u64 mask = bitmap_mask(offset, bytes);
+    atomicOr(words, static_cast<u32>(mask));
+    if (mask >> 32 != 0) atomicOr(words + 1, static_cast<u32>(mask >> 32));
 }
 
 TEXSCOPE_INLINE bool tracks_reads(const StorageRecord& storage) {
@@ -52,7 +58,7 @@ TEXSCOPE_INLINE bool is_settled_flag(const StorageRecord& storage, Target target
     const Stamp<false> stamp{
         cached(at<u64>(storage.writers)[target.offset >> storage.granule_shift])};
     return bytes == 1U << storage.granule_shift && stamp.exists() &&
-           (stamp.flags() & stamp.has_far_twin) != 0 && stamp.value() == bytes_in(value, 0, bytes);
+           stamp.flags() == stamp.has_far_twin && stamp.value() == bytes_in(value, 0, bytes);
 }
 
 TEXSCOPE_INLINE void track_write(Target target, const SiteTraits& traits, const Words& value) {
@@ -64,7 +70,8 @@ TEXSCOPE_INLINE void track_write(Target target, const SiteTraits& traits, const 
     set_written(storage, target.offset, traits.bytes);
     if (storage.writers == 0 || traits.may_race || traits.kind == AccessKind::atomic) return;
     stamp_write<false>(target, traits.bytes, value, own_epoch(), at<u64>(storage.writers),
-                       at<u64>(storage.readers), storage.readers != 0, storage.granule_shift);
+                       at<u64>(storage.readers), storage.readers != 0, storage.granule_shift,
+                       storage.base != 0 ? at<u8>(storage.base + target.offset) : nullptr);
 }
 
 TEXSCOPE_RARE void finish_contested_store(u32 site, u32 index, i64 offset, Words value, u32 done,
@@ -135,19 +142,23 @@ TEXSCOPE_RARE void report_non_finite(Target target, ValueKind kind, u32 bytes, W
     }
 }
 
-/// For a narrowed value, word 1 has it as it was before.
+/// For values that are cut short, word 3 has the widest as it was before.
 TEXSCOPE_INLINE void check_value(Target target, const SiteTraits& traits, ValueKind kind,
-                                 const Words& value, float taint) {
+                                 Words value, float taint) {
     if (kind == ValueKind::other) return;
-    if (kind == ValueKind::narrowed) {
-        const int wide = static_cast<int>(value.word[1]);
-        const int limit = 1 << 8 * traits.bytes;
+    if (is_cut(kind)) {
+        const int wide = static_cast<int>(value.word[3]);
+        const u32 bits = kind == ValueKind::cut_to_bytes ? 8 : 16;
+        const int limit = 1 << bits;
         const bool is_unsigned =
             target.storage != none && storage_at(target.storage).holds_unsigned;
         if (wide >= limit || wide < (is_unsigned ? 0 : -limit / 2))
-            report(Check::wraps, target, {{value.word[1]}});
+            report(Check::wraps, target, {{value.word[3], bits}});
         return;
     }
+#pragma unroll
+    for (int i = 0; i < 4; ++i)
+        value.word[i] = (traits.ignored_words >> i & 1) != 0 ? 0 : value.word[i];
     // Adding one to an exponent of all ones carries into the sign bit.
     const u32 exponents = kind == ValueKind::halves ? 0x7c007c00U : 0x7f800000U;
     const u32 ones = kind == ValueKind::halves ? 0x04000400U : 0x00800000U;

@@ -33,7 +33,7 @@ TEXSCOPE_BODY u32 texscope_check_surface(u32 site, u64 handle, int x, int y, int
     Target target{site, view.storage, view.id, offset_in(view, 0, x, y, z)};
     const int row_bytes = view.size[0] * view.texel.bytes();
     const int depth = view.size[2];
-    const auto mode = static_cast<Boundary>(traits.boundary);
+    const Boundary mode = traits.boundary;
     if (mode == Boundary::clamp) z = max(0, min(z, depth - 1));
     SurfaceOutcome outcome =
         place_surface_access(x, y, traits.bytes, row_bytes, view.size[1], mode);
@@ -59,12 +59,10 @@ TEXSCOPE_BODY u32 texscope_check_surface(u32 site, u64 handle, int x, int y, int
     const StorageRecord& storage = storage_at(view.storage);
     if (writes) {
         const Words value{{v0, v1, v2, v3}};
-        ValueKind kind =
-            traits.value == ValueKind::narrowed ? ValueKind::narrowed : ValueKind::other;
+        ValueKind kind = is_cut(traits.value) ? traits.value : ValueKind::other;
         if (view.texel.numeric == Numeric::floating && traits.value != ValueKind::other)
             kind = view.texel.channel_bytes == 2 ? ValueKind::halves : ValueKind::floats;
-        check_value(target, traits, kind,
-                    {{v0, traits.bytes > 4 || kind == ValueKind::narrowed ? v1 : 0, v2, v3}},
+        check_value(target, traits, kind, {{v0, v1, v2, traits.bytes > 8 || is_cut(kind) ? v3 : 0}},
                     taint);
         if (storage.tracks_writes) track_write(target, traits, value);
     } else if (tracks_reads(storage)) {

@@ -12,6 +12,7 @@ constexpr u64 staging_bytes = 8 << 20;
 /// One huge allocation, such as a framework's pool, must not use up the budget of all the rest.
 constexpr u64 budget_parts = 4;
 constexpr u64 always_allowed_bytes = 1 << 20;
+constexpr u64 longest_npy_header = 256;
 
 /// Snapshots are copied on a separate stream into pinned memory, so that they neither wait for the
 /// program's work nor block it.
@@ -98,11 +99,19 @@ CUresult read_level(const Resource& array, std::size_t level, const Staging& sta
 
 template <class Word>
 void count_non_finite(std::string_view bytes, int channels, Word exponent, StoredTexels& stored) {
-    u64 last = ~u64{0};
-    for (u64 i = 0; i < bytes.size() / sizeof(Word); ++i) {
+    const auto is_non_finite = [&](u64 index) {
         Word word = 0;
-        std::memcpy(&word, &bytes[i * sizeof word], sizeof word);
-        if ((word & exponent) != exponent || i / channels == last) continue;
+        std::memcpy(&word, &bytes[index * sizeof word], sizeof word);
+        return (word & exponent) == exponent;
+    };
+    // Most snapshots have none, and this loop is vectorised.
+    Word any = 0;
+#pragma omp simd reduction(| : any)
+    for (u64 i = 0; i < bytes.size() / sizeof(Word); ++i)
+        any |= static_cast<Word>(is_non_finite(i));
+    u64 last = ~u64{0};
+    for (u64 i = 0; any != 0 && i < bytes.size() / sizeof(Word); ++i) {
+        if (!is_non_finite(i) || i / channels == last) continue;
         last = i / channels;
         if (stored.non_finite++ == 0) stored.first_non_finite = last;
     }
@@ -143,6 +152,7 @@ std::string take_snapshots(Resource& resource, std::vector<JsonObject>& taken) {
         return why;
     }
     Staging& staging = stagings[resource.context];
+    file.reserve(bytes_of(resource) + longest_npy_header);
     resource.stored.resize(std::max<std::size_t>(resource.levels.size(), 1));
     for (std::size_t level = 0; level < resource.stored.size(); ++level) {
         CUresult result = prepare(staging);

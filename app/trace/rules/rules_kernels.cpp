@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t most_kernels_named = 6;
 constexpr std::size_t longest_kernel_name = 48;
+constexpr const char* lineinfo_advice =
+    " (to have the line, add -lineinfo to the compiler's flags)";
 
 /// Without namespaces and template arguments, if those make it long.
 std::string short_kernel_name(const Kernel& kernel) {
@@ -65,8 +67,7 @@ void add_finding(Checker& checker, const std::vector<u32>& indices, FirstSubject
         const std::optional<u32> caller = capture.calls[first.call].place;
         finding->where = kernel.place.line.file.empty() && caller ? capture.places[*caller].line
                                                                   : kernel.place.line;
-        if (!code.has_lines)
-            finding->hint += "; add -lineinfo to the compiler's flags to have the line";
+        if (!code.has_lines) finding->hint += lineinfo_advice;
     }
     if (first.first.view != hits::none) finding->resource = first.first.view;
     if (first.first.storage != hits::none) finding->resource = first.first.storage;
@@ -122,8 +123,7 @@ void place_crash(const Capture& capture, CallIndex call, Finding& finding) {
                            ? "this is the last line that went to memory that no recorded call "
                              "allocated; look for a pointer that is freed or not set"
                            : "the kernel stopped itself here, with an assert or a trap";
-        if (!code.has_lines)
-            finding.hint += "; add -lineinfo to the compiler's flags to have the line";
+        if (!code.has_lines) finding.hint += lineinfo_advice;
     }
 }
 

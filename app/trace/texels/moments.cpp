@@ -172,6 +172,9 @@ std::vector<ResourceIndex> textures_on(const Capture& capture, ResourceIndex res
 }
 
 CallIndex opening_call(const Capture& capture, const std::vector<Finding>& findings) {
+    // The log starts with that finding, so its words are in view beside its line.
+    if (!findings.empty() && !findings[0].hits.empty() && findings[0].severity != Severity::note)
+        return *findings[0].call;
     std::optional<CallIndex> first_error;
     for (const Finding& finding : findings) {
         if (finding.severity == Severity::error && finding.call)

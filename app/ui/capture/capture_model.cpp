@@ -212,6 +212,13 @@ void CaptureModel::select(CallIndex index) {
     const std::optional<ResourceIndex> filtered =
         filter.resource ? trace::texels_behind(capture(), *filter.resource, index) : std::nullopt;
     if (filtered) return turn_to(*filtered);
+    for (const Finding& finding : recording.findings()) {
+        if (finding.call != index || !finding.texel || finding.hits.empty() ||
+            finding.severity == Severity::note)
+            continue;
+        selection = {index, finding.resource, finding.level, finding.slice};
+        return;
+    }
     if (is_among(changed.empty() ? pictures : changed, selection.resource))
         return turn_to(*selection.resource);
     if (!pictures.empty()) return turn_to(pictures[0]);

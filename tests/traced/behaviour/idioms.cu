@@ -48,6 +48,42 @@ __global__ void reverse_across_blocks(float* data) {
     data[grid.thread_rank()] = value;
 }
 
+__global__ void fill_strip(float* picture, int first_row) {
+    picture[first_row * 32 + threadIdx.x] = threadIdx.x;
+}
+
+__global__ void shortest_paths(float* distances, int via) {
+    float& direct = distances[blockIdx.x * 32 + threadIdx.x];
+    direct = fminf(direct, distances[blockIdx.x * 32 + via] + distances[via * 32 + threadIdx.x]);
+}
+
+__global__ void sum_neighbours(float* out, const float* in, int size) {
+    __shared__ float tile[64];
+    if (threadIdx.x < size) tile[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    const float sum = *static_cast<volatile float*>(tile + threadIdx.x) * 2 + tile[threadIdx.x / 2];
+    if (threadIdx.x < size) out[threadIdx.x] = sum;
+}
+
+__global__ void tag(float2* out, const float* in) {
+    out[threadIdx.x] = {in[threadIdx.x] * 2, __int_as_float(static_cast<int>(threadIdx.x) - 1)};
+}
+
+int look_alikes() {
+    float* before = zeroed_memory(128);
+    float* strip = zeroed_memory(128);
+    fill_strip<<<1, 128>>>(before, static_cast<int>(strip - before) / 32);
+    print_memory("strip", strip, 128);
+    float* distances = counting_memory(count);
+    for (int via = 0; via < 3; ++via) shortest_paths<<<32, 32>>>(distances, via);
+    print_memory("paths", distances, count);
+    sum_neighbours<<<1, 64>>>(strip, distances, 50);
+    tag<<<1, 32>>>(zeroed_memory<float2>(), distances);
+    print_memory("sums", strip, 128);
+    std::puts("done");
+    return exit_status();
+}
+
 int races() {
     float* out = zeroed_memory(count);
     shuffle_sums<<<4, 256>>>(out, counting_memory(count));
@@ -102,7 +138,9 @@ static __device__ int launches = 10;
 __device__ int* pointer_to_launches = &launches;
 __managed__ int managed = 3;
 
-__device__ __noinline__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ __noinline__ int fibonacci(int n) {
+    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
 
 __global__ void keep_state(int* out, int* variable) {
     static int calls;
@@ -140,7 +178,8 @@ int updated_graph() {
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
     cudaMemsetAsync(data, 0, row_bytes * height, stream);
     add<<<1, all_texels, 0, stream>>>(data, 1);
-    cudaLaunchHostFunc(stream, [](void*) { std::puts("host node"); }, nullptr);
+    cudaLaunchHostFunc(
+        stream, [](void*) { std::puts("host node"); }, nullptr);
     cudaMemcpyAsync(copy, data, row_bytes * height, cudaMemcpyDefault, stream);
     cudaStreamEndCapture(stream, &graph);
     cudaGraphExec_t executable = nullptr;
@@ -169,7 +208,9 @@ int updated_graph() {
 __device__ float twice(float value) { return 2 * value; }
 __device__ float thrice(float value) { return 3 * value; }
 __device__ float (*operations[])(float) = {twice, thrice};
-__global__ void call_by_pointer(float* out) { out[texel_index()] = operations[threadIdx.x % 2](threadIdx.y); }
+__global__ void call_by_pointer(float* out) {
+    out[texel_index()] = operations[threadIdx.x % 2](threadIdx.y);
+}
 
 int function_pointers() {
     float* out = nullptr;
@@ -182,5 +223,11 @@ int function_pointers() {
 }
 
 int main(int argc, char** argv) {
-    return run_case(argc, argv, {{"races", races}, {"rounding", rounding}, {"variables", variables}, {"graph", updated_graph}, {"function-pointers", function_pointers}});
+    return run_case(argc, argv,
+                    {{"races", races},
+                     {"look-alikes", look_alikes},
+                     {"rounding", rounding},
+                     {"variables", variables},
+                     {"graph", updated_graph},
+                     {"function-pointers", function_pointers}});
 }

@@ -33,5 +33,7 @@ int wait_for_a_loop() {
 }
 
 int main(int argc, char** argv) {
-    return run_case(argc, argv, {{"assert", fail_an_assert}, {"loop", give_up_on_a_loop}, {"slow", wait_for_a_loop}});
+    return run_case(
+        argc, argv,
+        {{"assert", fail_an_assert}, {"loop", give_up_on_a_loop}, {"slow", wait_for_a_loop}});
 }

@@ -47,7 +47,8 @@ int main(int argc, char** argv) {
     std::vector<cudaTextureObject_t> textures(20);
     for (cudaTextureObject_t& one : textures) one = make_texture(resource_of(counting_array()));
     auto* table = zeroed_memory<cudaTextureObject_t>(textures.size());
-    cudaMemcpy(table, textures.data(), textures.size() * sizeof textures[0], cudaMemcpyHostToDevice);
+    cudaMemcpy(table, textures.data(), textures.size() * sizeof textures[0],
+               cudaMemcpyHostToDevice);
     if (!fixed) cudaDestroyTextureObject(textures.back());
     from_memory<<<1, all_texels>>>(out, table);
     print_memory("table", out);
@@ -59,7 +60,8 @@ int main(int argc, char** argv) {
     if (!fixed) cudaFreeArray(freed);
     on_freed_texels<<<1, all_texels>>>(orphan);
 
-    cudaGraphicsResource_t shared[] = {register_image(make_gl_texture()), register_buffer(make_gl_buffer())};
+    cudaGraphicsResource_t shared[] = {register_image(make_gl_texture()),
+                                       register_buffer(make_gl_buffer())};
     cudaGraphicsMapResources(2, shared);
     const cudaSurfaceObject_t surface = make_surface(mapped_array(shared[0]));
     float* buffer = mapped_floats(shared[1]);

@@ -1,7 +1,10 @@
 // Mistakes with each kind of texture and surface instruction.
 #include "../support/mistakes.h"
 
-__global__ void write_each_kind(cudaSurfaceObject_t line, cudaSurfaceObject_t plane, cudaSurfaceObject_t volume, cudaSurfaceObject_t lines, cudaSurfaceObject_t planes, cudaSurfaceObject_t cube, cudaSurfaceObject_t cubes, int step, int beyond) {
+__global__ void write_each_kind(cudaSurfaceObject_t line, cudaSurfaceObject_t plane,
+                                cudaSurfaceObject_t volume, cudaSurfaceObject_t lines,
+                                cudaSurfaceObject_t planes, cudaSurfaceObject_t cube,
+                                cudaSurfaceObject_t cubes, int step, int beyond) {
     const int x = threadIdx.x;
     // clang-format off
     surf1Dwrite(1.0f, line, x * step);  // here: surface-x-not-in-bytes
@@ -61,8 +64,8 @@ __global__ void brighten(cudaSurfaceObject_t bytes, int gain) {
 }
 // clang-format on
 
-/// Fills an array with 8 columns, but for the last `missing` of its slices, or else of its rows, or else
-/// of its columns.
+/// Fills an array with 8 columns, but for the last `missing` of its slices, or else of its rows, or
+/// else of its columns.
 void fill(cudaArray_t array, size_t missing) {
     cudaExtent size{};
     cudaArrayGetInfo(nullptr, &size, nullptr, array);
@@ -120,19 +123,31 @@ int main(int argc, char** argv) {
     fixed = has_argument(argc, argv, "fixed");
     const int one = right_or(0, 1);
     constexpr unsigned layered = cudaArrayLayered, cubemap = cudaArrayCubemap;
-    write_each_kind<<<1, width>>>(surface_of(0, 0), surface_of(8, 0), surface_of(8, 3), surface_of(0, 3, layered), surface_of(8, 3, layered), surface_of(8, 6, cubemap), surface_of(8, 12, cubemap | layered), right_or(4, 1), one);
+    write_each_kind<<<1, width>>>(surface_of(0, 0), surface_of(8, 0), surface_of(8, 3),
+                                  surface_of(0, 3, layered), surface_of(8, 3, layered),
+                                  surface_of(8, 6, cubemap), surface_of(8, 12, cubemap | layered),
+                                  right_or(4, 1), one);
     write_a_row<<<1, width>>>(surface_of(1, 0), !fixed);
-    write_integers<<<1, all_texels>>>(fixed ? make_surface(make_array(std::vector<uchar4>(width * height), width, height)) : surface_of(height, 0));
+    write_integers<<<1, all_texels>>>(
+        fixed ? make_surface(make_array(std::vector<uchar4>(width * height), width, height))
+              : surface_of(height, 0));
 
     float* out = zeroed_memory();
-    read_each_kind<<<1, all_texels>>>(out, texture_of(0, 0, 0, one), texture_of(8, 3, 0, one), texture_of(0, 3, layered, one), texture_of(8, 6, cubemap, one), texture_of(8, 12, cubemap | layered, one), pyramid_of(1, one), texture_of(8, 0, cudaArrayTextureGather, one), pitched_texture(one));
+    read_each_kind<<<1, all_texels>>>(
+        out, texture_of(0, 0, 0, one), texture_of(8, 3, 0, one), texture_of(0, 3, layered, one),
+        texture_of(8, 6, cubemap, one), texture_of(8, 12, cubemap | layered, one),
+        pyramid_of(1, one), texture_of(8, 0, cudaArrayTextureGather, one), pitched_texture(one));
     print_memory("each kind", out);
 
     cudaResourceDesc linear{cudaResourceTypeLinear};
     linear.res.linear = {counting_memory(), floats, row_bytes * height};
     cudaTextureDesc blending = clamping_sampler();
     blending.filterMode = cudaFilterModeLinear;
-    fetch_badly<<<1, all_texels>>>(out, make_texture(linear), make_texture(resource_of(counting_array()), blending), texture_of(8, 3, layered, 0), pyramid_of(right_or(1, 0), 0), make_texture(resource_of(fixed ? counting_array() : counting_array<int>())), one, right_or(1, 0));
+    fetch_badly<<<1, all_texels>>>(
+        out, make_texture(linear), make_texture(resource_of(counting_array()), blending),
+        texture_of(8, 3, layered, 0), pyramid_of(right_or(1, 0), 0),
+        make_texture(resource_of(fixed ? counting_array() : counting_array<int>())), one,
+        right_or(1, 0));
     print_memory("fetches", out);
 
     shift_in_place<<<1, all_texels>>>(surface_of(8, 3), one);

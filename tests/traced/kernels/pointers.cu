@@ -78,6 +78,23 @@ __global__ void wait_in_a_branch(float* out, int threads) {
     out[threadIdx.x] = tile[threadIdx.x] + tile[threadIdx.x ^ (threads / 64)];
 }
 
+__global__ void sum_in_a_tree(float* out, bool waits_inside) {
+    __shared__ float tile[64];
+    tile[threadIdx.x] = 1;
+    __syncthreads();
+    if (waits_inside && threadIdx.x < 32) __syncthreads();  // here: barrier-skipped
+    if (threadIdx.x == 0) *out = tile[1];
+}
+
+__global__ void fill_planes(float* out) {
+    for (int plane = 0; plane < 2; ++plane) out[plane * 256 + threadIdx.x] = 8;  // here: buffer-out-of-bounds
+}
+
+__global__ void brighten(uchar4* pixels, int by) {
+    const uchar4 old = pixels[threadIdx.x];
+    pixels[threadIdx.x] = make_uchar4(old.x, old.y + by, old.z + by, 255);  // here: value-wraps
+}
+
 __global__ void in_a_graph(float* out, int by) {
     out[texel_index() + by] = 7;  // here: buffer-out-of-bounds
 }
@@ -143,7 +160,9 @@ int main(int argc, char** argv) {
     float host[width * height];
     int reaches_host = 0;
     cudaDeviceGetAttribute(&reaches_host, cudaDevAttrPageableMemoryAccess, 0);
-    bad_pointers<<<1, all_texels>>>(fixed ? second : nullptr, freed, fixed ? third : (reaches_host ? nullptr : host), reinterpret_cast<float4*>(spare + one));
+    bad_pointers<<<1, all_texels>>>(fixed ? second : nullptr, freed,
+                                    fixed ? third : (reaches_host ? nullptr : host),
+                                    reinterpret_cast<float4*>(spare + one));
 
     index_variables<<<1, all_texels>>>(out, one);
     print_memory("variables", out);
@@ -153,8 +172,14 @@ int main(int argc, char** argv) {
     print_memory("reverse", wide, 64);
     read_halo<<<1, 32, 33 * sizeof(int)>>>(zeroed_memory<int>(), right_or(33, 32));
     wait_in_a_branch<<<1, 64>>>(wide, right_or(64, 32));
+    sum_in_a_tree<<<1, 64>>>(wide, !fixed);
+    float* planes = zeroed_memory(right_or(512, 128));
+    zeroed_memory(512);
+    fill_planes<<<1, 256>>>(planes);
+    brighten<<<1, 8>>>(reinterpret_cast<uchar4*>(counting_memory<unsigned char>()),
+                       right_or(60, 240));
     run_graph(out, one);
     print_memory("graph", out);
-    many_sites<<<1, 2>>>( zeroed_memory<int>(), right_or(1, 2));
+    many_sites<<<1, 2>>>(zeroed_memory<int>(), right_or(1, 2));
     return exit_status();
 }

@@ -22,7 +22,8 @@ CUfunction load(const std::string& way, const char* path) {
         void* cubin = nullptr;
         size_t bytes = 0;
         cuLinkCreate(0, nullptr, nullptr, &link);
-        cuLinkAddData(link, CU_JIT_INPUT_PTX, image.data(), image.size() + 1, "kernel", 0, nullptr, nullptr);
+        cuLinkAddData(link, CU_JIT_INPUT_PTX, image.data(), image.size() + 1, "kernel", 0, nullptr,
+                      nullptr);
         cuLinkComplete(link, &cubin, &bytes);
         image.assign(static_cast<char*>(cubin), bytes);
         cuLinkDestroy(link);
@@ -47,7 +48,10 @@ int main(int argc, char** argv) {
         return exit_status();
     }
     size_t bytes = sizeof out;
-    void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &out, CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, CU_LAUNCH_PARAM_END};
-    if (cuLaunchKernel(load(argv[1], argv[2]), 1, 1, 1, 32, 1, 1, 0, nullptr, nullptr, extra) != CUDA_SUCCESS) return 3;
+    void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &out, CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes,
+                     CU_LAUNCH_PARAM_END};
+    if (cuLaunchKernel(load(argv[1], argv[2]), 1, 1, 1, 32, 1, 1, 0, nullptr, nullptr, extra) !=
+        CUDA_SUCCESS)
+        return 3;
     return exit_status();
 }
