@@ -84,7 +84,7 @@ struct InstrumentOptions {
 };
 
 /// Throws PtxError if checks could change the result.
-CheckedKernel instrument_kernel(const ptx::Module& module, const std::string& kernel,
+CheckedKernel instrument_kernel(const ptx::Module& whole, const std::string& name,
                                 const InstrumentOptions& options);
 
 /// The PTX of a file in runtime/. A checked kernel is linked with runtime.ptx, which is assembled

@@ -127,6 +127,7 @@ bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
     prepare_launcher();
     const bool in_place = plan_.works_in_place();
     const Device::Access access(*device_);
+    bool has_launched_all = false;
     try {
         if (state_to_restore_)
             launcher_->restore_state(*std::exchange(state_to_restore_, std::nullopt));
@@ -148,9 +149,12 @@ bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
             progress_.result_pending = true;
             if (after_each) after_each();
         }
+        has_launched_all = true;
         launch_findings_ = launcher_->collect(log_);
         save_state_if_due();
     } catch (const KernelFault& fault) {
+        // A fault that shows only afterwards still means that the last step was not made.
+        if (has_launched_all && !again && count > 0) --progress_.step;
         record_fault(fault);
         return false;
     }

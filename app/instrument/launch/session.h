@@ -78,7 +78,7 @@ class CheckSession {
     std::vector<StorageRecord> storage_records(const CheckedKernel& kernel, DroppedRules& dropped);
     void place_stamps(const CheckedKernel& kernel, const LaunchRequest& request,
                       std::vector<StorageRecord>& storages, DroppedRules& dropped);
-    void place_blocks(const LoadedKernel& kernel, const LaunchShape& shape, DroppedRules& dropped);
+    void place_blocks(const LoadedKernel& loaded, const LaunchShape& shape, DroppedRules& dropped);
     void upload_tables(const CheckedKernel& kernel, const LaunchRequest& request,
                        const std::vector<StorageRecord>& storages);
     RootRecord root_record(u32 root, const LoadedKernel& kernel,

@@ -15,7 +15,7 @@ namespace texscope::instrument {
 class CheckedAccess {
   public:
     /// Starts the test.
-    CheckedAccess(const PassContext& context, u32 site);
+    CheckedAccess(const PassContext& context, u32 index);
 
     /// Adds a comparison to the test, such as "lt.u32".
     void require(std::string_view comparison, std::string_view a, std::string_view b);

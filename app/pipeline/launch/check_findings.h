@@ -39,8 +39,8 @@ void add_pitch_advice(const CheckContext& context, const std::string& key, Findi
 Finding overrun_finding(const CheckContext& context, const std::string& key,
                         const PlainMemory& memory, const PlainMemory::Overrun& overrun);
 Finding cast_finding(const Program& program, const BadCast& cast);
-/// For a launch that did not end well. `where` is blamed unless the fault has a line of its own.
-Finding fault_finding(const KernelFault& fault, const SourceLine& where, double limit_seconds);
+/// For a launch that did not end well. `fallback` is blamed unless the fault has a line of its own.
+Finding fault_finding(const KernelFault& fault, const SourceLine& fallback, double limit_seconds);
 
 /// "the output", or "'mask'" for a parameter's own texture.
 std::string texture_phrase(const std::string& key);
