@@ -43,20 +43,16 @@ texscope_layer(compile LINKS texscope_platform texscope_model texscope_instrumen
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
 texscope_embed(texscope_compile kernels FILES ${kernels})
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/include/*)
-foreach(shared portable accesses launch_state cpu_abi image/texel image/statistics sampler/sampler
-        sampler/texture_address sampler/texture_inner sampler/texture_vector sampler/surface_address)
+foreach(shared portable launch_state image/texel image/statistics)
     list(APPEND kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}/core/${shared}.h)
 endforeach()
 texscope_embed(texscope_compile headers FILES ${kernel_headers}
     ROOTS ${PROJECT_SOURCE_DIR}/kernels/include ${CMAKE_CURRENT_SOURCE_DIR})
 
-texscope_layer(device WITHOUT ${left_out} LINKS texscope_compile texscope_gl texscope_model
-    PRIVATE_LINKS Boost::context PkgConfig::seccomp ${cuda_runtime})
-if(TEXSCOPE_SANITIZE)
-    # ASan does not know the fibers' stacks, and would take their reuse for overflows.
-    set_source_files_properties(device/cpu/fibers.cpp PROPERTIES
-        COMPILE_OPTIONS -fno-sanitize=address SKIP_PRECOMPILE_HEADERS ON)
-endif()
+texscope_layer(device WITHOUT ${left_out} cpu/natives cpu/texture cpu/translate cpu/worker
+    LINKS texscope_compile texscope_gl texscope_model
+    PRIVATE_LINKS texscope_lanes PkgConfig::seccomp ${cuda_runtime})
+add_subdirectory(device/cpu)
 
 texscope_layer(trace WITHOUT recorder LINKS texscope_io texscope_compile texscope_check
     PRIVATE_LINKS simdjson::simdjson PkgConfig::libdw)
@@ -91,5 +87,7 @@ if(TEXSCOPE_HAS_CUDA AND TEXSCOPE_CUPTI_HEADERS)
 endif()
 
 add_executable(texscope-window window_main.cpp)
+add_dependencies(texscope texscope-worker)
+add_dependencies(texscope-window texscope-worker)
 texscope_defaults(texscope-window)
 target_link_libraries(texscope-window PRIVATE texscope_cli texscope_ui)

@@ -5,7 +5,6 @@
 int main(int argc, char** argv) {
     using namespace texscope;
     using Verb = Options::Verb;
-    serve_if_cpu_worker(argc, argv);
     doctor::serve_if_probe(argc, argv);
     return with_options(argc, argv, [&](const Options& options, Log& log) {
         // These run no kernel in this process.

@@ -34,7 +34,6 @@ int open_window(const Options& options, Log& log) {
 }  // namespace texscope
 
 int main(int argc, char** argv) {
-    texscope::serve_if_cpu_worker(argc, argv);
     texscope::ui::serve_if_doctor_probe(argc, argv);
     return texscope::with_options(argc, argv, texscope::open_window);
 }

@@ -1,16 +1,14 @@
-// The CPU device beside software GL, beside itself without checks, and beside the host compiler.
+// The CPU device beside software GL, beside itself without checks, and beside the compiler of PTX.
 #include <fmt/format.h>
 
 #include <cstdlib>
 #include <random>
 
-#include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
 #include "cpu_shader.h"
 #include "device/devices.h"
 #include "pipeline/pipeline.h"
 #include "platform/files.h"
-#include "platform/process.h"
 #include "scene.h"
 
 namespace texscope::bench {
@@ -101,31 +99,99 @@ void measure_filter(const std::string& kernel, std::string_view format, int side
     print_row(name + ", checks on", times[2], "checks off", times[0]);
 }
 
+/// A file of the benchmark's own in a Scene.
+void load_source(Scene& scene, const std::filesystem::path& file, std::string_view text) {
+    write_file_atomically(file, {text});
+    scene.settings.kernel.source = file;
+    scene.pipeline.configure(scene.settings);
+    scene.pipeline.install(compile_kernel(scene.pipeline.compile_request()));
+}
+
 void measure_save(const std::string& kernel, const std::filesystem::path& folder) {
     Scene scene(kernel, "rgba8", 512, true);
     const std::string text = kernel_text(scene.settings.kernel);
-    const std::filesystem::path file = folder / (kernel + ".cu");
-    const std::filesystem::path empty = folder / "empty.cpp";
-    write_file_atomically(empty, {"#include <cmath>\n"});
-    scene.settings.kernel.source = file;
-    scene.pipeline.configure(scene.settings);
-
-    std::size_t saves = 0;
+    const std::string_view bounds = "x >= width";
+    int saves = 0;
+    std::vector<double> compiler_times;
     const Work save = [&] {
-        // The lines move, so the cache cannot answer.
-        write_file_atomically(file, {std::string(++saves, '\n'), text});
-        scene.pipeline.install(compile_kernel(scene.pipeline.compile_request()));
+        // Each save changes the code, so that no cache can answer.
+        write_file_atomically(
+            folder / "saved.cu",
+            {std::string(text).replace(text.find(bounds), bounds.size(),
+                                       fmt::format("x == {} || {}", 10000 + ++saves, bounds))});
+        auto stage_start = std::chrono::steady_clock::now();
+        bool is_compiling = false;
+        const auto on_stage = [&](const std::string& stage) {
+            const auto now = std::chrono::steady_clock::now();
+            if (is_compiling)
+                compiler_times.push_back(std::chrono::duration<double>(now - stage_start).count());
+            is_compiling = stage.starts_with("running ");
+            stage_start = now;
+        };
+        scene.pipeline.install(compile_kernel(scene.pipeline.compile_request(), {{}, on_stage}));
         scene.step();
     };
-    const Work compile_empty = [&] {
-        const ProgramResult result = run_program(
-            {host_compiler(), "-std=c++17", "-O2", "-c", empty, "-o", folder / "empty.o"},
-            std::chrono::seconds(60));
-        if (!result.succeeded) throw SystemError(result.errors);
-    };
-    const std::vector<double> times = medians(7, {save, compile_empty});
-    print_row(fmt::format("CPU: save {}.cu to the new picture, checks on", kernel), times[0],
-              "the host compiler on `<cmath>` alone", times[1]);
+    load_source(scene, folder / "saved.cu", text);
+    const double seconds = medians(7, {save})[0];
+    print_row(fmt::format("CPU: save {}.cu to the new picture, checks on", kernel), seconds,
+              "of that, the compiler of PTX", median(compiler_times));
+}
+
+/// The built-in blur at its default radius, with each block's texels in shared memory first.
+constexpr std::string_view tiled_blur = R"(#include "texscope.cuh"
+__global__ void tiled(cudaTextureObject_t in, cudaSurfaceObject_t out, int width, int height,
+                      int radius,   // 0..8 = 2
+                      float sigma)  // 0.3..8 = 1.5
+{
+    __shared__ float4 tile[32][32];
+    const int left = blockIdx.x * 16, top = blockIdx.y * 16, side = 16 + 2 * radius;
+    for (int i = threadIdx.y * 16 + threadIdx.x; i < side * side; i += 256)
+        tile[i / side][i % side] = to_color(tex2D<Fetched>(in, coordinate(left - radius + i % side + 0.5f, width),
+                                                           coordinate(top - radius + i / side + 0.5f, height)));
+    __syncthreads();
+    const int x = left + threadIdx.x, y = top + threadIdx.y;
+    if (x >= width || y >= height) return;
+    float4 sum = make_float4(0, 0, 0, 0);
+    float total = 0;
+    for (int dy = -radius; dy <= radius; ++dy) {
+        for (int dx = -radius; dx <= radius; ++dx) {
+            const float weight = expf(-(dx * dx + dy * dy) / (2 * sigma * sigma));
+            sum = add_weighted(tile[threadIdx.y + radius + dy][threadIdx.x + radius + dx], weight, sum);
+            total += weight;
+        }
+    }
+    surf2Dwrite(to_texel(make_float4(sum.x / total, sum.y / total, sum.z / total, sum.w / total)), out, x * sizeof(Texel), y);
+})";
+
+void measure_tiled_blur(const std::filesystem::path& folder) {
+    Scene plain("blur", "rgba32f", 1024, false);
+    Scene tiled("blur", "rgba32f", 1024, false);
+    Scene checked("blur", "rgba32f", 1024, true);
+    load_source(tiled, folder / "tiled.cu", tiled_blur);
+    load_source(checked, folder / "tiled.cu", tiled_blur);
+    const std::vector<double> times =
+        medians(7, {[&] { plain.step(); }, [&] { tiled.step(); }, [&] { checked.step(); }});
+    if (!(plain.pipeline.texture(output_key).download() ==
+          tiled.pipeline.texture(output_key).download()))
+        throw SystemError("the two blurs give different pictures");
+    print_row("CPU: blur through shared memory, 1024x1024 rgba32f, unchecked", times[1],
+              "the plain blur", times[0]);
+    print_row("CPU: the same, checks on", times[2], "checks off", times[1]);
+}
+
+void measure_long_kernel(int fetches, const std::filesystem::path& folder) {
+    std::string text =
+        "__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out) {\n"
+        "int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y; float sum = "
+        "0;\n";
+    for (int i = 0; i < fetches; ++i)
+        text += fmt::format("sum += {}.f * tex2D<float>(in, x + {}.5f, y + {}.5f);\n", i + 1,
+                            i % 25, i / 25);
+    text += "surf2Dwrite(sum, out, x * 4, y); }";
+    Scene scene("blur", "r32f", 256, true);
+    const double compile = seconds_of([&] { load_source(scene, folder / "long.cu", text); });
+    fmt::print("| {} | {} | {} |\n", fetches, time_text(compile),
+               time_text(medians(5, {[&] { scene.step(); }})[0]));
 }
 
 void measure() {
@@ -143,13 +209,16 @@ void measure() {
     }
     measure_filter("warp", "rgba8", 512);  // the opening scene
     for (const char* kernel : {"warp", "blur"}) measure_save(kernel, folder.path());
+    measure_tiled_blur(folder.path());
+    fmt::print("\n| Fetches | Compile, with checks | A step of 256x256 |\n|---|---|---|\n");
+    for (const int fetches : {125, 250, 500, 1000, 2000})
+        measure_long_kernel(fetches, folder.path());
 }
 
 }  // namespace
 }  // namespace texscope::bench
 
-int main(int argc, char** argv) {
-    texscope::serve_if_cpu_worker(argc, argv);
+int main() {
     try {
         texscope::bench::measure();
         return 0;

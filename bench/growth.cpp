@@ -76,7 +76,6 @@ void soak(Log& log, const std::string& device, const std::optional<GlFacts>& gl)
 
 int main(int argc, char** argv) {
     using namespace texscope;
-    serve_if_cpu_worker(argc, argv);
     const std::string device = argc > 1 ? argv[1] : "cpu";
     if (device.starts_with('-'))
         return fmt::print("texscope-bench-growth [cpu|cuda] [soak] [sizes]\n"), 0;

@@ -2,7 +2,7 @@
 # their own folder, so they go to one of their own, with a link from bin.
 include(GNUInstallDirs)
 set(programs ${CMAKE_INSTALL_LIBEXECDIR}/texscope)
-install(TARGETS texscope texscope-window DESTINATION ${programs})
+install(TARGETS texscope texscope-window texscope-worker DESTINATION ${programs})
 if(TEXSCOPE_IMGUI_PREFIX)
     set_target_properties(texscope-window PROPERTIES INSTALL_RPATH ${TEXSCOPE_IMGUI_PREFIX}/lib)
 endif()
@@ -35,7 +35,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are run, or loaded on demand, so nothing links them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libgl1, libegl1")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, clang, libgl1, libegl1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgl1-mesa-dri, libegl-mesa0")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS nvidia-cuda-toolkit)
 include(CPack)

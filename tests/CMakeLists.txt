@@ -5,8 +5,9 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/tests/fuzz/(fuzzer.cpp|targets/.*)$")
 add_executable(texscope-tests ${test_sources})
 texscope_defaults(texscope-tests)
+add_dependencies(texscope-tests texscope-worker)
 target_include_directories(texscope-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_targets GTest::gtest)
+target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_lanes texscope_targets GTest::gtest)
 target_compile_options(texscope-tests PRIVATE $<$<NOT:$<BOOL:${TEXSCOPE_SANITIZE}>>:-Og>)
 texscope_batch_by_folder(texscope-tests ${test_sources})
 
@@ -32,17 +33,13 @@ find_program(TEXSCOPE_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS scripted/test_*.py)
 foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
-    # Optimising is two thirds of a kernel's compile. These three and the unit tests cover it.
-    set(environment ${cache})
-    if(NOT name MATCHES "^test_(builtins|faults|install)$")
-        list(APPEND environment TEXSCOPE_CXX=${CMAKE_CURRENT_SOURCE_DIR}/support/unoptimised-g++)
-    endif()
+    
     foreach(device cpu cuda)
         add_test(NAME scripted.${name}/${device}
             COMMAND ${TEXSCOPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripted/main.py
                 $<TARGET_FILE:texscope> ${device} ${name})
         set_tests_properties(scripted.${name}/${device} PROPERTIES
-            ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900 COST 50)
+            ENVIRONMENT ${cache} SKIP_RETURN_CODE 77 TIMEOUT 900 COST 50)
         if(name IN_LIST release_scripts)
             set_tests_properties(scripted.${name}/${device} PROPERTIES LABELS release)
         endif()

@@ -4,7 +4,9 @@
 
 #include <chrono>
 
+#include "compile/backend/clang_ptx.h"
 #include "compile/backend/diagnostics.h"
+#include "compile/backend/machine_code.h"
 #include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
 #include "compile/front_end.h"
@@ -42,14 +44,18 @@ void measure_variables(Program& program) {
 }
 
 /// Says where to look when an error may come from a header that was not read.
-void add_hints(std::vector<Finding>& errors, const std::vector<std::string>& missing, bool on_cpu) {
+void add_hints(std::vector<Finding>& errors, const std::vector<std::string>& missing,
+               Compiler compiler) {
     for (Finding& error : errors) {
         const bool undeclared = error.message.find("declared") != std::string::npos ||
                                 error.message.find("undefined") != std::string::npos;
-        if (on_cpu && undeclared && error.message.find("'__") != std::string::npos) {
+        if (compiler == Compiler::clang &&
+            (undeclared || contains(error.message, "unknown type name"))) {
             error.hint =
-                "if that is a CUDA intrinsic, the CPU device does not have it: choose a CUDA "
-                "device";
+                "check the spelling; without the CUDA Toolkit there are no CUB, cuRAND or "
+                "bfloat16, and only the common intrinsics";
+            if (!missing.empty())
+                error.hint += fmt::format("; not found: {}", fmt::join(missing, ", "));
         } else if (!missing.empty()) {
             error.hint = fmt::format(
                 "these headers were not found, and were left out: {}; add their folder with -I",
@@ -61,25 +67,28 @@ void add_hints(std::vector<Finding>& errors, const std::vector<std::string>& mis
     }
 }
 
-CompilerOutput run_compilers(const EmitInput& input, Program& program,
+/// The CPU device runs what a GPU of this architecture does.
+constexpr Target cpu_architecture{90};
+
+CompilerOutput run_compilers(const EmitInput& input, GpuOutput kind, Program& program,
                              const CompileControl& control) {
-    const GpuOutput kind = input.checked ? GpuOutput::ptx : GpuOutput::cubin;
+    const bool is_for_cpu = program.request.target.is_cpu();
+    const Target target = is_for_cpu ? cpu_architecture : program.request.target;
     const auto attempt = [&](Compiler compiler) {
+        constexpr const char* stages[] = {"running NVRTC", "running nvcc", "running clang"};
         if (control.stop.stop_requested()) throw Cancelled();
-        control.on_stage("running " + (compiler == Compiler::host
-                                           ? host_compiler().filename().string()
-                                           : (compiler == Compiler::nvcc ? "nvcc" : "NVRTC")));
+        control.on_stage(stages[static_cast<int>(compiler)]);
         Unit unit = emit_unit(input, compiler);
         program.compiler = compiler;
         program.sites = std::move(unit.sites);
         program.files = std::move(unit.files);
-        if (compiler == Compiler::host) return compile_for_cpu(unit.text, control.stop);
+        if (compiler == Compiler::clang) return compile_with_clang(unit.text, control.stop);
         if (compiler == Compiler::nvcc)
-            return compile_with_nvcc(unit.text, program.request.target, kind, control.stop);
-        return compile_with_nvrtc(unit.text, input.signature.entry, program.request.target, kind);
+            return compile_with_nvcc(unit.text, target, kind, control.stop);
+        return compile_with_nvrtc(unit.text, input.signature.entry, target, kind);
     };
-    if (program.request.target.is_cpu()) return attempt(Compiler::host);
-    if (!needed_system_headers(input.source, input.code).empty()) return attempt(Compiler::nvcc);
+    if (!needed_system_headers(input.source, input.code).empty() || (is_for_cpu && !has_nvrtc()))
+        return attempt(is_for_cpu && !find_nvcc() ? Compiler::clang : Compiler::nvcc);
     // NVRTC is ten times quicker than nvcc, but it lacks some names and overloads, such as
     // pow(2, 3).
     CompilerOutput quick = attempt(Compiler::nvrtc);
@@ -100,45 +109,34 @@ void name_files(ptx::Module& module, const std::vector<std::string>& files) {
     }
 }
 
-CompilerOutput build(const EmitInput& input, Program& program, const CompileControl& control) {
-    CompilerOutput output = run_compilers(input, program, control);
-    if (output.binary.empty() || !input.checked || program.request.target.is_cpu()) return output;
-    control.on_stage("adding the checks");
+/// Returns the errors, or with none the warnings.
+std::vector<Finding> build(const EmitInput& input, const IncludeScan& scan, Program& program,
+                           const CompileControl& control) {
+    const bool needs_ptx = input.checked || program.request.target.is_cpu();
+    CompilerOutput output =
+        run_compilers(input, needs_ptx ? GpuOutput::ptx : GpuOutput::cubin, program, control);
+    if (output.binary.empty()) {
+        std::vector<Finding> errors =
+            read_diagnostics(output.messages, program.files, program.signature.where);
+        add_hints(errors, scan.missing_headers, program.compiler);
+        return errors;
+    }
+    if (!needs_ptx) {
+        program.binary = std::move(output.binary);
+        program.symbols = read_symbols(program.binary);
+        return read_warnings(output.messages, program.files);
+    }
     try {
         ptx::Module module = ptx::read_module(output.binary.c_str());
         name_files(module, program.files);
-        // The unit was cut down to one kernel.
-        const auto kernel = std::find_if(module.functions.begin(), module.functions.end(),
-                                         [](const ptx::Function& one) { return one.is_kernel; });
-        program.checked = std::make_shared<instrument::CheckedKernel>(instrument::instrument_kernel(
-            module, kernel != module.functions.end() ? kernel->name : "",
-            {.records_history = true}));
+        if (program.compiler == Compiler::clang) adapt_clang_ptx(module);
+        const std::vector<Finding> errors = build_from_ptx(module, program, control);
+        return errors.empty() ? read_warnings(output.messages, program.files) : errors;
     } catch (const ptx::PtxError& error) {
-        throw UsageError(fmt::format("{} cannot be checked: {}; --no-check runs it as it is",
-                                     input.signature.entry, error.what()));
+        return {{Rule::compile_error,
+                 fmt::format("the kernel's PTX is not valid: {}", error.what()),
+                 "check any inline PTX", program.signature.where}};
     }
-    return link_with_checks(program.checked->ptx, program.request.target, control.stop);
-}
-
-void finish(CompilerOutput output, const std::shared_ptr<Program>& program, const IncludeScan& scan,
-            Compilation& result) {
-    if (output.binary.empty()) {
-        std::vector<Finding> errors =
-            read_diagnostics(output.messages, program->files, program->signature.where);
-        // GCC takes a kernel with an unknown first type for a variable, and does not name the type.
-        if (errors[0].message.find("declared void") != std::string::npos &&
-            !program->signature.parameters.empty()) {
-            errors[0].message = fmt::format("the type '{}' is not declared",
-                                            program->signature.parameters[0].type_name);
-        }
-        add_hints(errors, scan.missing_headers, result.request.target.is_cpu());
-        append(result.findings, errors);
-        return;
-    }
-    program->binary = std::move(output.binary);
-    program->symbols = read_symbols(program->binary);
-    measure_variables(*program);
-    result.program = program;
 }
 
 }  // namespace
@@ -162,12 +160,12 @@ std::vector<const Symbol*> Program::mutable_variables() const {
         const bool is_bound =
             std::any_of(signature.slots.begin(), signature.slots.end(),
                         [&](const StorageSlot& slot) { return slot.variable == symbol.readable; });
-        // The rest are ours, string literals and the C runtime's.
+        // The rest are ours, and string literals.
         const bool is_ours = symbol.readable.starts_with("texscope") &&
                              !symbol.readable.starts_with(unnamed_namespace);
-        const bool is_users =
-            !is_ours && !symbol.name.starts_with('$') && !symbol.name.starts_with("completed.") &&
-            !symbol.name.starts_with("__unnamed_") && symbol.name != "__dso_handle";
+        const bool is_users = !is_ours && !symbol.name.starts_with('$') &&
+                              !symbol.name.starts_with("__unnamed_") &&
+                              !symbol.name.starts_with("_$_");
         if (symbol.is_writable && symbol.size > 0 && is_users && !is_bound)
             variables.push_back(&symbol);
     }
@@ -210,7 +208,10 @@ Compilation compile_kernel(const CompileRequest& request, const CompileControl& 
             program->file_digests[kernel_file_name(kernel)] = sha256(result.source_text);
             for (const std::string& header : preprocessed.headers)
                 program->file_digests[header] = sha256(header_text(kernel, header));
-            finish(build(input, *program, control), program, scan, result);
+            append(result.findings, build(input, scan, *program, control));
+            if (program->binary.empty()) return;
+            measure_variables(*program);
+            result.program = program;
         });
     }
     result.seconds =

@@ -10,23 +10,35 @@
 #include "compile/request.h"
 #include "compile/signature.h"
 #include "instrument/checked_kernel.h"
+#include "ptx/data_layout.h"
 
 namespace texscope {
+
+/// What the CPU device needs to know of a kernel beside its machine code.
+struct CpuKernel {
+    ptx::DataLayout layout;
+    std::vector<u64> argument_offsets;
+    u64 argument_bytes = 0;
+    u64 most_threads = 0;
+    bool uses_heap = false;
+};
 
 /// A compiled kernel. Never changed once made, so threads share it.
 struct Program {
     CompileRequest request;
-    Compiler compiler = Compiler::host;
+    Compiler compiler = Compiler::nvrtc;
     Signature signature;
-    /// The calls that were intercepted in the source. For a GPU, those are printf and assert.
+    /// The calls of printf and assert, which are intercepted in the source.
     std::vector<CallSite> sites;
-    /// For a GPU, if checks are on.
+    /// If checks are on.
     std::shared_ptr<const instrument::CheckedKernel> checked;
     std::vector<std::string> files;  // see Unit::files
     /// The SHA-256 of each file of the user's that it was compiled from, by path.
     std::map<std::string, std::string> file_digests;
+    /// A cubin, or for the CPU an object file.
     std::string binary;
-    std::vector<Symbol> symbols;  // point into `binary`
+    std::optional<CpuKernel> cpu_kernel;
+    std::vector<Symbol> symbols;  // point into those two
 
     /// The line to blame for a fault that tells none: a recursive call, or else the kernel's first.
     SourceLine crash_place() const;
@@ -60,7 +72,7 @@ struct Compilation {
 /// For watching a compile from another thread.
 struct CompileControl {
     std::stop_token stop;
-    /// Hears what starts next, as in "running g++".
+    /// Hears what starts next, as in "running NVRTC".
     std::function<void(const std::string&)> on_stage = [](const std::string& /*stage*/) {};
 };
 

@@ -64,7 +64,7 @@ void read_kernel(const Preprocessed& preprocessed, Compilation& result, const Ke
             read_launched_block(declarations, *entry.kernel, types);
     program->signature.usage.host_sampler = read_host_sampler(tokens);
     program->signature.usage.follows_format = preprocessed.uses_helper;
-    for (Finding& refusal : find_refusals(source, code, program->signature.usage, request))
+    for (Finding& refusal : find_refusals(source, code, request))
         result.findings.push_back(std::move(refusal));
     if (has_error(result.findings)) return;
     use({source, declarations, code, program->signature, request.checked}, program);

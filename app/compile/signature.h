@@ -56,8 +56,7 @@ struct HostSampler {
 /// What the kernel's code does, as far as its tokens tell.
 struct Usage {
     bool follows_format = false;  // it includes texscope.cuh, and is built for one format
-    bool barriers = false;
-    bool warp_operations = false;
+
     bool has_shared_memory = false;
     bool dynamic_shared = false;
     bool counts_bytes = false;  // it casts to char* or divides by sizeof, as a pitch in bytes needs

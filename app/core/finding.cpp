@@ -72,8 +72,7 @@ constexpr RuleInfo rules[] = {
      "a sum or product does not fit the 8 or 16 bits that it is stored in"},
     {Rule::texels_unwritten, "texels-unwritten", Severity::warning,
      "a launch leaves output texels unwritten; an even untouched border is a note"},
-    {Rule::cpu_cast_out_of_range, "cpu-cast-out-of-range", Severity::warning,
-     "on the CPU, an implicit conversion to an integer is out of range, where a GPU saturates"},
+
     {Rule::devices_differ, "devices-differ", Severity::warning,
      "a comparison with the CPU finds texels that differ"},
 
@@ -81,6 +80,9 @@ constexpr RuleInfo rules[] = {
      "texscope guessed a binding, the kernel, its sampler, its launch or an include folder"},
     {Rule::header_missing, "header-missing", Severity::note,
      "a header is not found, and no condition in the kernel's code depends on it"},
+    {Rule::compile_warning, "compile-warning", Severity::note,
+     "the compiler warns of a missing return, an unset variable, or a constant index or shift out "
+     "of range"},
     {Rule::no_kernel_image, "no-kernel-image", Severity::error,
      "a traced program has no code for this GPU"},
     {Rule::interop_no_context, "interop-no-context", Severity::error,

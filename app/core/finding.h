@@ -54,10 +54,11 @@ enum class Rule {
     non_finite_value,
     value_wraps,
     texels_unwritten,
-    cpu_cast_out_of_range,
+
     devices_differ,
     binding_guessed,
     header_missing,
+    compile_warning,
     // In traced programs only.
     no_kernel_image,
     interop_no_context,

@@ -26,7 +26,7 @@ TEXSCOPE_SHARED To bits_as(const From& from) {
 #if defined(__CUDACC__)
     memcpy(&to, &from, sizeof to);
 #else
-    __builtin_memcpy(&to, &from, sizeof to);
+    __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
 #endif
     return to;
 }

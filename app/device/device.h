@@ -75,7 +75,7 @@ class Texture {
     virtual void copy_from(u64 address) = 0;
 
     /// Valid for launches within the current Access, until the same `view` is requested with
-    /// another sampler. Each view in [0, max_watched_textures) has its own handle.
+    /// another sampler. Each view in [0, limits::bound_textures) has its own handle.
     virtual u64 texture_handle(const Sampler& sampler, int view) = 0;
     virtual u64 surface_handle(int view) = 0;
 
@@ -102,26 +102,21 @@ class Module {
     virtual ~Module() = default;
     virtual void write_variable(const Symbol& variable, std::span<const u8> bytes) = 0;
     virtual std::vector<u8> read_variable(const Symbol& variable) = 0;
-    /// Nothing unless the Program's checks are in its PTX.
-    virtual std::optional<instrument::LoadedKernel> checked_kernel() { return std::nullopt; }
+    /// Nothing unless the Program is checked.
+    virtual std::optional<instrument::LoadedKernel> checked_kernel() = 0;
     /// The grid and the block have z = 1. May return before the kernel ends. Throws KernelFault, as
     /// may Device::wait.
     virtual void launch(const LaunchShape& shape, std::span<const std::string> arguments,
                         double limit_seconds) = 0;
-};
-
-/// An implicit conversion that the CPU device could not make as a GPU would.
-struct BadCast {
-    std::string file;  // as the unit names it
-    int line = 0;
-    double value = 0;
-    std::string type;
-    u64 count = 0;
+    /// Whether a check is known to have stopped the last launch. A GPU tells only afterwards.
+    virtual bool was_stopped() const { return false; }
 };
 
 struct LaunchSummary {
     double kernel_seconds = 0;  // of the first launch since the last wait
-    std::vector<BadCast> bad_casts;
+    /// On the CPU, the calls of printf that were not intercepted in the source, and their number.
+    std::vector<PrintfCall> printed;
+    u64 printf_calls = 0;
 };
 
 /// Totals since the device was opened, which show what a frame costs.
@@ -158,12 +153,10 @@ class Device {
     virtual void read(u64 address, std::span<u8> bytes) = 0;
     virtual void fill(u64 address, u8 value, std::size_t bytes) = 0;
 
-    /// For checks in PTX; null on the CPU. Its calls are in order with the launches.
-    virtual instrument::Backend* check_backend() { return nullptr; }
-    /// For the CPU's checks. Adds the last launch's writes to the Coverage, marks unwritten texels,
-    /// finds conflicts between own writes (see own_stamp) and other writes, and clears both records
-    /// for the next launch.
-    virtual void scan_coverage(const CoverageScan& /*scan*/) {}
+    /// Its calls are in order with the launches.
+    virtual instrument::Backend& check_backend() = 0;
+    /// Where a kernel may find memory that it was not given as an argument, in order.
+    virtual std::vector<instrument::AddressRange> memory_ranges() = 0;
     /// Memory bandwidth of a large copy, in bytes read plus written per second. Measured on first
     /// use.
     virtual double copy_rate() = 0;

@@ -23,10 +23,6 @@ bool cpu_has_sandbox();
 std::unique_ptr<Device> open_device(std::string_view id, Transport transport, const GlFacts* gl,
                                     Log& log);
 
-/// If the arguments say that this process is the CPU device's worker, serves as one and does not
-/// return. Every program that opens devices calls this first.
-void serve_if_cpu_worker(int argc, char** argv);
-
 // Defined in cuda/ or, without a toolkit, in no_cuda/.
 DeviceList find_cuda_devices();
 /// Without an index, the device that GL runs on, or else the first.

@@ -17,7 +17,7 @@ Compilation compile_for_any_gpu(CompileRequest request) {
         Compilation newer = compile_kernel(request);
         return newer.program ? std::move(newer) : std::move(oldest);
     } catch (const SystemError&) {
-        // Without the toolkit, the host compiler can still tell the signature.
+        // Without the toolkit, clang can still tell the signature.
         request.target = {};
         return compile_kernel(request);
     }

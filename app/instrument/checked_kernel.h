@@ -81,11 +81,16 @@ struct InstrumentOptions {
     /// Whether accesses can pass inline in memory whose rows end in padding.
     bool has_padded_memory = false;
     bool records_history = false;
+    /// Whether the module declares the bodies that it calls, as a GPU's linker needs.
+    bool declares_bodies = true;
 };
 
 /// Throws PtxError if checks could change the result.
 CheckedKernel instrument_kernel(const ptx::Module& whole, const std::string& name,
                                 const InstrumentOptions& options);
+
+/// Fuses the multiplications and additions that ptxas would, for a device that fuses none itself.
+ptx::Module with_explicit_fma(ptx::Module module);
 
 /// The PTX of a file in runtime/. A checked kernel is linked with runtime.ptx, which is assembled
 /// apart and with few registers: in one module, ptxas would give the rare calls the kernel's own.

@@ -87,10 +87,11 @@ Variables sort_variables(ptx::Module& module, const InstrumentOptions& options, 
 }
 
 void declare_runtime(ptx::Module& module, const std::set<std::string>& bodies, std::size_t roots) {
-    static const ptx::Module& runtime = *new ptx::Module(ptx::read_module(runtime_ptx()));
     ptx::Variable& state = module.variables.emplace_back(
         ptx::Variable{".visible .const .align 16 .b8", "const", "b8", "texscope_state"});
     state.dimensions = {sizeof(CheckState) + roots * sizeof(RootRecord)};
+    if (bodies.empty()) return;
+    static const ptx::Module& runtime = *new ptx::Module(ptx::read_module(runtime_ptx()));
     for (const ptx::Function& body : runtime.functions) {
         if (bodies.contains(body.name))
             module.functions.push_back(
@@ -162,7 +163,7 @@ CheckedKernel instrument_kernel(const ptx::Module& whole, const std::string& nam
         ptx::Function& function = module.functions[i];
         if (!function.is_defined) continue;
         function.body = edits[i].apply();
-        bodies.insert(edits[i].called.begin(), edits[i].called.end());
+        if (options.declares_bodies) bodies.insert(edits[i].called.begin(), edits[i].called.end());
         if (function.name != name) continue;
         for (const ptx::Variable& parameter : function.parameters)
             kernel.parameter_bytes.push_back(parameter.bytes);
@@ -174,6 +175,18 @@ CheckedKernel instrument_kernel(const ptx::Module& whole, const std::string& nam
     declare_runtime(module, bodies, kernel.roots.size());
     kernel.ptx = ptx::write_module(module);
     return kernel;
+}
+
+ptx::Module with_explicit_fma(ptx::Module module) {
+    if (module.is_debug) return module;
+    for (ptx::Function& function : module.functions) {
+        const Dataflow flow(function);
+        FunctionEdits edits(flow, "%texscope_fused_");
+        contract_all(edits);
+        function.body = edits.apply();
+    }
+    // The passes add text, which has to be read to become instructions.
+    return ptx::read_module(ptx::write_module(module));
 }
 
 std::string runtime_ptx(std::string_view file) {

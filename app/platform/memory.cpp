@@ -23,6 +23,8 @@ std::optional<std::size_t> number_in(const char* path, std::string_view key = {}
     return file >> number ? std::optional(number) : std::nullopt;
 }
 
+}  // namespace
+
 std::size_t available_memory() {
     const std::size_t machine = number_in("/proc/meminfo", "MemAvailable:").value_or(~0U) << 10;
     const std::optional<std::size_t> limit = number_in("/sys/fs/cgroup/memory.max");
@@ -32,8 +34,6 @@ std::size_t available_memory() {
                              number_in("/sys/fs/cgroup/memory.stat", "shmem").value_or(0);
     return std::min(machine, *limit - std::min(used, *limit));
 }
-
-}  // namespace
 
 void require_memory(std::size_t bytes) {
     if (bytes <= least_checked_bytes) return;

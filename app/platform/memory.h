@@ -10,7 +10,9 @@ namespace texscope {
 constexpr std::string_view out_of_memory_text =
     "there is not enough memory; choose a smaller size or format";
 
-/// Throws SystemError unless the machine, and this process's container, have that much left.
+/// What the machine, and this process's container, have left.
+std::size_t available_memory();
+/// Throws SystemError unless that much is left.
 void require_memory(std::size_t bytes);
 
 }  // namespace texscope

@@ -110,6 +110,12 @@ const Operand* Instruction::callee() const {
     return opcode == "call" && index < operands.size() ? &operands[index] : nullptr;
 }
 
+std::string mnemonic(const Instruction& instruction) {
+    std::string text = instruction.opcode;
+    for (const std::string& modifier : instruction.modifiers) text += "." + modifier;
+    return text;
+}
+
 const Function* Module::function(std::string_view name) const {
     const auto found = std::find_if(functions.begin(), functions.end(),
                                     [&](const Function& one) { return one.name == name; });

@@ -152,6 +152,8 @@ bool is_float_type(std::string_view type);
 Module read_module(std::string_view text);
 /// Debug information is left out.
 std::string write_module(const Module& module);
+/// The opcode with its modifiers.
+std::string mnemonic(const Instruction& instruction);
 std::string to_string(const Operand& operand);
 std::string to_string(const Instruction& instruction);
 

@@ -1,4 +1,4 @@
-// The rules that only checks in a kernel's PTX have, and so only a GPU: see checks_test.cpp.
+// The rules on pointers, shared memory and barriers. checks_test.cpp has those on textures.
 #include "support/on_every_device.h"
 
 namespace texscope::test {
@@ -19,7 +19,8 @@ class PtxRules : public OnEveryDevice {
         ASSERT_TRUE(pipeline->step(1));
     }
 };
-INSTANTIATE_TEST_SUITE_P(, PtxRules, testing::Values(Transport::staged), device_label);
+INSTANTIATE_TEST_SUITE_P(, PtxRules, testing::Values(Transport::host, Transport::staged),
+                         device_label);
 
 TEST_P(PtxRules, FireAtTheirLineAndNotForANearMiss) {
     struct Case {

@@ -44,7 +44,7 @@ std::optional<SourceLine> context_place(std::string_view line,
 std::string cleaned(std::string_view message) {
     std::string text(trim(message));
     for (const std::string_view ours :
-         {"texscope::CheckedSite::", "texscope::Site::", "texscope::cpu::", "texscope_unnamed::"}) {
+         {"texscope::Site::", "texscope::clang::", "texscope_unnamed::"}) {
         for (std::size_t at = 0; (at = text.find(ours)) != std::string::npos;)
             text.erase(at, ours.size());
     }
@@ -63,6 +63,36 @@ const std::string* file_behind(std::string_view name, const std::vector<std::str
     return number >= 0 && number < static_cast<double>(files.size())
                ? &files[static_cast<std::size_t>(number)]
                : nullptr;
+}
+
+std::vector<Finding> read_warnings(std::string_view messages,
+                                   const std::vector<std::string>& files) {
+    struct Kind {
+        std::string_view nvidia, clang, hint;
+    };
+    constexpr Kind kinds[] = {
+        {"missing return", "does not return a value",
+         "return a value on every path, or make the function void"},
+        {"before its value is set", "is uninitialized when used", "give it a value first"},
+        {"subscript out of range", "is past the end of the array", "check the index"},
+        {"shift count is", "shift count", "shift by less than the type's width"}};
+    std::vector<Finding> findings;
+    for (const std::string_view line : split(messages, '\n')) {
+        const std::size_t marker = line.find(": warning");
+        const std::size_t start =
+            marker == std::string_view::npos ? marker : line.find(": ", marker + 2);
+        if (start == std::string_view::npos || line.starts_with(' ')) continue;
+        const SourceLine place = parse_place(line.substr(0, marker));
+        const std::string* const file = file_behind(place.file, files);
+        const std::string message = cleaned(line.substr(start + 2, line.rfind(" [-W") - start - 2));
+        for (const Kind& kind : kinds) {
+            if (file != nullptr && findings.size() < most_errors &&
+                (contains(message, kind.nvidia) || contains(message, kind.clang)))
+                findings.emplace_back(Rule::compile_warning, "the compiler warns: " + message,
+                                      std::string(kind.hint), SourceLine{*file, place.line});
+        }
+    }
+    return findings;
 }
 
 std::vector<Finding> read_diagnostics(std::string_view messages,

@@ -19,8 +19,10 @@ constexpr unsigned cuda_entry_flag = 0x10;
 
 /// Whether the section holds writable variables, as opposed to constants or loader data.
 bool holds_variables(std::string_view section) {
-    return is_one_of(section, ".data .bss .nv.global .nv.global.init");
+    return is_one_of(section, ".nv.global .nv.global.init");
 }
+
+}  // namespace
 
 std::string demangled(const std::string& name) {
     const std::unique_ptr<char, void (*)(void*)> text(
@@ -29,8 +31,6 @@ std::string demangled(const std::string& name) {
         std::free);
     return text ? text.get() : name;
 }
-
-}  // namespace
 
 std::vector<Symbol> read_symbols(std::string_view binary) {
     // libelf may write to the image that it is given.

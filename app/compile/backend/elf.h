@@ -1,4 +1,4 @@
-// The symbols of a compiled module. A cubin and a shared library are both ELF files.
+// The symbols of a compiled module. A cubin is an ELF file.
 #pragma once
 
 #include <string>
@@ -13,13 +13,15 @@ struct Symbol {
     std::string name;      // mangled
     std::string readable;  // demangled
     bool is_kernel = false;
-    u64 address = 0;  // from the start of a shared library
+    u64 address = 0;  // on the CPU, from the start of the module's variables
     u64 size = 0;
-    std::string_view contents;  // into the file; empty for a variable that starts as zeros
+    std::string_view contents;  // its first bytes; the rest start as zeros
     bool is_writable = false;   // by the module's own code
 };
 
 /// Variables and kernels. Throws SystemError if the file is malformed.
 std::vector<Symbol> read_symbols(std::string_view binary);
+
+std::string demangled(const std::string& name);
 
 }  // namespace texscope

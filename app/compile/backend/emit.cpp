@@ -4,8 +4,6 @@
 
 #include <set>
 
-#include "compile/backend/cpu_rewrite.h"
-
 namespace texscope {
 namespace {
 
@@ -19,8 +17,8 @@ class UnitWriter {
         std::vector<std::string> texts;
         for (const Token& token : piece.tokens) texts.emplace_back(token.text);
         intercept_calls(piece.tokens, texts);
-        if (compiler_ == Compiler::host) rewrite_for_cpu(piece.tokens, texts);
-        if (compiler_ != Compiler::host && input_.checked && declaration.is_kernel())
+
+        if (input_.checked && declaration.is_kernel())
             keep_loads_before_guards(piece.tokens, texts);
         // `static` would let the compiler fold a variable that texscope sets, or drop the kernel.
         if (declaration.is_kernel() ||
@@ -58,13 +56,11 @@ class UnitWriter {
     void intercept_calls(Tokens tokens, std::vector<std::string>& texts) {
         for (std::size_t i = 0; i < tokens.size(); ++i) {
             const std::string_view word = tokens[i].text;
-            const bool checks =
-                input_.checked && compiler_ == Compiler::host && is_texture_function(word);
-            if (!checks && word != "printf" && word != "assert") continue;
+            if (word != "printf" && word != "assert") continue;
             if (!is_one_of(text_at(tokens, i + 1), "( <") ||
                 is_one_of(text_at(tokens, i - 1), ". ->") || input_.code.declares(word))
                 continue;
-            // Skip the user's own declarations, such as `T tex2D(float x, float y)`, where a type
+            // Skip the user's own declarations, such as `void assert(bool holds)`, where a type
             // precedes the name.
             if (i > 0 && tokens[i - 1].is_word() &&
                 !is_one_of(tokens[i - 1].text, "return else do"))
@@ -75,14 +71,14 @@ class UnitWriter {
             }
             const CallSite site{input_.source.place(tokens[i]), std::string(word)};
             const int number = number_in(unit_.sites, site);
-            texts[i] = fmt::format(" ::texscope::{}({}).{}", checks ? "CheckedSite" : "Site",
-                                   number, word == "assert" ? "require" : word);
+            texts[i] = fmt::format(" ::texscope::Site({}).{}", number,
+                                   word == "assert" ? "require" : word);
         }
     }
 
     void write(const Token& token, std::string_view text) {
         if (token.kind == Token::Kind::pragma) {
-            if (compiler_ != Compiler::host) unit_.text += fmt::format("\n{}\n", text);
+            unit_.text += fmt::format("\n{}\n", text);
             line_ = -1;
             return;
         }
@@ -131,31 +127,29 @@ std::string prelude(const EmitInput& input, Compiler compiler) {
                            [&](const std::string& header) { return header.starts_with(prefix); });
     };
     const std::vector<std::string> system_headers = needed_system_headers(input.source, input.code);
-    std::string text;
-    if (compiler == Compiler::nvcc || (compiler == Compiler::host && !system_headers.empty())) {
-        text = "#define TEXSCOPE_SYSTEM_HEADERS\n";
-        for (const std::string& header : system_headers)
-            text += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
-        text += "#undef assert\n";
-    }
-    const bool on_cpu = compiler == Compiler::host;
-    text += on_cpu ? "#define TEXSCOPE_CPU\n#include \"texscope/cpu/cuda.h\"\n"
-                   : "#include \"texscope/standard_names.h\"\n";
-    if (uses_halves(input.code) && (included("cuda_fp16") || !input.code.declares("half"))) {
-        text += on_cpu ? "#include \"texscope/cpu/half.h\"\n" : "#include <cuda_fp16.h>\n";
-    }
+    const bool is_clang = compiler == Compiler::clang;
+    const bool reads_system_headers = compiler == Compiler::nvcc || !system_headers.empty();
+    std::string text = reads_system_headers ? "#define TEXSCOPE_SYSTEM_HEADERS\n" : "";
+    if (is_clang) text += "#include \"texscope/clang/cuda.h\"\n";
+    for (const std::string& header : system_headers)
+        text += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
+    text += "#undef assert\n#include \"texscope/standard_names.h\"\n";
+    // Only now, as system headers use the word as an attribute.
+    if (is_clang)
+        text += "#define __noinline__ __attribute__((noinline))\nTEXSCOPE_BEGIN_LIBRARY\n";
+    if (uses_halves(input.code) && (included("cuda_fp16") || !input.code.declares("half")))
+        text += is_clang ? "#include \"texscope/clang/half.h\"\n" : "#include <cuda_fp16.h>\n";
     for (const auto& [name, meaning] : borrowed_types) {
         if (input.code.mentions(name) && !input.code.declares(name))
             text += fmt::format("using {} = {};\n", name, meaning);
     }
-    if (input.signature.usage.barriers) text += "#define TEXSCOPE_BARRIERS\n";
-    if (input.signature.usage.warp_operations) text += "#define TEXSCOPE_WARP_SYNC\n";
-    text += input.checked && on_cpu ? "#include \"texscope/checked_site.h\"\n"
-                                    : "#include \"texscope/site.h\"\n";
+    text += "#include \"texscope/site.h\"\n";
     if (included("cooperative_groups") &&
         std::count(system_headers.begin(), system_headers.end(), "cooperative_groups.h") == 0) {
         text += "#include \"texscope/cooperative_groups.h\"\n";
     }
+    // As with NVRTC, a function that says nothing of itself is for the device.
+    if (is_clang) text += "TEXSCOPE_END_LIBRARY\n#pragma clang force_cuda_host_device begin\n";
     // Declare every namespace first: `using namespace` may name one whose contents were dropped.
     std::set<std::vector<std::string>> scopes;
     for (const Declaration& declaration : input.declarations) scopes.insert(declaration.scope);
@@ -167,40 +161,15 @@ std::string prelude(const EmitInput& input, Compiler compiler) {
     return text;
 }
 
-/// A value of cpu::Cooperation.
-std::string_view cooperation(const EmitInput& input) {
-    if (input.signature.usage.barriers || input.signature.usage.warp_operations) return "waiting";
-    return input.code.mentions("__shared__") ? "shared_memory" : "none";
-}
-
 std::string entry_point(const EmitInput& input, Compiler compiler) {
-    const Signature& signature = input.signature;
     if (compiler == Compiler::nvrtc) return "\n";
-    const std::string start = "\n#line 1 \"entry\"\n";
-    if (compiler == Compiler::nvcc)
-        return fmt::format("{}void* texscope_entry = (void*)&{};\n", start, signature.entry);
     return fmt::format(
-        "{}extern \"C\" __attribute__((visibility(\"default\"))) void texscope_run(const "
-        "texscope::cpu::Launch* launch, "
-        "texscope::u64 first, texscope::u64 count) {{ texscope::cpu::run_blocks<&::{}, "
-        "texscope::cpu::Cooperation::{}>(launch, first, count); }}\n",
-        start, signature.entry, cooperation(input));
+        "\n{}#line 1 \"entry\"\nvoid* texscope_entry = (void*)&{};\n",
+        compiler == Compiler::clang ? "#pragma clang force_cuda_host_device end\n" : "",
+        input.signature.entry);
 }
 
 }  // namespace
-
-bool is_texture_function(std::string_view word) {
-    if (word.starts_with("tex")) {
-        return is_one_of(word.substr(3),
-                         "2D 2DLod 2DGrad 2Dgather 1D 1Dfetch 1DLod 1DLayered 2DLayered 3D 3DLod "
-                         "Cubemap CubemapLod");
-    }
-    const std::size_t verb = word.ends_with("read") ? 4 : 5;
-    return word.starts_with("surf") && (word.ends_with("read") || word.ends_with("write")) &&
-           word.size() > 4 + verb &&
-           is_one_of(word.substr(4, word.size() - 4 - verb),
-                     "1D 2D 3D 1DLayered 2DLayered Cubemap");
-}
 
 std::vector<std::string> needed_system_headers(const TokenizedSource& source,
                                                const DeviceCode& code) {

@@ -1,4 +1,4 @@
-// Writes a kernel's device code out as one unit for a compiler, with its calls intercepted.
+// Writes a kernel's device code out as one unit for a compiler, with printf and assert intercepted.
 #pragma once
 
 #include "compile/parse/device_code.h"
@@ -14,7 +14,8 @@ struct CallSite {
     bool operator==(const CallSite&) const = default;
 };
 
-enum class Compiler { host, nvrtc, nvcc };
+/// Clang is for the CPU device where there is no CUDA Toolkit.
+enum class Compiler { nvrtc, nvcc, clang };
 
 struct Unit {
     std::string text;
@@ -36,8 +37,5 @@ Unit emit_unit(const EmitInput& input, Compiler compiler);
 /// The skipped headers that the device code draws on, and that a stand-in does not cover.
 std::vector<std::string> needed_system_headers(const TokenizedSource& source,
                                                const DeviceCode& code);
-
-/// Whether checked_site.h intercepts a function of this name on the CPU.
-bool is_texture_function(std::string_view word);
 
 }  // namespace texscope

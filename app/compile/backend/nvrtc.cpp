@@ -67,6 +67,7 @@ struct Nvrtc {
 
 const Nvrtc& load_nvrtc() {
     try {
+        if (ignores_toolkit()) throw SystemError("TEXSCOPE_NO_TOOLKIT is set");
         // Never unloaded: a compile may still be running when the program ends.
         static const Nvrtc* const nvrtc = new Nvrtc;
         return *nvrtc;
@@ -79,6 +80,15 @@ const Nvrtc& load_nvrtc() {
 
 }  // namespace
 
+bool has_nvrtc() {
+    try {
+        load_nvrtc();
+        return true;
+    } catch (const SystemError&) {
+        return false;
+    }
+}
+
 CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target,
                                   GpuOutput kind) {
     const bool wants_ptx = kind == GpuOutput::ptx;
@@ -87,12 +97,12 @@ CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& en
     int minor = 0;
     nvrtc.check(nvrtc.version(&major, &minor), "nvrtcVersion");
     std::vector<std::string> options{
-        "-std=c++17", "-w", "-default-device",
+        "-std=c++17", "-default-device",
         fmt::format("-arch={}_{}", wants_ptx ? "compute" : "sm", target.architecture)};
     if (wants_ptx) options.emplace_back("-lineinfo");
     const std::string key = cache_key(
         {unit, entry, fmt::format("nvrtc {}.{} {}", major, minor, fmt::join(options, " "))});
-    if (std::optional<std::string> cached = cache_find(key)) return {std::move(*cached), {}};
+    if (std::optional<CompilerOutput> cached = find_cached_output(key)) return *cached;
 
     options.push_back("-I" + header_folder().string());
     if (const auto include = toolkit_include_folder()) options.push_back("-I" + include->string());
@@ -109,19 +119,19 @@ CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& en
 
     CompilerOutput output;
     std::size_t size = 0;
-    if (nvrtc.compile(program, static_cast<int>(words.size()), words.data()) != 0) {
-        nvrtc.check(nvrtc.log_size(program, &size), "nvrtcGetProgramLogSize");
-        output.messages.resize(size);
-        nvrtc.check(nvrtc.log(program, output.messages.data()), "nvrtcGetProgramLog");
-        std::erase(output.messages, '\0');
-        return output;
-    }
+    const bool has_failed =
+        nvrtc.compile(program, static_cast<int>(words.size()), words.data()) != 0;
+    nvrtc.check(nvrtc.log_size(program, &size), "nvrtcGetProgramLogSize");
+    output.messages.resize(size);
+    nvrtc.check(nvrtc.log(program, output.messages.data()), "nvrtcGetProgramLog");
+    std::erase(output.messages, '\0');
+    if (has_failed) return output;
     nvrtc.check((wants_ptx ? nvrtc.ptx_size : nvrtc.cubin_size)(program, &size),
                 "getting the size of NVRTC's output");
     output.binary.resize(size);
     nvrtc.check((wants_ptx ? nvrtc.ptx : nvrtc.cubin)(program, output.binary.data()),
                 "getting NVRTC's output");
-    cache_store(key, output.binary);
+    cache_output(key, output);
     return output;
 }
 

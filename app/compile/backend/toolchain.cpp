@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::chrono::seconds compile_limit(120);
 
-/// Code built with -march=native must not be reused by another machine that shares the cache.
+/// Code for this processor must not be reused by another machine that shares the cache.
 const std::string& processor_features() {
     static const std::string features = [] {
         std::ifstream info("/proc/cpuinfo");
@@ -40,7 +40,7 @@ CompilerOutput run_tool(std::vector<std::string> command, std::initializer_list<
     std::string key =
         cache_key({fmt::format("{} {}", fmt::join(command, " "), file_stamp(command[0])), machine});
     for (const InputFile& input : inputs) key = cache_key({key, input.contents});
-    if (std::optional<std::string> cached = cache_find(key)) return {std::move(*cached), {}};
+    if (std::optional<CompilerOutput> cached = find_cached_output(key)) return *cached;
 
     const TemporaryFolder work(cache_folder());
     std::vector<std::string> files{"-o", work.path() / "module"};
@@ -53,9 +53,10 @@ CompilerOutput run_tool(std::vector<std::string> command, std::initializer_list<
     const ProgramResult result = run_program(command, compile_limit, {}, {}, stop);
     require_working_compiler(command[0], result);
     if (!result.succeeded) return {{}, result.errors + result.output};
-    std::string binary = read_file(work.path() / "module", limits::image_file_bytes);
-    cache_store(key, binary);
-    return {std::move(binary), {}};
+    CompilerOutput output{read_file(work.path() / "module", limits::image_file_bytes),
+                          result.errors};
+    cache_output(key, output);
+    return output;
 }
 
 fs::path toolkit_program(const std::string& name) {
@@ -97,11 +98,36 @@ fs::path host_compiler() {
         if (const auto path = find_program(name)) return *path;
     }
     throw SystemError(
-        "kernels need a C++ compiler, and there is no g++, clang++ or c++ on the PATH; "
+        "kernels need a C++ preprocessor, and there is no g++, clang++ or c++ on the PATH; "
         "install g++, or name another in TEXSCOPE_CXX");
 }
 
+bool ignores_toolkit() {
+    const char* const setting = std::getenv("TEXSCOPE_NO_TOOLKIT");
+    return setting != nullptr && *setting != 0 && std::string_view(setting) != "0";
+}
+
+fs::path worker_program() {
+    const fs::path program = own_executable().parent_path() / "texscope-worker";
+    if (!find_program(program))
+        throw SystemError(
+            fmt::format("{} is missing; build or install texscope again", program.string()));
+    return program;
+}
+
+std::optional<CompilerOutput> find_cached_output(const std::string& key) {
+    const std::optional<std::string> stored = cache_find(key);
+    const std::size_t end = stored ? stored->find('\0') : std::string::npos;
+    if (end == std::string::npos) return std::nullopt;
+    return CompilerOutput{stored->substr(end + 1), stored->substr(0, end)};
+}
+
+void cache_output(const std::string& key, const CompilerOutput& output) {
+    cache_store(key, output.messages.substr(0, output.messages.find('\0')) + '\0' + output.binary);
+}
+
 std::optional<fs::path> find_nvcc() {
+    if (ignores_toolkit()) return std::nullopt;
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
         const char* root = std::getenv(variable);
         if (root == nullptr) continue;
@@ -112,6 +138,7 @@ std::optional<fs::path> find_nvcc() {
 }
 
 std::optional<fs::path> toolkit_include_folder() {
+    if (ignores_toolkit()) return std::nullopt;
     std::error_code ignored;
     const fs::path beside_nvcc =
         fs::canonical(find_nvcc().value_or(""), ignored).parent_path().parent_path() / "include";
@@ -122,25 +149,25 @@ std::optional<fs::path> toolkit_include_folder() {
     return std::nullopt;
 }
 
-CompilerOutput compile_for_cpu(const std::string& unit, const std::stop_token& stop) {
-    const fs::path compiler = host_compiler();
-    std::vector<std::string> command{
-        compiler, "-std=c++17", "-O2", "-march=native", "-w", "-shared", "-fPIC", "-pipe",
-        "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
-        "-fno-math-errno", "-fno-trapping-math", "-Wl,-z,defs", "-Wl,--as-needed",
-        // Kernels count on short loops being unrolled, which keeps their small arrays in registers.
-        "-fpeel-loops",
-        // No fused multiply-add: which operations fuse would depend on the checks around them.
-        "-ffp-contract=off",
-        // As on a GPU: integers wrap, casts between pointers work, char
-        // is signed, endless loops stay, and a large frame cannot jump the stack's guard page.
-        "-fwrapv", "-fno-strict-aliasing", "-fsigned-char", "-fno-finite-loops",
-        "-fno-delete-null-pointer-checks", "-fstack-clash-protection", "-Wno-narrowing",
-        // conversions.h supplies this sanitizer's handler. Listing the libraries explicitly keeps
-        // the sanitizer runtime out.
-        "-fsanitize=float-cast-overflow", "-nodefaultlibs", "-lm", "-lc", "-lgcc"};
-    if (unit.starts_with("#define TEXSCOPE_SYSTEM_HEADERS")) command.emplace_back("-lstdc++");
-    return run_tool(std::move(command), {{"unit.cpp", unit}}, processor_features(), stop);
+CompilerOutput compile_with_clang(const std::string& unit, const std::stop_token& stop) {
+    const std::optional<fs::path> clang = find_program("clang++");
+    if (!clang)
+        throw SystemError(
+            "kernels need a compiler for PTX, and there is no CUDA Toolkit and no clang++ on the "
+            "PATH; install either");
+    return run_tool(
+        {*clang, "--cuda-device-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
+         "--cuda-gpu-arch=sm_80", "-Xclang", "-target-feature", "-Xclang", "+ptx70", "-std=c++17",
+         "-O3", "-S", "-gline-tables-only", "-Wuninitialized", "-fno-caret-diagnostics",
+         // As with nvcc: these are only warned of, pointers of any type may alias, and endless
+         // loops stay.
+         "-Wno-c++11-narrowing", "-Wno-register", "-fno-strict-return", "-fno-strict-aliasing",
+         "-fno-finite-loops", "-fno-delete-null-pointer-checks", "-fsigned-char"},
+        {{"unit.cu", unit}}, {}, stop);
+}
+
+CompilerOutput translate_for_cpu(const std::string& ptx, const std::stop_token& stop) {
+    return run_tool({worker_program()}, {{"kernel.ptx", ptx}}, processor_features(), stop);
 }
 
 CompilerOutput compile_with_nvcc(const std::string& unit, Target target, GpuOutput kind,
@@ -153,12 +180,16 @@ CompilerOutput compile_with_nvcc(const std::string& unit, Target target, GpuOutp
     std::vector<std::string> command{*nvcc,
                                      kind == GpuOutput::ptx ? "-ptx" : "-cubin",
                                      "-std=c++17",
-                                     "-w",
                                      "--expt-relaxed-constexpr",
                                      "--extended-lambda",
                                      fmt::format("-arch=sm_{}", target.architecture)};
     if (kind == GpuOutput::ptx) command.emplace_back("-lineinfo");
     return run_tool(std::move(command), {{"unit.cu", unit}}, {}, stop);
+}
+
+CompilerOutput assemble_ptx(const std::string& ptx, Target target, const std::stop_token& stop) {
+    return run_tool({toolkit_program("ptxas"), fmt::format("-arch=sm_{}", target.architecture)},
+                    {{"kernel.ptx", ptx}}, {}, stop);
 }
 
 CompilerOutput link_with_checks(const std::string& ptx, Target target,

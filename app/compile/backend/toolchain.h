@@ -11,8 +11,8 @@
 namespace texscope {
 
 struct CompilerOutput {
-    std::string binary;  // an ELF file, or PTX; empty if the compile failed
-    std::string messages;
+    std::string binary;    // an ELF file, or PTX; empty if the compile failed
+    std::string messages;  // warnings too
 };
 
 /// PTX has line information.
@@ -21,20 +21,39 @@ enum class GpuOutput { cubin, ptx };
 /// Throws SystemError if the compile failed because of the machine rather than the source.
 void require_working_compiler(const std::string& compiler, const ProgramResult& result);
 
-/// TEXSCOPE_CXX, or else g++, clang++ or c++ on the PATH. Throws SystemError.
+/// The preprocessor: TEXSCOPE_CXX, or else g++, clang++ or c++ on the PATH. Throws SystemError.
 std::filesystem::path host_compiler();
+/// With TEXSCOPE_NO_TOOLKIT set, these find nothing.
+bool has_nvrtc();
 std::optional<std::filesystem::path> find_nvcc();
 std::optional<std::filesystem::path> toolkit_include_folder();
 
+/// texscope-worker. Throws SystemError.
+std::filesystem::path worker_program();
+
+/// Outputs are kept with their warnings.
+std::optional<CompilerOutput> find_cached_output(const std::string& key);
+void cache_output(const std::string& key, const CompilerOutput& output);
+
 // Each compiles a whole unit, through the cache. They throw SystemError if the compiler is missing.
-CompilerOutput compile_for_cpu(const std::string& unit, const std::stop_token& stop = {});
+/// To PTX, with line information but no record of what was inlined.
+CompilerOutput compile_with_clang(const std::string& unit, const std::stop_token& stop = {});
 CompilerOutput compile_with_nvcc(const std::string& unit, Target target, GpuOutput kind,
                                  const std::stop_token& stop = {});
 /// `entry` names the kernel, so that a template is instantiated. It may be empty.
 CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target,
                                   GpuOutput kind = GpuOutput::cubin);
+CompilerOutput assemble_ptx(const std::string& ptx, Target target,
+                            const std::stop_token& stop = {});
 /// Assembles a checked kernel's PTX, and links it with the bodies of the checks.
 CompilerOutput link_with_checks(const std::string& ptx, Target target,
                                 const std::stop_token& stop = {});
+
+/// A module with one kernel, to machine code for the CPU device. If that fails, the messages are
+/// what is to blame in the PTX, a tab, and the reason.
+CompilerOutput translate_for_cpu(const std::string& ptx, const std::stop_token& stop = {});
+
+/// For trying out a machine that has no CUDA Toolkit on one that has.
+bool ignores_toolkit();
 
 }  // namespace texscope

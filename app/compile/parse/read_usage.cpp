@@ -3,11 +3,6 @@
 namespace texscope {
 namespace {
 
-bool is_warp_operation(std::string_view word) {
-    return (word.starts_with("__") && word.ends_with("_sync")) ||
-           is_one_of(word, "__syncwarp __activemask tiled_partition");
-}
-
 /// Whether this use of a built-in index, such as threadIdx, may read its y component.
 bool reads_y(Tokens tokens, std::size_t at) {
     if (!is_one_of(tokens[at].text, "threadIdx blockIdx thread_index group_index")) return false;
@@ -185,8 +180,7 @@ Usage read_usage(const Declaration& kernel, const DeviceCode& code, const TypeRe
         for (std::size_t i = 0; i < tokens.size(); ++i) {
             if (!tokens[i].is_word()) continue;
             const std::string_view word = tokens[i].text;
-            usage.barriers = usage.barriers || word.starts_with("__syncthreads") || word == "sync";
-            usage.warp_operations = usage.warp_operations || is_warp_operation(word);
+
             usage.dynamic_shared = usage.dynamic_shared ||
                                    (word == "extern" && is_used_dynamic_shared(tokens, i, code));
             usage.counts_bytes = usage.counts_bytes || counts_bytes(tokens, i);

@@ -8,6 +8,6 @@
 namespace texscope {
 
 std::vector<Finding> find_refusals(const TokenizedSource& source, const DeviceCode& code,
-                                   const Usage& usage, const CompileRequest& request);
+                                   const CompileRequest& request);
 
 }  // namespace texscope

@@ -39,7 +39,7 @@ std::string preprocessor_command_of_nvcc() {
 }  // namespace
 
 NvccFlags nvcc_flags(Target target) {
-    // The CPU device passes for the oldest GPU with all of the warp functions that it has.
+    // On the CPU, conditions take the branches for a GPU without clusters or bulk copies.
     const int architecture = target.is_cpu() ? 75 : target.architecture;
     NvccFlags flags{{fmt::format("-D__CUDA_ARCH__={}0", architecture),
                      fmt::format("-D__CUDA_ARCH_LIST__={}0", architecture)},

@@ -120,7 +120,7 @@ TEXSCOPE_SHARED bool tap_takes_part(const Footprint& taps, int tap) {
     return ((tap & 1) == 0 || taps.x.fraction != 0) && (tap < 2 || taps.y.fraction != 0);
 }
 
-/// Returns the result as float bits. Handles every input, unlike the faster blend_ordinary_floats.
+/// Returns the result as float bits.
 inline u32 blend_floats(TexelLayout layout, const Footprint& taps, const TapBits& bits) {
     const bool half = layout.channel_bytes == 2;
     const u32 sign = half ? 0x8000U : 0x80000000U;

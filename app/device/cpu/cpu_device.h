@@ -1,4 +1,4 @@
-// The CPU device, which is always available. It runs host-compiled kernels on all cores.
+// The CPU device, which is always available. A worker process runs its kernels on all cores.
 #pragma once
 
 #include "device/device.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/cpu/protocol.h"
+#include "device/device.h"
 #include "platform/arena.h"
 #include "platform/channel.h"
 #include "platform/process.h"
@@ -12,13 +13,15 @@ class WorkerClient {
   public:
     explicit WorkerClient(Arena& arena);
 
-    std::unique_ptr<Module> load(std::shared_ptr<const Program> program);
+    u64 next_module_number() { return ++modules_made_; }
+    /// Loads the program first unless the worker has the module of that number. Returns whether a
+    /// check has stopped the launch. Throws KernelFault.
+    bool launch(u64 module, const Program& program, const LaunchRequest& request,
+                std::string_view arguments, double limit_seconds);
     /// Summarizes the launches since the last call.
     LaunchSummary take_summary();
 
   private:
-    class RemoteModule;
-
     struct Process {
         Channel channel;
         std::unique_ptr<Child> child;
@@ -34,7 +37,7 @@ class WorkerClient {
     Report* report_;
     std::optional<Process> process_;
     u64 modules_made_ = 0;
-    double first_launch_seconds_ = 0;
+    LaunchSummary summary_;
 };
 
 }  // namespace texscope::cpu

@@ -147,7 +147,7 @@ void CudaDevice::read_marks(u64 marks, Size size, const Region& region, u8* out)
 
 LaunchSummary CudaDevice::wait() {
     queue_.drain();
-    return {queue_.take_kernel_seconds(), {}};
+    return {queue_.take_kernel_seconds()};
 }
 
 u64 CudaDevice::tool_memory(std::size_t bytes) {

@@ -34,7 +34,10 @@ class CudaDevice final : public Device {
     void write(u64 address, std::span<const u8> bytes) override;
     void read(u64 address, std::span<u8> bytes) override;
     void fill(u64 address, u8 value, std::size_t bytes) override;
-    instrument::Backend* check_backend() override { return &check_backend_; }
+    instrument::Backend& check_backend() override { return check_backend_; }
+    std::vector<instrument::AddressRange> memory_ranges() override {
+        return instrument::ranges_for_device_memory(false);
+    }
     double copy_rate() override;
     std::size_t memory_in_use() override;
     void read_marks(u64 marks, Size size, const Region& region, u8* out) override;

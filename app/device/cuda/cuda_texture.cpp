@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "core/limits.h"
 #include "core/sampler/sampler_rules.h"
 #include "device/cuda/cuda_device.h"
 #include "gl/objects.h"
@@ -269,8 +270,8 @@ class CudaTexture final : public Texture {
     cudaGraphicsResource_t resource_ = nullptr;
     cudaArray_t array_ = nullptr;
     u64 array_of_map_ = 0;
-    std::array<TextureObject, max_watched_textures> textures_;
-    std::array<cudaSurfaceObject_t, max_watched_textures> surfaces_{};
+    std::array<TextureObject, limits::bound_textures> textures_;
+    std::array<cudaSurfaceObject_t, limits::bound_textures> surfaces_{};
 };
 
 }  // namespace

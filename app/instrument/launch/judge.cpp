@@ -28,7 +28,7 @@ class Judge {
                 // Copying all of a buffer that is partly filled is common, and copying an empty one
                 // is not.
                 hit.is_mild = site.is_only_copied &&
-                              !launch_.written[index_of(hit.first.storage)].is_untouched;
+                              !launch_.written.at(index_of(hit.first.storage)).is_untouched;
                 return true;
             case Check::shared_unwritten:
                 hit.is_mild = site.is_only_copied;
@@ -62,7 +62,7 @@ class Judge {
     /// A pointer to the end of one allocation is also one to the start of the next. It is the
     /// former if most accesses go backwards from it.
     bool is_from_end_pointer(const Hit& hit, const KernelSite& site) const {
-        const Storage& other = launch_.reach.storages[index_of(hit.first.detail[2])];
+        const Storage& other = launch_.reach.storages.at(index_of(hit.first.detail[2]));
         const std::optional<u32> root = site.origin.only_root();
         return root && launch_.reach.root_values[*root] == other.address + other.bytes &&
                2 * hit.count >= std::min<u64>(launch_.threads, other.bytes / site.bytes);
@@ -78,7 +78,7 @@ class Judge {
         const bool loops = std::any_of(sites.begin(), sites.end(), [](const KernelSite& one) {
             return one.role == SiteRole::loop;
         });
-        const u64 home_bytes = launch_.reach.storages[index_of(hit.first.storage)].bytes;
+        const u64 home_bytes = launch_.reach.storages.at(index_of(hit.first.storage)).bytes;
         bool starts_outside = false;
         for (u32 index = 0; index < sites.size(); ++index) {
             if (sites[index].role != SiteRole::global || sites[index].origin.only_root() != root)
@@ -107,7 +107,7 @@ class Judge {
     /// Rows taken as packed end before the last row does. A kernel that works on the padding on
     /// purpose, or for want of a bounds test, reaches that of the last row too.
     bool is_harmful_padding(const RawHit& one, const KernelSite& site) const {
-        const Storage& storage = launch_.reach.storages[index_of(one.hit.first.storage)];
+        const Storage& storage = launch_.reach.storages.at(index_of(one.hit.first.storage));
         bool reaches_last_row = false;
         bool writes_padding = false;
         for (const RawHit& other : raw_) {
@@ -141,7 +141,7 @@ std::vector<Hit> judge_hits(const LaunchFacts& launch, const std::vector<RawHit>
             if (hit.check == Check::stray || hit.check == Check::stray_into_other) {
                 hit.check = Check::outside_variable;
                 hit.first.detail[2] = static_cast<u32>(
-                    launch.reach.storages[judge.index_of(hit.first.storage)].bytes);
+                    launch.reach.storages.at(judge.index_of(hit.first.storage)).bytes);
             }
             hit.first.storage = none;
         }

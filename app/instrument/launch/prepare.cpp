@@ -21,7 +21,7 @@ bool has_writes(const CheckedKernel& kernel, const StorageUse& use) {
 }
 
 [[noreturn]] void fail_for_room() {
-    throw SystemError("the GPU has no room for the checks' records");
+    throw SystemError("the device has no room for the checks' records");
 }
 
 }  // namespace

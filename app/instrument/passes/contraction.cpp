@@ -38,7 +38,9 @@ struct Product {
 
 class Contraction {
   public:
-    explicit Contraction(FunctionEdits& function) : function_(function), flow_(function.flow) {
+    /// With `parts_all`, every sum is taken to be parted from its product.
+    Contraction(FunctionEdits& function, bool parts_all)
+        : function_(function), flow_(function.flow) {
         int block = 0;
         int part = 0;
         for (std::size_t i = 0; i < function.edits.size(); ++i) {
@@ -47,7 +49,7 @@ class Contraction {
                  !flow_.uses(statement.text).empty()) ||
                 statement.is("bra brx call ret exit") || expands_to_branches(statement.instruction))
                 ++block;
-            if (function.edits[i].splits_block) ++part;
+            if (parts_all || function.edits[i].splits_block) ++part;
             blocks_.push_back(block);
             parts_.push_back(part);
         }
@@ -188,10 +190,12 @@ bool expands_to_branches(const Instruction& instruction) {
            (instruction.type() == "f64" || instruction.modifier_among("approx full").empty());
 }
 
+void contract_all(FunctionEdits& function) { Contraction(function, true).run(); }
+
 void keep_contraction(const PassContext& context) {
     for (FunctionEdits& function : context.functions) {
         if (!context.module.is_debug) {
-            Contraction(function).run();
+            Contraction(function, false).run();
             continue;
         }
         // With -G the original fuses nothing, and the checked kernel is optimised.

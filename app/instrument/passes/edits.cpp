@@ -3,7 +3,7 @@
 namespace texscope::instrument {
 
 std::string FunctionEdits::temporary(int bytes) {
-    return fmt::format("%texscope_{}b{}", bytes, temporaries_[bytes]++);
+    return fmt::format("{}{}b{}", prefix_, bytes, temporaries_[bytes]++);
 }
 
 std::vector<ptx::Statement> FunctionEdits::apply() const {
@@ -13,8 +13,9 @@ std::vector<ptx::Statement> FunctionEdits::apply() const {
             body.push_back({ptx::Statement::Kind::text, {}, {}, text.substr(0, text.size() - 1)});
     };
     for (const auto& [bytes, count] : temporaries_)
-        add_text(fmt::format("\t.reg .{} %texscope_{}b<{}>;\n",
-                             bytes == 0 ? "pred" : fmt::format("b{}", 8 * bytes), bytes, count));
+        add_text(fmt::format("\t.reg .{} {}{}b<{}>;\n",
+                             bytes == 0 ? "pred" : fmt::format("b{}", 8 * bytes), prefix_, bytes,
+                             count));
     add_text(at_entry);
     for (std::size_t i = 0; i < edits.size(); ++i) {
         add_text(edits[i].before);

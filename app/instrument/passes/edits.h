@@ -18,8 +18,9 @@ class FunctionEdits {
         bool splits_block = false;
     };
 
-    explicit FunctionEdits(const Dataflow& function)
-        : flow(function), edits(function.function().body.size()) {}
+    /// `prefix` starts the names of new registers, and must be new to the function.
+    explicit FunctionEdits(const Dataflow& function, std::string prefix = "%texscope_")
+        : flow(function), edits(function.function().body.size()), prefix_(std::move(prefix)) {}
 
     /// A new register of 2, 4 or 8 bytes, or with 0 a predicate.
     std::string temporary(int bytes);
@@ -34,6 +35,7 @@ class FunctionEdits {
     std::set<std::string> called;
 
   private:
+    std::string prefix_;
     std::map<int, int> temporaries_;
     int labels_ = 0;
 };

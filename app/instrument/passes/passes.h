@@ -31,6 +31,8 @@ void separate_bit_tests(const PassContext& context);
 /// Keeps the rounding of floats as it is without checks.
 void keep_contraction(const PassContext& context);
 
+/// Makes each choice of ptxas's, also where no check comes between.
+void contract_all(FunctionEdits& function);
 /// Whether ptxas expands it into code with branches.
 bool expands_to_branches(const ptx::Instruction& instruction);
 

@@ -88,8 +88,7 @@ TEXSCOPE_BODY void texscope_after_barrier(u32 site) {
 TEXSCOPE_BODY u32 texscope_check_time(u32 site) {
     // A launch that was queued behind one that was stopped does not get the whole time again.
     if (state().stops_faults && cached(hit_record(site, Check::long_loop).count) != 0) return 1;
-    u64 now = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    const u64 now = global_nanoseconds();
     u64 start = cached(counters().first_poll_nanoseconds);
     if (start == 0) start = atomicCAS(&counters().first_poll_nanoseconds, u64{0}, now);
     if (start == 0 || now < start || now - start < state().time_limit_nanoseconds) return 0;

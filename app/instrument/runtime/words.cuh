@@ -28,4 +28,12 @@ TEXSCOPE_INLINE T fresh(const T& word) {
     return static_cast<const volatile T&>(word);
 }
 
+#ifdef __CUDACC__
+TEXSCOPE_INLINE u64 global_nanoseconds() {
+    u64 now = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+#endif
+
 }  // namespace texscope::instrument

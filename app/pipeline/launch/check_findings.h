@@ -12,7 +12,7 @@ struct CheckContext {
     const Plan& plan;
     const std::vector<WatchedView>& watched;
     const std::vector<PointerTarget>& pointers;
-    /// The sites of the checks, be they in the PTX or in the source.
+
     std::span<const Site> sites;
     u32 launches;
 };
@@ -24,11 +24,9 @@ const Parameter* parameter_at(const CheckContext& context, const Site& site);
 std::vector<Finding> site_findings(const CheckContext& context, std::span<const Site> sites,
                                    const std::vector<Hit>& hits);
 
-/// Nothing if every texel was written. `coverage` is summed over `launches`. With `is_by_trial`, it
-/// comes from comparing texels, so no write is known.
+/// Nothing if every texel was written. `coverage` is summed over `launches`.
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
-                                        Size size, const Coverage& coverage, u32 launches,
-                                        bool is_by_trial);
+                                        Size size, const Coverage& coverage, u32 launches);
 /// Adds the parameters whose unset 0 explains other findings. In a product it leaves one row or
 /// column written, or shrinks coordinates to a corner; as a bound it leaves nothing written; as a
 /// divisor it makes NaN and infinity. `coverages` are those of the textures with unwritten texels.
@@ -36,9 +34,7 @@ void add_unset_causes(const CheckContext& context, const std::map<std::string, C
                       std::vector<Finding>& findings);
 /// For a stray access to this texture, if the unit of its pitch was guessed.
 void add_pitch_advice(const CheckContext& context, const std::string& key, Finding& finding);
-Finding overrun_finding(const CheckContext& context, const std::string& key,
-                        const PlainMemory& memory, const PlainMemory::Overrun& overrun);
-Finding cast_finding(const Program& program, const BadCast& cast);
+
 /// For a launch that did not end well. `fallback` is blamed unless the fault has a line of its own.
 Finding fault_finding(const KernelFault& fault, const SourceLine& fallback, double limit_seconds);
 

@@ -1,14 +1,9 @@
 #include <fmt/format.h>
 
-#include "compile/backend/diagnostics.h"
-#include "core/json.h"
 #include "pipeline/launch/check_findings.h"
 
 namespace texscope {
 namespace {
-
-constexpr std::string_view pointer_caveat =
-    " (on the CPU, writes through a pointer have no line or thread)";
 
 /// The kernel's first write if it has any, else the kernel itself.
 SourceLine line_to_blame(const CheckContext& context) {
@@ -28,18 +23,17 @@ std::string texture_phrase(const std::string& key) {
 }
 
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
-                                        Size size, const Coverage& coverage, u32 launches,
-                                        bool is_by_trial) {
+                                        Size size, const Coverage& coverage, u32 launches) {
     if (coverage.unwritten == 0 || launches == 0) return std::nullopt;
     const u64 unwritten = (coverage.unwritten + launches - 1) / launches;
     const LaunchShape& launch = context.plan.launch;
     Finding finding(
         Rule::texels_unwritten,
-        fmt::format("{} of the {} of {} {} not written{}", with_commas(unwritten),
+        fmt::format("{} of the {} of {} {} not written", with_commas(unwritten),
                     count_of(size.area(), "texel"), texture_phrase(key),
-                    unwritten == 1 ? "is" : "are", is_by_trial ? pointer_caveat : ""),
+                    unwritten == 1 ? "is" : "are"),
         "they keep what they held before; check the bounds test, the index and every early return",
-        is_by_trial ? context.program.signature.where : line_to_blame(context));
+        line_to_blame(context));
     finding.count = unwritten;
     finding.texture = key;
     finding.texel = point_at(static_cast<i64>(coverage.first_unwritten), size.width);
@@ -85,48 +79,6 @@ void add_pitch_advice(const CheckContext& context, const std::string& key, Findi
             signature.parameters[i].name);
         if (&signature.parameters[i] > pointer) break;  // a pitch follows its pointer
     }
-}
-
-Finding overrun_finding(const CheckContext& context, const std::string& key,
-                        const PlainMemory& memory, const PlainMemory::Overrun& overrun) {
-    const Signature& signature = context.program.signature;
-    const Parameter& pointer =
-        *parameter_for(context.plan, signature, key, Parameter::Kind::pointer);
-    const Shape& shape = memory.shape();
-    const i64 index = overrun.first_byte / static_cast<i64>(memory.texel_bytes());
-    Finding finding(
-        Rule::buffer_out_of_bounds,
-        fmt::format("the kernel writes {} '{}', at texel index {} of {} ({}){}",
-                    index < 0 ? "before the start of" : "past the end of", pointer.name, index,
-                    with_commas(shape.size.area()), to_string(shape), pointer_caveat),
-        index < 0 ? "check the index, which goes below zero"
-                  : "check the index, and that threads beyond the picture return: if (x >= width "
-                    "|| y >= height) return;",
-        pointer.where);
-    finding.count = overrun.texels;
-    finding.texture = key;
-    finding.texel = point_at(index, shape.size.width);
-    add_pitch_advice(context, key, finding);
-    const Format* better = format_for_element(pointer.element);
-    if (better != nullptr && !element_fits(pointer.element, *shape.format) && key == output_key) {
-        finding.hint = fmt::format("{} does not suit {}; try --output-format {}", pointer.type_name,
-                                   shape.format->name, better->name);
-        finding.fix = SettingFix{fmt::format("Use {}", better->name),
-                                 dump_json({{"output_format", better->name}})};
-    }
-    return finding;
-}
-
-Finding cast_finding(const Program& program, const BadCast& cast) {
-    const std::string* file = file_behind(cast.file, program.files);
-    Finding finding(Rule::cpu_cast_out_of_range,
-                    fmt::format("{} does not fit {}; a GPU saturates it, and the CPU device cannot "
-                                "do so in an implicit conversion",
-                                static_cast<float>(cast.value), cast.type),
-                    "write the cast out, as in (int)x, and both devices agree",
-                    file != nullptr ? SourceLine{*file, cast.line} : program.signature.where);
-    finding.count = cast.count;
-    return finding;
 }
 
 Finding fault_finding(const KernelFault& fault, const SourceLine& fallback, double limit_seconds) {

@@ -21,7 +21,7 @@ Launcher::Launcher(Device& device, std::shared_ptr<const Program> program)
     : device_(device),
       program_(std::move(program)),
       module_(device.load(program_)),
-      records_(device, *program_) {
+      calls_(device, *program_) {
     if (std::optional<instrument::LoadedKernel> checked = module_->checked_kernel())
         ptx_checks_.emplace(device, std::move(*checked));
     for (const StorageSlot& slot : program_->signature.slots)
@@ -41,11 +41,12 @@ void Launcher::prepare(const Setup& setup, const Plan& plan, HeldTextures& textu
     plan_ = plan;
     textures_ = &textures;
     limit_seconds_ = limit_seconds;
-    bad_casts_.clear();
+    launches_ = 0;
     std::erase_if(state_parts_, [](const StatePart& part) { return part.table != nullptr; });
     tables_.clear();
     history_is_current_ = false;
-    records_.prepare(watched_views(setup, plan, signature), plan.launch);
+    watched_ = watched_views(setup, plan, signature);
+    calls_.reset();
 
     std::map<std::string, Staging> before = std::exchange(staging_, {});
     for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
@@ -83,7 +84,7 @@ void Launcher::prepare(const Setup& setup, const Plan& plan, HeldTextures& textu
         staging.memory.mend_guards();
     }
     list_pointers();
-    if (ptx_checks_) ptx_checks_->prepare(records_.watched(), pointers_, limit_seconds);
+    if (ptx_checks_) ptx_checks_->prepare(watched_, pointers_, limit_seconds);
 }
 
 void Launcher::list_pointers() {
@@ -121,9 +122,8 @@ void Launcher::list_pointers() {
 }
 
 bool Launcher::may_write(const std::string& key) const {
-    const std::vector<WatchedView>& watched = records_.watched();
     return (staging_.contains(key) && staging_.at(key).is_written) ||
-           std::any_of(watched.begin(), watched.end(), [&](const WatchedView& one) {
+           std::any_of(watched_.begin(), watched_.end(), [&](const WatchedView& one) {
                return one.key == key && one.may_be_written;
            });
 }
@@ -152,7 +152,7 @@ void Launcher::fill_arguments(const Moment& moment) {
         if (resource.kind == ResourceKind::array)
             put_word(reference.argument, reference.at, staging_.at(resource.name).memory.address());
     }
-    for (const WatchedView& watched : records_.watched()) {
+    for (const WatchedView& watched : watched_) {
         Texture& texture = *textures_->at(watched.key).texture;
         for (const Parameter* parameter : watched.textures)
             put_word(parameter->slot, parameter->offset,
@@ -171,23 +171,18 @@ void Launcher::fill_arguments(const Moment& moment) {
 
 void Launcher::run(const Moment& moment, bool is_trial) {
     fill_arguments(moment);
-    LaunchState state = records_.before_launch(*textures_, watch_, is_trial);
     const Symbol* const variable = program_->variable("texscope_launch_state");
-    if (variable != nullptr &&
-        ((program_->request.checked && !ptx_checks_) || !program_->sites.empty())) {
-        // The inlined checks read the first three textures' entries, even unused ones.
-        const std::size_t textures = std::max(state.texture_count, 3);
-        module_->write_variable(*variable,
-                                bytes_of(state).first(offsetof(LaunchState, textures) +
-                                                      textures * sizeof(WatchedTexture)));
+    if (variable != nullptr && !program_->sites.empty()) {
+        LaunchState state = calls_.state_for(launches_, is_trial);
+        module_->write_variable(*variable, bytes_of(state));
     }
     const Launch& launch = setup_.launches[0];
     const auto arguments = std::span(launch.arguments).first(program_->signature.argument_count);
     if (ptx_checks_)
-        ptx_checks_->before_launch(launch.shape, arguments, *textures_, watch_,
-                                   records_.history_address(), is_trial);
+        ptx_checks_->before_launch(launch.shape, arguments, *textures_, watch_, is_trial);
     module_->launch(launch.shape, arguments, limit_seconds_);
-    if (!is_trial) records_.after_launch(state);
+    if (module_->was_stopped()) read_hits();
+    if (!is_trial) ++launches_;
     if (!is_trial && ptx_checks_) ptx_checks_->after_launch();
     history_is_current_ = watch_.has_value();
 }
@@ -200,46 +195,13 @@ void Launcher::launch_trial(const Moment& moment) {
     for (std::size_t i = 0; i < saved.size(); ++i) write_part(state_parts_[i], saved[i]);
 }
 
-/// A texel is unwritten if it keeps its bytes in two trial launches that start from different ones.
-void Launcher::find_pointer_gaps(const Moment& moment) {
-    const auto found = staging_.find(output_key);
-    const bool in_place = plan_.works_in_place();
-    if (found == staging_.end() || !found->second.is_written || in_place) return;
-    Staging& staging = found->second;
-    const Size size = staging.memory.shape().size;
-    const std::size_t texel = staging.memory.texel_bytes();
-    std::vector<u8> marks(size.area(), mark_unwritten);
-    for (const u8 flipped_bits : {u8{0}, u8{0x35}}) {
-        stage_inputs();
-        std::vector<u8> before = staging.memory.read();
-        for (u8& byte : before) byte ^= flipped_bits;
-        staging.memory.write(before);
-        launch_trial(moment);
-        const std::vector<u8> after = staging.memory.read();
-        for (std::size_t i = 0; i < marks.size(); ++i) {
-            if (std::memcmp(&before[i * texel], &after[i * texel], texel) != 0) marks[i] = 0;
-        }
-        if (std::count(marks.begin(), marks.end(), mark_unwritten) == 0) return;
-    }
-    Coverage& coverage = staging.coverage;
-    for (int y = 0; y < size.height; ++y) {
-        for (int x = 0; x < size.width; ++x)
-            coverage.add(x, y, size.width, marks[std::size_t{1} * y * size.width + x] == 0);
-    }
-    staging.gaps = coverage_finding(context(), output_key, size, coverage, 1, true);
-    staging.marks = device_.make_buffer(marks.size());
-    device_.write(staging.marks->address(), marks);
-}
-
 void Launcher::launch(const Moment& moment) {
     note_first_state();
-    const bool checked = program_->request.checked;
-    if (checked && !ptx_checks_ && records_.launches() == 0) find_pointer_gaps(moment);
-    if (checked && watch_ && !history_is_current_) {
+    if (watch_ && !history_is_current_) {
         // Finding the writing thread first lets the real launch record its history, with no replay.
         stage_inputs();
         launch_trial(moment);
-        watch_->traced_thread = lowest_writer(*records_.read_history());
+        watch_->traced_thread = lowest_writer(*ptx_checks_->read_history());
     }
     stage_inputs();
     run(moment, false);
@@ -258,33 +220,30 @@ void Launcher::watch(const std::optional<Watch>& wanted) {
 
 TexelHistory Launcher::history(const std::string& key, Point texel) {
     if (!program_->request.checked) return {texel, "history needs checks to be on"};
-    if (!ptx_checks_ && staging_.contains(key) && staging_.at(key).is_written)
-        return {texel, "on the CPU, writes through a plain pointer have no history"};
+
     watch(Watch{key, texel});
     const auto replay = [&] {
         stage_inputs();
         launch_trial(last_moment_);
     };
     if (!history_is_current_) replay();
-    std::unique_ptr<HistoryRecord> record = records_.read_history();
+    std::unique_ptr<HistoryRecord> record = ptx_checks_->read_history();
     if (const u32 writer = lowest_writer(*record); writer != watch_->traced_thread) {
         watch_->traced_thread = writer;
         replay();
-        record = records_.read_history();
+        record = ptx_checks_->read_history();
     }
     return read_history(context(), *record, texel, *textures_);
 }
 
 Image Launcher::read_marks(const std::string& key, const Region& region) {
-    u64 marks = records_.marks_of(key);
-    if (const auto staged = staging_.find(key); staged != staging_.end() && staged->second.marks)
-        marks = staged->second.marks->address();
+    u64 marks = 0;
     std::size_t storage = 0;
     const auto take_marks_if = [&](bool is_texture) {
         if (is_texture && marks == 0 && ptx_checks_) marks = ptx_checks_->marks_of(storage);
         ++storage;
     };
-    for (const WatchedView& watched : records_.watched()) take_marks_if(watched.key == key);
+    for (const WatchedView& watched : watched_) take_marks_if(watched.key == key);
     for (const PointerTarget& pointer : pointers_) take_marks_if(pointer.key == key);
     if (marks == 0 || region.empty()) return {};
     Image image({&format_named("r8ui"), region.taken()});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/log.h"
+#include "pipeline/launch/call_records.h"
 #include "pipeline/launch/history.h"
 #include "pipeline/plan/arguments.h"
 
@@ -28,7 +29,7 @@ class Launcher {
     bool may_write(const std::string& key) const;
 
     /// Launches since prepare.
-    u32 launches() const { return records_.launches(); }
+    u32 launches() const { return launches_; }
     /// Variables that still have their initial value are left out, as they may hold addresses.
     KernelState changed_state();
     /// Skips an entry unless this kernel has a variable of that name and size.
@@ -45,18 +46,15 @@ class Launcher {
     struct Staging {
         PlainMemory memory;
         bool is_written = false;
-        std::optional<Finding> gaps;
-        Coverage coverage;
-        std::unique_ptr<Buffer> marks;
     };
 
     CheckContext context() const {
         return {*program_,
                 plan_,
-                records_.watched(),
+                watched_,
                 pointers_,
-                ptx_checks_ ? ptx_checks_->sites() : records_.sites(),
-                records_.launches()};
+                ptx_checks_ ? ptx_checks_->sites() : std::span<const Site>(),
+                launches_};
     }
     void stage_inputs();
     void fill_arguments(const Moment& moment);
@@ -74,21 +72,20 @@ class Launcher {
     void note_first_state();
     /// Runs with surface writes and printf suppressed, and puts all of the KernelState back.
     void launch_trial(const Moment& moment);
-    void find_pointer_gaps(const Moment& moment);
+
     void list_pointers();
 
     // In launcher_findings.cpp.
-    void log_printed(Log& log);
-    void add_ptx_findings(std::vector<Finding>& findings,
-                          std::map<std::string, Coverage>& coverages);
-    void add_source_findings(std::vector<Finding>& findings,
-                             std::map<std::string, Coverage>& coverages);
+    /// Throws KernelFault if a thread has ended itself: it ran too long, or reached a trap.
+    std::vector<Hit> read_hits();
+    void add_check_findings(std::vector<Finding>& findings);
 
     Device& device_;
     std::shared_ptr<const Program> program_;
     std::unique_ptr<Module> module_;
-    Records records_;
+    CallRecords calls_;
     std::optional<PtxChecks> ptx_checks_;
+    std::vector<WatchedView> watched_;
     std::vector<PointerTarget> pointers_;
     Setup setup_;
     Plan plan_;
@@ -102,7 +99,7 @@ class Launcher {
     std::optional<Watch> watch_;
     bool history_is_current_ = false;
     Moment last_moment_;
-    std::vector<BadCast> bad_casts_;
+    u32 launches_ = 0;
     double kernel_seconds_ = 0;
 };
 

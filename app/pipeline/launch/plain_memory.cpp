@@ -5,8 +5,7 @@
 namespace texscope {
 namespace {
 
-// A tiny negative float and a mid grey, so that a stray read spoils little; rarely written by
-// chance.
+// A tiny negative float and a mid grey, so that a stray read spoils little.
 constexpr u8 guard_value = 0xa7;
 
 /// Room for the rows that a grid rounded up can overshoot by, and for a small picture written with
@@ -24,8 +23,7 @@ PlainMemory::PlainMemory(Device& device, const Shape& shape, std::size_t texel_b
       shape_(shape),
       texel_bytes_(texel_bytes),
       guard_bytes_(guard_size(shape)),
-      buffer_(device.make_buffer(content_bytes() + 2 * guard_bytes_)),
-      guard_copy_(guard_bytes_) {
+      buffer_(device.make_buffer(content_bytes() + 2 * guard_bytes_)) {
     mend_guards();
 }
 
@@ -38,12 +36,13 @@ void PlainMemory::fill_from(Texture& texture) {
         std::memcpy(&rows[i * texel_bytes_], &image.bytes()[i * shape_.format->texel_bytes()],
                     texel_bytes_);
     }
-    write(rows);
+    device_.write(address(), rows);
 }
 
 void PlainMemory::copy_to(Texture& texture) {
     if (content_bytes() == shape_.bytes()) return texture.copy_from(address());
-    const std::vector<u8> rows = read();
+    std::vector<u8> rows(content_bytes());
+    device_.read(address(), rows);
     const u32 opaque = channel_bits(shape_.format->layout, shape_.format->white());
     Image image(shape_);
     for (std::size_t i = 0; i < shape_.size.area(); ++i) {
@@ -52,34 +51,6 @@ void PlainMemory::copy_to(Texture& texture) {
         std::memcpy(texel + texel_bytes_, &opaque, shape_.format->layout.channel_bytes);
     }
     texture.upload(image);
-}
-
-std::vector<u8> PlainMemory::read() {
-    std::vector<u8> rows(content_bytes());
-    device_.read(address(), rows);
-    return rows;
-}
-
-void PlainMemory::write(std::span<const u8> rows) { device_.write(address(), rows); }
-
-std::optional<PlainMemory::Overrun> PlainMemory::find_overrun() {
-    std::optional<Overrun> overrun;
-    for (const i64 start : {-static_cast<i64>(guard_bytes_), static_cast<i64>(content_bytes())}) {
-        device_.read(address() + start, guard_copy_);
-        if (guard_copy_[0] == guard_value &&
-            std::memcmp(guard_copy_.data(), &guard_copy_[1], guard_bytes_ - 1) == 0)
-            continue;
-        // The band before the rows ends with a whole texel, also where one has three channels.
-        const std::size_t first = start < 0 ? guard_bytes_ % texel_bytes_ : 0;
-        for (std::size_t at = first; at + texel_bytes_ <= guard_bytes_; at += texel_bytes_) {
-            if (std::all_of(&guard_copy_[at], &guard_copy_[at] + texel_bytes_,
-                            [](u8 byte) { return byte == guard_value; }))
-                continue;
-            if (!overrun) overrun = Overrun{start + static_cast<i64>(at), 0};
-            ++overrun->texels;
-        }
-    }
-    return overrun;
 }
 
 void PlainMemory::mend_guards() {

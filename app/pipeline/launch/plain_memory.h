@@ -17,15 +17,8 @@ class PlainMemory {
     void fill_from(Texture& texture);
     /// A missing alpha becomes opaque.
     void copy_to(Texture& texture);
-    std::vector<u8> read();
-    void write(std::span<const u8> rows);
 
-    struct Overrun {
-        i64 first_byte;  // from the start of the rows; negative before them
-        u64 texels;
-    };
-    /// What has been written to the guard bands since they were last mended.
-    std::optional<Overrun> find_overrun();
+    /// Unchecked, a stray write lands in them.
     void mend_guards();
 
   private:
@@ -36,7 +29,6 @@ class PlainMemory {
     std::size_t texel_bytes_;
     std::size_t guard_bytes_;
     std::unique_ptr<Buffer> buffer_;
-    std::vector<u8> guard_copy_;
 };
 
 }  // namespace texscope

@@ -3,9 +3,11 @@
 namespace texscope {
 
 PtxChecks::PtxChecks(Device& device, instrument::LoadedKernel kernel)
-    : backend_(*device.check_backend()),
+    : device_(device),
+      backend_(device.check_backend()),
       session_(backend_, written_),
       records_(backend_, std::move(kernel)),
+      history_(device.make_buffer(sizeof(HistoryRecord))),
       sites_(records_.code().sites.begin(), records_.code().sites.end()) {}
 
 void PtxChecks::provide(Picture& picture, bool may_be_written, bool is_result) {
@@ -13,7 +15,8 @@ void PtxChecks::provide(Picture& picture, bool may_be_written, bool is_result) {
         if (memory.bytes() == bytes) return backend_.fill(memory.address(), 0, bytes);
         memory = {};
         if (!memory.grow(backend_, bytes))
-            throw SystemError("the GPU has no room for the checks' records; --no-check needs none");
+            throw SystemError(
+                "the device has no room for the checks' records; --no-check needs none");
     };
     const u64 texels = instrument::round_up(picture.size.area(), 32);
     resize(picture.marks, may_be_written ? texels : 0);
@@ -63,13 +66,14 @@ instrument::Storage PtxChecks::storage_of(std::size_t index, const std::string& 
 
 void PtxChecks::before_launch(const LaunchShape& shape, std::span<const std::string> arguments,
                               const HeldTextures& textures, const std::optional<Watch>& watch,
-                              u64 history, bool is_trial) {
+                              bool is_trial) {
     instrument::LaunchRequest request{shape, {arguments.begin(), arguments.end()}};
-    request.unknown_ranges = [] { return instrument::ranges_for_device_memory(false); };
+    request.unknown_ranges = [&] { return device_.memory_ranges(); };
     request.time_limit_seconds = limit_seconds_;
     request.stops_faults = true;
     request.is_trial = is_trial;
-    request.history = history;
+    request.history = history_->address();
+    if (watch) backend_.fill(request.history, 0, offsetof(HistoryRecord, writer_threads));
     if (watch && watch->traced_thread != no_thread) request.traced_thread = watch->traced_thread;
     const auto is_unsigned = [](const Format* format) {
         return format != nullptr && !format->layout.is_signed_integer();
@@ -108,6 +112,12 @@ void PtxChecks::after_launch() {
                           picture.written.address(), picture.size.width, picture.size.height,
                           picture.texel_bytes, picture.marks.address(), picture.coverage.address());
     }
+}
+
+std::unique_ptr<HistoryRecord> PtxChecks::read_history() {
+    auto history = std::make_unique<HistoryRecord>();
+    device_.read(history_->address(), bytes_of(*history));
+    return history;
 }
 
 Coverage PtxChecks::read_coverage(std::size_t storage) {

@@ -1,7 +1,7 @@
 // The workbench's side of the checks that are in a kernel's PTX.
 #pragma once
 
-#include "pipeline/launch/records.h"
+#include "pipeline/launch/watched_views.h"
 
 namespace texscope {
 
@@ -28,15 +28,17 @@ class PtxChecks {
     /// Forgets all that was recorded. Both lists must outlive this object or the next call.
     void prepare(const std::vector<WatchedView>& watched,
                  const std::vector<PointerTarget>& pointers, double limit_seconds);
-    /// Needs an Access. `history` is the address of the HistoryRecord.
+    /// Needs an Access.
     void before_launch(const LaunchShape& shape, std::span<const std::string> arguments,
-                       const HeldTextures& textures, const std::optional<Watch>& watch, u64 history,
+                       const HeldTextures& textures, const std::optional<Watch>& watch,
                        bool is_trial);
     void after_launch();
 
     const std::vector<Site>& sites() const { return sites_; }
     /// Since prepare. The launches must have ended.
     std::vector<Hit> read_hits() { return session_.collect(records_, false).hits; }
+    /// Of the last launch, if it had a Watch.
+    std::unique_ptr<HistoryRecord> read_history();
     /// Summed over all launches.
     Coverage read_coverage(std::size_t storage);
     /// 0 if it has no marks.
@@ -56,11 +58,13 @@ class PtxChecks {
                                    const std::optional<Watch>& watch,
                                    instrument::LaunchRequest& request);
 
+    Device& device_;
     instrument::Backend& backend_;
     /// Stays empty, as the workbench fills all that it gives a kernel.
     instrument::WrittenBytes written_;
     instrument::CheckSession session_;
     instrument::KernelRecords records_;
+    std::unique_ptr<Buffer> history_;
     std::vector<Site> sites_;
     const std::vector<WatchedView>* watched_ = nullptr;
     const std::vector<PointerTarget>* pointers_ = nullptr;

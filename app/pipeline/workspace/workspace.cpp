@@ -67,6 +67,12 @@ void log_repeated_keys(const std::string& text, const fs::path& path, Log& log) 
 
 }  // namespace
 
+/// Release 0.1 had this rule, and a workspace that it saved may allow it.
+void drop_retired_rule(Json& workspace) {
+    if (!workspace.contains("allow") || !workspace["allow"].is_array()) return;
+    std::erase(workspace["allow"].get_ref<Json::array_t&>(), Json("cpu-cast-out-of-range"));
+}
+
 Workspace parse_workspace(const std::string& text, const fs::path& path, Log& log) {
     const Json parsed = parse_json(text);
     log_repeated_keys(text, path, log);
@@ -92,6 +98,7 @@ Workspace parse_workspace(const std::string& text, const fs::path& path, Log& lo
     Workspace workspace{{}, dump_json(object.value("view", Json::object()))};
     object.erase(version_key);
     object.erase("view");
+    drop_retired_rule(object);
     for (const std::string& key : apply_settings_json(workspace.settings, dump_json(object))) {
         log.warning("workspace",
                     fmt::format("{}: ignored the unknown key \"{}\"", path.string(), key));

@@ -2,10 +2,15 @@
 
 #include <cctype>
 
-#include "compile/backend/emit.h"
+#include "core/text.h"
 
 namespace texscope::ui {
 namespace {
+
+bool is_texture_call(std::string_view word) {
+    return (word.starts_with("tex") || word.starts_with("surf")) &&
+           is_one_of(word.substr(word[0] == 't' ? 3 : 4, 2), "1D 2D 3D Cu");
+}
 
 constexpr ImU32 comment_color = rgb(0x76819a);
 constexpr ImU32 keyword_color = rgb(0xc8a0ff);
@@ -16,7 +21,7 @@ constexpr ImU32 texture_call_color = rgb(0xffdc73);
 
 ImU32 word_color(std::string_view word) {
     if (word[0] >= '0' && word[0] <= '9') return number_color;
-    if (is_texture_function(word)) return texture_call_color;
+    if (is_texture_call(word)) return texture_call_color;
     if (word.starts_with("__") ||
         is_one_of(word,
                   "auto break case class const constexpr continue default do else enum extern "

@@ -97,18 +97,18 @@ void draw_device_section(WorkbenchModel& model) {
     if (!section("Device")) return;
     const Snapshot& snapshot = *model.snapshot;
     form_row("Runs on");
-    combo("device", snapshot.device.name,
-          "cudaSetDevice, or the CPU. The texels are kept when it changes.", [&] {
-              for (const DeviceInfo& device : snapshot.devices.cuda) {
-                  if (option({device.id + "  " + device.name}, device.id == snapshot.device.id))
-                      model.settings.device = device.id;
-              }
-              if (snapshot.devices.cuda.empty())
-                  option({"CUDA", {}, snapshot.devices.why_no_cuda}, false);
-              if (option({"CPU", "The same source, built by the host compiler"},
-                         snapshot.device.target.is_cpu()))
-                  model.settings.device = "cpu";
-          });
+    combo(
+        "device", snapshot.device.name,
+        "cudaSetDevice, or the CPU. The texels are kept when it changes.", [&] {
+            for (const DeviceInfo& device : snapshot.devices.cuda) {
+                if (option({device.id + "  " + device.name}, device.id == snapshot.device.id))
+                    model.settings.device = device.id;
+            }
+            if (snapshot.devices.cuda.empty())
+                option({"CUDA", {}, snapshot.devices.why_no_cuda}, false);
+            if (option({"CPU", "The same PTX, run on every core"}, snapshot.device.target.is_cpu()))
+                model.settings.device = "cpu";
+        });
     if (snapshot.device.target.is_cpu()) return;
     form_row("Transport");
     const Choice choices[] = {{"interop",

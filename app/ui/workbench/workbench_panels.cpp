@@ -121,33 +121,15 @@ std::string verdict_of(const Snapshot& snapshot) {
     if (!program.request.checked) return "Checks are off.";
     if (snapshot.judged_launches == 0)
         return "Nothing is checked yet: this kernel has not run with these settings.";
-    if (program.checked) {
-        const instrument::KernelTraits& traits = program.checked->traits;
-        std::string verdict =
-            "No mistakes found in accesses to textures, surfaces, pointers and shared memory.";
-        if (!traits.unknown_accesses.empty())
-            verdict += fmt::format(" These instructions are not checked: {}.",
-                                   fmt::join(traits.unknown_accesses, ", "));
-        return traits.has_own_ordering
-                   ? verdict +
-                         " Races are not looked for, as the kernel orders its threads by itself."
-                   : verdict;
-    }
-    const std::vector<Parameter>& parameters = program.signature.parameters;
-    const bool has_pointers =
-        std::any_of(parameters.begin(), parameters.end(),
-                    [](const Parameter& one) { return one.kind == Parameter::Kind::pointer; });
-    const bool has_sites =
-        std::any_of(program.sites.begin(), program.sites.end(),
-                    [](const CallSite& site) { return is_texture_function(site.function); });
-    std::string verdict = has_sites ? "No mistakes found in texture and surface accesses."
-                                    : "No mistakes found, but little was checked.";
-    if (has_pointers)
-        verdict +=
-            " On the CPU, pointers are checked only for writes past a picture's ends and for "
-            "unwritten texels.";
-    return program.signature.usage.has_shared_memory ? verdict + " Shared memory is not checked."
-                                                     : verdict;
+    const instrument::KernelTraits& traits = program.checked->traits;
+    std::string verdict =
+        "No mistakes found in accesses to textures, surfaces, pointers and shared memory.";
+    if (!traits.unknown_accesses.empty())
+        verdict += fmt::format(" These instructions are not checked: {}.",
+                               fmt::join(traits.unknown_accesses, ", "));
+    return traits.has_own_ordering
+               ? verdict + " Races are not looked for, as the kernel orders its threads by itself."
+               : verdict;
 }
 
 std::string speed_text(const Snapshot& snapshot) {

@@ -1,5 +1,5 @@
-// Stands in for the thread-block part of cooperative groups on both devices, so that the checks
-// see its barriers and NVRTC need not read the toolkit's large header.
+// Stands in for the thread-block part of cooperative groups, so that a compiler need not read the
+// toolkit's large header, or have it.
 #pragma once
 
 namespace cooperative_groups {

@@ -2,14 +2,9 @@
 // compile step turns `printf(...)` into `::texscope::Site(7).printf(...)`.
 #pragma once
 
-#include "texscope/hits.h"
+#include "core/launch_state.h"
 
-#ifdef TEXSCOPE_CPU
-#define TEXSCOPE_RARE inline __attribute__((noinline, cold))
-#define TEXSCOPE_APART inline __attribute__((noinline))
-#else
 #define TEXSCOPE_RARE inline __device__ __noinline__
-#endif
 #define TEXSCOPE_INLINE __device__ __forceinline__
 
 // Raw words, because a __constant__ variable may not have a constructor.
@@ -32,8 +27,12 @@ TEXSCOPE_INLINE u32 thread_number() {
     return block_number() * block_threads() + threadIdx.y * blockDim.x + threadIdx.x;
 }
 
-TEXSCOPE_RARE void record_hit(u32 site, Check check, Occurrence occurrence) {
-    if (launch_state().is_trial == 0) add_hit(launch_state().sites, site, check, occurrence);
+/// Keeps the lowest thread, so that reports are the same from run to run.
+TEXSCOPE_RARE void record_failure(u32 site) {
+    if (launch_state().is_trial != 0) return;
+    AssertRecord& record = pointer_to<AssertRecord>(launch_state().asserts)[site];
+    atomicAdd(&record.failures, u64{1});
+    atomicMax(&record.best_rank, ~u64{thread_number()});
 }
 
 struct PrintfWriter {
@@ -75,7 +74,6 @@ struct Site {
         const u64 slot = atomicAdd(&record.count, u64{1});
         if (slot >= printf_capacity) return sizeof...(arguments);
         PrintfWriter writer{record.calls[slot], 0};
-        writer.call.site = site;
         writer.call.thread = thread_number();
         writer.call.launch = launch_state().launch;
         writer.call.argument_count = 0;
@@ -87,7 +85,7 @@ struct Site {
     /// Reports and carries on, where a real assert would end CUDA for the process.
     template <class Condition>
     TEXSCOPE_INLINE void require(const Condition& holds) const {
-        if (!holds) record_hit(site, Check::assertion, {thread_number(), -1, 0, 0, {}});
+        if (!holds) record_failure(site);
     }
 };
 

@@ -1,5 +1,5 @@
 // The types and macros that kernels take from C headers, which are not read: NVRTC has none, and
-// they would triple the time of a CPU compile.
+// they would triple the time that clang takes.
 #pragma once
 
 using int8_t = signed char;

@@ -33,7 +33,7 @@ bool read_source(std::string_view input) {
     bool has_kernel = false;
     read_kernel({"# 1 \"warp.cu\"\n" + result.source_text}, result,
                 [&](const EmitInput& kernel, const auto& /*program*/) {
-                    for (const Compiler compiler : {Compiler::host, Compiler::nvrtc})
+                    for (const Compiler compiler : {Compiler::clang, Compiler::nvrtc})
                         emit_unit(kernel, compiler);
                     has_kernel = true;
                 });

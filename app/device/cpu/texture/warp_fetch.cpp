@@ -1,0 +1,297 @@
+// Each stage is a loop over the lanes without branches. A lane that meets something rare, such as a
+// huge coordinate or a NaN to blend, is flagged, and goes through the general model afterwards.
+#include "device/cpu/texture/warp_fetch.h"
+
+#include "core/sampler/texture_unit.h"
+#include "device/cpu/texture/lane_loops.h"
+
+namespace texscope::cpu {
+namespace {
+
+struct alignas(64) AxisLanes {
+    i32 index[2][warp_size];  // or border_tap
+    i32 fraction[warp_size];
+};
+
+/// axis_taps, in 32 bits.
+template <bool Linear>
+TEXSCOPE_SHARED void locate(const TextureObject& texture, Address requested, int size,
+                            const Row& at, AxisLanes& __restrict taps, Row& __restrict is_rare) {
+    const bool normalized = texture.sampler.normalized;
+    const Address mode = effective_address(requested, normalized);
+    const int bits = normalized
+                         ? normalized_fraction_bits(texture.width > texture.height ? texture.width
+                                                                                   : texture.height)
+                         : 9;
+    const auto scale = static_cast<float>(1 << bits);
+    const u32 limit = bits_as<u32>(normalized ? 0x1p7F : 0x1p20F);
+    alignas(64) i32 first[warp_size];
+    alignas(64) i32 repeat[warp_size];
+    TEXSCOPE_EVERY_LANE(lane) {
+        const u32 magnitude = at.lane[lane] & 0x7fffffff;
+        is_rare.lane[lane] |= magnitude >= limit ? 1 : 0;
+        const u32 ordinary = magnitude - 0x00800000 < limit - 0x00800000 ? at.lane[lane] : 0;
+        first[lane] =
+            static_cast<i32>(__builtin_floorf(__builtin_bit_cast(float, ordinary) * scale));
+        repeat[lane] = 0;
+    }
+    if (normalized) {
+        const int cut = bits - 9;
+        TEXSCOPE_EVERY_LANE(lane) {
+            const i32 fixed = first[lane];
+            repeat[lane] = fixed >> bits;
+            first[lane] = (fixed >> cut & 511) * size + ((fixed & ((1 << cut) - 1)) * size >> cut);
+        }
+    }
+    TEXSCOPE_EVERY_LANE(lane) {
+        const i32 position = first[lane] - (Linear ? 255 : 0);
+        first[lane] = position >> 9;
+        if (Linear) taps.fraction[lane] = position >> 1 & 255;
+    }
+    const int last = size - 1;
+    const auto clamped = [last](i32 index) __attribute__((always_inline)) {
+        const i32 raised = index > 0 ? index : 0;
+        return raised < last ? raised : last;
+    };
+    for (int tap = 0; tap < (Linear ? 2 : 1); ++tap) {
+        i32* const index = taps.index[tap];
+        if (mode == Address::wrap) {
+            TEXSCOPE_EVERY_LANE(lane) {
+                const i32 local = first[lane] + tap;
+                index[lane] = local < 0 ? last : (local > last ? 0 : local);
+            }
+        } else if (mode == Address::mirror) {
+            TEXSCOPE_EVERY_LANE(lane) {
+                const i32 inside = clamped(first[lane] + tap);
+                index[lane] = (repeat[lane] & 1) != 0 ? last - inside : inside;
+            }
+        } else if (mode == Address::border) {
+            TEXSCOPE_EVERY_LANE(lane) {
+                const i32 far = repeat[lane] * size + first[lane] + tap;
+                index[lane] = static_cast<u32>(far) < static_cast<u32>(size) ? far : border_tap;
+            }
+        } else {
+            TEXSCOPE_EVERY_LANE(lane)
+            index[lane] = clamped(repeat[lane] * size + first[lane] + tap);
+        }
+    }
+    if (!Linear || mode != Address::clamp) return;
+    TEXSCOPE_EVERY_LANE(lane)
+    taps.fraction[lane] &= taps.index[0][lane] == taps.index[1][lane] ? 0 : -1;
+}
+
+/// load_tap: the stored bits, a channel to a row.
+TEXSCOPE_VECTOR_CODE void load_taps(const TextureObject& texture, const i32* column, const i32* row,
+                                    Row* __restrict stored) {
+    const TexelLayout layout = texture.layout;
+    const u8* const texels = texture.texels;
+    const int width = texture.width;
+    const int shift = std::countr_zero(static_cast<u32>(layout.bytes()));
+    alignas(64) u32 offsets[warp_size];  // a texture has at most 4 GiB
+    i32 any_border = 0;
+#pragma omp simd reduction(| : any_border)
+    for (int lane = 0; lane < warp_size; ++lane) {
+        const i32 is_border = (column[lane] | row[lane]) >> 31;
+        offsets[lane] = static_cast<u32>((row[lane] * width + column[lane]) & ~is_border) << shift;
+        any_border |= is_border;
+    }
+    Row words[2];
+    gather_lanes(layout.bytes(), layout.channel_bytes == 4 ? stored : words,
+                 [&](int lane) { return texels + offsets[lane]; });
+    for (int c = 0; layout.channel_bytes < 4 && c < layout.channels; ++c) {
+        const int start = 8 * c * layout.channel_bytes;
+        const u32 mask = layout.channel_bytes == 1 ? 0xff : 0xffff;
+        const u32* const word = words[start / 32].lane;
+        TEXSCOPE_EVERY_LANE(lane) stored[c].lane[lane] = word[lane] >> (start & 31) & mask;
+    }
+    if (any_border == 0) return;
+    const Words border = border_texel(layout, texture.sampler);
+    for (int c = 0; c < layout.channels; ++c) {
+        TEXSCOPE_EVERY_LANE(lane)
+        stored[c].lane[lane] =
+            (column[lane] | row[lane]) < 0 ? border.word[c] : stored[c].lane[lane];
+    }
+}
+
+/// exact_ratio.
+TEXSCOPE_SHARED u32 ratio_bits(i32 numerator, float denominator) {
+    return __builtin_bit_cast(u32, static_cast<float>(numerator) / denominator);
+}
+
+/// point_channel, in place.
+TEXSCOPE_SHARED void convert_point(TexelLayout layout, ReadMode read_mode, int channel, Row& bits) {
+    const int unused = layout.is_signed_integer() ? 32 - 8 * layout.channel_bytes : 0;
+    const i32 one = (1 << (8 * layout.channel_bytes - (unused > 0 ? 1 : 0))) - 1;
+    if (layout.numeric == Numeric::floating) {
+        TEXSCOPE_EVERY_LANE(lane) bits.lane[lane] = widen_half(bits.lane[lane]);
+    } else if (decodes_srgb(layout, read_mode, channel)) {
+        for (u32& code : bits.lane) code = bits_as<u32>(srgb_to_linear(code));
+    } else if (read_mode == ReadMode::element) {
+        TEXSCOPE_EVERY_LANE(lane)
+        bits.lane[lane] = static_cast<i32>(bits.lane[lane] << unused) >> unused;
+    } else {
+        TEXSCOPE_EVERY_LANE(lane) {
+            const i32 value = static_cast<i32>(bits.lane[lane] << unused) >> unused;
+            bits.lane[lane] = ratio_bits(value > -one ? value : -one, static_cast<float>(one));
+        }
+    }
+}
+
+struct alignas(64) Taps {
+    i32 weight[4][warp_size];
+    Row stored[4][4];  // by tap, then by channel
+};
+
+/// blend_normalized.
+template <Numeric Kind, u8 Bytes>
+TEXSCOPE_SHARED void blend_integers(const Taps& taps, int c, Row& __restrict result) {
+    TEXSCOPE_EVERY_LANE(lane) {
+        i32 sum = 0;
+#pragma GCC unroll 4
+        for (int tap = 0; tap < 4; ++tap) {
+            const u32 bits = taps.stored[tap][c].lane[lane];
+            sum += (Kind == Numeric::snorm ? sign_extend(bits, Bytes) : static_cast<i32>(bits)) *
+                   taps.weight[tap][lane];
+        }
+        result.lane[lane] = ratio_bits(widen_sum({Kind, 1, Bytes}, sum),
+                                       Kind == Numeric::snorm ? 32767.0F : 65535.0F);
+    }
+}
+
+/// blend_floats, unless NaN, infinity, -0 or very small numbers could matter.
+template <bool Half>
+TEXSCOPE_SHARED void blend_reals(const Taps& taps, int c, Row& __restrict result,
+                                 Row& __restrict is_rare) {
+    constexpr u32 lowest = Half ? 0x38800000 : 0x20000000;  // so that the scales below stay normal
+    constexpr u32 exponent = 0x7f800000;
+    constexpr u32 kept_bits = (Half ? 10 : 23) + 4;
+    using Sum = std::conditional_t<Half, float, double>;  // exact: halves need 23 bits, floats 36
+    const auto bits_at = [&](int tap, int lane) __attribute__((always_inline)) {
+        return Half ? widen_half(taps.stored[tap][c].lane[lane]) : taps.stored[tap][c].lane[lane];
+    };
+    TEXSCOPE_EVERY_LANE(lane) {
+        u32 top = lowest;  // the largest power of two that has a weight
+        u32 any = 0;
+        u32 declined = 0;
+#pragma GCC unroll 4
+        for (int tap = 0; tap < 4; ++tap) {
+            const u32 bits = bits_at(tap, lane);
+            const u32 power = taps.weight[tap][lane] > 0 ? bits & exponent : 0;
+            top = power > top ? power : top;
+            any |= bits;
+            declined |= (bits & exponent) == exponent ? 1 : 0;
+        }
+        declined |= top == lowest ? any : 0;
+        // Multiplying by a power of two aligns the taps, and the conversion cuts them towards zero.
+        top = top < exponent ? top : lowest;
+        const auto scale = __builtin_bit_cast(float, ((254 + kept_bits) << 23) - top);
+        const auto step = __builtin_bit_cast(float, top - ((kept_bits + 8) << 23));
+        Sum sum = 0;
+#pragma GCC unroll 4
+        for (int tap = 0; tap < 4; ++tap) {
+            const u32 bits = taps.weight[tap][lane] > 0 ? bits_at(tap, lane) : 0;
+            const float value = __builtin_bit_cast(float, declined != 0 ? 0 : bits);
+            sum += static_cast<Sum>(static_cast<i32>(value * scale)) *
+                   static_cast<Sum>(taps.weight[tap][lane]);
+        }
+        // The factor changes the sum by less than one step, so it only rounds ties away from zero.
+        const auto exact = __builtin_bit_cast(
+            u32, static_cast<float>(Half ? sum : sum * static_cast<Sum>(1 + 0x1p-45)) * step);
+        if (Half) declined |= (exact & 0x7fffffff) < lowest ? exact : 0;
+        result.lane[lane] = Half ? (exact + 0x1000) & ~0x1fffU : exact;
+        is_rare.lane[lane] |= declined;
+    }
+}
+
+TEXSCOPE_SHARED void blend_srgb_codes(const Taps& taps, int c, u32 lanes, Row& result) {
+    for_each_lane(lanes, [&](int lane) {
+        Footprint weights{};
+        TapBits bits;
+        for (int tap = 0; tap < 4; ++tap) {
+            weights.weight[tap] = taps.weight[tap][lane];
+            bits[tap] = taps.stored[tap][c].lane[lane];
+        }
+        result.lane[lane] = bits_as<u32>(blend_srgb(weights, bits));
+    });
+}
+
+TEXSCOPE_VECTOR_CODE void fetch_points(const TextureObject& texture, const Row& x, const Row& y,
+                                       Row* __restrict results, Row& __restrict is_rare) {
+    AxisLanes across;
+    AxisLanes down;
+    locate<false>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
+    locate<false>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
+    load_taps(texture, across.index[0], down.index[0], results);
+    for (int c = 0; texture.layout.channel_bytes < 4 && c < texture.layout.channels; ++c)
+        convert_point(texture.layout, texture.sampler.read_mode, c, results[c]);
+}
+
+TEXSCOPE_VECTOR_CODE void fetch_blends(const TextureObject& texture, const Row& x, const Row& y,
+                                       u32 lanes, Row* __restrict results,
+                                       Row& __restrict is_rare) {
+    AxisLanes across;
+    AxisLanes down;
+    locate<true>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
+    locate<true>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
+    Taps taps;
+    for (int tap = 0; tap < 4; ++tap)
+        load_taps(texture, across.index[tap & 1], down.index[tap >> 1], taps.stored[tap]);
+    TEXSCOPE_EVERY_LANE(lane) {
+        const int a = across.fraction[lane];
+        const int b = down.fraction[lane];
+        const int both = (a * b + 128) >> 8;
+        taps.weight[0][lane] = 256 - a - b + both;
+        taps.weight[1][lane] = a - both;
+        taps.weight[2][lane] = b - both;
+        taps.weight[3][lane] = both;
+    }
+    const TexelLayout layout = texture.layout;
+    const bool is_narrow = layout.channel_bytes == 1;
+    for (int c = 0; c < layout.channels; ++c) {
+        if (layout.numeric == Numeric::floating) {
+            layout.channel_bytes == 2 ? blend_reals<true>(taps, c, results[c], is_rare)
+                                      : blend_reals<false>(taps, c, results[c], is_rare);
+        } else if (decodes_srgb(layout, ReadMode::normalized, c)) {
+            blend_srgb_codes(taps, c, lanes, results[c]);
+        } else if (layout.is_signed_integer()) {
+            is_narrow ? blend_integers<Numeric::snorm, 1>(taps, c, results[c])
+                      : blend_integers<Numeric::snorm, 2>(taps, c, results[c]);
+        } else {
+            is_narrow ? blend_integers<Numeric::unorm, 1>(taps, c, results[c])
+                      : blend_integers<Numeric::unorm, 2>(taps, c, results[c]);
+        }
+    }
+}
+
+TEXSCOPE_VECTOR_CODE u32 fetch_ordinary(const TextureObject& texture, const Row& x, const Row& y,
+                                        u32 lanes, Row* results) {
+    Row is_rare;
+    TEXSCOPE_EVERY_LANE(lane) is_rare.lane[lane] = 0;
+    if (texture.sampler.filter == Filter::point) {
+        fetch_points(texture, x, y, results, is_rare);
+    } else {
+        fetch_blends(texture, x, y, lanes, results, is_rare);
+    }
+    for (int c = texture.layout.channels; c < 4; ++c) {
+        TEXSCOPE_EVERY_LANE(lane) results[c].lane[lane] = 0;
+    }
+    u32 rare_lanes = 0;
+#pragma omp simd reduction(| : rare_lanes)
+    for (int lane = 0; lane < warp_size; ++lane)
+        rare_lanes |= (is_rare.lane[lane] != 0 ? 1U : 0U) << lane;
+    return rare_lanes;
+}
+
+}  // namespace
+
+void fetch_for_warp(const TextureObject& texture, const Row& x, const Row& y, u32 lanes,
+                    Row* results) {
+    for_each_lane(lanes & fetch_ordinary(texture, x, y, lanes, results), [&](int lane) {
+        const Words words =
+            fetch(texture.layout, texture.sampler, {texture.texels, texture.width, texture.height},
+                  bits_as<float>(x.lane[lane]), bits_as<float>(y.lane[lane]));
+        for (int c = 0; c < 4; ++c) results[c].lane[lane] = words.word[c];
+    });
+}
+
+}  // namespace texscope::cpu

@@ -1,0 +1,25 @@
+// The texture unit's model for a whole warp at once. core/sampler has it for one fetch, and is the
+// one to read first: the two give the same bits.
+#pragma once
+
+#include "core/sampler/sampler.h"
+#include "device/cpu/abi.h"
+
+namespace texscope::cpu {
+
+/// A texture object or a surface object. A handle is its place in the device's table.
+struct TextureObject {
+    u8* texels = nullptr;  // packed rows; null if the place is free
+    int width = 0;
+    int height = 0;
+    TexelLayout layout{};
+    Sampler sampler;
+};
+
+constexpr u32 most_objects = 4096;
+
+/// Fills four rows with what tex2D returns. Other lanes than `lanes` get anything.
+void fetch_for_warp(const TextureObject& texture, const Row& x, const Row& y, u32 lanes,
+                    Row* results);
+
+}  // namespace texscope::cpu

@@ -1,0 +1,204 @@
+// Arithmetic on floats of every width. Halves are computed in a wider type and rounded once.
+#include <cmath>
+
+#include "core/text.h"
+#include "device/cpu/translate/emitter.h"
+
+namespace texscope::cpu {
+namespace {
+
+using RoundedOperation = RoundedOptions::Operation;
+
+u64 sign_bit(Value value) { return u64{1} << (value.bits() - 1); }
+
+Value round_as_told(Emitter& e, RoundedOperation operation, const std::vector<Value>& operands) {
+    const int bits = operands[0].bits();
+    return e
+        .compute(natives::rounded, as_detail(RoundedOptions{operation, rounding_of(e), bits == 64}),
+                 operands, bits)
+        .as_float();
+}
+
+/// The sum, with its last bit set if it is not exact. It can then be rounded again without harm.
+Value sum_rounded_to_odd(Value a, Value b) {
+    const Value sum = a + b;
+    const Value of_b = sum - a;
+    const Value error = (a - (sum - of_b)) + (b - of_b);
+    const Value bits = sum.as_integer();
+    const Value towards_zero = bits - ((bits ^ error.as_integer()) >> 63);
+    return select(compare(LLVMRealONE, error, error.with_real(0)), towards_zero | 1, bits)
+        .as_float();
+}
+
+/// NaN counts as missing unless the instruction says otherwise, and -0 is below +0.
+Value extreme(Emitter& e, Value a, Value b) {
+    const Value signs = (a.as_integer() ^ b.as_integer()) & sign_bit(a);
+    if (e.has("abs")) {
+        a = intrinsic("llvm.fabs", {a});
+        b = intrinsic("llvm.fabs", {b});
+    }
+    const bool is_minimum = e.is("min");
+    const Value of_equals =
+        is_minimum ? a.as_integer() | b.as_integer() : a.as_integer() & b.as_integer();
+    const Value takes_a =
+        compare(is_minimum ? LLVMRealOLT : LLVMRealOGT, a, b) | is_nan(e.has("NaN") ? a : b);
+    const Value chosen =
+        select(compare(LLVMRealOEQ, a, b), of_equals.as_float(), select(takes_a, a, b));
+    return e.has("xorsign") ? (chosen.as_integer() | signs).as_float() : chosen;
+}
+
+Value from_library(Emitter& e, std::string_view name, const std::vector<Value>& operands) {
+    const std::optional<u16> function = library_function(name);
+    if (!function) e.refuse();
+    const int bits = operands[0].bits();
+    return e
+        .compute(natives::call_library, as_detail(LibraryOptions{*function, bits == 64}), operands,
+                 bits)
+        .as_float();
+}
+
+Value reciprocal(Emitter& e, Value value) {
+    // For doubles, the quick forms work on the upper word alone.
+    const bool is_rough = value.bits() == 64 && e.has("approx") && e.has("ftz");
+    const auto cut = [&](Value whole) {
+        return is_rough ? (whole.as_integer() & ~u64{0xffffffff}).as_float() : whole;
+    };
+    value = cut(value);
+    if (rounding_of(e) != Rounding::nearest)
+        return round_as_told(e, RoundedOperation::divide, {value.with_real(1), value});
+    return cut(value.with_real(1) / (e.is("rsqrt") ? intrinsic("llvm.sqrt", {value}) : value));
+}
+
+Value of_one(Emitter& e, Value a) {
+    if (e.is("neg")) return -a;
+    if (e.is("abs")) return intrinsic("llvm.fabs", {a});
+    if (e.is("rcp rsqrt")) return reciprocal(e, a);
+    if (e.is("sqrt"))
+        return rounding_of(e) == Rounding::nearest ? intrinsic("llvm.sqrt", {a})
+                                                   : round_as_told(e, RoundedOperation::root, {a});
+    if (e.is("ex2") && a.bits() == 32)
+        return e.compute(natives::power_of_two, 0, {a}, 32).as_float();
+    if (e.is("sin cos tanh")) return from_library(e, e.instruction().opcode, {a});
+    if (!e.is("lg2")) e.refuse();
+    return from_library(e, "log2", {a});
+}
+
+Value of_two(Emitter& e, Value a, Value b) {
+    if (e.is("min max")) return extreme(e, a, b);
+    if (e.is("copysign")) return intrinsic("llvm.copysign", {b, a});
+    if (!e.is("add sub mul div")) e.refuse();
+    if (rounding_of(e) != Rounding::nearest)
+        return round_as_told(e,
+                             e.is("mul")
+                                 ? RoundedOperation::multiply
+                                 : (e.is("div") ? RoundedOperation::divide : RoundedOperation::add),
+                             {a, e.is("sub") ? -b : b});
+    if (e.is("div")) return e.has("approx") ? a * flushed(b.with_real(1) / b) : a / b;
+    return e.is("mul") ? a * b : (e.is("add") ? a + b : a - b);
+}
+
+Value operate(Emitter& e, const FloatType& type, std::vector<Value> operands) {
+    // texscope's own opcode, with which its headers call the C library where there is no toolkit.
+    if (e.is("libm")) return from_library(e, e.instruction().modifiers[0], operands);
+    const bool is_small = type.bits < 32;
+    if (is_small && (e.is("fma") || (type.format == SmallFloat::bfloat && e.is("mul")))) {
+        for (Value& operand : operands) operand = operand.converted(LLVMFPExt, 64, true);
+    }
+    if (operands.size() == 1) return of_one(e, operands[0]);
+    if (operands.size() == 2) return of_two(e, operands[0], operands[1]);
+    if (!e.is("fma mad")) e.refuse();
+    if (is_small) return sum_rounded_to_odd(operands[0] * operands[1], operands[2]);
+    return rounding_of(e) == Rounding::nearest ? intrinsic("llvm.fma", operands)
+                                               : round_as_told(e, RoundedOperation::fma, operands);
+}
+
+/// The bits of a half or a bfloat16, with a denormal as a zero of its sign.
+Value flushed_small(Value bits, SmallFloat format) {
+    return select(is_equal(bits & (format == SmallFloat::half ? 0x7c00 : 0x7f80), 0), bits & 0x8000,
+                  bits);
+}
+
+Value finish(Emitter& e, const FloatType& type, Value value) {
+    if (e.has("sat")) value = saturated(value);
+    if (e.has("relu"))
+        value = select(compare(LLVMRealUGT, value, value.with_real(0)), value, value.with_real(0));
+    if (type.bits < 32) {
+        const Value bits = narrow(e, value, {type.format, Rounding::nearest, false});
+        return e.has("ftz") ? flushed_small(bits, type.format) : bits;
+    }
+    if (e.has("ftz")) value = flushed(value);
+    return (e.result_shows_bits() && !e.is("copysign") ? with_canonical_nan(value) : value)
+        .as_integer();
+}
+
+}  // namespace
+
+Rounding rounding_of(const Emitter& e) {
+    if (e.has("rz") || e.has("rzi")) return Rounding::zero;
+    if (e.has("rm") || e.has("rmi")) return Rounding::down;
+    if (e.has("rp") || e.has("rpi")) return Rounding::up;
+    return e.has("rna") ? Rounding::nearest_away : Rounding::nearest;
+}
+
+Value flushed(Value value) {
+    const Value bits = value.as_integer();
+    const u64 exponent = value.bits() == 32 ? 0x7f800000 : u64{0x7ff} << 52;
+    return select(is_equal(bits & exponent, 0), bits & sign_bit(value), bits).as_float();
+}
+
+Value saturated(Value value) {
+    const Value raised =
+        select(compare(LLVMRealOGT, value, value.with_real(0)), value, value.with_real(0));
+    return select(compare(LLVMRealOLT, raised, value.with_real(1)), raised, value.with_real(1));
+}
+
+Value with_canonical_nan(Value value) {
+    if (value.bits() != 32) return value;
+    return select(is_nan(value), value.ir().word(0x7fffffff), value.as_integer()).as_float();
+}
+
+std::optional<FloatType> float_type_named(std::string_view type) {
+    const int count = type.ends_with("x2") ? 2 : 1;
+    if (count == 2) type.remove_suffix(2);
+    if (type == "f16") return FloatType{16, count, SmallFloat::half};
+    if (type == "bf16") return FloatType{16, count, SmallFloat::bfloat};
+    if (type == "e4m3") return FloatType{8, count, SmallFloat::e4m3};
+    if (type == "e5m2") return FloatType{8, count, SmallFloat::e5m2};
+    if (count == 2 || !is_one_of(type, "f32 f64 tf32")) return std::nullopt;
+    return FloatType{type == "f64" ? 64 : 32, 1,
+                     type == "tf32" ? SmallFloat::tf32 : SmallFloat::single};
+}
+
+std::vector<Value> read_floats(Emitter& e, const ptx::Operand& source, const FloatType& type) {
+    if (type.bits >= 32) {
+        const Value value = e.read_float(source, type.bits);
+        return {e.has("ftz") && (type.bits == 32 || e.has("approx")) ? flushed(value) : value};
+    }
+    const Value packed = e.read(source, type.bits * type.count).resized(32);
+    std::vector<Value> values;
+    for (int i = 0; i < type.count; ++i) {
+        const Value bits = (packed >> i * type.bits) & ((1U << type.bits) - 1);
+        const bool flushes = e.has("ftz") && !e.is("cvt");
+        values.push_back(widen(e, flushes ? flushed_small(bits, type.format) : bits, type.format));
+    }
+    return values;
+}
+
+bool translate_float(Emitter& e) {
+    const std::optional<FloatType> type = float_type_named(e.instruction().type());
+    if (!type || !e.is("add sub mul fma mad div rcp sqrt rsqrt neg abs min max copysign sin cos "
+                       "lg2 ex2 tanh libm"))
+        return false;
+    if (e.operand_count() < 2 || e.operand_count() > 4) e.refuse();
+    std::vector<std::vector<Value>> operands(type->count);
+    for (std::size_t i = 1; i < e.operand_count(); ++i) {
+        for (int part = 0; const Value& value : read_floats(e, e.operand(i), *type))
+            operands[part++].push_back(value);
+    }
+    Value packed = finish(e, *type, operate(e, *type, operands[0]));
+    if (type->count == 2) packed = packed | finish(e, *type, operate(e, *type, operands[1])) << 16;
+    e.result(packed);
+    return true;
+}
+
+}  // namespace texscope::cpu
