@@ -35,7 +35,7 @@ struct Program {
     std::vector<std::string> files;  // see Unit::files
     /// The SHA-256 of each file of the user's that it was compiled from, by path.
     std::map<std::string, std::string> file_digests;
-    /// A cubin, or for the CPU an object file.
+    /// A cubin, or for the CPU its machine code.
     std::string binary;
     std::optional<CpuKernel> cpu_kernel;
     std::vector<Symbol> symbols;  // point into those two

@@ -172,33 +172,6 @@ TEST(TextureUnit, AResultIsRoundedBeforeDenormalsAreFlushed) {
     EXPECT_EQ(blend_floats(r32f, at_fractions(82, 0), {0x80000000, 0x0147ce0c, 0, 0}), 0x00800000U);
 }
 
-TEST(TextureUnit, TheVectorPathAgreesWithTheGeneralOne) {
-    std::mt19937 engine(1);
-    const auto below = [&](u32 limit) { return static_cast<u32>(engine() % limit); };
-    int accepted = 0;
-    for (int i = 0; i < 100000; ++i) {
-        const bool half = i % 2 == 0;
-        const TexelLayout layout = half ? r16f : r32f;
-        const u32 lowest = below(half ? 24 : 248);
-        TapBits bits{};
-        lanes::TapLanes stored{};
-        for (int tap = 0; tap < 4; ++tap) {
-            const u32 exponent = (lowest + below(9)) << (half ? 10 : 23);
-            const u32 value = (below(~0U) & (half ? 0x83ffU : 0x807fffffU)) | exponent;
-            stored[tap][0] = bits[tap] = below(8) == 0 ? 0 : value;
-        }
-        const int a = static_cast<int>(below(256));
-        const Footprint taps = at_fractions(a, static_cast<int>(below(256)));
-        lanes::Unsigneds result{};
-        if (!lanes::blend_ordinary_floats(layout, bits_as<lanes::Ints>(taps.weight), stored,
-                                          result))
-            continue;
-        ++accepted;
-        ASSERT_EQ(u32{result[0]}, blend_floats(layout, taps, bits)) << "round " << i;
-    }
-    EXPECT_GT(accepted, 50000);
-}
-
 TEST(TextureUnit, EverySrgbCodeSurvivesAsABorder) {
     for (u32 code = 1; code < 256; ++code) {
         const u32 threshold = srgb_border_thresholds[code - 1];

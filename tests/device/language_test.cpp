@@ -1,6 +1,7 @@
 // The CUDA that image kernels use gives the same, independently known, results on every device.
 #include <fmt/format.h>
 
+#include "compile/backend/toolchain.h"
 #include "support/on_every_device.h"
 
 namespace texscope::test {
@@ -182,6 +183,147 @@ TEST_P(Language, TheStandardLibraryInDeviceCode) {
         {{"std::max(3, (int)sqrt(16 * one))", 4},
          {"std::numeric_limits<short>::max()", 32767},
          {"std::floor(-0.5f * one)", -1}});
+}
+
+TEST_P(Language, InlinePtx) {
+    expect_values(
+        "__device__ int twice(int x) { asm(\"{ .reg .pred p; .reg .b32 t; setp.gt.s32 p, %0, 0; @p "
+        "add.s32 t, %0, %0; \"\n"
+        "\"@!p mov.s32 t, -1; mov.s32 %0, t; }\" : \"+r\"(x)); return x; }",
+        {{"twice(21 * one)", 42},
+         {"twice(twice(-3 * one) + 4)", 6},
+         {"(1u << (int)(32 * one)) - 1", -1}});
+}
+
+TEST_P(Language, CallsOfEveryKind) {
+    const std::string_view functions = R"(
+        __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+        struct Row { short items[7]; char tail; };
+        __device__ __noinline__ Row raised(Row row, int i) { row.items[i] += row.tail; return row; }
+        struct Shape { __device__ virtual int sides() const { return 3; } };
+        struct Square : Shape { __device__ int sides() const override { return 4; } };
+        __device__ __noinline__ int negated(int x) { return -x; }
+        __device__ int (*functions[])(int) = {negated, fibonacci};
+        __device__ int table[] = {5, 6, 7};
+        __device__ int* second = &table[1];
+        __device__ __noinline__ int neighbour(int* tile, int t) { tile[t] = t; __syncthreads(); return tile[t ^ 63]; })";
+    expect_each(functions, "result = fibonacci(t % 8);",
+                [](int t) { return std::array{0, 1, 1, 2, 3, 5, 8, 13}[t % 8]; });
+    expect_each(functions,
+                "Row row = raised({{1, 2, 3, 4, 5, 6, 7}, char(-t)}, t % 7); result = row.items[t "
+                "% 7] * row.tail;",
+                [](int t) { return (t % 7 + 1 - t) * -t; });
+    expect_each(functions,
+                "Shape a; Square b; Shape* volatile shape = t % 3 ? &a : &b; result = "
+                "shape->sides() * functions[t % 2](6) + *second;",
+                [](int t) { return (t % 3 != 0 ? 3 : 4) * (t % 2 == 0 ? -6 : 8) + 6; });
+    expect_each(functions, "__shared__ int tile[64]; result = neighbour(tile, t);",
+                [](int t) { return t ^ 63; });
+    expect_each("",
+                "int* own = (int*)malloc(4 * t + 4); own[t] = t; result = *(volatile int*)&own[t]; "
+                "free(own);",
+                [](int t) { return t; });
+}
+
+TEST_P(Language, ALongSwitch) {
+    std::string cases;
+    for (int i = 0; i < 40; ++i)
+        cases += fmt::format("case {0}: atomicAdd(&sum, {0}); result = {0} * t; break;\n", i);
+    expect_each("__device__ int sum;", "switch (t) {" + cases + "default: result = -1; }",
+                [](int t) { return t < 40 ? t * t : -1; });
+}
+
+TEST_P(Language, LanesOfAWarpMeetFromDifferentBranches) {
+    expect_each("__device__ __noinline__ int swapped(int v) { return __shfl_xor_sync(~0u, v, 1); }",
+                "if (t & 1) { result = swapped(t) + 100; } else { result = __shfl_xor_sync(~0u, "
+                "-t, 1); } result += __popc(__ballot_sync(~0u, t % 4 == 0));",
+                [](int t) { return (t % 2 == 1 ? 101 - t : t + 1) + 8; });
+}
+
+TEST_P(Language, ThreadsWaitForEachOtherThroughMemory) {
+    expect_each("",
+                "__shared__ int lock; __shared__ volatile int sum; if (t == 0) lock = sum = 0; "
+                "__syncthreads();"
+                "while (atomicCAS(&lock, 0, 1) != 0) {} __threadfence_block(); sum = sum + t; "
+                "__threadfence_block(); atomicExch(&lock, 0);"
+                "__syncthreads(); result = sum;",
+                [](int) { return 2016; });
+    expect_each("",
+                "__shared__ volatile int turn; if (t == 0) turn = 63; __syncthreads(); while (turn "
+                "!= t) {} result = t; turn = t - 1;",
+                [](int t) { return t; });
+}
+
+TEST_P(Language, NamedBarriers) {
+    expect_each("", R"(__shared__ int box[32];
+        if (t >= 32) { box[t - 32] = t; asm volatile("bar.arrive 1, 64;" ::: "memory"); }
+        if (t < 32) { asm volatile("bar.sync 1, 64;" ::: "memory"); result = box[t]; })",
+                [](int t) { return t < 32 ? t + 32 : 0; });
+}
+
+TEST_P(Language, AWarpThatCountsOnRunningInStep) {
+    expect_each(
+        "",
+        "__shared__ volatile int v[96]; v[t] = t; if (t < 32) v[64 + t] = 0; __syncthreads();"
+        "if (t < 32) { for (int d = 32; d > 0; d /= 2) v[t] = v[t] + v[t + d]; } __syncthreads(); "
+        "result = v[0];",
+        [](int) { return 2016; });
+}
+
+class LanguageWithToolkit : public Language {
+  protected:
+    void SetUp() override {
+        if (!find_nvcc()) GTEST_SKIP() << "there is no CUDA Toolkit";
+        Language::SetUp();
+    }
+};
+INSTANTIATE_TEST_SUITE_P(, LanguageWithToolkit, testing::Values(Transport::host, Transport::staged),
+                         device_label);
+
+TEST_P(LanguageWithToolkit, CubReducesScansAndSorts) {
+    expect_each(
+        "#include <cub/block/block_reduce.cuh>\n#include <cub/block/block_scan.cuh>\n#include "
+        "<cub/block/block_radix_sort.cuh>",
+        "using Reduce = cub::BlockReduce<float, 64>; using Scan = cub::BlockScan<int, 64>; using "
+        "Sort = cub::BlockRadixSort<int, 64, 1>;"
+        "__shared__ Reduce::TempStorage a; __shared__ Scan::TempStorage b; __shared__ "
+        "Sort::TempStorage c;"
+        "float sum = Reduce(a).Sum(t * one); int before; Scan(b).ExclusiveSum(t, before); int "
+        "keys[] = {t * 37 % 64 - 9}; Sort(c).Sort(keys);"
+        "result = t == 0 ? sum : before * 100 + keys[0];",
+        [](int t) { return t == 0 ? 2016 : t * (t - 1) / 2 * 100 + t - 9; });
+}
+
+TEST_P(LanguageWithToolkit, CurandAndBfloat16) {
+    // Philox4x32-10's published first block for a key and a counter of zeros.
+    expect_values(
+        "#include <cuda_bf16.h>\n#include <curand_kernel.h>\n"
+        "__device__ uint4 philox(int seed) { curandStatePhilox4_32_10_t state; curand_init(seed, "
+        "0, 0, &state); return curand4(&state); }",
+        {{"philox(one - 1).x", 0x6627e8d5},
+         {"philox(one - 1).w", static_cast<int>(0x9b00dbd8)},
+         {"__bfloat16_as_ushort(__float2bfloat16(one / 3))", 0x3eab},
+         {"__bfloat162float(__hadd(__float2bfloat16(256 * one), __float2bfloat16(3)))", 260}});
+}
+
+TEST_P(LanguageWithToolkit, AsynchronousCopiesAndCoalescedGroups) {
+    expect_each(
+        "#include <cooperative_groups.h>\n#include <cooperative_groups/memcpy_async.h>\nnamespace "
+        "cg = cooperative_groups;\n"
+        "__device__ __align__(16) int source[64] = {0, 10, 20, 30};",
+        "__shared__ __align__(16) int tile[64]; auto block = cg::this_thread_block(); "
+        "cg::memcpy_async(block, tile, source, sizeof tile); cg::wait(block);"
+        "result = tile[t % 4]; if (t % 8 == 1) result += cg::coalesced_threads().size();",
+        [](int t) { return t % 4 * 10 + (t % 8 == 1 ? 4 : 0); });
+}
+
+TEST_P(Language, PrintfThatIsNotInterceptedLandsInTheLogOnTheCpu) {
+    if (!on_cpu()) GTEST_SKIP() << "a GPU's driver prints it";
+    per_thread(
+        "extern \"C\" __device__ int vprintf(const char*, char*);\nstruct Arguments { int a; "
+        "double b; const char* c; long long d; };",
+        R"(if (t == 33) { Arguments given{t, one / 4, "text", -5}; vprintf("%3d %.2f%% %s %lld\n", (char*)&given); })");
+    EXPECT_EQ(log.entries().back().text, " 33 0.25% text -5");
 }
 
 TEST_P(Language, PrintfLandsInTheLog) {

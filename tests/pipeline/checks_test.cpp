@@ -283,17 +283,13 @@ TEST_P(Checks, AssertionFailed) {
     EXPECT_EQ(verdicts().size(), 1U);
 }
 
-TEST_P(Checks, AnImplicitCastOutOfRangeSaturatesOrIsReported) {
+TEST_P(Checks, AnImplicitCastOutOfRangeSaturates) {
     load_body(
         "unsigned v = x - 3.0f; unsigned char c = 300.0f + x; surf2Dwrite(v + (c & 0), out, x * 4, "
         "y);",
         R"({"format": "r32ui"})");
-    if (on_cpu()) {
-        EXPECT_EQ(fires(Rule::cpu_cast_out_of_range).count, 48U);
-    } else {
-        EXPECT_EQ(after_step(), "");
-        EXPECT_EQ(output_as<unsigned>()[0], 0U);
-    }
+    EXPECT_EQ(after_step(), "");
+    EXPECT_EQ(output_as<unsigned>()[0], 0U);
 }
 
 TEST_P(Checks, HistoryNamesTheWriterAndWhatItRead) {

@@ -153,22 +153,8 @@ TEST_P(PingPong, ComparingWithTheCpuFindsJustWhatDiffers) {
     for (const Finding& finding : verdicts()) EXPECT_EQ(finding.texel, (Point{5, 14}));
 }
 
-/// While it lasts, CPU kernels compile in less than half the time.
-struct UnoptimisedKernels {
-    UnoptimisedKernels() {
-        if (is_default)
-            setenv("TEXSCOPE_CXX", TEXSCOPE_SOURCE_DIR "/tests/support/unoptimised-g++", 1);
-    }
-    ~UnoptimisedKernels() {
-        if (is_default) unsetenv("TEXSCOPE_CXX");
-    }
-
-    const bool is_default = std::getenv("TEXSCOPE_CXX") == nullptr;
-};
-
 /// `share` splits the formats, so that the compiles of this test spread over the cores.
 void expect_clean_builtins(Pipeline& pipeline, const Settings& machine, std::size_t share) {
-    const UnoptimisedKernels unoptimised;
     for (const Builtin& builtin : all_builtins()) {
         for (std::size_t i = share; i < all_formats().size(); i += 2) {
             Settings chosen = with_kernel(machine, builtin.name);

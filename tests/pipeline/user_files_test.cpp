@@ -134,7 +134,7 @@ TEST_P(UserFiles, AWriteJustBeforePackedRgbIsOneTexel) {
     ASSERT_EQ(verdicts().size(), 1U) << verdict_text();
     EXPECT_EQ(verdicts()[0].rule, Rule::buffer_out_of_bounds);
     // A GPU stores the three channels one by one.
-    EXPECT_EQ(verdicts()[0].count, on_cpu() ? 1U : 3U);
+    EXPECT_EQ(verdicts()[0].count, 3U);
 }
 
 TEST_P(UserFiles, PackedRgbAndFurtherInputs) {
@@ -244,20 +244,29 @@ TEST_P(UserFiles, NearMissesOfThoseMistakesRaiseNothing) {
     EXPECT_EQ(pipeline->findings()[0].rule, Rule::binding_guessed);
 }
 
-TEST_P(UserFiles, WhatTheCpuCannotRunIsRefusedByName) {
-    Settings chosen = settings(R"({"format": "r32i", "size": "1x1"})");
-    chosen.kernel.source = write(
-        "ptx.cu", "__global__ void k(int* out) {\n asm(\"mov.u32 %0, 42;\" : \"=r\"(*out)); }");
-    pipeline->configure(chosen);
-    pipeline->compile_if_wanted();
-    ASSERT_EQ(pipeline->can_step(), !on_cpu());
-    if (on_cpu()) {
-        EXPECT_NE(verdict_text().find(":2: error: the CPU device cannot run 'asm'"),
-                  std::string::npos)
-            << verdict_text();
-    } else {
-        pipeline->step(1);
-        EXPECT_EQ(output_as<int>()[0], 42);
+TEST_P(UserFiles, WhatTheCpuCannotRunIsRefusedByNameAtItsLine) {
+    if (!on_cpu()) GTEST_SKIP() << "a GPU runs these";
+    const std::pair<std::string, std::string> cases[] = {
+        {R"(asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %0}, {%0}, {%0}, {%0, %0};" : "+r"(*out));)",
+         "tensor cores"},
+        {R"(asm volatile("barrier.cluster.arrive;");)", "clusters"},
+        {R"(asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(*out));)", "clusters"},
+        {"k<<<1, 1>>>(out);", "launches from a kernel"},
+        {R"(asm("addd.u32 %0, %0, 1;" : "+r"(*out));)", "'addd.u32'"},
+        {"*out = elsewhere(3);", "'elsewhere(int)' is declared, but not defined"}};
+    for (const auto& [line, words] : cases) {
+        for (const bool checks : {true, false}) {
+            Settings chosen = settings(R"({"format": "r32i", "size": "1x1"})");
+            chosen.checks = checks;
+            chosen.kernel.source = write(
+                "refused.cu",
+                "__device__ int elsewhere(int); __global__ void k(int* out) {\n" + line + "\n}");
+            pipeline->configure(chosen);
+            pipeline->install(compile_kernel(pipeline->compile_request()));
+            ASSERT_FALSE(pipeline->can_step()) << line;
+            EXPECT_EQ(verdicts().at(0).where.line, 2) << verdict_text();
+            EXPECT_TRUE(contains(verdict_text(), words)) << verdict_text();
+        }
     }
 }
 

@@ -7,7 +7,7 @@ function(texscope_lane_library name folder)
     texscope_batch_by_folder(${name} ${sources})
     target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/app)
     target_link_libraries(${name} PRIVATE fmt::fmt)
-    target_compile_options(${name} PRIVATE -O2 -fno-sanitize=all -ffp-contract=off -fno-math-errno
+    target_compile_options(${name} PRIVATE -O3 -fno-sanitize=all -ffp-contract=off -fno-math-errno
         -fno-trapping-math -fno-strict-aliasing $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endfunction()
 texscope_lane_library(texscope_lanes texture)
@@ -18,7 +18,7 @@ file(GLOB sources CONFIGURE_DEPENDS translate/*.cpp)
 add_library(texscope_translate STATIC ${sources})
 texscope_defaults(texscope_translate)
 texscope_batch_by_folder(texscope_translate ${sources})
-target_link_libraries(texscope_translate PUBLIC texscope_natives texscope_instrument llvm::llvm)
+target_link_libraries(texscope_translate PUBLIC texscope_natives texscope_device llvm::llvm)
 
 file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
 add_executable(texscope-worker ${sources})

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <bit>
+#include <vector>
 
 #include "core/portable.h"
 
@@ -63,7 +64,7 @@ struct Context {
 };
 
 /// Blocks are numbered so that lanes which went apart meet again if the lowest always runs first.
-/// The bits from here on choose one of the module's functions in machine code.
+/// The bits from here on choose the chunk: a function in machine code.
 constexpr int chunk_shift = 12;
 constexpr u32 no_block = ~0U;
 
@@ -136,7 +137,6 @@ struct FunctionInfo {
     u32 local_bytes;
 };
 
-/// The symbol `texscope_module`. A FunctionInfo for each function follows it.
 struct ModuleInfo {
     u32 function_count;
     u32 kernel;
@@ -144,13 +144,14 @@ struct ModuleInfo {
     u32 local_stride;
     /// Whether the checks must set up each block's record before its threads start.
     u32 has_block_records;
-
-    const FunctionInfo& function(u32 index) const {
-        return reinterpret_cast<const FunctionInfo*>(this + 1)[index];
-    }
 };
 
-/// The symbol `texscope_run`.
+/// Runs the blocks of one chunk.
 using RunFrame = Action (*)(Context*, Frame*);
+
+struct LoadedCode : ModuleInfo {
+    std::vector<FunctionInfo> functions;
+    std::vector<RunFrame> chunks;
+};
 
 }  // namespace texscope::cpu

@@ -1,8 +1,8 @@
 // Between the CPU device and its worker process.
 //
-// A request is: the arena's allocations if they changed; whether the sandbox is a must; an object
-// file if another is to be loaded; a LaunchRequest; and the bytes of the arguments. The reply is a
-// LaunchReply, and the bytes of its PrintfCalls.
+// A request is: the arena's allocations if they changed; whether the sandbox is a must; machine
+// code if another module is to be loaded; a LaunchRequest; and the bytes of the arguments. The
+// reply is a LaunchReply, and the bytes of its PrintfCalls.
 #pragma once
 
 #include <atomic>

@@ -3,11 +3,13 @@
 #include <cstring>
 
 #include "compile/front_end.h"
+#include "device/cpu/flow/registers.h"
 #include "io/npy.h"
 #include "io/raw.h"
 #include "pipeline/plan/plan.h"
 #include "pipeline/workspace/workspace.h"
 #include "platform/files.h"
+#include "ptx/data_layout.h"
 #include "ptx/extract.h"
 #include "ptx/image.h"
 #include "replay/replay.h"
@@ -114,6 +116,22 @@ void read_events(std::string_view input) {
         trace::interop_frame(capture, start);
 }
 
+/// All that happens to PTX before LLVM sees it. Inline assembly can hold anything.
+void prepare_kernel(const ptx::Module& module, const std::string& name) {
+    const std::string checked =
+        instrument::instrument_kernel(module, name,
+                                      {.records_history = true, .declares_bodies = false})
+            .ptx;
+    const ptx::Module fused = instrument::with_explicit_fma(ptx::read_module(checked));
+    ptx::lay_out_data(fused);
+    for (const ptx::Function& function : fused.functions) {
+        if (!function.is_defined) continue;
+        cpu::FlowGraph graph = cpu::build_flow_graph(cpu::lower(fused, function));
+        cpu::order_blocks(graph);
+        cpu::plan_registers(graph, [](const cpu::Step& step) { return step.instruction.is("ld"); });
+    }
+}
+
 void read_ptx(std::string_view input) {
     for (const ptx::PackedPtx& packed : ptx::find_ptx(input)) {
         const ptx::Module module = ptx::read_module(packed.unpack());
@@ -121,6 +139,9 @@ void read_ptx(std::string_view input) {
         for (const ptx::Function& function : module.functions)
             require(ptx::extract(module, {function.name}).function(function.name) != nullptr,
                     "a function was lost");
+        for (const ptx::Function& function : module.functions) {
+            if (function.is_kernel) prepare_kernel(module, function.name);
+        }
     }
 }
 

@@ -70,7 +70,7 @@ inline u32 __activemask() {
 }
 inline u32 __shfl_sync(u32 /*lanes*/, u32 value, int /*source*/) { return value; }
 inline u32 __ballot_sync(u32 lanes, bool holds) { return holds ? lanes : 0; }
-/// Whoever calls a body that has barriers runs it for one thread after the other.
+/// Only texscope_enter_block has barriers, and it is called before any thread starts.
 inline void __syncthreads() {}
 inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline void __threadfence_system() { __threadfence(); }

@@ -23,54 +23,27 @@ TEXSCOPE_VECTOR_CODE void narrow_to_halves(Row& row) {
     }
 }
 
-/// In doubles, and with enough terms that nearly every result is the nearest float.
-TEXSCOPE_VECTOR_CODE void raise_two(float* values) {
-    TEXSCOPE_EVERY_LANE(lane) {
-        const float raised = values[lane] < -160.0F ? -160.0F : values[lane];
-        const double x = raised > 160.0F ? 160.0F : raised;
-        // The sum has the nearest whole number in its low bits.
-        const double shifted = x + 0x1.8p52;
-        const double rest = (x - (shifted - 0x1.8p52)) * M_LN2;
-        double series = 1.0 / 362880;
-#pragma GCC unroll 9
-        for (const double factorial : {40320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0})
-            series = series * rest + 1 / factorial;
-        values[lane] = static_cast<float>(
-            series * __builtin_bit_cast(double, (__builtin_bit_cast(u64, shifted) + 1023) << 52));
-    }
-}
-
-template <class Real>
-TEXSCOPE_SHARED void operate_on_lanes(Context& context, RoundedOptions::Operation operation) {
-    using enum RoundedOptions::Operation;
-    Real* const a = context.operand<Real>(0);
-    const Real* const b = context.operand<Real>(2);
-    const Real* const c = context.operand<Real>(4);
-    switch (operation) {
-        case add: TEXSCOPE_EVERY_LANE(lane) a[lane] += b[lane]; break;
-        case multiply: TEXSCOPE_EVERY_LANE(lane) a[lane] *= b[lane]; break;
-        case fma: TEXSCOPE_EVERY_LANE(lane) a[lane] = std::fma(a[lane], b[lane], c[lane]); break;
-        case divide: TEXSCOPE_EVERY_LANE(lane) a[lane] /= b[lane]; break;
-        case root: TEXSCOPE_EVERY_LANE(lane) a[lane] = std::sqrt(a[lane]); break;
-        case from_signed:
-        case from_unsigned:
-            for (int lane = 0; lane < warp_size; ++lane) {
-                const u64 whole = context.operand<u64>(0)[lane];
-                // Both halves are exact, so only their sum is rounded.
-                const i64 high = operation == from_signed ? static_cast<i64>(whole) >> 32
-                                                          : static_cast<i64>(whole >> 32);
-                a[lane] =
-                    static_cast<Real>(static_cast<double>(high) * 0x1p32 +
-                                      static_cast<double>(static_cast<i64>(whole & 0xffffffff)));
-            }
-    }
-}
-
 /// Apart, so that the compiler cannot move its arithmetic past a change of the rounding mode.
-TEXSCOPE_VECTOR_CODE __attribute__((noinline)) void operate_in_mode(Context& context,
-                                                                    RoundedOptions options) {
-    options.is_double ? operate_on_lanes<double>(context, options.operation)
-                      : operate_on_lanes<float>(context, options.operation);
+__attribute__((noinline)) void operate_in_mode(Context& context, u32 lanes,
+                                               RoundedOptions::Operation operation) {
+    using enum RoundedOptions::Operation;
+    for_each_lane(lanes, [&](int lane) {
+        double& a = context.operand<double>(0)[lane];
+        const double b = context.operand<double>(2)[lane];
+        const auto whole = bits_as<u64>(a);
+        switch (operation) {
+            case add: a += b; break;
+            case multiply: a *= b; break;
+            case fma: a = std::fma(a, b, context.operand<double>(4)[lane]); break;
+            case divide: a /= b; break;
+            case root: a = std::sqrt(a); break;
+            case from_signed: a = static_cast<double>(static_cast<i64>(whole)); break;
+            // Both halves are exact, so only their sum is rounded.
+            case from_unsigned:
+                a = std::fma(static_cast<double>(static_cast<i64>(whole >> 32)), 0x1p32,
+                             static_cast<double>(static_cast<i64>(whole & 0xffffffff)));
+        }
+    });
 }
 
 }  // namespace
@@ -121,15 +94,11 @@ void natives::narrow_to_half(Context& context, u32 /*lanes*/, u32 /*detail*/) {
     narrow_to_halves(context.rows[0]);
 }
 
-void natives::rounded(Context& context, u32 /*lanes*/, u32 options) {
+void natives::rounded(Context& context, u32 lanes, u32 options) {
     constexpr int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD, FE_TONEAREST};
     std::fesetround(modes[static_cast<int>(bits_as<RoundedOptions>(options).rounding)]);
-    operate_in_mode(context, bits_as<RoundedOptions>(options));
+    operate_in_mode(context, lanes, bits_as<RoundedOptions>(options).operation);
     std::fesetround(FE_TONEAREST);
-}
-
-void natives::power_of_two(Context& context, u32 /*lanes*/, u32 /*detail*/) {
-    raise_two(context.operand<float>(0));
 }
 
 }  // namespace texscope::cpu

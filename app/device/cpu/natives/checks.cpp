@@ -3,6 +3,7 @@
 #include "device/cpu/natives/launch.h"
 
 #define TEXSCOPE_CUDA_UNIT "instrument/runtime/runtime.cu"
+#include <algorithm>
 #include "device/cpu/checks/cuda_on_host.h"
 
 /// A copy of the module's own.
@@ -81,6 +82,47 @@ void track_stores(Context& context, u32 lanes, u32 detail) {
     set_bits();
 }
 
+/// Most reads of shared memory are of what was written before the last barrier, and has been read
+/// by two threads since. The body would find nothing there, and note nothing but the site.
+void check_shared(Context& context, u32 lanes, u32 detail) {
+    using Stamp = checks::Stamp<true>;
+    const checks::CheckState& state = checks::state();
+    const u32 site = context.rows[0].lane[std::countr_zero(lanes)];
+    const checks::SiteTraits traits = checks::traits_of(site);
+    if (traits.kind != AccessKind::load || state.blocks == 0 || state.shared_granules == 0)
+        return call_body<checks::texscope_check_shared>(context, lanes, detail);
+
+    const auto* const writers = checks::at<u64>(context.shared_stamps);
+    const u64* const readers = writers + state.shared_granules;
+    checks::BlockRecord& block = checks::at<checks::BlockRecord>(context.shared_stamps)[-1];
+    const int epoch_shift = state.shared_stamps.value_bits + 2;
+    const u64 floor = state.shared_stamps.floor;
+    const u32 last_epoch = Stamp::last_epoch();
+    const u64 when = floor | u64{last_epoch} << epoch_shift;
+    const u32 shift = state.shared_granule_shift;
+    const u32 limit = state.shared_limit;
+    const u32 bytes = traits.bytes;
+    u32 settled = 0;
+    for_each_lane(lanes, [&](int lane) {
+        const u32 thread = context.warp * warp_size + lane;
+        const u32 address = context.rows[1].lane[lane];
+        const u64 end = u64{address - context.rows[2].lane[lane]} + bytes;
+        if (end > context.rows[3].lane[lane] || address >= limit || (address & (bytes - 1)) != 0)
+            return;
+        const u64 now = floor | u64{std::min(block.epochs[thread], last_epoch)} << epoch_shift;
+        u64 doubts = 0;
+        for (u32 granule = address >> shift; granule < (address + bytes) >> shift; ++granule) {
+            const u64 written = writers[granule] & when;
+            doubts |= ((readers[2 * granule] ^ now) | (readers[2 * granule + 1] ^ now)) & when;
+            doubts |= written < floor || written == now ? 1 : 0;
+        }
+        block.last_sites[thread] = site + 1;
+        settled |= u32{doubts == 0} << lane;
+    });
+    call_body<checks::texscope_check_shared>(context, lanes & ~settled, detail);
+    for_each_lane(settled, [&](int lane) { context.rows[0].lane[lane] = 1; });
+}
+
 void find_traced_lane(Context& context, u32 /*lanes*/, u32 /*detail*/) {
     context.rows[0] = {};
     if (checks::state().traced_thread == hits::unknown_thread) return;
@@ -104,15 +146,14 @@ void enter_checked_block(Context& context) {
     if (checks::state().blocks == 0) return;
     stand_in_block(context);
 
-    for (u32 z = 0; z < context.block_size[2]; ++z) {
-        for (u32 y = 0; y < context.block_size[1]; ++y) {
-            for (u32 x = 0; x < context.block_size[0]; ++x) {
-                checks::threadIdx = {x, y, z};
-                checks::texscope_enter_block();
-            }
-        }
-    }
-    context.shared_stamps = reinterpret_cast<u64>(checks::shared_stamps_of(checks::own_block()));
+    // The first thread borrows the record. The others would each clear a share of it.
+    checks::threadIdx = {0, 0, 0};
+    checks::texscope_enter_block();
+    checks::BlockRecord& block = checks::own_block();
+    for (u32* words : {block.epochs, block.last_sites, block.unwritten_sites})
+        std::fill_n(words, checks::block_threads(), 0);
+    std::fill_n(checks::shared_stamps_of(block), 3 * checks::state().shared_granules, 0);
+    context.shared_stamps = reinterpret_cast<u64>(checks::shared_stamps_of(block));
     context.shared_stamp_bytes = checks::state().block_bytes - sizeof(checks::BlockRecord);
 }
 
@@ -121,7 +162,7 @@ std::span<const ExternalFunction> check_functions() {
     ExternalFunction { #name, call_body < checks::name> }
     static constexpr ExternalFunction functions[] = {
         TEXSCOPE_BODY_ROW(texscope_check_fetch),   TEXSCOPE_BODY_ROW(texscope_check_surface),
-        TEXSCOPE_BODY_ROW(texscope_check_pointer), TEXSCOPE_BODY_ROW(texscope_check_shared),
+        TEXSCOPE_BODY_ROW(texscope_check_pointer), {"texscope_check_shared", check_shared},
         TEXSCOPE_BODY_ROW(texscope_report_index),  TEXSCOPE_BODY_ROW(texscope_share_taint),
         TEXSCOPE_BODY_ROW(texscope_trace_access),  TEXSCOPE_BODY_ROW(texscope_before_write),
         TEXSCOPE_BODY_ROW(texscope_after_barrier), TEXSCOPE_BODY_ROW(texscope_leave_block),

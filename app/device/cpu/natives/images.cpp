@@ -58,8 +58,7 @@ TEXSCOPE_VECTOR_CODE void access_surface(const TextureObject& surface, const Row
     const auto height = static_cast<u32>(surface.height);
     alignas(64) u32 offsets[warp_size];
     u32 inside = 0;
-#pragma omp simd reduction(| : inside)
-    for (int lane = 0; lane < warp_size; ++lane) {
+    TEXSCOPE_EVERY_LANE(lane) {
         const u32 is_inside = (x.lane[lane] < limit ? 1U : 0U) & (y.lane[lane] < height ? 1U : 0U) &
                               ((x.lane[lane] & (bytes - 1)) == 0 ? 1U : 0U);
         offsets[lane] = (y.lane[lane] * row_bytes + x.lane[lane]) & (0 - is_inside);
@@ -71,10 +70,9 @@ TEXSCOPE_VECTOR_CODE void access_surface(const TextureObject& surface, const Row
                            options, offsets[lane]))
             dropped |= 1U << lane;
     });
-    u8* const texels = surface.texels;
-    const auto address = [&](int lane) { return texels + offsets[lane]; };
-    if (!reads) return scatter_lanes(bytes, data, lanes & ~dropped, address);
-    gather_lanes(bytes, data, address);
+    const auto texels = reinterpret_cast<u64>(surface.texels);
+    if (!reads) return scatter_lanes(bytes, data, lanes & ~dropped, texels, offsets);
+    gather_lanes(bytes, data, texels, offsets);
     for_each_lane(dropped, [&](int lane) {
         for (int word = 0; word < 4; ++word) data[word].lane[lane] = 0;
     });

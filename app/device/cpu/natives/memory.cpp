@@ -24,35 +24,30 @@ TEXSCOPE_SHARED Word fill_in_and_join(Word* addresses, u32 lanes) {
         TEXSCOPE_EVERY_LANE(lane)
         addresses[lane] = lane_flag(lanes, lane) != 0 ? addresses[lane] : first;
     }
-#pragma omp simd reduction(| : joined)
-    for (int lane = 0; lane < warp_size; ++lane) joined |= addresses[lane];
+    TEXSCOPE_EVERY_LANE(lane) joined |= addresses[lane];
     return joined;
 }
 
 TEXSCOPE_VECTOR_CODE void access_generic(Context& context, u32 lanes, u32 bytes, bool loads) {
     u64* const addresses = context.operand<u64>(0);
     require_aligned(fill_in_and_join(addresses, lanes), bytes);
-    const auto address = [&](int lane) { return reinterpret_cast<u8*>(addresses[lane]); };
-    loads ? gather_lanes(bytes, &context.rows[data_row], address)
-          : scatter_lanes(bytes, &context.rows[data_row], lanes, address);
+    loads ? gather_lanes(bytes, &context.rows[data_row], 0, addresses)
+          : scatter_lanes(bytes, &context.rows[data_row], lanes, 0, addresses);
 }
 
 TEXSCOPE_VECTOR_CODE void access_shared(Context& context, u32 lanes, u32 bytes, bool loads) {
     u32* const offsets = context.rows[0].lane;
     require_aligned(fill_in_and_join(offsets, lanes), bytes);
     u32 highest = 0;
-#pragma omp simd reduction(max : highest)
-    for (int lane = 0; lane < warp_size; ++lane)
-        highest = offsets[lane] > highest ? offsets[lane] : highest;
+    TEXSCOPE_EVERY_LANE(lane)
+    highest = offsets[lane] > highest ? offsets[lane] : highest;
     if (highest >= context.shared_bytes)
         end_with_fault(
             "used byte {} of its shared memory, which has {}; check the index, or give it more "
             "with --shared",
             static_cast<i32>(highest), context.shared_bytes);
-    u8* const base = reinterpret_cast<u8*>(context.shared);
-    const auto address = [&](int lane) { return base + offsets[lane]; };
-    loads ? gather_lanes(bytes, &context.rows[data_row], address)
-          : scatter_lanes(bytes, &context.rows[data_row], lanes, address);
+    loads ? gather_lanes(bytes, &context.rows[data_row], context.shared, offsets)
+          : scatter_lanes(bytes, &context.rows[data_row], lanes, context.shared, offsets);
 }
 
 using Operation = AtomicOptions::Operation;

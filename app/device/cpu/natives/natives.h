@@ -50,7 +50,6 @@ struct alignas(4) RoundedOptions {
     enum class Operation : u8 { add, multiply, fma, divide, root, from_signed, from_unsigned };
     Operation operation;
     Rounding rounding;
-    bool is_double;
 };
 
 struct alignas(4) LibraryOptions {
@@ -95,8 +94,8 @@ void widen(Context& context, u32 lanes, u32 format);
 void narrow(Context& context, u32 lanes, u32 options);
 /// From a float, to the nearest.
 void narrow_to_half(Context& context, u32 lanes, u32 detail);
+/// On doubles.
 void rounded(Context& context, u32 lanes, u32 options);
-void power_of_two(Context& context, u32 lanes, u32 detail);
 
 // math_library.cpp
 void call_library(Context& context, u32 lanes, u32 options);

@@ -9,11 +9,11 @@ namespace {
 const std::vector<Native>& all_natives() {
     static const std::vector<Native> all = [] {
         using namespace natives;
-        std::vector<Native> list{
-            defer,       schedule,     trap,         read_clock,     load,         store,
-            load_shared, store_shared, atomic,       natives::fetch, read_surface, write_surface,
-            query_size,  divide,       find_nth_bit, widen,          narrow,       narrow_to_half,
-            rounded,     power_of_two, call_library};
+        std::vector<Native> list{defer,      schedule,       trap,         read_clock,
+                                 load,       store,          load_shared,  store_shared,
+                                 atomic,     natives::fetch, read_surface, write_surface,
+                                 query_size, divide,         find_nth_bit, widen,
+                                 narrow,     narrow_to_half, rounded,      call_library};
         for (const auto functions : {check_functions(), system_functions()}) {
             for (const ExternalFunction& function : functions) list.push_back(function.native);
         }

@@ -1,6 +1,7 @@
 // For loops over a warp's lanes, which the compiler turns into vector code.
 #pragma once
 
+#include <type_traits>
 #include "device/cpu/abi.h"
 
 /// Compiles a function for several processors, and picks one at the start. Results are the same.
@@ -14,69 +15,117 @@
 #endif
 
 /// Starts a loop in which the lanes do not depend on each other.
-#define TEXSCOPE_EVERY_LANE(lane) _Pragma("omp simd") for (int lane = 0; lane < warp_size; ++lane)
+#ifdef __clang__
+#define TEXSCOPE_LANES(lane, count) \
+    _Pragma("clang loop vectorize(assume_safety)") for (int lane = 0; lane < (count); ++lane)
+#else
+#define TEXSCOPE_LANES(lane, count) \
+    _Pragma("GCC ivdep") _Pragma("GCC unroll 4") for (int lane = 0; lane < (count); ++lane)
+#endif
+#define TEXSCOPE_EVERY_LANE(lane) TEXSCOPE_LANES(lane, warp_size)
 
 namespace texscope::cpu {
 
 /// All ones if the lane is among `lanes`.
 TEXSCOPE_SHARED u32 lane_flag(u32 lanes, int lane) { return 0 - (lanes >> lane & 1); }
 
-/// Copies a few bytes for each lane from `address(lane)` into words of `rows`. All lanes are read.
-template <int Bytes, class Address>
-TEXSCOPE_SHARED void gather_bytes(Row* __restrict rows, const Address& address) {
-    constexpr int words = (Bytes + 3) / 4;
-    alignas(64) u32 packed[warp_size * words];
-#pragma GCC unroll 8
-    for (int lane = 0; lane < warp_size; ++lane) {
-        if constexpr (Bytes < 4) packed[lane] = 0;
-        __builtin_memcpy(&packed[lane * words], address(lane), Bytes);
+/// So many lanes often touch neighbouring bytes, as blocks are mostly 16 or 32 threads wide. Then
+/// their bytes are moved together.
+constexpr int run_lanes = 16;
+
+template <int Bytes>
+struct LaneBytes {
+    using Piece = std::conditional_t<Bytes == 1, u8, std::conditional_t<Bytes == 2, u16, u32>>;
+    static constexpr int pieces = Bytes / sizeof(Piece);
+
+    template <class Offset>
+    TEXSCOPE_SHARED static bool is_run(const Offset* offsets) {
+        const Offset first = offsets[0];
+        if (offsets[run_lanes - 1] != first + (run_lanes - 1) * Bytes) return false;
+        Offset differences = 0;
+        TEXSCOPE_LANES(lane, run_lanes)
+        differences |= offsets[lane] ^ (first + static_cast<u32>(lane * Bytes));
+        return differences == 0;
     }
-    TEXSCOPE_EVERY_LANE(lane) {
-#pragma GCC unroll 4
-        for (int word = 0; word < words; ++word)
-            rows[word].lane[lane] = packed[lane * words + word];
+
+    template <class Offset>
+    TEXSCOPE_SHARED static void gather(Row* __restrict rows, u64 base, const Offset* offsets) {
+#pragma GCC unroll 2
+        for (int first = 0; first < warp_size; first += run_lanes) {
+            alignas(64) Piece packed[run_lanes * pieces];
+            const auto* source = reinterpret_cast<const Piece*>(base + offsets[first]);
+            if (!is_run(offsets + first)) {
+#pragma GCC unroll 16
+                for (int lane = 0; lane < run_lanes; ++lane)
+                    __builtin_memcpy(&packed[lane * pieces],
+                                     reinterpret_cast<const void*>(base + offsets[first + lane]),
+                                     Bytes);
+                source = packed;
+            }
+            TEXSCOPE_LANES(lane, run_lanes) {
+                for (int piece = 0; piece < pieces; ++piece)
+                    rows[piece].lane[first + lane] = source[lane * pieces + piece];
+            }
+        }
     }
+
+    template <class Offset>
+    TEXSCOPE_SHARED static void scatter(const Row* __restrict rows, u32 lanes, u64 base,
+                                        const Offset* offsets) {
+        constexpr u32 whole_run = (1U << run_lanes) - 1;
+        for (int first = 0; first < warp_size; first += run_lanes, lanes >>= run_lanes) {
+            alignas(64) Piece packed[run_lanes * pieces];
+            const bool is_direct = (lanes & whole_run) == whole_run && is_run(offsets + first);
+            // The next block's threads are likely to write just beyond these. A store that has to
+            // wait for memory holds up all that follow it.
+            for (int ahead = run_lanes * Bytes; is_direct && ahead < 2 * run_lanes * Bytes;
+                 ahead += 64)
+                __builtin_prefetch(reinterpret_cast<const void*>(base + offsets[first] + ahead), 1);
+            Piece* const target =
+                is_direct ? reinterpret_cast<Piece*>(base + offsets[first]) : packed;
+            TEXSCOPE_LANES(lane, run_lanes) {
+                for (int piece = 0; piece < pieces; ++piece)
+                    target[lane * pieces + piece] =
+                        static_cast<Piece>(rows[piece].lane[first + lane]);
+            }
+            for_each_lane(is_direct ? 0 : lanes & whole_run, [&](int lane) {
+                __builtin_memcpy(reinterpret_cast<void*>(base + offsets[first + lane]),
+                                 &packed[lane * pieces], Bytes);
+            });
+        }
+    }
+};
+
+#define TEXSCOPE_FOR_SIZE(bytes, call)       \
+    switch (bytes) {                         \
+        case 1: return LaneBytes<1>::call;   \
+        case 2: return LaneBytes<2>::call;   \
+        case 4: return LaneBytes<4>::call;   \
+        case 8: return LaneBytes<8>::call;   \
+        default: return LaneBytes<16>::call; \
+    }
+
+/// Copies `bytes` for every lane, from `base` plus its offset into words of `rows`.
+template <class Offset>
+TEXSCOPE_SHARED void gather_lanes(u32 bytes, Row* rows, u64 base, const Offset* offsets) {
+    TEXSCOPE_FOR_SIZE(bytes, gather(rows, base, offsets))
 }
 
 /// The reverse, for `lanes`. Where several write one place, the highest wins.
-template <int Bytes, class Address>
-TEXSCOPE_SHARED void scatter_bytes(const Row* __restrict rows, u32 lanes, const Address& address) {
-    constexpr int words = (Bytes + 3) / 4;
-    alignas(64) u32 packed[warp_size * words];
-    TEXSCOPE_EVERY_LANE(lane) {
-#pragma GCC unroll 4
-        for (int word = 0; word < words; ++word)
-            packed[lane * words + word] = rows[word].lane[lane];
-    }
-    if (lanes != all_lanes)
-        return for_each_lane(lanes, [&](int lane) {
-            __builtin_memcpy(address(lane), &packed[lane * words], Bytes);
-        });
-#pragma GCC unroll 8
-    for (int lane = 0; lane < warp_size; ++lane)
-        __builtin_memcpy(address(lane), &packed[lane * words], Bytes);
-}
-
-#define TEXSCOPE_FOR_SIZE(bytes, function, ...)    \
-    switch (bytes) {                               \
-        case 1: return function<1>(__VA_ARGS__);   \
-        case 2: return function<2>(__VA_ARGS__);   \
-        case 4: return function<4>(__VA_ARGS__);   \
-        case 8: return function<8>(__VA_ARGS__);   \
-        default: return function<16>(__VA_ARGS__); \
-    }
-
-template <class Address>
-TEXSCOPE_SHARED void gather_lanes(u32 bytes, Row* rows, const Address& address) {
-    TEXSCOPE_FOR_SIZE(bytes, gather_bytes, rows, address)
-}
-
-template <class Address>
-TEXSCOPE_SHARED void scatter_lanes(u32 bytes, const Row* rows, u32 lanes, const Address& address) {
-    TEXSCOPE_FOR_SIZE(bytes, scatter_bytes, rows, lanes, address)
+template <class Offset>
+TEXSCOPE_SHARED void scatter_lanes(u32 bytes, const Row* rows, u32 lanes, u64 base,
+                                   const Offset* offsets) {
+    TEXSCOPE_FOR_SIZE(bytes, scatter(rows, lanes, base, offsets))
 }
 
 #undef TEXSCOPE_FOR_SIZE
+
+/// The lanes whose flag is not 0.
+TEXSCOPE_SHARED u32 lanes_flagged(const Row& flags) {
+    u32 lanes = 0;
+    TEXSCOPE_EVERY_LANE(lane) lanes |= (flags.lane[lane] != 0 ? 1U : 0U) << lane;
+    return lanes;
+}
 
 /// half_to_float without branches.
 TEXSCOPE_SHARED u32 widen_half(u32 half) {

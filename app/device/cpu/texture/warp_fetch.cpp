@@ -2,6 +2,7 @@
 // huge coordinate or a NaN to blend, is flagged, and goes through the general model afterwards.
 #include "device/cpu/texture/warp_fetch.h"
 
+#include <utility>
 #include "core/sampler/texture_unit.h"
 #include "device/cpu/texture/lane_loops.h"
 
@@ -80,31 +81,41 @@ TEXSCOPE_SHARED void locate(const TextureObject& texture, Address requested, int
     taps.fraction[lane] &= taps.index[0][lane] == taps.index[1][lane] ? 0 : -1;
 }
 
-/// load_tap: the stored bits, a channel to a row.
+/// The stored bits of the texels with these numbers, a channel to a row.
+TEXSCOPE_SHARED void load_texels(const TextureObject& texture, Row& numbers,
+                                 Row* __restrict stored) {
+    const TexelLayout layout = texture.layout;
+    // A texture has at most 4 GiB.
+    const int shift = std::countr_zero(static_cast<u32>(layout.bytes()));
+    TEXSCOPE_EVERY_LANE(lane) numbers.lane[lane] <<= shift;
+    gather_lanes(layout.bytes(), stored, reinterpret_cast<u64>(texture.texels), numbers.lane);
+    if (layout.channel_bytes == 1) {
+        TEXSCOPE_EVERY_LANE(lane) {
+            const u32 word = stored[0].lane[lane];
+            for (int c = 0; c < 4; ++c) stored[c].lane[lane] = word >> 8 * c & 0xff;
+        }
+    }
+    for (int word = layout.channels / 2 - 1; layout.channel_bytes == 2 && word >= 0; --word) {
+        TEXSCOPE_EVERY_LANE(lane) {
+            const u32 pair = stored[word].lane[lane];
+            stored[2 * word].lane[lane] = pair & 0xffff;
+            stored[2 * word + 1].lane[lane] = pair >> 16;
+        }
+    }
+}
+
+/// load_tap.
 TEXSCOPE_VECTOR_CODE void load_taps(const TextureObject& texture, const i32* column, const i32* row,
                                     Row* __restrict stored) {
     const TexelLayout layout = texture.layout;
-    const u8* const texels = texture.texels;
     const int width = texture.width;
-    const int shift = std::countr_zero(static_cast<u32>(layout.bytes()));
-    alignas(64) u32 offsets[warp_size];  // a texture has at most 4 GiB
-    i32 any_border = 0;
-#pragma omp simd reduction(| : any_border)
-    for (int lane = 0; lane < warp_size; ++lane) {
-        const i32 is_border = (column[lane] | row[lane]) >> 31;
-        offsets[lane] = static_cast<u32>((row[lane] * width + column[lane]) & ~is_border) << shift;
-        any_border |= is_border;
-    }
-    Row words[2];
-    gather_lanes(layout.bytes(), layout.channel_bytes == 4 ? stored : words,
-                 [&](int lane) { return texels + offsets[lane]; });
-    for (int c = 0; layout.channel_bytes < 4 && c < layout.channels; ++c) {
-        const int start = 8 * c * layout.channel_bytes;
-        const u32 mask = layout.channel_bytes == 1 ? 0xff : 0xffff;
-        const u32* const word = words[start / 32].lane;
-        TEXSCOPE_EVERY_LANE(lane) stored[c].lane[lane] = word[lane] >> (start & 31) & mask;
-    }
-    if (any_border == 0) return;
+    Row numbers;
+    TEXSCOPE_EVERY_LANE(lane)
+    numbers.lane[lane] = (column[lane] | row[lane]) < 0 ? 0 : row[lane] * width + column[lane];
+    load_texels(texture, numbers, stored);
+    if (texture.sampler.address_x != Address::border &&
+        texture.sampler.address_y != Address::border)
+        return;
     const Words border = border_texel(layout, texture.sampler);
     for (int c = 0; c < layout.channels; ++c) {
         TEXSCOPE_EVERY_LANE(lane)
@@ -116,6 +127,12 @@ TEXSCOPE_VECTOR_CODE void load_taps(const TextureObject& texture, const i32* col
 /// exact_ratio.
 TEXSCOPE_SHARED u32 ratio_bits(i32 numerator, float denominator) {
     return __builtin_bit_cast(u32, static_cast<float>(numerator) / denominator);
+}
+
+/// ratio_bits(byte, 255) without a division, which is slow. The quotient's bits repeat the byte.
+TEXSCOPE_SHARED u32 byte_ratio_bits(u32 byte) {
+    const auto value = static_cast<float>(static_cast<i32>(byte));
+    return __builtin_bit_cast(u32, value * 0x1.01p-8F + value * 0x1.010102p-24F);
 }
 
 /// point_channel, in place.
@@ -215,24 +232,84 @@ TEXSCOPE_SHARED void blend_srgb_codes(const Taps& taps, int c, u32 lanes, Row& r
     });
 }
 
-TEXSCOPE_VECTOR_CODE void fetch_points(const TextureObject& texture, const Row& x, const Row& y,
-                                       Row* __restrict results, Row& __restrict is_rare) {
-    AxisLanes across;
-    AxisLanes down;
-    locate<false>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
-    locate<false>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
-    load_taps(texture, across.index[0], down.index[0], results);
-    for (int c = 0; texture.layout.channel_bytes < 4 && c < texture.layout.channels; ++c)
-        convert_point(texture.layout, texture.sampler.read_mode, c, results[c]);
+/// For a coordinate from +0 up to the far edge, no address mode matters.
+TEXSCOPE_SHARED bool number_inner_texels(const TextureObject& texture, const Row& x, const Row& y,
+                                         Row& __restrict numbers) {
+    if (texture.sampler.normalized) return false;
+    // As an integer, a float that is negative or NaN is larger than any positive one.
+    const u32 right = bits_as<u32>(static_cast<float>(texture.width));
+    const u32 bottom = bits_as<u32>(static_cast<float>(texture.height));
+    u32 is_outside = 0;
+    TEXSCOPE_EVERY_LANE(lane)
+    is_outside |= (x.lane[lane] >= right ? 1U : 0U) | (y.lane[lane] >= bottom ? 1U : 0U);
+    if (is_outside != 0) return false;
+    const int width = texture.width;
+    TEXSCOPE_EVERY_LANE(lane)
+    numbers.lane[lane] = static_cast<i32>(__builtin_bit_cast(float, y.lane[lane])) * width +
+                         static_cast<i32>(__builtin_bit_cast(float, x.lane[lane]));
+    return true;
 }
 
-TEXSCOPE_VECTOR_CODE void fetch_blends(const TextureObject& texture, const Row& x, const Row& y,
-                                       u32 lanes, Row* __restrict results,
-                                       Row& __restrict is_rare) {
+TEXSCOPE_SHARED void clear_missing_channels(TexelLayout layout, Row* results) {
+    for (int c = layout.channels; c < 4; ++c) {
+        TEXSCOPE_EVERY_LANE(lane) results[c].lane[lane] = 0;
+    }
+}
+
+/// The processor cannot foresee the texels of a turned or scaled picture. The next warps are likely
+/// to go on as this one did from the last.
+TEXSCOPE_SHARED void prefetch_ahead(const TextureObject& texture, const i32* column,
+                                    const i32* row) {
+    thread_local constinit u64 last_first = 0;
+    const i64 bytes = texture.layout.bytes();
+    const auto address = [&](int lane) {
+        return reinterpret_cast<u64>(texture.texels) +
+               (i64{row[lane]} * texture.width + column[lane]) * bytes;
+    };
+    const u64 step = address(0) - std::exchange(last_first, address(0));
+    for (int lane = 0; lane < warp_size; ++lane)
+        __builtin_prefetch(reinterpret_cast<const void*>(address(lane) + 2 * step));
+}
+
+/// These two return the lanes that have met something rare.
+TEXSCOPE_VECTOR_CODE u32 fetch_points(const TextureObject& texture, const Row& x, const Row& y,
+                                      Row* __restrict results) {
+    u32 rare_lanes = 0;
+    if (Row numbers; number_inner_texels(texture, x, y, numbers)) {
+        load_texels(texture, numbers, results);
+    } else {
+        Row is_rare{};
+        AxisLanes across;
+        AxisLanes down;
+        locate<false>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
+        locate<false>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
+        load_taps(texture, across.index[0], down.index[0], results);
+        rare_lanes = lanes_flagged(is_rare);
+    }
+    const TexelLayout layout = texture.layout;
+    const ReadMode read_mode = texture.sampler.read_mode;
+    if (layout.channel_bytes == 1 && layout.channels == 4 && layout.numeric == Numeric::unorm &&
+        read_mode == ReadMode::normalized) {
+        for (int c = 0; c < 4; ++c) {
+            TEXSCOPE_EVERY_LANE(lane)
+            results[c].lane[lane] = byte_ratio_bits(results[c].lane[lane]);
+        }
+        return rare_lanes;
+    }
+    for (int c = 0; layout.channel_bytes < 4 && c < layout.channels; ++c)
+        convert_point(layout, read_mode, c, results[c]);
+    clear_missing_channels(layout, results);
+    return rare_lanes;
+}
+
+TEXSCOPE_VECTOR_CODE u32 fetch_blends(const TextureObject& texture, const Row& x, const Row& y,
+                                      u32 lanes, Row* __restrict results) {
+    Row is_rare{};
     AxisLanes across;
     AxisLanes down;
     locate<true>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
     locate<true>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
+    prefetch_ahead(texture, across.index[1], down.index[1]);
     Taps taps;
     for (int tap = 0; tap < 4; ++tap)
         load_taps(texture, across.index[tap & 1], down.index[tap >> 1], taps.stored[tap]);
@@ -261,35 +338,25 @@ TEXSCOPE_VECTOR_CODE void fetch_blends(const TextureObject& texture, const Row& 
                       : blend_integers<Numeric::unorm, 2>(taps, c, results[c]);
         }
     }
+    clear_missing_channels(layout, results);
+    return lanes_flagged(is_rare);
 }
 
-TEXSCOPE_VECTOR_CODE u32 fetch_ordinary(const TextureObject& texture, const Row& x, const Row& y,
-                                        u32 lanes, Row* results) {
-    Row is_rare;
-    TEXSCOPE_EVERY_LANE(lane) is_rare.lane[lane] = 0;
-    if (texture.sampler.filter == Filter::point) {
-        fetch_points(texture, x, y, results, is_rare);
-    } else {
-        fetch_blends(texture, x, y, lanes, results, is_rare);
-    }
-    for (int c = texture.layout.channels; c < 4; ++c) {
-        TEXSCOPE_EVERY_LANE(lane) results[c].lane[lane] = 0;
-    }
-    u32 rare_lanes = 0;
-#pragma omp simd reduction(| : rare_lanes)
-    for (int lane = 0; lane < warp_size; ++lane)
-        rare_lanes |= (is_rare.lane[lane] != 0 ? 1U : 0U) << lane;
-    return rare_lanes;
+__attribute__((noinline, cold)) Words fetch_one(const TextureObject& texture, const Row& x,
+                                                const Row& y, int lane) {
+    return fetch(texture.layout, texture.sampler, {texture.texels, texture.width, texture.height},
+                 bits_as<float>(x.lane[lane]), bits_as<float>(y.lane[lane]));
 }
 
 }  // namespace
 
 void fetch_for_warp(const TextureObject& texture, const Row& x, const Row& y, u32 lanes,
                     Row* results) {
-    for_each_lane(lanes & fetch_ordinary(texture, x, y, lanes, results), [&](int lane) {
-        const Words words =
-            fetch(texture.layout, texture.sampler, {texture.texels, texture.width, texture.height},
-                  bits_as<float>(x.lane[lane]), bits_as<float>(y.lane[lane]));
+    const u32 rare_lanes = texture.sampler.filter == Filter::point
+                               ? fetch_points(texture, x, y, results)
+                               : fetch_blends(texture, x, y, lanes, results);
+    for_each_lane(lanes & rare_lanes, [&](int lane) {
+        const Words words = fetch_one(texture, x, y, lane);
         for (int c = 0; c < 4; ++c) results[c].lane[lane] = words.word[c];
     });
 }

@@ -59,8 +59,7 @@ Value integer_to_float(Emitter& e, Value value, IntegerType from, const FloatTyp
     if (to.bits == 64) {
         using Operation = RoundedOptions::Operation;
         const RoundedOptions options{
-            from.is_signed ? Operation::from_signed : Operation::from_unsigned, rounding_of(e),
-            true};
+            from.is_signed ? Operation::from_signed : Operation::from_unsigned, rounding_of(e)};
         return e.compute(natives::rounded, as_detail(options), {value}, 64).as_float();
     }
     // The bits that a double has no room for only say whether anything is there.
@@ -80,10 +79,8 @@ Value float_as(Emitter& e, Value value, const FloatType& to) {
         return narrow(e, value, {to.format, rounding_of(e), e.has("satfinite")});
     if (value.bits() == 32) {
         if (e.result_shows_bits()) value = with_canonical_nan(value);
-    } else if (rounding_of(e) == Rounding::nearest) {
-        value = value.converted(LLVMFPTrunc, 32, true);
     } else {
-        value = narrow(e, value, {to.format, rounding_of(e), false}).as_float();
+        value = directed_float(value, rounding_of(e));
     }
     return (e.has("ftz") ? flushed(value) : value).as_integer();
 }

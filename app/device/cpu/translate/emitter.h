@@ -1,9 +1,9 @@
 // What the translation of one instruction has to work with: its operands, and the worker.
 #pragma once
 
+#include "device/cpu/flow/registers.h"
 #include "device/cpu/natives/natives.h"
 #include "device/cpu/translate/ir.h"
-#include "device/cpu/translate/registers.h"
 #include "ptx/data_layout.h"
 
 namespace texscope::cpu {
@@ -22,6 +22,8 @@ struct FunctionFacts {
     LoweredFunction lowered;
     FlowGraph graph;
     RegisterPlan plan;
+    /// As Frame::block has them.
+    std::vector<u32> block_numbers;
 };
 
 /// Whether a name that is no register has a value for each lane.
@@ -110,6 +112,8 @@ bool translate_cooperation(Emitter& e);
 // What several of those share about floats.
 
 Rounding rounding_of(const Emitter& e);
+/// A double as a float.
+Value directed_float(Value wide, Rounding rounding);
 /// Denormals become zeros of their sign.
 Value flushed(Value value);
 /// To [0, 1]; NaN becomes 0.

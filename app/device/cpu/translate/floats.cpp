@@ -11,14 +11,6 @@ using RoundedOperation = RoundedOptions::Operation;
 
 u64 sign_bit(Value value) { return u64{1} << (value.bits() - 1); }
 
-Value round_as_told(Emitter& e, RoundedOperation operation, const std::vector<Value>& operands) {
-    const int bits = operands[0].bits();
-    return e
-        .compute(natives::rounded, as_detail(RoundedOptions{operation, rounding_of(e), bits == 64}),
-                 operands, bits)
-        .as_float();
-}
-
 /// The sum, with its last bit set if it is not exact. It can then be rounded again without harm.
 Value sum_rounded_to_odd(Value a, Value b) {
     const Value sum = a + b;
@@ -28,6 +20,48 @@ Value sum_rounded_to_odd(Value a, Value b) {
     const Value towards_zero = bits - ((bits ^ error.as_integer()) >> 63);
     return select(compare(LLVMRealONE, error, error.with_real(0)), towards_zero | 1, bits)
         .as_float();
+}
+
+/// Floats go through doubles, as changing the processor's rounding mode is slow. A double has more
+/// than twice the digits, so a quotient or a root never seems exact when it is not.
+Value round_as_told(Emitter& e, RoundedOperation operation, std::vector<Value> operands) {
+    const Rounding rounding = rounding_of(e);
+    if (operands[0].bits() == 64)
+        return e
+            .compute(natives::rounded, as_detail(RoundedOptions{operation, rounding}), operands, 64)
+            .as_float();
+    for (Value& operand : operands) operand = operand.converted(LLVMFPExt, 64, true);
+    const Value a = operands[0];
+    const Value last = operands.back();
+    if (operation == RoundedOperation::root)
+        return directed_float(intrinsic("llvm.sqrt", {a}), rounding);
+    if (operation == RoundedOperation::divide) return directed_float(a / last, rounding);
+    if (operation == RoundedOperation::multiply) return directed_float(a * last, rounding);
+    const Value first = operation == RoundedOperation::fma ? a * operands[1] : a;
+    // Rounded down, a sum that cancels is -0.
+    return directed_float(rounding == Rounding::down ? -sum_rounded_to_odd(-first, -last)
+                                                     : sum_rounded_to_odd(first, last),
+                          rounding);
+}
+
+/// Within one unit of the last place.
+Value power_of_two(Value x) {
+    x = select(compare(LLVMRealOLT, x, x.with_real(-160)), x.with_real(-160), x);
+    x = select(compare(LLVMRealOGT, x, x.with_real(160)), x.with_real(160), x);
+    // The sum has the nearest whole number in its low bits.
+    const Value shifted = x + x.with_real(0x1.8p23);
+    const Value rest = x - (shifted - x.with_real(0x1.8p23));
+    // Taylor's series, with its higher terms in pairs so that fewer steps wait for each other.
+    const auto term = [&](int n) { return x.with_real(std::pow(M_LN2, n) / std::tgamma(n + 1)); };
+    const auto fma = [](Value a, Value b, Value c) { return intrinsic("llvm.fma", {a, b, c}); };
+    const auto pair = [&](int n) { return fma(term(n + 1), rest, term(n)); };
+    const Value square = rest * rest;
+    const Value higher = fma(fma(pair(6), square, pair(4)), square, pair(2));
+    const Value series = fma(fma(higher, rest, term(1)), rest, term(0));
+    // In two steps, as the factor alone may not fit a float.
+    const Value exponents = (shifted.as_integer() + 254) & 511;
+    return series * ((exponents >> 1) << 23).as_float() *
+           ((exponents - (exponents >> 1)) << 23).as_float();
 }
 
 /// NaN counts as missing unless the instruction says otherwise, and -0 is below +0.
@@ -76,8 +110,7 @@ Value of_one(Emitter& e, Value a) {
     if (e.is("sqrt"))
         return rounding_of(e) == Rounding::nearest ? intrinsic("llvm.sqrt", {a})
                                                    : round_as_told(e, RoundedOperation::root, {a});
-    if (e.is("ex2") && a.bits() == 32)
-        return e.compute(natives::power_of_two, 0, {a}, 32).as_float();
+    if (e.is("ex2") && a.bits() == 32) return power_of_two(a);
     if (e.is("sin cos tanh")) return from_library(e, e.instruction().opcode, {a});
     if (!e.is("lg2")) e.refuse();
     return from_library(e, "log2", {a});
@@ -140,6 +173,21 @@ Rounding rounding_of(const Emitter& e) {
     return e.has("rna") ? Rounding::nearest_away : Rounding::nearest;
 }
 
+Value directed_float(Value wide, Rounding rounding) {
+    const Value nearest = wide.converted(LLVMFPTrunc, 32, true);
+    if (rounding == Rounding::nearest) return nearest;
+    const Value bits = nearest.as_integer();
+    const Value size = intrinsic("llvm.fabs", {wide});
+    const Value rounded_size = intrinsic("llvm.fabs", {nearest.converted(LLVMFPExt, 64, true)});
+    const Value inwards = select(compare(LLVMRealOGT, rounded_size, size), bits - 1, bits);
+    if (rounding == Rounding::zero) return inwards.as_float();
+    const Value outwards = select(compare(LLVMRealOLT, rounded_size, size), bits + 1, bits);
+    const Value is_negative = is_less(bits, bits.with_integer(0), true);
+    return (rounding == Rounding::down ? select(is_negative, outwards, inwards)
+                                       : select(is_negative, inwards, outwards))
+        .as_float();
+}
+
 Value flushed(Value value) {
     const Value bits = value.as_integer();
     const u64 exponent = value.bits() == 32 ? 0x7f800000 : u64{0x7ff} << 52;
@@ -172,7 +220,10 @@ std::optional<FloatType> float_type_named(std::string_view type) {
 std::vector<Value> read_floats(Emitter& e, const ptx::Operand& source, const FloatType& type) {
     if (type.bits >= 32) {
         const Value value = e.read_float(source, type.bits);
-        return {e.has("ftz") && (type.bits == 32 || e.has("approx")) ? flushed(value) : value};
+        // Two to the power of a denormal is 1 either way.
+        return {e.has("ftz") && !e.is("ex2") && (type.bits == 32 || e.has("approx"))
+                    ? flushed(value)
+                    : value};
     }
     const Value packed = e.read(source, type.bits * type.count).resized(32);
     std::vector<Value> values;

@@ -5,11 +5,12 @@
 #include <llvm-c/TargetMachine.h>
 
 #include <algorithm>
-#include <cstddef>
 #include <deque>
+#include <exception>
 #include <memory>
 
-#include "device/cpu/translate/function_code.h"
+#include "device/cpu/translate/chunk.h"
+#include "platform/channel.h"
 
 namespace texscope::cpu {
 namespace {
@@ -21,8 +22,6 @@ constexpr u64 most_local_bytes = 512 << 10;
 constexpr u64 recursion_bytes = 64 << 10;
 
 using LlvmText = std::unique_ptr<char, void (*)(char*)>;
-
-LLVMTargetMachineRef host_machine = nullptr;
 
 FunctionFacts analyse(const ptx::Module& module, const ptx::Function& function) {
     FunctionFacts facts{function, lower(module, function)};
@@ -64,59 +63,42 @@ u32 choose_local_stride(const std::deque<FunctionFacts>& functions) {
     return bytes == 0 ? 0 : static_cast<u32>(bytes + (may_recurse ? recursion_bytes : 0)) | 64;
 }
 
-FunctionInfo describe(const FunctionFacts& function, u32 first_block) {
+FunctionInfo describe(const FunctionFacts& function) {
     std::size_t words = 0;
     for_each_call(function, [&](const ptx::Instruction& call) {
         words = std::max(words, call.operands[0].parts.size() + call.operands[2].parts.size());
     });
-    return {first_block, function.plan.frame_bytes,
+    return {function.block_numbers[0], function.plan.frame_bytes,
             static_cast<u32>(function.plan.frame_bytes + sizeof(Frame) + words * sizeof(Row)),
             static_cast<u32>(local_bytes_of(function))};
 }
 
-void add_module_info(Ir& ir, const ModuleInfo& info, const std::vector<FunctionInfo>& functions) {
-    std::string bytes(reinterpret_cast<const char*>(&info), sizeof info);
-    bytes.append(reinterpret_cast<const char*>(functions.data()),
-                 functions.size() * sizeof(FunctionInfo));
-    LLVMValueRef contents = LLVMConstStringInContext(ir.context(), bytes.data(),
-                                                     static_cast<unsigned>(bytes.size()), 1);
-    LLVMValueRef global = LLVMAddGlobal(ir.module(), LLVMTypeOf(contents), "texscope_module");
-    LLVMSetInitializer(global, contents);
-    LLVMSetGlobalConstant(global, 1);
-    LLVMSetAlignment(global, alignof(ModuleInfo));
+using Machine = std::unique_ptr<LLVMOpaqueTargetMachine, void (*)(LLVMTargetMachineRef)>;
+
+Machine host_machine() {
+    const LlvmText triple(LLVMGetDefaultTargetTriple(), LLVMDisposeMessage);
+    const LlvmText processor(LLVMGetHostCPUName(), LLVMDisposeMessage);
+    const LlvmText features(LLVMGetHostCPUFeatures(), LLVMDisposeMessage);
+    LLVMTargetRef target = nullptr;
+    char* why = nullptr;
+    if (LLVMGetTargetFromTriple(triple.get(), &target, &why) != 0) throw SystemError(why);
+    // PTX is optimised already: LLVM's higher levels double the time, and the code runs no faster.
+    return {LLVMCreateTargetMachine(target, triple.get(), processor.get(), features.get(),
+                                    LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall),
+            LLVMDisposeTargetMachine};
 }
 
-void add_entry_point(Ir& ir, const std::vector<LLVMValueRef>& chunks) {
-    LLVMValueRef entry = add_frame_function(ir, "texscope_run");
-    LLVMValueRef arguments[] = {LLVMGetParam(entry, 0), LLVMGetParam(entry, 1)};
-    LLVMBasicBlockRef start = ir.new_block(entry);
-    LLVMValueRef choice = nullptr;
-    for (u32 index = 0; LLVMValueRef chunk : chunks) {
-        LLVMBasicBlockRef block = ir.new_block(entry);
-        if (choice == nullptr) {
-            ir.continue_in(start);
-            const Value number =
-                ir.load({ir, arguments[1]}, offsetof(Frame, block), 32) >> chunk_shift;
-            choice = LLVMBuildSwitch(ir.builder(), number.ref(), block,
-                                     static_cast<unsigned>(chunks.size()));
-        }
-        LLVMAddCase(choice, ir.word(index++).ref(), block);
-        ir.continue_in(block);
-        LLVMValueRef action =
-            LLVMBuildCall2(ir.builder(), LLVMGlobalGetValueType(chunk), chunk, arguments, 2, "");
-        LLVMSetTailCall(action, 1);
-        LLVMBuildRet(ir.builder(), action);
-    }
-}
-
-std::string machine_code(Ir& ir) {
+std::string machine_code(const ModuleFacts& module, const Chunk& chunk, const std::string& name) {
+    thread_local const Machine machine = host_machine();
+    Ir ir;
+    emit_chunk(ir, module, chunk, name);
     LLVMSetTarget(ir.module(),
-                  LlvmText(LLVMGetTargetMachineTriple(host_machine), LLVMDisposeMessage).get());
+                  LlvmText(LLVMGetTargetMachineTriple(machine.get()), LLVMDisposeMessage).get());
     char* complaint = nullptr;
     LLVMMemoryBufferRef object = nullptr;
     const bool has_failed =
         LLVMVerifyModule(ir.module(), LLVMReturnStatusAction, nullptr) != 0 ||
-        LLVMTargetMachineEmitToMemoryBuffer(host_machine, ir.module(), LLVMObjectFile, &complaint,
+        LLVMTargetMachineEmitToMemoryBuffer(machine.get(), ir.module(), LLVMObjectFile, &complaint,
                                             &object) != 0;
     const LlvmText why(complaint, LLVMDisposeMessage);
     if (has_failed)
@@ -131,17 +113,9 @@ std::string machine_code(Ir& ir) {
 void start_llvm() {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
-    const LlvmText triple(LLVMGetDefaultTargetTriple(), LLVMDisposeMessage);
-    const LlvmText processor(LLVMGetHostCPUName(), LLVMDisposeMessage);
-    const LlvmText features(LLVMGetHostCPUFeatures(), LLVMDisposeMessage);
-    LLVMTargetRef target = nullptr;
-    char* why = nullptr;
-    if (LLVMGetTargetFromTriple(triple.get(), &target, &why) != 0) throw SystemError(why);
-    host_machine =
-        LLVMCreateTargetMachine(target, triple.get(), processor.get(), features.get(),
-                                getenv("TS_O") ? LLVMCodeGenLevelLess : LLVMCodeGenLevelNone,
-                                LLVMRelocPIC, LLVMCodeModelSmall);
 }
+
+std::string chunk_name(std::size_t index) { return "texscope_chunk" + std::to_string(index); }
 
 std::string translate_module(const ptx::Module& module) {
     ModuleFacts facts{module, ptx::lay_out_data(module)};
@@ -163,15 +137,30 @@ std::string translate_module(const ptx::Module& module) {
     if (info.kernel == no_block) throw ptx::PtxError("there is no kernel");
     info.local_stride = facts.local_stride = choose_local_stride(functions);
 
-    Ir ir;
-    std::vector<LLVMValueRef> chunks;
+    std::vector<Chunk> chunks;
     std::vector<FunctionInfo> described(module.functions.size(), {no_block});
-    for (const FunctionFacts& function : functions)
-        described[&function.source - module.functions.data()] =
-            describe(function, emit_function(ir, facts, function, chunks));
-    add_entry_point(ir, chunks);
-    add_module_info(ir, info, described);
-    return machine_code(ir);
+    for (FunctionFacts& function : functions) {
+        cut_into_chunks(function, chunks);
+        described[&function.source - module.functions.data()] = describe(function);
+    }
+    std::vector<std::string> objects(chunks.size());
+    std::vector<std::exception_ptr> failures(chunks.size());
+#pragma omp parallel for schedule(dynamic) if (chunks.size() > 1)
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+        try {
+            objects[i] = machine_code(facts, chunks[i], chunk_name(i));
+        } catch (...) {
+            failures[i] = std::current_exception();
+        }
+    }
+    Message code;
+    code.put(info);
+    for (const FunctionInfo& function : described) code.put(function);
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+        if (failures[i]) std::rethrow_exception(failures[i]);
+        code.put_bytes(objects[i].data(), objects[i].size());
+    }
+    return code.bytes();
 }
 
 }  // namespace texscope::cpu

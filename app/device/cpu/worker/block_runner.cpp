@@ -45,7 +45,7 @@ u64 GuardedMemory::reserve(u64 bytes) {
 
 void BlockRunner::start_launch(const LoadedCode& code, const LaunchShape& shape,
                                const Context& common) {
-    code_ = code;
+    code_ = &code;
     context_ = common;
     threads_ = static_cast<u32>(shape.block.volume());
     const u32 warps = (threads_ + warp_size - 1) / warp_size;
@@ -56,7 +56,7 @@ void BlockRunner::start_launch(const LoadedCode& code, const LaunchShape& shape,
             thread_indices_[row++].lane[thread % warp_size] = value;
     }
     context_.shared = shared_.reserve(shared_memory_bytes);
-    context_.local_bytes = u64{code.info->local_stride} * warps * warp_size;
+    context_.local_bytes = u64{code.local_stride} * warps * warp_size;
     context_.local = local_.reserve(context_.local_bytes);
 }
 
@@ -132,9 +132,9 @@ bool BlockRunner::run(Strand& strand) {
             if (!strand.leave_frame()) return false;
             continue;
         }
-        switch (code_.run(&context_, &frame)) {
+        switch (code_->chunks[frame.block >> chunk_shift](&context_, &frame)) {
             case Action::go_on: break;
-            case Action::call: strand.call(*code_.info, frame.request); break;
+            case Action::call: strand.call(*code_, frame.request); break;
             case Action::exit: strand.exit_lanes(); break;
             case Action::barrier:
                 if (!arrive_at_barrier(strand)) return true;
@@ -233,12 +233,12 @@ void BlockRunner::run_and_retire(std::size_t index) {
 void BlockRunner::run_block(Dim3 index) {
     std::ranges::copy(std::array{index.x, index.y, index.z}, context_.block_index);
     barriers_ = {};
-    if (code_.info->has_block_records != 0) enter_checked_block(context_);
+    if (code_->has_block_records != 0) enter_checked_block(context_);
     // A warp that ends hands its stack to the next, which keeps it in the cache.
     for (u32 first = 0; first < threads_; first += warp_size) {
-        add_strand().start(*code_.info, first / warp_size,
+        add_strand().start(*code_, first / warp_size,
                            all_lanes >> (warp_size - std::min<u32>(threads_ - first, warp_size)),
-                           context_.local + u64{first} * code_.info->local_stride);
+                           context_.local + u64{first} * code_->local_stride);
         run_and_retire(strands_.size() - 1);
     }
     while (!strands_.empty()) {

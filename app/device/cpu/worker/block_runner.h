@@ -9,11 +9,6 @@
 
 namespace texscope::cpu {
 
-struct LoadedCode {
-    RunFrame run = nullptr;
-    const ModuleInfo* info = nullptr;
-};
-
 /// Address space with a gap on either side. Pages come as they are touched.
 class GuardedMemory {
   public:
@@ -55,7 +50,7 @@ class BlockRunner {
     u32 living_lanes(u32 warp) const;
 
     Context context_{};
-    LoadedCode code_;
+    const LoadedCode* code_ = nullptr;
     u32 threads_ = 0;
     std::vector<Row> thread_indices_;  // three for each warp
     GuardedMemory shared_, local_;

@@ -1,18 +1,18 @@
-// Loads an object file of translate_module's into this process, through LLVM's ORC.
+// Loads what translate_module has made into this process, through LLVM's ORC.
 #pragma once
 
 #include <llvm-c/LLJIT.h>
 
 #include <string_view>
 
-#include "device/cpu/worker/block_runner.h"
+#include "device/cpu/abi.h"
 
 namespace texscope::cpu {
 
 class Jit {
   public:
     /// Throws SystemError.
-    explicit Jit(std::string_view object);
+    explicit Jit(std::string_view translation);
     Jit(const Jit&) = delete;
     Jit& operator=(const Jit&) = delete;
     ~Jit();

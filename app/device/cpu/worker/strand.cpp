@@ -11,8 +11,8 @@ constexpr std::size_t largest_stack = std::size_t{64} << 20;
 
 }  // namespace
 
-void Strand::push_frame(const ModuleInfo& module, u32 function, u32 offset, u32 lanes, u64 local) {
-    const FunctionInfo& info = module.function(function);
+void Strand::push_frame(const LoadedCode& module, u32 function, u32 offset, u32 lanes, u64 local) {
+    const FunctionInfo& info = module.functions[function];
     const std::size_t end = std::size_t{offset} + info.reach_bytes;
     if (frames_.size() == deepest_call || end > largest_stack ||
         local + info.local_bytes > local_end_)
@@ -28,7 +28,7 @@ void Strand::push_frame(const ModuleInfo& module, u32 function, u32 offset, u32 
     pushed.function = function;
 }
 
-void Strand::start(const ModuleInfo& module, u32 warp_number, u32 lanes, u64 local) {
+void Strand::start(const LoadedCode& module, u32 warp_number, u32 lanes, u64 local) {
     warp = warp_number;
     state = State::ready;
     has_results = false;
@@ -38,11 +38,11 @@ void Strand::start(const ModuleInfo& module, u32 warp_number, u32 lanes, u64 loc
     push_frame(module, module.kernel, 0, lanes, local);
 }
 
-void Strand::call(const ModuleInfo& module, u32 function) {
+void Strand::call(const LoadedCode& module, u32 function) {
     if (function >= module.function_count || function == module.kernel ||
-        module.function(function).first_block == no_block)
+        module.functions[function].first_block == no_block)
         end_with_fault("called through a pointer that is not the address of a function");
-    const FunctionInfo& caller = module.function(frame().function);
+    const FunctionInfo& caller = module.functions[frame().function];
     push_frame(module, function, frames_.back() + caller.frame_bytes, frame().lanes,
                frame().local + caller.local_bytes);
 }

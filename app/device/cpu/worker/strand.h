@@ -14,12 +14,12 @@ namespace texscope::cpu {
 class Strand {
   public:
     /// At the start of the kernel. `local` is the address of the warp's local memory.
-    void start(const ModuleInfo& module, u32 warp_number, u32 lanes, u64 local);
+    void start(const LoadedCode& module, u32 warp_number, u32 lanes, u64 local);
 
     /// The innermost. Calls and returns move it.
     Frame& frame() { return frame_at(frames_.back()); }
     /// These end the worker with a fault if the stack is full or there is no such function.
-    void call(const ModuleInfo& module, u32 function);
+    void call(const LoadedCode& module, u32 function);
     /// Returns false if it was the kernel's.
     bool leave_frame();
     /// Ends the active lanes in every Frame.
@@ -49,7 +49,7 @@ class Strand {
     Frame& frame_at(u32 offset) {
         return *reinterpret_cast<Frame*>(&stack_[offset / sizeof(CacheLine)]);
     }
-    void push_frame(const ModuleInfo& module, u32 function, u32 offset, u32 lanes, u64 local);
+    void push_frame(const LoadedCode& module, u32 function, u32 offset, u32 lanes, u64 local);
 
     std::vector<CacheLine> stack_;
     std::vector<u32> frames_;  // offsets into the stack

@@ -1,42 +1,39 @@
-#include "device/cpu/translate/function_code.h"
+#include "device/cpu/translate/chunk.h"
 
 #include <cstddef>
-#include <cstring>
 
 namespace texscope::cpu {
 namespace {
 
-/// LLVM's time for a function grows faster than its length, so a long one is cut up.
-constexpr std::size_t steps_in_chunk = 1500;
+constexpr std::size_t steps_in_chunk = 600;
 static_assert(steps_in_chunk < 1 << chunk_shift);
 
-class FunctionWriter {
+LLVMValueRef add_frame_function(Ir& ir, const std::string& name) {
+    LLVMTypeRef parameters[] = {ir.pointer_type(), ir.pointer_type()};
+    LLVMValueRef function = LLVMAddFunction(
+        ir.module(), name.c_str(), LLVMFunctionType(ir.integer_type(32), parameters, 2, 0));
+    LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
+    LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");
+    // Only then are spilled vectors aligned.
+    LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
+    const std::string_view no_unwind = "nounwind";
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateEnumAttribute(
+            ir.context(), LLVMGetEnumAttributeKindForName(no_unwind.data(), no_unwind.size()), 0));
+    return function;
+}
+
+class ChunkWriter {
   public:
-    FunctionWriter(Ir& ir, const ModuleFacts& module, const FunctionFacts& function)
-        : ir_(ir), module_(module), function_(function), blocks_(function.graph.blocks) {}
+    ChunkWriter(Ir& ir, const ModuleFacts& module, const FunctionFacts& function)
+        : ir_(ir),
+          module_(module),
+          function_(function),
+          blocks_(function.graph.blocks),
+          numbers_(function.block_numbers) {}
 
-    u32 write(std::vector<LLVMValueRef>& chunks) {
-        std::size_t steps = steps_in_chunk;
-        std::vector<u32> starts;
-        for (u32 block = 0; block < blocks_.size(); ++block) {
-            if (steps >= steps_in_chunk) {
-                steps = 0;
-                starts.push_back(block);
-                chunks.push_back(add_frame_function(ir_, ""));
-                LLVMSetLinkage(chunks.back(), LLVMInternalLinkage);
-            }
-            steps += 1 + blocks_[block].steps.size();
-            numbers_.push_back(static_cast<u32>(chunks.size() - 1) << chunk_shift |
-                               (block - starts.back()));
-        }
-        starts.push_back(static_cast<u32>(blocks_.size()));
-        for (std::size_t i = 0; i + 1 < starts.size(); ++i)
-            write_chunk(chunks[numbers_[starts[i]] >> chunk_shift], starts[i], starts[i + 1]);
-        return numbers_[0];
-    }
-
-  private:
-    void write_chunk(LLVMValueRef chunk, u32 first, u32 end) {
+    void write(LLVMValueRef chunk, u32 first, u32 end) {
         chunk_ = chunk;
         first_ = first;
         context_ = {ir_, LLVMGetParam(chunk, 0)};
@@ -44,7 +41,7 @@ class FunctionWriter {
         ir_.continue_in(ir_.new_block(chunk));
         dispatch_ = ir_.new_block(chunk);
         ir_.jump(dispatch_);
-        code_.clear();
+
         for (u32 block = first; block < end; ++block) code_.push_back(ir_.new_block(chunk));
         LLVMBasicBlockRef elsewhere = ir_.new_block(chunk);
         ir_.continue_in(elsewhere);
@@ -59,6 +56,7 @@ class FunctionWriter {
         }
     }
 
+  private:
     void write_block(u32 index) {
         const Block& block = blocks_[index];
         const RegisterPlan::BlockPlan& plan = function_.plan.blocks[index];
@@ -148,9 +146,7 @@ class FunctionWriter {
     const ModuleFacts& module_;
     const FunctionFacts& function_;
     const std::vector<Block>& blocks_;
-    std::vector<u32> numbers_;
-
-    // Of the chunk that is being written.
+    const std::vector<u32>& numbers_;
     LLVMValueRef chunk_ = nullptr;
     u32 first_ = 0;
     Value context_, frame_;
@@ -160,23 +156,27 @@ class FunctionWriter {
 
 }  // namespace
 
-LLVMValueRef add_frame_function(Ir& ir, const char* name) {
-    LLVMTypeRef parameters[] = {ir.pointer_type(), ir.pointer_type()};
-    LLVMValueRef function =
-        LLVMAddFunction(ir.module(), name, LLVMFunctionType(ir.integer_type(32), parameters, 2, 0));
-    LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
-    LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");
-    const char* const no_unwind = "nounwind";
-    LLVMAddAttributeAtIndex(
-        function, LLVMAttributeFunctionIndex,
-        LLVMCreateEnumAttribute(
-            ir.context(), LLVMGetEnumAttributeKindForName(no_unwind, std::strlen(no_unwind)), 0));
-    return function;
+void cut_into_chunks(FunctionFacts& function, std::vector<Chunk>& chunks) {
+    const std::vector<Block>& blocks = function.graph.blocks;
+    std::size_t total = 0;
+    for (const Block& block : blocks) total += 1 + block.steps.size();
+    // They are of one size, so that the cores finish together.
+    const std::size_t each = total / (total / steps_in_chunk + 1) + 1;
+    std::size_t steps = each;
+    for (u32 block = 0; block < blocks.size(); ++block) {
+        if (steps >= each) {
+            steps = 0;
+            chunks.push_back({&function, block, block});
+        }
+        steps += 1 + blocks[block].steps.size();
+        function.block_numbers.push_back(static_cast<u32>(chunks.size() - 1) << chunk_shift |
+                                         (chunks.back().end_block++ - chunks.back().first_block));
+    }
 }
 
-u32 emit_function(Ir& ir, const ModuleFacts& module, const FunctionFacts& function,
-                  std::vector<LLVMValueRef>& chunks) {
-    return FunctionWriter(ir, module, function).write(chunks);
+void emit_chunk(Ir& ir, const ModuleFacts& module, const Chunk& chunk, const std::string& name) {
+    ChunkWriter(ir, module, *chunk.function)
+        .write(add_frame_function(ir, name), chunk.first_block, chunk.end_block);
 }
 
 }  // namespace texscope::cpu

@@ -4,7 +4,7 @@
 #include <set>
 
 #include <functional>
-#include "device/cpu/translate/flow_graph.h"
+#include "device/cpu/flow/flow_graph.h"
 
 namespace texscope::cpu {
 

@@ -5,7 +5,7 @@
 #include <queue>
 
 #include <utility>
-#include "device/cpu/translate/flow_graph.h"
+#include "device/cpu/flow/flow_graph.h"
 
 namespace texscope::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "device/cpu/translate/registers.h"
+#include "device/cpu/flow/registers.h"
 
 #include <algorithm>
 #include <utility>
@@ -20,6 +20,10 @@ RegisterSet united(const RegisterSet& a, const RegisterSet& b) {
 bool holds(const RegisterSet& set, u32 number) { return std::ranges::binary_search(set, number); }
 
 bool hides_nan_bits(const ptx::Instruction& instruction) {
+    if (instruction.is("tex tld4")) return true;
+    if (instruction.is("cvt"))
+        return instruction.has("f32") && instruction.modifiers.back() == "f32" &&
+               !instruction.has("f64");
     return instruction.is("add sub mul fma mad div rcp sqrt rsqrt ex2 lg2 sin cos min max setp") &&
            instruction.type() == "f32";
 }
@@ -35,8 +39,6 @@ class Planner {
                 is_interface(static_cast<u32>(i));
         for (const Block& block : graph.blocks) {
             for (const Step& step : block.steps) {
-                for (const u32 read : step.reads)
-                    plan_.places[read].shows_bits |= !hides_nan_bits(step.instruction);
                 for (const u32 written : step.writes)
                     plan_.places[written].is_varying |= is_lane_dependent(step);
             }
@@ -45,6 +47,7 @@ class Planner {
 
     RegisterPlan plan() && {
         find_lives();
+        find_shown_bits();
         for (bool has_changed = true; has_changed;) {
             has_changed = false;
             for (u32 block = 0; block < graph_.blocks.size(); ++block)
@@ -93,6 +96,27 @@ class Planner {
                 lives.in = united(lives.in, passing);
                 has_changed = true;
             }
+        }
+    }
+
+    void find_shown_bits() {
+        // For each register, those that are copied into it.
+        std::vector<std::vector<u32>> sources(graph_.registers.size());
+        std::vector<u32> shown;
+        for (const Block& block : graph_.blocks) {
+            for (const Step& step : block.steps) {
+                if (hides_nan_bits(step.instruction)) continue;
+                const bool copies = step.instruction.is("mov selp") && step.writes.size() == 1 &&
+                                    !is_interface(step.writes[0]);
+                std::vector<u32>& list = copies ? sources[step.writes[0]] : shown;
+                list.insert(list.end(), step.reads.begin(), step.reads.end());
+            }
+        }
+        while (!shown.empty()) {
+            const u32 number = shown.back();
+            shown.pop_back();
+            if (!std::exchange(plan_.places[number].shows_bits, true))
+                shown.insert(shown.end(), sources[number].begin(), sources[number].end());
         }
     }
 

@@ -1,4 +1,4 @@
-#include "device/cpu/translate/flow_graph.h"
+#include "device/cpu/flow/flow_graph.h"
 
 #include <set>
 #include <utility>

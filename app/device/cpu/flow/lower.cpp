@@ -4,7 +4,7 @@
 
 #include <utility>
 #include "core/text.h"
-#include "device/cpu/translate/flow_graph.h"
+#include "device/cpu/flow/flow_graph.h"
 #include "ptx/data_layout.h"
 
 namespace texscope::cpu {
