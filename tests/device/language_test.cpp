@@ -319,10 +319,7 @@ TEST_P(LanguageWithToolkit, AsynchronousCopiesAndCoalescedGroups) {
 
 TEST_P(Language, PrintfThatIsNotInterceptedLandsInTheLogOnTheCpu) {
     if (!on_cpu()) GTEST_SKIP() << "a GPU's driver prints it";
-    per_thread(
-        "extern \"C\" __device__ int vprintf(const char*, char*);\nstruct Arguments { int a; "
-        "double b; const char* c; long long d; };",
-        R"(if (t == 33) { Arguments given{t, one / 4, "text", -5}; vprintf("%3d %.2f%% %s %lld\n", (char*)&given); })");
+    per_thread("", R"(if (t == 33) (printf)("%3d %.2f%% %s %lld\n", t, one / 4, "text", -5LL);)");
     EXPECT_EQ(log.entries().back().text, " 33 0.25% text -5");
 }
 

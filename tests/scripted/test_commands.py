@@ -57,6 +57,11 @@ class Commands(Case):
         workspace = Path(__file__).parent.parent / "fixtures/workspace-1/scene.texscope"
         assert_array_equal(self.output(workspace, "--steps", 2).flat, [1, 18, 34, 19])
 
+    def test_a_version_1_workspace_may_allow_a_rule_that_is_gone(self):
+        saved = dict(texscope_workspace=1, kernel="copy", size="4x4", address="wrap", allow=["cpu-cast-out-of-range", "address-mode-ignored"])
+        report = self.report("run", self.write("old.texscope", json.dumps(saved)))
+        self.assertEqual((report["steps"], report["findings"]), (1, []))
+
     def test_workspaces_as_people_edit_them(self):
         text = '\ufeff{\r\n// mine\r\n"TexScope_Workspace": 1.0, "Kernel": "invert", "Input": "zero", "format": "R8", "size": [2, 1], "colour": 3}'
         assert_array_equal(self.output(self.write("a.texscope", text)).flat, [255, 255])

@@ -120,7 +120,7 @@ class Debugging(WindowCase):
         self.assertEqual(self.until(lambda state: state.get("kernel") == "k")["sampler"], before)
 
     def test_a_slow_compile_shows_progress_and_can_be_cancelled(self):
-        self.environment["TEXSCOPE_CXX"] = str(self.write("slow", '#!/bin/sh\ncase "$*" in *-shared*) sleep 100;; esac\nexec c++ "$@"\n'))
+        self.environment["TEXSCOPE_CXX"] = str(self.write("slow", '#!/bin/sh\nsleep 100\n'))
         (self.folder / "slow").chmod(0o755)
         self.start(self.kernel("surf2Dwrite(1, out, x * 4, y);"), "--device", "cpu")
         left, top, right, bottom = self.until(lambda state: "cancel_compile" in state.get("items", ()), settled=False)["items"]["cancel_compile"]

@@ -55,12 +55,12 @@ class Shortages(Case):
             done = self.run_after(None, "--json", "--steps", 0, stdout=full)
         self.assertEqual((done.returncode, "No space left" in done.stderr), (2, True), done.stderr)
 
-    def test_a_full_cache_is_replaced_and_a_full_temporary_folder_is_named(self):
+    def test_a_full_cache_is_replaced_and_with_a_full_temporary_folder_too_that_is_named(self):
         (self.folder / "tiny").mkdir()
         on_tiny_disk = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4k none tiny && head -c 4096 /dev/zero > tiny/full && exec "$@"', "-"]
         if subprocess.run([*on_tiny_disk, "true"], cwd=self.folder, stderr=subprocess.DEVNULL, check=False).returncode != 0:
             self.skipTest("a small disk cannot be mounted here")
-        for cache, temporary, status, words in [("tiny", "", 0, "1 step"), ("roomy", "tiny", 2, "out of disk space")]:
+        for cache, temporary, status, words in [("tiny", "", 0, "1 step"), ("tiny", "tiny", 2, "No space left")]:
             environment = dict(self.environment, XDG_CACHE_HOME=str(self.folder / cache), TMPDIR=str(self.folder / temporary))
             done = subprocess.run([*on_tiny_disk, harness.PROGRAM, "run", "--device", "cpu", "--size", "4x4"], cwd=self.folder, env=environment,
                                   stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)

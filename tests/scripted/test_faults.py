@@ -10,8 +10,8 @@ from harness import Case
 from test_debugging import COUNTING, alarms, pinned
 from test_trace_gpu import TraceCase
 
-# On a GPU, checks would skip a wild access, and there would be nothing to come back from.
-REAL_FAULT = ["--no-check"] * (harness.DEVICE != "cpu")
+# Checks would skip a wild access, and there would be nothing to come back from.
+REAL_FAULT = ["--no-check"]
 
 
 class A_InTheWindow(WindowCase):
@@ -57,8 +57,7 @@ __global__ void k(cudaSurfaceObject_t out, int* kept, bool crash) {
         self.assertEqual((after % 111, after > 333), (0, True), after)
 
     def test_it_comes_back_from_a_very_long_loop(self):
-        self.comes_back_from("volatile float f = 0; for (long long i = 0; i < 20000000000LL; ++i) f = f * 0.5f + 1; v += f;", "kernel-timeout", 1,
-                             line=1 if harness.DEVICE == "cpu" else 4)
+        self.comes_back_from("volatile float f = 0; for (long long i = 0; i < 20000000000LL; ++i) f = f * 0.5f + 1; v += f;", "kernel-timeout", 1, line=4)
 
 
 class B_InRun(Case):

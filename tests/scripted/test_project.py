@@ -19,7 +19,7 @@ def layers():
     """Each layer, with itself and all that it links, directly or not."""
     below = {}
     for name, arguments in re.findall(r"^texscope_layer\((\w+)([^)]*)\)", (ROOT / "app/CMakeLists.txt").read_text(), re.MULTILINE):
-        below[name] = {name}.union(*(below[link] for link in re.findall(r"texscope_(\w+)", arguments)))
+        below[name] = {name}.union(*(below[link] for link in re.findall(r"texscope_(\w+)", arguments) if link in below))
     return below
 
 

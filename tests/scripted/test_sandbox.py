@@ -1,9 +1,12 @@
 """What a kernel on the CPU device cannot do, and the question where there is no sandbox."""
 import json
 import os
+import re
 import shlex
+import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -11,8 +14,6 @@ import harness
 from driver import WindowCase
 from harness import Case
 
-# The front end leaves the C library out, and a weak reference reaches it all the same.
-LIBC = "".join(f'static __device__ __attribute__((weakref("{name}"))) int c_{name}(...);\n' for name in "creat open unlink socket fork system kill".split())
 NO_SECCOMP = """#include <errno.h>
 #include <seccomp.h>
 #include <sys/prctl.h>
@@ -31,24 +32,37 @@ def setUpModule():
         raise unittest.SkipTest("a GPU has no system calls")
 
 
-@unittest.skipIf("ASAN_OPTIONS" in os.environ, "a sanitized worker may open files, for its reports")
+def read_or_nothing(path):
+    try:
+        return Path(path).read_bytes()
+    except OSError:
+        return b""
+
+
+def has_own_filter(task):
+    """Beyond any that a container has put on the tests themselves."""
+    def filters(folder):
+        return int(re.search(rb"Seccomp_filters:\s*(\d+)", read_or_nothing(f"{folder}/status"))[1])
+    return filters(task) > filters("/proc/self")
+
+
 class Confined(Case):
-    def stopped_by(self, body, preamble=""):
-        finding = self.report("run", self.kernel(body, preamble=LIBC + preamble), "--size", "1x1", status=1)["findings"][0]
-        self.assertEqual(finding["id"], "kernel-crashed", finding)
-        return finding["message"]
-
-    def test_files_sockets_and_processes_are_out_of_reach(self):
-        kept = self.write("kept", "text")
-        for body, call in [('c_creat("made", 0600);', "creat|openat"), ('c_open("kept", 0);', "open"), ('c_unlink("kept");', "unlink"), ("c_socket(1, 1, 0);", "socket"),
-                           ("c_fork();", "clone|fork"), ('c_system("touch made");', "system call"), ("c_kill(0, 0);", "kill")]:
-            with self.subTest(body):
-                self.assertRegex(self.stopped_by(body), call)
-        self.assertEqual((kept.read_text(), (self.folder / "made").exists()), ("text", False))
-
-    def test_code_that_runs_at_loading_is_confined_too(self):
-        self.assertRegex(self.stopped_by("early();", '__device__ __attribute__((constructor)) void early() { c_creat("made", 0600); }\n'), "creat|openat")
+    def test_a_kernel_cannot_name_the_c_library(self):
+        kernel = self.kernel('creat("made", 0600);', preamble="__device__ int creat(const char*, int);\n")
+        self.assertIn("not defined", self.report("run", kernel, "--size", "1x1", status=1)["findings"][0]["message"])
         self.assertFalse((self.folder / "made").exists())
+
+    def test_every_thread_that_runs_a_kernel_is_under_the_filter(self):
+        with subprocess.Popen([harness.PROGRAM, "run", "--device", "cpu", "--kernel", "blur", "--steps", "1000000"], env=self.environment,
+                              stderr=subprocess.DEVNULL, start_new_session=True) as program:
+            deadline, threads = time.monotonic() + 60, []
+            while time.monotonic() < deadline and not (threads and all(map(has_own_filter, threads))):
+                time.sleep(0.1)
+                threads = [task for process in self.processes_left() if b"--serve" in read_or_nothing(f"/proc/{process}/cmdline")
+                           for task in Path(f"/proc/{process}/task").iterdir()]
+            is_confined = bool(threads) and all(map(has_own_filter, threads))
+            os.killpg(program.pid, signal.SIGKILL)
+        self.assertTrue(is_confined)
 
     def test_a_workspace_from_elsewhere_needs_no_yes(self):
         self.kernel("surf2Dwrite(7, out, x * 4, y);")

@@ -32,6 +32,7 @@ bool is_stray_macro(Tokens tokens, std::size_t after) {
 Outline outline(Tokens tokens) {
     Outline at;
     bool in_member_initializers = false;
+    bool is_pointer = false;  // to a function, whose parameters are not the declaration's own
     std::size_t i = at.head = skip_template_headers(tokens);
     while (i < tokens.size() && tokens[i] != ";" && tokens[i] != "}") {
         const std::string_view text = tokens[i].text;
@@ -52,8 +53,10 @@ Outline outline(Tokens tokens) {
             at.initializer = i;
         } else if (text == ":" && at.parameters != none) {
             in_member_initializers = true;
-        } else if (text == "(" && in_head && at.body == none &&
-                   !is_attribute(text_at(tokens, i - 1)) && text_at(tokens, i + 1) != "*") {
+        } else if (text == "(" && in_head && text_at(tokens, i + 1) == "*") {
+            is_pointer = is_pointer || !is_attribute(text_at(tokens, i - 1));
+        } else if (text == "(" && in_head && at.body == none && !is_pointer &&
+                   !is_attribute(text_at(tokens, i - 1))) {
             at.parameters = i;
             if (i == 1 && is_stray_macro(tokens, next)) {
                 at.end = next;

@@ -104,8 +104,7 @@ void draw_checks_section(WorkbenchModel& model) {
     Settings& settings = model.settings;
     ImGui::Checkbox("Check the kernel", &settings.checks);
     describe("checks",
-             "Name mistakes at their line, and record texel history. On the CPU, only textures and "
-             "surfaces are checked in full. The results are the same.");
+             "Name mistakes at their line, and record texel history. The results are the same.");
     ImGui::Checkbox("Pause on the first error", &settings.pause_on_error);
     describe("pause_on_error", "Stop after the frame in which a check first finds an error");
     form_row("Time limit");

@@ -90,7 +90,13 @@ std::vector<std::string> fuzz_seeds(FuzzTarget target) {
         case FuzzTarget::npy: return array_seeds();
         case FuzzTarget::raw:
             return {dump_seed({0, 3, 2, 0, 0}, 6), dump_seed({5, 2, 3, 41, 8}, 200)};
-        case FuzzTarget::ptx: return files_below("tests/fixtures/ptx", ".ptx");
+        case FuzzTarget::ptx: {
+            std::vector<std::string> seeds = files_below("tests/fixtures/ptx", ".ptx");
+            for (std::string& recorded :
+                 files_below("tests/fixtures/captures/unpainted-edge", ".ptx"))
+                seeds.push_back(std::move(recorded));
+            return seeds;
+        }
         case FuzzTarget::workspace: return workspace_seeds();
         case FuzzTarget::capture: return files_below("tests/fixtures/captures", "events.jsonl");
     }

@@ -45,6 +45,7 @@ TEXSCOPE_BUILTIN_CONVERSIONS(blockDim)
 TEXSCOPE_BUILTIN_CONVERSIONS(gridDim)
 #undef TEXSCOPE_BUILTIN_CONVERSIONS
 
+extern "C" __device__ int printf(const char* format, ...);
 extern "C" __device__ void* malloc(size_t bytes);
 extern "C" __device__ void free(void* memory);
 TEXSCOPE_API void* memcpy(void* to, const void* from, size_t bytes) {
