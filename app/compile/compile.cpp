@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "compile/backend/clang_ptx.h"
+#include "compile/backend/clang.h"
 #include "compile/backend/diagnostics.h"
 #include "compile/backend/machine_code.h"
 #include "compile/backend/toolchain.h"
@@ -129,7 +129,7 @@ std::vector<Finding> build(const EmitInput& input, const IncludeScan& scan, Prog
     try {
         ptx::Module module = ptx::read_module(output.binary.c_str());
         name_files(module, program.files);
-        if (program.compiler == Compiler::clang) adapt_clang_ptx(module);
+        if (program.compiler == Compiler::clang) name_clang_accesses(module);
         const std::vector<Finding> errors = build_from_ptx(module, program, control);
         return errors.empty() ? read_warnings(output.messages, program.files) : errors;
     } catch (const ptx::PtxError& error) {

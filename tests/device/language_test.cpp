@@ -204,8 +204,7 @@ TEST_P(Language, CallsOfEveryKind) {
         struct Square : Shape { __device__ int sides() const override { return 4; } };
         __device__ __noinline__ int negated(int x) { return -x; }
         __device__ int (*functions[])(int) = {negated, fibonacci};
-        __device__ int table[] = {5, 6, 7};
-        __device__ int* second = &table[1];
+        __device__ const char* words[] = {"\1", "\6"};
         __device__ __noinline__ int neighbour(int* tile, int t) { tile[t] = t; __syncthreads(); return tile[t ^ 63]; })";
     expect_each(functions, "result = fibonacci(t % 8);",
                 [](int t) { return std::array{0, 1, 1, 2, 3, 5, 8, 13}[t % 8]; });
@@ -215,7 +214,7 @@ TEST_P(Language, CallsOfEveryKind) {
                 [](int t) { return (t % 7 + 1 - t) * -t; });
     expect_each(functions,
                 "Shape a; Square b; Shape* volatile shape = t % 3 ? &a : &b; result = "
-                "shape->sides() * functions[t % 2](6) + *second;",
+                "shape->sides() * functions[t % 2](6) + *words[(int)one];",
                 [](int t) { return (t % 3 != 0 ? 3 : 4) * (t % 2 == 0 ? -6 : 8) + 6; });
     expect_each(functions, "__shared__ int tile[64]; result = neighbour(tile, t);",
                 [](int t) { return t ^ 63; });

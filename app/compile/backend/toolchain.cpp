@@ -31,9 +31,20 @@ const std::string& processor_features() {
     return features;
 }
 
-struct InputFile {
-    std::string_view name, contents;
-};
+fs::path toolkit_program(const std::string& name) {
+    std::error_code ignored;
+    const fs::path beside_nvcc =
+        fs::canonical(find_nvcc().value_or(""), ignored).parent_path() / name;
+    if (const auto path = beside_nvcc.is_absolute() ? find_program(beside_nvcc) : std::nullopt)
+        return *path;
+    if (const auto path = find_program(name)) return *path;
+    throw SystemError(
+        fmt::format("checks on a GPU need {}, which is not on the PATH; install the CUDA Toolkit, "
+                    "set CUDA_HOME, or use --no-check",
+                    name));
+}
+
+}  // namespace
 
 CompilerOutput run_tool(std::vector<std::string> command, std::initializer_list<InputFile> inputs,
                         std::string_view machine, const std::stop_token& stop) {
@@ -58,21 +69,6 @@ CompilerOutput run_tool(std::vector<std::string> command, std::initializer_list<
     cache_output(key, output);
     return output;
 }
-
-fs::path toolkit_program(const std::string& name) {
-    std::error_code ignored;
-    const fs::path beside_nvcc =
-        fs::canonical(find_nvcc().value_or(""), ignored).parent_path() / name;
-    if (const auto path = beside_nvcc.is_absolute() ? find_program(beside_nvcc) : std::nullopt)
-        return *path;
-    if (const auto path = find_program(name)) return *path;
-    throw SystemError(
-        fmt::format("checks on a GPU need {}, which is not on the PATH; install the CUDA Toolkit, "
-                    "set CUDA_HOME, or use --no-check",
-                    name));
-}
-
-}  // namespace
 
 void require_working_compiler(const std::string& compiler, const ProgramResult& result) {
     if (result.succeeded) return;
@@ -147,23 +143,6 @@ std::optional<fs::path> toolkit_include_folder() {
         if (folder.is_absolute() && fs::exists(folder / "cuda_fp16.h", ignored)) return folder;
     }
     return std::nullopt;
-}
-
-CompilerOutput compile_with_clang(const std::string& unit, const std::stop_token& stop) {
-    const std::optional<fs::path> clang = find_program("clang++");
-    if (!clang)
-        throw SystemError(
-            "kernels need a compiler for PTX, and there is no CUDA Toolkit and no clang++ on the "
-            "PATH; install either");
-    return run_tool(
-        {*clang, "--cuda-device-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
-         "--cuda-gpu-arch=sm_80", "-Xclang", "-target-feature", "-Xclang", "+ptx70", "-std=c++17",
-         "-O3", "-S", "-gline-tables-only", "-Wuninitialized", "-fno-caret-diagnostics",
-         // As with nvcc: these are only warned of, pointers of any type may alias, and endless
-         // loops stay.
-         "-Wno-c++11-narrowing", "-Wno-register", "-fno-strict-return", "-fno-strict-aliasing",
-         "-fno-finite-loops", "-fno-delete-null-pointer-checks", "-fsigned-char"},
-        {{"unit.cu", unit}}, {}, stop);
 }
 
 CompilerOutput translate_for_cpu(const std::string& ptx, const std::stop_token& stop) {

@@ -31,13 +31,20 @@ std::optional<std::filesystem::path> toolkit_include_folder();
 /// texscope-worker. Throws SystemError.
 std::filesystem::path worker_program();
 
+struct InputFile {
+    std::string_view name, contents;
+};
+/// Runs `command -o OUTPUT INPUT...` through the cache. `machine` is what else the output depends
+/// on. An input named unit.* can include the embedded headers.
+CompilerOutput run_tool(std::vector<std::string> command, std::initializer_list<InputFile> inputs,
+                        std::string_view machine, const std::stop_token& stop);
+
 /// Outputs are kept with their warnings.
 std::optional<CompilerOutput> find_cached_output(const std::string& key);
 void cache_output(const std::string& key, const CompilerOutput& output);
 
 // Each compiles a whole unit, through the cache. They throw SystemError if the compiler is missing.
-/// To PTX, with line information but no record of what was inlined.
-CompilerOutput compile_with_clang(const std::string& unit, const std::stop_token& stop = {});
+
 CompilerOutput compile_with_nvcc(const std::string& unit, Target target, GpuOutput kind,
                                  const std::stop_token& stop = {});
 /// `entry` names the kernel, so that a template is instantiated. It may be empty.

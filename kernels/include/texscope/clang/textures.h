@@ -1,4 +1,4 @@
-// Texture fetches and surface accesses. A pragma before each tells clang_ptx.cpp its name and type.
+// Texture fetches and surface accesses. A pragma before each tells clang.cpp its name and type.
 #pragma once
 
 using cudaTextureObject_t = unsigned long long;
