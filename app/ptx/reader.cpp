@@ -193,7 +193,12 @@ class Reader {
                 if (!guard && in_.take_if(":")) {
                     add(Statement::Kind::label).text = word;
                 } else {
-                    add(Statement::Kind::instruction).instruction = read_instruction(word, guard);
+                    const Instruction& instruction = add(Statement::Kind::instruction).instruction =
+                        read_instruction(word, guard);
+                    // Inline assembly can hold anything, and these are taken apart without a look.
+                    if (instruction.operands.size() <
+                        (instruction.is("cvt cvta mov") ? 2U : instruction.is("bra")))
+                        in_.fail(fmt::format("{} has too few operands", word));
                 }
             }
         }

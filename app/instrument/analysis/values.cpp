@@ -148,7 +148,8 @@ bool is_whole_coordinate(const Dataflow& flow, const Operand& value) {
     // A factor may be anything, so only one side of a product has to be whole.
     const auto is_from_integer = [&](const Operand& operand) {
         const Instruction* const made = flow.only_definition(flow.source_of(operand));
-        return made != nullptr && made->is("cvt") && !ptx::is_float_type(made->types().back());
+        return made != nullptr && made->is("cvt") && !made->type().empty() &&
+               !ptx::is_float_type(made->types().back());
     };
     walk_back(flow, value, [&](const Operand& operand, const Instruction* made) {
         if (made == nullptr) {

@@ -150,7 +150,11 @@ u64 awkward_operand(std::mt19937_64& random, char kind, bool is_bfloat) {
         case 'p': return random() % 2;
         case 'n': return random() % 8 == 0 ? random() % 300 : random() % 66;
         case 'f': return awkward_float(random, 8, 23);
-        case 'd': return awkward_float(random, 11, 52);
+        case 'd': {
+            // Which of two NaNs a result keeps is left open, so there is only one.
+            const u64 bits = awkward_float(random, 11, 52);
+            return bits << 1 > u64{0x7ff} << 53 ? u64{0xfff8} << 48 : bits;
+        }
         case 'x': return small_float();
         case 'y': {
             const u64 low = small_float();

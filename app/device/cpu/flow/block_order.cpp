@@ -20,7 +20,7 @@ std::vector<bool> find_polled_registers(const FlowGraph& graph) {
         for (const Block& block : graph.blocks) {
             for (const Step& step : block.steps) {
                 const bool polls =
-                    step.instruction.is("atom") ||
+                    step.instruction.is("atom") || step.phase == Phase::result ||
                     !step.instruction.modifier_among("volatile relaxed acquire cv cg").empty() ||
                     std::ranges::any_of(step.reads, [&](u32 read) { return is_polled[read]; });
                 for (const u32 written : step.writes) {
