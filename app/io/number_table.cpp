@@ -233,6 +233,8 @@ class TableReader {
         if (!pair) return false;
         if (use_.count == words + pairs) return true;
         if (has_fraction || pairs < words || use_.count == words) return false;
+        // A table of open length has more than one number.
+        if (!use_.count && words == 1) return true;
         refuse(*pair,
                "may be one number with a decimal comma or two numbers; write decimals with a "
                "point, or put a space after each comma between two numbers");

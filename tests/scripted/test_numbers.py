@@ -27,6 +27,12 @@ class Numbers(Case):
             with self.subTest(contents):
                 self.assertRegex(self.refusal(*self.table(contents)), cause.replace("(", r"\(").replace(")", r"\)"))
 
+    def test_a_pointers_table_of_one_pair_holds_two_numbers(self):
+        kernel = self.write("k.cu", "__global__ void k(cudaSurfaceObject_t out, const float* taps) { surf2Dwrite(taps[threadIdx.x], out, threadIdx.x * 4, 0); }")
+        words = kernel, "--size", "2x1", "--block", "2x1", "--format", "r32f", "--set"
+        assert_array_equal(self.output(*words, "taps=@" + str(self.write("pair.csv", "1,2\n"))).flat, [1, 2])
+        self.assertIn("decimal comma", self.refusal(*words, "taps=@" + str(self.write("pairs.csv", "1,2\n3,4\n"))))
+
     def test_a_default_in_a_comment_may_have_a_decimal_comma(self):
         kernel = self.write("k.cu", "__global__ void k(cudaSurfaceObject_t out,\n float gain /* 0..2,5 = 1,5 */) { surf2Dwrite(gain, out, 0, 0); }")
         self.assertEqual(self.output(kernel, "--size", "1x1", "--block", "1x1", "--format", "r32f").item(), 1.5)
