@@ -17,7 +17,7 @@ set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
 # .ci/run gives each test to one of its two builds. Those labelled `release` need the toolkit, a
 # program without sanitizers or the distribution's Dear ImGui, or spend their time in a compiler. The random
 # walk takes the window through the sanitizers.
-set(release_filter GpuCompilers.*:Passes.*:PtxWithToolkit.*:Sandbox.*:LanguageWithToolkit.*:*AreCleanIn*)
+set(release_filter GpuCompilers.*:Passes.*:*WithToolkit.*:Sandbox.*:*AreCleanIn*)
 set(release_scripts test_capture_window test_conditions test_debugging test_doctor test_export
     test_failures test_install test_learning test_report test_sandbox test_viewer test_window)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST

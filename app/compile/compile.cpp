@@ -6,6 +6,8 @@
 
 #include "compile/backend/clang.h"
 #include "compile/backend/diagnostics.h"
+#include "compile/backend/host_calls.h"
+#include "compile/backend/inline_ptx.h"
 #include "compile/backend/machine_code.h"
 #include "compile/backend/toolchain.h"
 #include "compile/builtins.h"
@@ -49,13 +51,20 @@ void add_hints(std::vector<Finding>& errors, const std::vector<std::string>& mis
     for (Finding& error : errors) {
         const bool undeclared = error.message.find("declared") != std::string::npos ||
                                 error.message.find("undefined") != std::string::npos;
-        if (compiler == Compiler::clang &&
-            (undeclared || contains(error.message, "unknown type name"))) {
+        if (contains(error.message, "__host__ function")) {
+            error.hint =
+                "only the host has that function; look for it in cuda::std, or write your own";
+        } else if (compiler == Compiler::clang &&
+                   (undeclared || contains(error.message, "unknown type name"))) {
             error.hint =
                 "check the spelling; without the CUDA Toolkit there are no CUB, cuRAND or "
                 "bfloat16, and only the common intrinsics";
             if (!missing.empty())
                 error.hint += fmt::format("; not found: {}", fmt::join(missing, ", "));
+        } else if (contains(error.message, "not supported for __shared__")) {
+            error.hint =
+                "give the type an empty constructor and no default values, or install the CUDA "
+                "Toolkit";
         } else if (!missing.empty()) {
             error.hint = fmt::format(
                 "these headers were not found, and were left out: {}; add their folder with -I",
@@ -70,10 +79,14 @@ void add_hints(std::vector<Finding>& errors, const std::vector<std::string>& mis
 /// The CPU device runs what a GPU of this architecture does.
 constexpr Target cpu_architecture{90};
 
+Target ptx_target(const Program& program) {
+    return program.request.target.is_cpu() ? cpu_architecture : program.request.target;
+}
+
 CompilerOutput run_compilers(const EmitInput& input, GpuOutput kind, Program& program,
                              const CompileControl& control) {
     const bool is_for_cpu = program.request.target.is_cpu();
-    const Target target = is_for_cpu ? cpu_architecture : program.request.target;
+    const Target target = ptx_target(program);
     const auto attempt = [&](Compiler compiler) {
         constexpr const char* stages[] = {"running NVRTC", "running nvcc", "running clang"};
         if (control.stop.stop_requested()) throw Cancelled();
@@ -109,33 +122,76 @@ void name_files(ptx::Module& module, const std::vector<std::string>& files) {
     }
 }
 
+/// Most kernels use only these of the standard library, and are spared a second compile.
+bool may_call_the_host(const DeviceCode& code) {
+    return std::ranges::any_of(code.pieces, [](const DeviceCode::Piece& piece) {
+        const Tokens tokens = piece.tokens;
+        for (std::size_t i = 0; i < tokens.size(); ++i) {
+            if (tokens[i] == "std" && text_at(tokens, i - 2) != "cuda" &&
+                !is_one_of(text_at(tokens, i + 2),
+                           "min max clamp abs fabs sqrt floor ceil round exp log pow sin cos "
+                           "numeric_limits size_t printf uint8_t uint16_t uint32_t int32_t"))
+                return true;
+        }
+        return false;
+    });
+}
+
+/// What a compiler lets pass although it cannot work.
+std::optional<Finding> find_unreported_error(const EmitInput& input, const Program& program,
+                                             const CompilerOutput& output, GpuOutput kind,
+                                             const CompileControl& control) {
+    const DeviceCode& code = input.code;
+    if (kind == GpuOutput::ptx && find_nvcc() &&
+        (code.mentions("asm") || code.mentions("__asm__") || code.mentions("__asm"))) {
+        const std::string text = output.binary.c_str();
+        if (auto error =
+                inline_ptx_error(assemble_ptx(text, ptx_target(program), control.stop).messages,
+                                 text, program.files))
+            return error;
+    }
+    if (program.compiler != Compiler::nvcc || !may_call_the_host(code)) return std::nullopt;
+    const CompilerOutput unoptimised =
+        compile_with_nvcc(emit_unit(input, Compiler::nvcc).text, ptx_target(program),
+                          GpuOutput::debug_ptx, control.stop);
+    if (unoptimised.binary.empty()) return std::nullopt;
+    ptx::Module module = ptx::read_module(unoptimised.binary);
+    name_files(module, program.files);
+    return find_dropped_host_call(module);
+}
+
 /// Returns the errors, or with none the warnings.
 std::vector<Finding> build(const EmitInput& input, const IncludeScan& scan, Program& program,
                            const CompileControl& control) {
-    const bool needs_ptx = input.checked || program.request.target.is_cpu();
-    CompilerOutput output =
-        run_compilers(input, needs_ptx ? GpuOutput::ptx : GpuOutput::cubin, program, control);
+    const GpuOutput kind =
+        input.checked || program.request.target.is_cpu() ? GpuOutput::ptx : GpuOutput::cubin;
+    CompilerOutput output = run_compilers(input, kind, program, control);
     if (output.binary.empty()) {
         std::vector<Finding> errors =
             read_diagnostics(output.messages, program.files, program.signature.where);
         add_hints(errors, scan.missing_headers, program.compiler);
         return errors;
     }
-    if (!needs_ptx) {
-        program.binary = std::move(output.binary);
-        program.symbols = read_symbols(program.binary);
-        return read_warnings(output.messages, program.files);
-    }
     try {
+        if (std::optional<Finding> error =
+                find_unreported_error(input, program, output, kind, control))
+            return {std::move(*error)};
+        if (kind == GpuOutput::cubin) {
+            program.binary = std::move(output.binary);
+            program.symbols = read_symbols(program.binary);
+            return read_warnings(output.messages, program.files);
+        }
         ptx::Module module = ptx::read_module(output.binary.c_str());
         name_files(module, program.files);
         if (program.compiler == Compiler::clang) name_clang_accesses(module);
         const std::vector<Finding> errors = build_from_ptx(module, program, control);
         return errors.empty() ? read_warnings(output.messages, program.files) : errors;
     } catch (const ptx::PtxError& error) {
-        return {{Rule::compile_error,
-                 fmt::format("the kernel's PTX is not valid: {}", error.what()),
-                 "check any inline PTX", program.signature.where}};
+        return {
+            inline_ptx_error(error.what(), output.binary, program.files)
+                .value_or(Finding(Rule::compile_error,
+                                  fmt::format("the kernel's PTX is not valid: {}", error.what()),
+                                  "check any inline PTX", program.signature.where))};
     }
 }
 

@@ -1,4 +1,5 @@
 // What a processor lets pass and a GPU does not comes out alike on both.
+#include "compile/backend/toolchain.h"
 #include "support/on_every_device.h"
 
 namespace texscope::test {
@@ -25,6 +26,40 @@ TEST_P(GpuLimits, StaticSharedMemoryEndsAt48KiB) {
         EXPECT_EQ(pipeline->compilation()->program == nullptr, floats > 12288) << verdict_text();
     }
     EXPECT_TRUE(contains(verdict_text(), "shared")) << verdict_text();
+}
+
+class GpuLimitsWithToolkit : public GpuLimits {
+  protected:
+    void SetUp() override {
+        if (!find_nvcc()) GTEST_SKIP() << "there is no CUDA Toolkit";
+        GpuLimits::SetUp();
+    }
+};
+INSTANTIATE_TEST_SUITE_P(, GpuLimitsWithToolkit,
+                         testing::Values(Transport::host, Transport::staged), device_label);
+
+TEST_P(GpuLimitsWithToolkit, InlinePtxThatPtxasRefusesIsAnErrorAtItsLine) {
+    for (const char* instruction :
+         {"add.rq.f32 %0, %0, %0;", "fma.f32 %0, %0, %0, %0;", "add.s32 %0, %0, %0;",
+          "add.f32 %0, %0;", "add.f32 %0, %0, %0", "bra NOWHERE;", "{ neg.f32 %0, %0;"}) {
+        compile(
+            fmt::format("__global__ void k(float* out) {{ float v = out[1];\nasm volatile(\"{}\" : "
+                        "\"+f\"(v));\nv += 1;\nif (v > 0) *out = v; }}",
+                        instruction));
+        EXPECT_EQ(verdicts().at(0).rule, Rule::compile_error) << instruction;
+        EXPECT_EQ(verdicts().at(0).where.line, 2) << verdict_text();
+    }
+}
+
+TEST_P(GpuLimitsWithToolkit, ACallThatNvccWouldDropIsAnErrorAtItsLine) {
+    const std::string start =
+        "#include <array>\n#include <numeric>\n__global__ void k(int* out) { int t = "
+        "threadIdx.x;\n";
+    compile(start + "out[t] = std::gcd(t, 12); }");
+    EXPECT_TRUE(contains(verdicts().at(0).message, "needs the host")) << verdict_text();
+    EXPECT_EQ(verdicts().at(0).where.line, 4);
+    compile(start + "out[t] = std::array{1, 2}.at(t % 2); }");
+    EXPECT_NE(pipeline->compilation()->program, nullptr) << verdict_text();
 }
 
 TEST_P(GpuLimits, LaunchBoundsAreKept) {

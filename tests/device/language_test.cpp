@@ -65,26 +65,29 @@ TEST_P(Language, CastsSaturate) {
 }
 
 TEST_P(Language, MathAndIntrinsics) {
-    expect_values("#include <math.h>\n#include <float.h>\n#include <stdint.h>",
-                  {{"rintf(1000 * sinf(M_PI / 6 * one))", 500},
-                   {"rintf(1000 * __expf(one))", 2718},
-                   {"sqrt(16 * one) + pow(2, 3) + 0.5", 12},
-                   {"rintf(100 * rsqrtf(4 * one))", 50},
-                   {"fminf(one, NAN) + fmaxf(NAN, 2.0f)", 3},
-                   {"min(3u, 2) + max(1.5f, 2.5 * one)", 4},
-                   {"10 * __saturatef(7 * one) + __saturatef(-one)", 10},
-                   {"cospif(one) + sinpif(one)", -1},
-                   {"abs(-2.5f * one) * 2", 5},
-                   {"isnan(sqrtf(-one)) + 2 * isinf(FLT_MAX * (one + 1))", 3},
-                   {"__popc(0xf0f) + __clz(1) + __ffs(8)", 43},
-                   {"__brev(1) >> 28", 8},
-                   {"__byte_perm(0x44332211, 0x88776655, 0x0527)", 0x11663388},
-                   {"__mul24(-3, 5) + __umulhi(1u << 31, 6)", -12},
-                   {"__vaddus4(0x01f00102, 0x01200304)", 0x02ff0406},
-                   {"__vabsdiffu2(0x00010009, 0x00040002)", 0x00030007},
-                   {"__float_as_int(one)", 0x3f800000},
-                   {"__sad(-3, 4, 1) + uint8_t(259)", 11},
-                   {"alignof(float4) + alignof(uchar2)", 18}});
+    expect_values(
+        "#include <math.h>\n#include <float.h>\n#include <stdint.h>",
+        {{"rintf(1000 * sinf(M_PI / 6 * one))", 500},
+         {"rintf(1000 * __expf(one))", 2718},
+         {"sqrt(16 * one) + pow(2, 3) + 0.5", 12},
+         {"rintf(100 * rsqrtf(4 * one))", 50},
+         {"fminf(one, NAN) + fmaxf(NAN, 2.0f)", 3},
+         {"min(3u, 2) + max(1.5f, 2.5 * one)", 4},
+         {"10 * __saturatef(7 * one) + __saturatef(-one)", 10},
+         {"cospif(one) + sinpif(one)", -1},
+         {"abs(-2.5f * one) * 2", 5},
+         {"isnan(sqrtf(-one)) + 2 * isinf(FLT_MAX * (one + 1))", 3},
+         {"__popc(0xf0f) + __clz(1) + __ffs(8)", 43},
+         {"__brev(1) >> 28", 8},
+         {"__byte_perm(0x44332211, 0x88776655, 0x0527)", 0x11663388},
+         {"__mul24(-3, 5) + __umulhi(1u << 31, 6)", -12},
+         {"__vaddus4(0x01f00102, 0x01200304)", 0x02ff0406},
+         {"__vabsdiffu2(0x00010009, 0x00040002)", 0x00030007},
+         {"__float_as_int(one)", 0x3f800000},
+         {"__double2hiint(__hiloint2double(0x40000000, -1) * one) + __double2loint(one + 0x1p-52)",
+          0x40000001},
+         {"__sad(-3, 4, 1) + uint8_t(259)", 11},
+         {"alignof(float4) + alignof(uchar2)", 18}});
 }
 
 TEST_P(Language, HalfFloats) {
@@ -143,6 +146,12 @@ TEST_P(Language, CooperativeGroups) {
         "(tile.thread_rank() == 0) sums[tile.meta_group_rank()] = sum;"
         "cg::sync(block); result = sums[t % 8];",
         [](int t) { return t % 8 * 64 + 28; });
+    expect_each(
+        "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;",
+        "cg::thread_block_tile<4> quad = "
+        "cg::tiled_partition<4>(cg::tiled_partition<16>(cg::this_thread_block()));"
+        "result = quad.meta_group_size() * 100 + quad.meta_group_rank() * 10 + quad.thread_rank();",
+        [](int t) { return 400 + t % 16 / 4 * 10 + t % 4; });
 }
 
 TEST_P(Language, AtomicsAcrossBlocksInAGridStrideLoop) {
@@ -222,6 +231,10 @@ TEST_P(Language, CallsOfEveryKind) {
                 "int* own = (int*)malloc(4 * t + 4); own[t] = t; result = *(volatile int*)&own[t]; "
                 "free(own);",
                 [](int t) { return t; });
+    expect_each(
+        "",
+        "int* own = new int[t + 1]; own[t] = t; result = *(volatile int*)&own[t]; delete[] own;",
+        [](int t) { return t; });
 }
 
 TEST_P(Language, ALongSwitch) {
@@ -314,6 +327,16 @@ TEST_P(LanguageWithToolkit, AsynchronousCopiesAndCoalescedGroups) {
         "cg::memcpy_async(block, tile, source, sizeof tile); cg::wait(block);"
         "result = tile[t % 4]; if (t % 8 == 1) result += cg::coalesced_threads().size();",
         [](int t) { return t % 4 * 10 + (t % 8 == 1 ? 4 : 0); });
+}
+
+TEST_P(LanguageWithToolkit, WhatOnlyTheToolkitsHeadersHave) {
+    expect_each("#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;",
+                "result = cg::tiled_partition<8>(cg::this_thread_block()).match_any(t / 4);",
+                [](int t) { return t % 8 < 4 ? 0x0f : 0xf0; });
+    expect_each("#include <cuda_pipeline.h>\n__device__ int source[2] = {5, 6};",
+                "__shared__ int tile[64]; __pipeline_memcpy_async(tile + t, source + t % 2, 4);"
+                "__pipeline_commit(); __pipeline_wait_prior(0); result = tile[t];",
+                [](int t) { return 5 + t % 2; });
 }
 
 TEST_P(Language, PrintfThatIsNotInterceptedLandsInTheLogOnTheCpu) {

@@ -120,13 +120,32 @@ bool uses_halves(const DeviceCode& code) {
     });
 }
 
+std::vector<std::string> headers_to_read(const EmitInput& input, Compiler compiler) {
+    std::vector<std::string> headers = needed_system_headers(input.source, input.code);
+    if (compiler == Compiler::clang) {
+        // Any of the toolkit's that lie about would clash with ours.
+        std::erase_if(headers, [](const std::string& header) {
+            return header.starts_with("cu") || header.starts_with("cooperative_groups") ||
+                   header.starts_with("thrust/") || header == "mma.h";
+        });
+        if (input.code.mentions("new")) headers.emplace_back("new");
+    }
+    // nvcc may come after NVRTC has failed for want of something in these.
+    for (const std::string& header : input.source.skipped_headers) {
+        if (compiler == Compiler::nvcc && !contains(header, "interop") &&
+            (header.starts_with("cuda_") || header.starts_with("cooperative_groups")))
+            number_in(headers, header);
+    }
+    return headers;
+}
+
 std::string prelude(const EmitInput& input, Compiler compiler) {
     const auto included = [&](std::string_view prefix) {
         const std::vector<std::string>& headers = input.source.skipped_headers;
         return std::any_of(headers.begin(), headers.end(),
                            [&](const std::string& header) { return header.starts_with(prefix); });
     };
-    const std::vector<std::string> system_headers = needed_system_headers(input.source, input.code);
+    const std::vector<std::string> system_headers = headers_to_read(input, compiler);
     const bool is_clang = compiler == Compiler::clang;
     const bool reads_system_headers = compiler == Compiler::nvcc || !system_headers.empty();
     std::string text = reads_system_headers ? "#define TEXSCOPE_SYSTEM_HEADERS\n" : "";
@@ -145,7 +164,9 @@ std::string prelude(const EmitInput& input, Compiler compiler) {
     }
     text += "#include \"texscope/site.h\"\n";
     if (included("cooperative_groups") &&
-        std::count(system_headers.begin(), system_headers.end(), "cooperative_groups.h") == 0) {
+        std::ranges::none_of(system_headers, [](const std::string& header) {
+            return header.starts_with("cooperative_groups");
+        })) {
         text += "#include \"texscope/cooperative_groups.h\"\n";
     }
     // As with NVRTC, a function that says nothing of itself is for the device.

@@ -157,12 +157,13 @@ CompilerOutput compile_with_nvcc(const std::string& unit, Target target, GpuOutp
             "this kernel needs nvcc, which is not on the PATH; install the CUDA Toolkit or set "
             "CUDA_HOME");
     std::vector<std::string> command{*nvcc,
-                                     kind == GpuOutput::ptx ? "-ptx" : "-cubin",
+                                     kind == GpuOutput::cubin ? "-cubin" : "-ptx",
                                      "-std=c++17",
                                      "--expt-relaxed-constexpr",
                                      "--extended-lambda",
                                      fmt::format("-arch=sm_{}", target.architecture)};
     if (kind == GpuOutput::ptx) command.emplace_back("-lineinfo");
+    if (kind == GpuOutput::debug_ptx) command.emplace_back("-G");
     return run_tool(std::move(command), {{"unit.cu", unit}}, {}, stop);
 }
 

@@ -15,8 +15,8 @@ struct CompilerOutput {
     std::string messages;  // warnings too
 };
 
-/// PTX has line information.
-enum class GpuOutput { cubin, ptx };
+/// PTX has line information. Only nvcc makes the debug kind, which is not optimised.
+enum class GpuOutput { cubin, ptx, debug_ptx };
 
 /// Throws SystemError if the compile failed because of the machine rather than the source.
 void require_working_compiler(const std::string& compiler, const ProgramResult& result);

@@ -49,16 +49,20 @@ class thread_block_tile : public thread_group {
                   "cooperative_groups tiles here hold up to one warp");
 
   public:
-    __device__ thread_block_tile() : thread_group(Size) {}
+    __device__ explicit thread_block_tile(const thread_group& parent)
+        : thread_group(Size),
+          rank_in_parent_(parent.thread_rank() / Size),
+          tiles_in_parent_((parent.size() + Size - 1) / Size) {}
     template <class Other>
-    __device__ thread_block_tile(const thread_block_tile<Size, Other>&) : thread_group(Size) {}
+    __device__ thread_block_tile(const thread_block_tile<Size, Other>& other)
+        : thread_group(Size),
+          rank_in_parent_(other.meta_group_rank()),
+          tiles_in_parent_(other.meta_group_size()) {}
 
     __device__ static constexpr unsigned size() { return Size; }
     __device__ static constexpr unsigned num_threads() { return Size; }
-    __device__ unsigned meta_group_rank() const { return rank_in_block() / Size; }
-    __device__ unsigned meta_group_size() const {
-        return (thread_block().size() + Size - 1) / Size;
-    }
+    __device__ unsigned meta_group_rank() const { return rank_in_parent_; }
+    __device__ unsigned meta_group_size() const { return tiles_in_parent_; }
 
     template <class T>
     __device__ T shfl(T value, int rank) const {
@@ -91,13 +95,17 @@ class thread_block_tile : public thread_group {
         memcpy(&value, words, sizeof(T));
         return value;
     }
+
+    unsigned rank_in_parent_, tiles_in_parent_;
 };
 
 /// Without sync(), which needs a cooperative launch.
 struct grid_group {
-    __device__ static unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y; }
+    __device__ static unsigned long long num_blocks() {
+        return 1ULL * gridDim.x * gridDim.y * gridDim.z;
+    }
     __device__ static unsigned long long block_rank() {
-        return 1ULL * blockIdx.y * gridDim.x + blockIdx.x;
+        return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     }
     __device__ static unsigned long long size() { return num_blocks() * thread_block().size(); }
     __device__ static unsigned long long num_threads() { return size(); }
@@ -113,8 +121,8 @@ __device__ inline thread_group tiled_partition(const thread_group&, unsigned siz
     return thread_group(size);
 }
 template <unsigned Size, class Parent>
-__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent&) {
-    return {};
+__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+    return thread_block_tile<Size, Parent>(parent);
 }
 
 #define TEXSCOPE_GROUP_OPERATOR(name, result)                                      \

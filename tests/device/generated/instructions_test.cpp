@@ -232,7 +232,7 @@ TEST(InstructionsOnTheCpu, GiveTheSameBitsForOneThreadAsForAWarp) {
                         run_forms(*cpu, forms, operands, false));
 }
 
-TEST(PtxWithToolkit, TheGeneratedKernelsAreValidPtx) {
+TEST(InstructionsWithToolkit, TheGeneratedKernelsAreValidPtx) {
     if (!find_nvcc()) GTEST_SKIP() << "there is no CUDA Toolkit";
     for (const std::string& ptx :
          {forms_ptx(all_instruction_forms(), trials, false), random_flow(0, 400).ptx}) {

@@ -127,7 +127,7 @@ class GraphBuilder {
 
 void refuse(const ptx::Instruction& instruction) {
     const std::string name = mnemonic(instruction);
-    std::string what = "this instruction";
+    std::string what = "this instruction, or these operands";
     if (instruction.is("wmma mma wgmma ldmatrix stmatrix movmatrix tcgen05")) what = "tensor cores";
     if (instruction.is("mbarrier cp tensormap")) what = "asynchronous barriers and bulk copies";
     if (instruction.is("mapa getctarank") || name.find("cluster") != std::string::npos)

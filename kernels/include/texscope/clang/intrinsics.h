@@ -62,6 +62,12 @@ TEXSCOPE_API float __uint_as_float(unsigned x) { return __builtin_bit_cast(float
 TEXSCOPE_API long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 TEXSCOPE_API double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 
+TEXSCOPE_API int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
+TEXSCOPE_API int __double2loint(double x) { return __double_as_longlong(x); }
+TEXSCOPE_API double __hiloint2double(int high, int low) {
+    return __builtin_bit_cast(double, 1ULL * high << 32 | static_cast<unsigned>(low));
+}
+
 TEXSCOPE_API float __saturatef(float x) {
     return TEXSCOPE_PTX(float, "f", "cvt.sat.f32.f32 %0, %1", "f"(x));
 }
@@ -145,4 +151,6 @@ TEXSCOPE_API T __ldg(const T* address) {
 #define __ldcs __ldg
 
 TEXSCOPE_API void __trap() { __builtin_trap(); }
+TEXSCOPE_API void __nanosleep(unsigned time) { asm volatile("nanosleep.u32 %0;" : : "r"(time)); }
+TEXSCOPE_API long clock() { return __nvvm_read_ptx_sreg_clock64(); }
 TEXSCOPE_API long long clock64() { return __nvvm_read_ptx_sreg_clock64(); }
