@@ -26,4 +26,4 @@ texscope_defaults(texscope-worker)
 texscope_batch_by_folder(texscope-worker ${sources})
 target_link_libraries(texscope-worker PRIVATE texscope_translate texscope_device)
 # It starts for every compile, so it loads no library that it does not call.
-target_link_options(texscope-worker PRIVATE LINKER:--as-needed)
+target_link_options(texscope-worker PRIVATE LINKER:--as-needed,--gc-sections)
