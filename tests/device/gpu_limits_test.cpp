@@ -1,4 +1,6 @@
 // What a processor lets pass and a GPU does not comes out alike on both.
+#include <fmt/format.h>
+
 #include "compile/backend/toolchain.h"
 #include "support/on_every_device.h"
 

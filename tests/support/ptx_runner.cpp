@@ -1,5 +1,7 @@
 #include "support/ptx_runner.h"
 
+#include <fmt/format.h>
+
 #include "compile/backend/machine_code.h"
 
 namespace texscope::test {

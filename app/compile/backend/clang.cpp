@@ -2,8 +2,10 @@
 
 #include <sstream>
 
+#include <fmt/format.h>
 #include <regex>
 #include <utility>
+
 #include "core/accesses.h"
 #include "core/error.h"
 #include "core/image/format.h"

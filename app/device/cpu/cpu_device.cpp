@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include <fmt/format.h>
+
 #include "compile/backend/toolchain.h"
 #include "core/image/measure.h"
 #include "device/cpu/checks/arena_backend.h"

@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include <fmt/format.h>
+
 #include "core/limits.h"
 
 namespace texscope::cpu {

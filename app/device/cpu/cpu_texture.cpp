@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <fmt/format.h>
+
 #include "core/image/measure.h"
 
 namespace texscope::cpu {

@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include <fmt/format.h>
+
 #include "support/ptx_runner.h"
 
 namespace texscope::test {

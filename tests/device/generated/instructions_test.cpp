@@ -6,7 +6,9 @@
 #include <cmath>
 #include <fstream>
 
+#include <fmt/format.h>
 #include <utility>
+
 #include "compile/backend/toolchain.h"
 #include "core/digest.h"
 #include "device/devices.h"

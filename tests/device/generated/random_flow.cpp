@@ -3,6 +3,8 @@
 #include <array>
 #include <random>
 
+#include <fmt/format.h>
+
 #include "support/ptx_runner.h"
 
 namespace texscope::test {
