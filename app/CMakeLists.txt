@@ -43,7 +43,7 @@ texscope_layer(compile LINKS texscope_platform texscope_model texscope_instrumen
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
 texscope_embed(texscope_compile kernels FILES ${kernels})
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/include/*)
-foreach(shared portable launch_state image/texel image/statistics)
+foreach(shared portable launch_state image/array_kind image/texel image/statistics)
     list(APPEND kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}/core/${shared}.h)
 endforeach()
 texscope_embed(texscope_compile headers FILES ${kernel_headers}
@@ -70,7 +70,7 @@ texscope_layer(lesson COLD LINKS texscope_pipeline texscope_trace)
 file(GLOB_RECURSE lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*)
 texscope_embed(texscope_lesson lessons FILES ${lessons} ROOTS ${PROJECT_SOURCE_DIR}/assets/lessons)
 
-texscope_layer(cli COLD LINKS texscope_doctor texscope_export texscope_lesson texscope_report
+texscope_layer(cli COLD LINKS texscope_doctor texscope_export texscope_lesson texscope_replay texscope_report
     PRIVATE_LINKS CLI11::CLI11)
 texscope_layer(ui COLD LINKS texscope_doctor texscope_export texscope_lesson texscope_replay texscope_report
     PRIVATE_LINKS imgui::imgui Freetype::Freetype)

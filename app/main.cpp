@@ -15,9 +15,10 @@ int main(int argc, char** argv) {
         // The watched process throws through here too, and so reports its own errors.
         return supervise([&] {
             if (options.needs_window()) become_window(argv);
-            const auto command = options.verb == Verb::lesson
-                                     ? lesson_command
-                                     : (options.verb == Verb::run ? run_command : sample_command);
+            auto* command = run_command;
+            if (options.verb == Verb::lesson) command = lesson_command;
+            if (options.verb == Verb::sample) command = sample_command;
+            if (options.verb == Verb::replay) command = replay_command;
             const int status = command(options, log);
             require_output_written();
             return status;

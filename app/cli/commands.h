@@ -10,6 +10,7 @@ int run_command(const Options& options, Log& log);
 int sample_command(const Options& options, Log& log);
 int trace_command(const Options& options, Log& log);
 int report_command(const Options& options);
+int replay_command(const Options& options, Log& log);
 int doctor_command(const Options& options, Log& log);
 int lesson_command(const Options& options, Log& log);
 int export_command(const Options& options, Log& log);

@@ -187,6 +187,35 @@ void add_trace_options(CLI::App& app, Options& options) {
         "Exit status: the program's, or 1 if that was 0 and there is a finding of severity error.");
 }
 
+void add_replay_options(CLI::App& app, SceneOptions& scene, TypedOptions& typed, Options& options) {
+    add_into(app, "CAPTURE", "", "A folder that trace has made", options.capture)->required();
+    add_into(app, "--call", "N", "Only this launch; by default each", typed.call);
+    add_setting(app, scene, "Options", "device", "auto|cpu|cuda:N",
+                "auto is a GPU if there is one");
+    add_setting(app, scene, "Options", "timeout", "SECONDS",
+                "The limit for one launch; default 30");
+    add_switch(app, scene, "Options", "--no-check", "checks", false, "Run the kernels as they are");
+    add_into(app, "--allow", "ID", "Silence one rule", scene.allowed);
+    app.add_flag("--json", options.json, "Print one JSON object, and all else on standard error");
+    app.add_flag("--trust", options.trusts,
+                 "Run its kernels even where the CPU device has no sandbox");
+    add_into(app, "--output", "FILE", "Save the largest thing that the launch writes",
+             options.output)
+        ->needs("--call");
+    add_into(app, "--kernel", "FILE[:ENTRY]",
+             "Run this in place of the recorded code, to try a fix", scene.kernel)
+        ->needs("--call");
+    add_into(app, "-I", "FOLDER", "Look for headers there", scene.include_folders);
+    add_into(app, "-D", "NAME[=VALUE]", "Define a macro, where a kernel is built from source",
+             scene.defines);
+    add_into(app, "-U", "NAME", "Treat a macro as undefined", scene.undefines);
+    app.footer(
+        "Examples:\n  texscope replay my_program.capture\n"
+        "  texscope replay my_program.capture --call 12 --kernel mended.cu --output mended.png\n\n"
+        "Exit status: 0 done, 1 a result differs from the recording or there is a finding of "
+        "severity error, 2 nothing ran.");
+}
+
 void add_doctor_options(CLI::App& app, Options& options) {
     app.add_flag("--json", options.json, "Print the facts and verdicts as one JSON object");
     add_into(app, "--facts", "FILE", "Judge a saved --json report instead of this machine",
@@ -261,6 +290,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     CLI::App& trace = *window.add_subcommand(
         "trace", "Run a CUDA program, check its kernels, and record its calls and textures");
     CLI::App& report = *window.add_subcommand("report", "Print the findings of a capture");
+    CLI::App& replay = *window.add_subcommand(
+        "replay", "Run a capture's launches again, and compare them with the recording");
     CLI::App& doctor =
         *window.add_subcommand("doctor", "Say whether CUDA and interop work here, and if not, why");
     CLI::App& lesson = *window.add_subcommand("lesson", "List the lessons, or open one");
@@ -282,6 +313,7 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
                "Each step reads what the last one wrote, as in run");
     exporter.footer(
         "Example:\n  texscope export blur-demo --kernel blur --format rgba16f --api driver");
+    add_replay_options(replay, scene, typed, options);
     add_doctor_options(doctor, options);
     add_lesson_options(lesson, scene, typed, options);
     for (CLI::App* app : {&window, &run, &sample, &exporter})
@@ -355,8 +387,9 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     if (exporter) options.verb = Options::Verb::export_project;
     if (run) options.verb = Options::Verb::run;
     if (sample) options.verb = Options::Verb::sample;
+    if (replay) options.verb = Options::Verb::replay;
     interpret(typed, options);
-    build_scene(scene, options, log);
+    replay ? build_replay_settings(scene, options) : build_scene(scene, options, log);
     return options;
 }
 

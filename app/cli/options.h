@@ -16,7 +16,7 @@ struct LessonOptions {
 };
 
 struct Options {
-    enum class Verb { window, run, sample, trace, report, doctor, lesson, export_project };
+    enum class Verb { window, run, sample, trace, report, replay, doctor, lesson, export_project };
 
     Verb verb = Verb::window;
     std::string file;  // the positional argument

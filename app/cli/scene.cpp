@@ -81,7 +81,33 @@ Json view_changes(const std::string& text) {
     return changes;
 }
 
+void apply_option(Settings& settings, const std::string& key, const std::string& value) {
+    try {
+        apply_settings_json(settings, dump_json({{key, value}}));
+    } catch (const UsageError& error) {
+        throw UsageError(fmt::format("--{}", error.what()));
+    }
+}
+
+void add_compiler_options(const SceneOptions& scene, KernelChoice& kernel) {
+    kernel.include_folders.insert(kernel.include_folders.end(), scene.include_folders.begin(),
+                                  scene.include_folders.end());
+    kernel.defines.insert(kernel.defines.end(), scene.defines.begin(), scene.defines.end());
+    kernel.undefines.insert(kernel.undefines.end(), scene.undefines.begin(), scene.undefines.end());
+}
+
 }  // namespace
+
+void build_replay_settings(const SceneOptions& scene, Options& options) {
+    Settings& settings = options.workspace.settings;
+    settings.timeout_seconds = run_timeout_seconds;
+    for (const auto& [key, value] : scene.settings) apply_option(settings, key, value);
+    for (const std::string& id : scene.allowed) settings.allowed.insert(rule_with_id(id));
+    KernelChoice& kernel =
+        settings.kernel = {.source = {}, .is_foreign = !scene.kernel && !options.trusts};
+    if (scene.kernel) std::tie(kernel.source, kernel.entry) = split_kernel(*scene.kernel);
+    add_compiler_options(scene, kernel);
+}
 
 std::pair<std::string, std::string> split_assignment(const std::string& text,
                                                      std::string_view option) {
@@ -126,22 +152,14 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
         if (key == "input") input = value;
         if (key == "reference") settings.reference = value;
         if (key.ends_with("size")) parse_size(value, "--" + key);
-        try {
-            if (key != "input" && key != "reference")
-                apply_settings_json(settings, dump_json({{key, value}}));
-        } catch (const UsageError& error) {
-            throw UsageError(fmt::format("--{}", error.what()));
-        }
+        if (key != "input" && key != "reference") apply_option(settings, key, value);
     }
     if (input) settings.input = {*input, std::nullopt};
     if (input && !find_pattern(*input)) apply_raw_layout(scene, settings);
 
     KernelChoice& kernel = settings.kernel;
     if (options.trusts) kernel.is_foreign = false;
-    kernel.include_folders.insert(kernel.include_folders.end(), scene.include_folders.begin(),
-                                  scene.include_folders.end());
-    kernel.defines.insert(kernel.defines.end(), scene.defines.begin(), scene.defines.end());
-    kernel.undefines.insert(kernel.undefines.end(), scene.undefines.begin(), scene.undefines.end());
+    add_compiler_options(scene, kernel);
     for (const std::string& id : scene.allowed) settings.allowed.insert(rule_with_id(id));
     for (const bool is_value : {true, false}) {
         for (const std::string& text : is_value ? scene.values : scene.bindings) {

@@ -16,6 +16,9 @@ struct SceneOptions {
 /// Fills in `options.workspace` and what goes with it. Throws UsageError or FileError.
 void build_scene(const SceneOptions& scene, Options& options, Log& log);
 
+/// For replay, whose kernel has no source unless --kernel gives one.
+void build_replay_settings(const SceneOptions& scene, Options& options);
+
 /// NAME=VALUE. Throws UsageError naming `option`.
 std::pair<std::string, std::string> split_assignment(const std::string& text,
                                                      std::string_view option);

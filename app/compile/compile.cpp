@@ -164,7 +164,9 @@ std::optional<Finding> find_unreported_error(const EmitInput& input, const Progr
 std::vector<Finding> build(const EmitInput& input, const IncludeScan& scan, Program& program,
                            const CompileControl& control) {
     const GpuOutput kind =
-        input.checked || program.request.target.is_cpu() ? GpuOutput::ptx : GpuOutput::cubin;
+        input.checked || program.request.maps_handles || program.request.target.is_cpu()
+            ? GpuOutput::ptx
+            : GpuOutput::cubin;
     CompilerOutput output = run_compilers(input, kind, program, control);
     if (output.binary.empty()) {
         std::vector<Finding> errors =
@@ -216,13 +218,7 @@ std::vector<const Symbol*> Program::mutable_variables() const {
         const bool is_bound =
             std::any_of(signature.slots.begin(), signature.slots.end(),
                         [&](const StorageSlot& slot) { return slot.variable == symbol.readable; });
-        // The rest are ours, and string literals.
-        const bool is_ours = symbol.readable.starts_with("texscope") &&
-                             !symbol.readable.starts_with(unnamed_namespace);
-        const bool is_users = !is_ours && !symbol.name.starts_with('$') &&
-                              !symbol.name.starts_with("__unnamed_") &&
-                              !symbol.name.starts_with("_$_");
-        if (symbol.is_writable && symbol.size > 0 && is_users && !is_bound)
+        if (symbol.is_writable && symbol.is_users_variable() && !is_bound)
             variables.push_back(&symbol);
     }
     return variables;

@@ -41,6 +41,8 @@ struct CompileRequest {
     bool checked = true;
     /// The macros of texscope.cuh. They matter only to a kernel that includes it.
     std::vector<std::string> format_defines;
+    /// For a recorded launch: see ptx/handle_table.h.
+    bool maps_handles = false;
     bool operator==(const CompileRequest&) const = default;
 };
 

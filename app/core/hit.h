@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/accesses.h"
+#include "core/image/array_kind.h"
 
 namespace texscope::hits {
 
@@ -78,21 +79,6 @@ enum Seen : u32 {
     seen_off_half_grid = 128,
     seen_far_at_start = 256,
 };
-
-enum class Geometry : u8 { none, line, plane, volume, lines, planes, cube, cubes, linear_memory };
-
-TEXSCOPE_SHARED constexpr bool is_layered(Geometry geometry) {
-    return geometry == Geometry::lines || geometry == Geometry::planes ||
-           geometry == Geometry::cubes;
-}
-TEXSCOPE_SHARED constexpr bool is_cube(Geometry geometry) {
-    return geometry == Geometry::cube || geometry == Geometry::cubes;
-}
-/// Not counting the layer.
-TEXSCOPE_SHARED constexpr int coordinates_of(Geometry geometry) {
-    if (geometry == Geometry::plane || geometry == Geometry::planes) return 2;
-    return geometry == Geometry::volume || is_cube(geometry) ? 3 : 1;
-}
 
 constexpr u32 none = ~0U;
 constexpr u64 unknown_thread = ~u64{0};

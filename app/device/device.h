@@ -49,11 +49,14 @@ class Buffer {
     virtual std::size_t size() const = 0;
 };
 
-struct Coordinates {
-    float x, y;
+/// A texture object or a surface object. It must not outlive its texels.
+class Object {
+  public:
+    virtual ~Object() = default;
+    virtual u64 handle() const = 0;
 };
 
-/// A 2D array, zeros at first.
+/// An array of any kind, or linear memory; zeros at first. A Region is one of Shape::stacked.
 class Texture {
   public:
     explicit Texture(const Shape& shape) : shape_(shape) {}
@@ -70,17 +73,23 @@ class Texture {
     virtual void upload(const Image& image) = 0;
     /// `out` has room for `region.taken()` texels. The region lies inside the texture.
     virtual void read(const Region& region, u8* out) = 0;
-    /// Copy to and from packed rows in linear device memory, ordered with respect to launches.
+    /// Copy to and from linear device memory, ordered with respect to launches: a region as packed
+    /// rows, or all levels as an Image has them.
     virtual void copy_to(u64 address, const Region& region) = 0;
+    virtual void copy_all_to(u64 address) { copy_to(address, Region::whole(shape_.stacked())); }
     virtual void copy_from(u64 address) = 0;
 
     /// Valid for launches within the current Access, until the same `view` is requested with
     /// another sampler. Each view in [0, limits::bound_textures) has its own handle.
     virtual u64 texture_handle(const Sampler& sampler, int view) = 0;
     virtual u64 surface_handle(int view) = 0;
+    /// On `levels` levels from View::level on. Not with interop, where each map may move the array.
+    virtual std::unique_ptr<Object> make_object(ResourceKind kind, const View& view,
+                                                int levels) = 0;
 
     /// What this device's texture unit returns.
     virtual std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) = 0;
+    /// These two look at level 0.
     virtual Statistics measure(const HistogramRange& range) = 0;
     /// Over the first `channels`. `other` is on the same device and has the same size.
     virtual Difference compare(Texture& other, int channels) = 0;
@@ -90,7 +99,12 @@ class Texture {
         read(region, image.bytes().data());
         return image;
     }
-    Image download() { return download(Region::whole(shape_.size)); }
+    Image download() {
+        Image image(shape_);
+        read_all(image.bytes().data());
+        return image;
+    }
+    virtual void read_all(u8* out) { read(Region::whole(shape_.stacked()), out); }
 
   private:
     Shape shape_;
@@ -104,7 +118,7 @@ class Module {
     virtual std::vector<u8> read_variable(const Symbol& variable) = 0;
     /// Nothing unless the Program is checked.
     virtual std::optional<instrument::LoadedKernel> checked_kernel() = 0;
-    /// The grid and the block have z = 1. May return before the kernel ends. Throws KernelFault, as
+    /// May return before the kernel ends. Throws KernelFault, as
     /// may Device::wait.
     virtual void launch(const LaunchShape& shape, std::span<const std::string> arguments,
                         double limit_seconds) = 0;
@@ -148,6 +162,8 @@ class Device {
     virtual std::unique_ptr<Texture> make_texture(const Shape& shape) = 0;
     virtual std::unique_ptr<Buffer> make_buffer(std::size_t bytes) = 0;
     virtual std::unique_ptr<Module> load(std::shared_ptr<const Program> program) = 0;
+    /// On the memory at `address`, which includes MemoryView::offset.
+    virtual std::unique_ptr<Object> make_memory_texture(u64 address, const View& view) = 0;
 
     virtual void write(u64 address, std::span<const u8> bytes) = 0;
     virtual void read(u64 address, std::span<u8> bytes) = 0;

@@ -8,7 +8,6 @@
 namespace texscope::instrument {
 
 using hits::Check;
-using hits::Geometry;
 using hits::none;
 using hits::Occurrence;
 

@@ -15,17 +15,41 @@ std::optional<TexelLayout> ResourceView::texel() const {
 }
 
 Resource array_resource(std::string name, const Shape& shape) {
+    if (shape.geometry == Geometry::linear_memory)
+        return {
+            ResourceKind::memory, std::move(name), {}, {shape.bytes(), 0, 0, shape.format->layout}};
     Resource resource{ResourceKind::array, std::move(name)};
     resource.array.texel = shape.format->layout;
-    resource.array.size = {static_cast<u64>(shape.size.width), static_cast<u64>(shape.size.height)};
-    resource.array.surface = resource.array.gather = true;
+    ArrayInfo& array = resource.array;
+    const Geometry geometry = shape.geometry;
+    array.layered = is_layered(geometry);
+    array.cubemap = is_cube(geometry);
+    array.size = {
+        static_cast<u64>(shape.size.width),
+        coordinates_of(geometry) > 1 ? static_cast<u64>(shape.size.height) : 0,
+        array.layered || coordinates_of(geometry) == 3 ? static_cast<u64>(shape.depth) : 0};
+    array.levels = shape.levels;
+    array.surface = true;
+    array.gather = shape.is_flat();
     return resource;
 }
 
+Resource view_resource(ResourceKind kind, std::string name, const Shape& shape,
+                       const Sampler& sampler) {
+    Resource object{kind, std::move(name)};
+    object.view.sampler = sampler;
+    if (shape.geometry == Geometry::linear_memory)
+        object.view.memory = {shape.format->layout, {shape.size.area()}};
+    return object;
+}
+
 Shape shape_of(const ArrayInfo& array) {
-    return {&format_with(array.texel->numeric, array.texel->channels, array.texel->channel_bytes),
-            {static_cast<int>(array.size.width),
-             static_cast<int>(std::max<u64>(array.size.height, 1))}};
+    return {
+        &format_with(array.texel->numeric, array.texel->channels, array.texel->channel_bytes),
+        {static_cast<int>(array.size.width), static_cast<int>(std::max<u64>(array.size.height, 1))},
+        geometry_of(array),
+        static_cast<int>(std::max<u64>(array.size.depth, 1)),
+        array.levels};
 }
 
 std::optional<TexelLayout> texel_seen_by(const View& view, const Resource* target) {

@@ -96,10 +96,20 @@ struct Resource {
     bool is_view() const { return kind == ResourceKind::texture || kind == ResourceKind::surface; }
 };
 
-/// A 2D array with one level.
+/// An array, or for Geometry::linear_memory plain memory.
 Resource array_resource(std::string name, const Shape& shape);
+/// A texture or a surface on all of such a resource, without its target.
+Resource view_resource(ResourceKind kind, std::string name, const Shape& shape,
+                       const Sampler& sampler);
 
-/// Of one slice of level 0. The array has a texel, and is within the limits.
+inline Geometry geometry_of(const ArrayInfo& array) {
+    if (array.cubemap) return array.layered ? Geometry::cubes : Geometry::cube;
+    if (array.layered) return array.size.height == 0 ? Geometry::lines : Geometry::planes;
+    if (array.size.depth > 0) return Geometry::volume;
+    return array.size.height > 0 ? Geometry::plane : Geometry::line;
+}
+
+/// The array has a texel, and is within the limits.
 Shape shape_of(const ArrayInfo& array);
 
 /// What fetches through the view are of. `target` is null if it is not known.

@@ -32,14 +32,6 @@ struct Site {
     bool is_only_copied = false;
 };
 
-inline hits::Geometry geometry_of(const ArrayInfo& array) {
-    using hits::Geometry;
-    if (array.cubemap) return array.layered ? Geometry::cubes : Geometry::cube;
-    if (array.layered) return array.size.height == 0 ? Geometry::lines : Geometry::planes;
-    if (array.size.depth > 0) return Geometry::volume;
-    return array.size.height > 0 ? Geometry::plane : Geometry::line;
-}
-
 /// All occurrences of one check at one site.
 struct Hit {
     hits::Check check = hits::Check::count;

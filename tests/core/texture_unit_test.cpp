@@ -1,8 +1,7 @@
-#include "core/sampler/texture_unit.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
 
 #include <cstdlib>
 #include <cstring>
@@ -10,13 +9,14 @@
 #include <fstream>
 #include <limits>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <random>
 #include <set>
 
 #include "../hardware/seeded_texels.h"
 #include "core/image/format.h"
+#include "core/sampler/texture_array.h"
 #include "core/sampler/texture_explain.h"
+#include "core/sampler/texture_unit.h"
 
 namespace texscope {
 namespace {
@@ -99,8 +99,10 @@ std::string first_difference(const json& recorded) {
                         channel < 0 ? footprint(sampler, width, height, x, y)
                                     : gather_footprint(sampler, width, height, x, y));
         }
-        const Words got = channel < 0 ? fetch(layout, sampler, rows, x, y)
-                                      : gather(layout, sampler, rows, x, y, channel);
+        const Words got =
+            channel < 0 ? fetch(layout, sampler, rows, x, y)
+                        : gather({const_cast<u8*>(rows.texels), rows.width, rows.height, layout},
+                                 sampler, {x, y}, channel);
         const std::string model = fmt::format("{:08x}", fmt::join(got.word, " "));
         const std::string gpu = recorded.at("results").at(i);
         if (model != gpu) {

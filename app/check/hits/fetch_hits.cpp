@@ -7,7 +7,7 @@
 namespace texscope {
 namespace {
 
-int axes_of(const Evidence& e) { return hits::coordinates_of(e.subject.geometry); }
+int axes_of(const Evidence& e) { return coordinates_of(e.subject.geometry); }
 
 std::string coordinates_text(const Evidence& e) {
     std::vector<std::string> at;
@@ -188,19 +188,18 @@ Finding invalid_coordinate(const Evidence& e) {
 }
 
 Finding out_of_range(const Evidence& e) {
-    if (e.subject.geometry == hits::Geometry::linear_memory) {
+    if (e.subject.geometry == Geometry::linear_memory) {
         return {Rule::fetch_out_of_range,
                 fmt::format("{} got index {}, outside the {} of its texture, and returns 0",
                             e.site.function, e.whole(3), count_of(e.subject.size.width, "element")),
                 "check the index, and that sizeInBytes counts bytes; linear memory has no address "
                 "mode"};
     }
-    return {
-        Rule::fetch_out_of_range,
-        fmt::format(
-            "{} got layer {}, but {} has {}", e.site.function, e.whole(3), e.subject.name,
-            count_of(e.subject.size.depth / (hits::is_cube(e.subject.geometry) ? 6 : 1), "layer")),
-        "layers count from 0, and the address mode does not apply to them"};
+    return {Rule::fetch_out_of_range,
+            fmt::format(
+                "{} got layer {}, but {} has {}", e.site.function, e.whole(3), e.subject.name,
+                count_of(e.subject.size.depth / (is_cube(e.subject.geometry) ? 6 : 1), "layer")),
+            "layers count from 0, and the address mode does not apply to them"};
 }
 
 Finding unreached_level(const Evidence& e) {

@@ -18,7 +18,7 @@ struct HitSubject {
     const Format* format = nullptr;
     /// In texels, of the level that was hit. All zeros if it is not known.
     Extent size;
-    hits::Geometry geometry = hits::Geometry::none;
+    Geometry geometry = Geometry::none;
     /// The bytes of a texel, of a row, and from one row to the next; 0 where they are not known.
     u64 texel_bytes = 0;
     u64 row_bytes = 0;

@@ -71,23 +71,21 @@ Finding surface_type(const Evidence& e, TexelLayout type) {
 Finding surface_dimension(const Evidence& e) {
     constexpr const char* stems[] = {
         "", "1D", "2D", "3D", "1DLayered", "2DLayered", "Cubemap", "CubemapLayered", ""};
-    const bool is_one_row =
-        e.subject.geometry == hits::Geometry::plane && e.subject.size.height == 1;
+    const bool is_one_row = e.subject.geometry == Geometry::plane && e.subject.size.height == 1;
     const bool is_made =
         (contains(e.site.function, "2D") || contains(e.site.function, "Cubemap")) &&
-        hits::coordinates_of(e.subject.geometry) >= 2;
+        coordinates_of(e.subject.geometry) >= 2;
     return {
         Rule::surface_dimension_mismatch,
         fmt::format("{} goes to {}, where {}{}", e.site.function, e.shape_text(),
                     is_made ? "that is undefined, and reaches only the first slice if it works"
                             : "the GPU silently drops it",
-                    is_one_row || e.subject.geometry == hits::Geometry::line
+                    is_one_row || e.subject.geometry == Geometry::line
                         ? ": an array is 1D only with height 0, not 1"
                         : ""),
-        fmt::format(
-            "use surf{}{}{}", stems[static_cast<int>(e.subject.geometry)],
-            e.site.kind == AccessKind::read ? "read" : "write",
-            e.subject.geometry == hits::Geometry::plane ? ", with y = 0 for the first row" : "")};
+        fmt::format("use surf{}{}{}", stems[static_cast<int>(e.subject.geometry)],
+                    e.site.kind == AccessKind::read ? "read" : "write",
+                    e.subject.geometry == Geometry::plane ? ", with y = 0 for the first row" : "")};
 }
 
 }  // namespace

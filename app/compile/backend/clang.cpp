@@ -1,9 +1,9 @@
 #include "compile/backend/clang.h"
 
-#include <sstream>
-
 #include <fmt/format.h>
+
 #include <regex>
+#include <sstream>
 #include <utility>
 
 #include "core/accesses.h"

@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "compile/parse/declarations.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -72,6 +73,13 @@ std::vector<Symbol> read_symbols(std::string_view binary) {
         }
     }
     return symbols;
+}
+
+bool Symbol::is_users_variable() const {
+    const bool is_ours =
+        readable.starts_with("texscope") && !readable.starts_with(unnamed_namespace);
+    return !is_kernel && size > 0 && !is_ours && !name.starts_with('$') &&
+           !name.starts_with("__unnamed_") && !name.starts_with("_$_");
 }
 
 }  // namespace texscope

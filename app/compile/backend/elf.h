@@ -16,7 +16,10 @@ struct Symbol {
     u64 address = 0;  // on the CPU, from the start of the module's variables
     u64 size = 0;
     std::string_view contents;  // its first bytes; the rest start as zeros
-    bool is_writable = false;   // by the module's own code
+    bool is_writable = false;
+
+    /// As opposed to a kernel, a variable of ours, and a string literal.
+    bool is_users_variable() const;  // by the module's own code
 };
 
 /// Variables and kernels. Throws SystemError if the file is malformed.

@@ -7,6 +7,7 @@
 #include "core/limits.h"
 #include "instrument/analysis/places.h"
 #include "ptx/extract.h"
+#include "ptx/handle_table.h"
 
 namespace texscope {
 namespace {
@@ -16,9 +17,10 @@ constexpr u64 most_static_shared_bytes = 48 << 10;
 constexpr u64 most_constant_bytes = 64 << 10;
 
 const ptx::Function& kernel_of(const ptx::Module& module) {
+    // CUB brings an empty one.
     const auto kernel = std::ranges::find_if(module.functions, [](const ptx::Function& function) {
         return function.is_kernel &&
-               !function.name.starts_with("_ZN3cub");  // it brings an empty one
+               !(function.name.starts_with("_ZN3cub") && contains(function.name, "11EmptyKernel"));
     });
     if (kernel == module.functions.end()) throw ptx::PtxError("the compiler made no kernel");
     return *kernel;
@@ -98,6 +100,12 @@ void add_checks(const ptx::Module& module, Program& program, const CompileContro
     }
 }
 
+std::string final_ptx(const ptx::Module& module, const Program& program) {
+    std::string text = program.checked ? program.checked->ptx : ptx::write_module(module);
+    if (!program.request.maps_handles) return text;
+    return ptx::write_module(ptx::with_handle_table(ptx::read_module(text)));
+}
+
 std::vector<Finding> build_for_cpu(const ptx::Module& whole, Program& program,
                                    const CompileControl& control) {
     const ptx::Module module = ptx::extract(whole, {kernel_of(whole).name});
@@ -112,7 +120,7 @@ std::vector<Finding> build_for_cpu(const ptx::Module& whole, Program& program,
                      line_of(module, function.name).value_or(where)}};
     }
     if (program.request.checked) add_checks(module, program, control);
-    const std::string text = program.checked ? program.checked->ptx : ptx::write_module(module);
+    const std::string text = final_ptx(module, program);
 
     control.on_stage("making machine code");
     CompilerOutput output = translate_for_cpu(text, control.stop);
@@ -128,7 +136,8 @@ std::vector<Finding> build_for_cpu(const ptx::Module& whole, Program& program,
                  "choose a CUDA device for this kernel", line_of(module, subject).value_or(where)}};
     }
     program.binary = std::move(output.binary);
-    describe_for_cpu(program.checked ? ptx::read_module(text) : module, program);
+    describe_for_cpu(
+        program.checked || program.request.maps_handles ? ptx::read_module(text) : module, program);
     return {};
 }
 
@@ -140,8 +149,8 @@ std::vector<Finding> build_from_ptx(const ptx::Module& module, Program& program,
     if (program.request.checked) add_checks(module, program, control);
     CompilerOutput output =
         program.checked
-            ? link_with_checks(program.checked->ptx, program.request.target, control.stop)
-            : assemble_ptx(ptx::write_module(module), program.request.target, control.stop);
+            ? link_with_checks(final_ptx(module, program), program.request.target, control.stop)
+            : assemble_ptx(final_ptx(module, program), program.request.target, control.stop);
     if (output.binary.empty())
         return read_diagnostics(output.messages, program.files, program.signature.where);
     program.binary = std::move(output.binary);

@@ -23,20 +23,34 @@ std::array<int, 4> channel_sources(int from, int to, bool grey) {
 }
 
 /// Nearest neighbour, so that no new values appear.
-Image resize(const Image& image, Size size) {
-    if (size == image.size()) return image;
-    Image resized({&image.format(), size});
-    const auto nearest = [](int at, int from, int to) {
-        return static_cast<int>((2 * i64{at} + 1) * from / (2 * i64{to}));
+Image resize(const Image& image, Shape shape) {
+    const Shape& from = image.shape();
+    shape.format = from.format;
+    if (shape == from) return image;
+    Image resized(shape);
+    if (shape.size == from.size && shape.depth == from.depth) {
+        // A volume's further levels have other depths than those of layers.
+        const bool shares_levels =
+            (shape.geometry == Geometry::volume) == (from.geometry == Geometry::volume);
+        const int kept = shares_levels ? std::min(shape.levels, from.levels) : 1;
+        std::memcpy(resized.bytes().data(), image.bytes().data(), shape.level_offset(kept));
+        fill_levels(resized, kept);
+        return resized;
+    }
+    const auto nearest = [](int at, int before, int after) {
+        return static_cast<int>((2 * i64{at} + 1) * before / (2 * i64{after}));
     };
-    for (int y = 0; y < size.height; ++y) {
-        const int row = nearest(y, image.size().height, size.height);
-        for (int x = 0; x < size.width; ++x) {
+    for (int y = 0; y < shape.stacked().height; ++y) {
+        const int slice = nearest(y / shape.size.height, from.depth, shape.depth);
+        const int row = slice * from.size.height +
+                        nearest(y % shape.size.height, from.size.height, shape.size.height);
+        for (int x = 0; x < shape.size.width; ++x) {
             std::memcpy(resized.texel({x, y}),
-                        image.texel({nearest(x, image.size().width, size.width), row}),
+                        image.texel({nearest(x, from.size.width, shape.size.width), row}),
                         image.format().texel_bytes());
         }
     }
+    fill_levels(resized, 1);
     return resized;
 }
 
@@ -60,7 +74,7 @@ u64 recode(const Image& from, Image& to, const Recoding& how) {
     u64 changed = 0;
     const u8* in = from.bytes().data();
     u8* out = to.bytes().data();
-    for (std::size_t i = 0; i < from.size().area(); ++i, in += how.read_as.bytes()) {
+    for (const u8* const end = in + from.bytes().size(); in < end; in += how.read_as.bytes()) {
         const Words stored = load_texel(how.read_as, in);
         for (int c = 0; c < layout.channels; ++c) {
             const int source = how.sources[c];
@@ -83,15 +97,46 @@ u64 recode(const Image& from, Image& to, const Recoding& how) {
 
 }  // namespace
 
+void fill_levels(Image& image, int first) {
+    const Shape& shape = image.shape();
+    const TexelLayout layout = shape.format->layout;
+    for (int level = first; level < shape.levels; ++level) {
+        const Shape above = shape.level(level - 1);
+        const Shape own = shape.level(level);
+        const int corners = shape.geometry == Geometry::volume ? 8 : 4;
+        const u8* const source = &image.bytes()[shape.level_offset(level - 1)];
+        u8* out = &image.bytes()[shape.level_offset(level)];
+        for (std::size_t i = 0; i < own.stacked().area(); ++i) {
+            const Point at = point_at(static_cast<i64>(i % own.size.area()), own.size.width);
+            const auto z = static_cast<int>(i / own.size.area());
+            std::array<double, 4> sums{};
+            for (int corner = 0; corner < corners; ++corner) {
+                const TexelPlace place{
+                    std::min(2 * at.x + (corner & 1), above.size.width - 1),
+                    std::min(2 * at.y + (corner >> 1 & 1), above.size.height - 1),
+                    corners == 8 ? std::min(2 * z + (corner >> 2), above.depth - 1) : z};
+                const Words stored = load_texel(layout, source + above.offset_of(place));
+                for (int c = 0; c < layout.channels; ++c)
+                    sums[c] += channel_value(layout, stored.word[c]);
+            }
+            for (int c = 0; c < layout.channels; ++c, out += layout.channel_bytes) {
+                const u32 bits = channel_bits(layout, sums[c] / corners);
+                std::memcpy(out, &bits, layout.channel_bytes);
+            }
+        }
+    }
+}
+
 Image convert(const Picture& picture, const Shape& shape, std::vector<std::string>& losses) {
     require_within_limits(shape);
     const Format& from = picture.image.format();
     const Format& to = *shape.format;
-    if (shape.size != picture.image.size()) {
+    const Shape& own = picture.image.shape();
+    if (shape.size != own.size || shape.depth != own.depth) {
         losses.push_back(fmt::format("resized from {} to {} by taking the nearest texel",
-                                     to_string(picture.image.size()), to_string(shape.size)));
+                                     size_text(own), size_text(shape)));
     }
-    Image source = resize(picture.image, shape.size);
+    Image source = resize(picture.image, shape);
     if (&from == &to) return source;
 
     Recoding how{from.layout, to.layout,
@@ -117,7 +162,7 @@ Image convert(const Picture& picture, const Shape& shape, std::vector<std::strin
 Image reshape(const Image& image, const Shape& shape) {
     require_within_limits(shape);
     const Format& from = image.format();
-    Image source = resize(image, shape.size);
+    Image source = resize(image, shape);
     if (&from == shape.format) return source;
     Image result(shape);
     recode(source, result,

@@ -19,6 +19,9 @@ struct Picture {
     std::vector<std::string> notes;
 };
 
+/// Makes each mipmap level from `first` on out of the one before it, by averaging stored values.
+void fill_levels(Image& image, int first);
+
 /// Keeps values: 0.5 stays 0.5, and a stored 200 goes into an integer format as 200. Formats with
 /// the same storage type share their bits. Appends what was lost, in words, to `losses`.
 Image convert(const Picture& picture, const Shape& shape, std::vector<std::string>& losses);

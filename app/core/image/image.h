@@ -6,20 +6,43 @@
 #include <vector>
 
 #include "core/geometry.h"
+#include "core/image/array_kind.h"
 #include "core/image/format.h"
 
 namespace texscope {
 
+/// Texels lie slice by slice, in packed rows, and the mipmap levels follow each other.
 struct Shape {
     const Format* format = nullptr;
-    Size size;
+    Size size;  // of one slice of level 0
+    Geometry geometry = Geometry::plane;
+    int depth = 1;  // slices, layers or faces
+    int levels = 1;
     bool operator==(const Shape&) const = default;
 
+    /// Whether it is one 2D picture.
+    bool is_flat() const { return geometry == Geometry::plane && levels == 1; }
+    /// Level 0, with its slices below each other. A Point or a Region refers to this.
+    Size stacked() const { return {size.width, size.height * depth}; }
+    /// That level alone.
+    Shape level(int number) const;
+    int most_levels() const;
+    bool contains(const TexelPlace& place) const;
+
     std::size_t row_bytes() const { return std::size_t{1} * size.width * format->texel_bytes(); }
-    std::size_t bytes() const { return row_bytes() * size.height; }
+    /// Of the levels before that one.
+    std::size_t level_offset(int number) const;
+    std::size_t offset_of(const TexelPlace& place) const;
+    std::size_t bytes() const { return level_offset(levels); }
 };
 
-/// "512x512 rgba8".
+/// "3d" or "cubemap", as --kind takes them.
+std::string_view name_of(Geometry geometry);
+/// Throws UsageError.
+Geometry parse_geometry(std::string_view name);
+/// "512x512" or "64x64x32".
+std::string size_text(const Shape& shape);
+/// "512x512 rgba8", or "64x64x6 r8 cubemap with 3 levels".
 std::string to_string(const Shape& shape);
 /// Throws UsageError for a shape beyond the limits.
 void require_within_limits(const Shape& shape);
@@ -41,6 +64,9 @@ class Image {
     u8* texel(Point at) { return &bytes_[offset(at)]; }
     const u8* texel(Point at) const { return &bytes_[offset(at)]; }
     Words stored(Point at) const { return load_texel(format().layout, texel(at)); }
+    Words stored_at(const TexelPlace& place) const {
+        return load_texel(format().layout, &bytes_[shape_.offset_of(place)]);
+    }
     double value(Point at, int channel) const;
     /// Stores the nearest value that the format holds.
     void set_value(Point at, int channel, double value);

@@ -12,7 +12,7 @@ Statistics measure_rows(const u8* rows, const Shape& shape, const HistogramRange
     {
         Statistics mine;
 #pragma omp for nowait
-        for (std::size_t i = 0; i < shape.size.area(); ++i) {
+        for (std::size_t i = 0; i < shape.stacked().area(); ++i) {
             const Words stored = load_texel(layout, rows + i * layout.bytes());
             for (int c = 0; c < layout.channels; ++c) {
                 const double value = channel_value(layout, stored.word[c]);
@@ -40,7 +40,7 @@ Difference compare_rows(const u8* a, const Shape& shape_a, const u8* b, const Sh
     {
         Difference mine;
 #pragma omp for nowait
-        for (std::size_t i = 0; i < shape_a.size.area(); ++i) {
+        for (std::size_t i = 0; i < shape_a.stacked().area(); ++i) {
             mine.add(i, layout_a, load_texel(layout_a, a + i * layout_a.bytes()), layout_b,
                      load_texel(layout_b, b + i * layout_b.bytes()), channels);
         }

@@ -6,13 +6,14 @@
 
 namespace texscope {
 
-enum class Pattern { uv_grid, checker, zone_plate, gradient, noise, impulse, spots, zero };
+enum class Pattern { uv_grid, checker, zone_plate, gradient, noise, impulse, spots, phantom, zero };
 
 template <>
 struct Names<Pattern> {
     static constexpr std::string_view what = "pattern";
-    static constexpr std::array<std::string_view, 8> names{
-        "uv-grid", "checker", "zone-plate", "gradient", "noise", "impulse", "spots", "zero"};
+    static constexpr std::array<std::string_view, 9> names{"uv-grid",  "checker", "zone-plate",
+                                                           "gradient", "noise",   "impulse",
+                                                           "spots",    "phantom", "zero"};
 };
 
 std::optional<Pattern> find_pattern(std::string_view name);

@@ -23,4 +23,13 @@ TEXSCOPE_SHARED SurfaceOutcome place_surface_access(int& x, int& y, int access_b
     return SurfaceOutcome::inside;
 }
 
+/// The same for the slice or the layer, of an access that is inside along x and y.
+TEXSCOPE_SHARED SurfaceOutcome place_surface_slice(int& z, int depth, Boundary mode) {
+    if (z >= 0 && z < depth) return SurfaceOutcome::inside;
+    if (mode != Boundary::clamp)
+        return mode == Boundary::trap ? SurfaceOutcome::trapped : SurfaceOutcome::dropped;
+    z = z < 0 ? 0 : depth - 1;
+    return SurfaceOutcome::inside;
+}
+
 }  // namespace texscope

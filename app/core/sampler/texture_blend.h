@@ -35,10 +35,14 @@ TEXSCOPE_SHARED i32 widen_sum(TexelLayout layout, i32 sum) {
     return wide < -32767 ? -32767 : wide;
 }
 
+TEXSCOPE_SHARED float normalized_sum(TexelLayout layout, i32 sum) {
+    const i32 wide = widen_sum(layout, sum);
+    return layout.is_signed_integer() ? exact_ratio(wide, 32767) : exact_ratio(wide, 65535);
+}
+
 TEXSCOPE_SHARED float blend_normalized(TexelLayout layout, const Footprint& taps,
                                        const TapBits& bits) {
-    const i32 wide = widen_sum(layout, weighted_sum(layout, taps, bits));
-    return layout.is_signed_integer() ? exact_ratio(wide, 32767) : exact_ratio(wide, 65535);
+    return normalized_sum(layout, weighted_sum(layout, taps, bits));
 }
 
 /// count * 2^exponent.
@@ -120,25 +124,39 @@ TEXSCOPE_SHARED bool tap_takes_part(const Footprint& taps, int tap) {
     return ((tap & 1) == 0 || taps.x.fraction != 0) && (tap < 2 || taps.y.fraction != 0);
 }
 
-/// Returns the result as float bits.
-inline u32 blend_floats(TexelLayout layout, const Footprint& taps, const TapBits& bits) {
-    const bool half = layout.channel_bytes == 2;
-    const u32 sign = half ? 0x8000U : 0x80000000U;
-    const u32 infinity = half ? 0x7c00U : 0x7f800000U;
-    const u32 smallest = half ? 1 : 0x00800000U;
+/// NaN, infinities and -0, which decide a blend of floats without its sum.
+struct SpecialTaps {
     bool above = false;
     bool below = false;
     bool negative_zeros = true;
-    for (int tap = 0; tap < 4; ++tap) {
-        if (!tap_takes_part(taps, tap)) continue;
-        const u32 magnitude = bits[tap] & ~sign;
-        above |= magnitude > infinity || bits[tap] == infinity;
-        below |= magnitude > infinity || bits[tap] == (sign | infinity);
-        negative_zeros &= (bits[tap] & sign) != 0 && magnitude < smallest;
+
+    void add(TexelLayout layout, const Footprint& taps, const TapBits& bits) {
+        const bool half = layout.channel_bytes == 2;
+        const u32 sign = half ? 0x8000U : 0x80000000U;
+        const u32 infinity = half ? 0x7c00U : 0x7f800000U;
+        const u32 smallest = half ? 1 : 0x00800000U;
+        for (int tap = 0; tap < 4; ++tap) {
+            if (!tap_takes_part(taps, tap)) continue;
+            const u32 magnitude = bits[tap] & ~sign;
+            above |= magnitude > infinity || bits[tap] == infinity;
+            below |= magnitude > infinity || bits[tap] == (sign | infinity);
+            negative_zeros &= (bits[tap] & sign) != 0 && magnitude < smallest;
+        }
     }
-    if (above && below) return half ? 0x7fffe000U : 0x7fffffffU;
-    if (above || below) return above ? 0x7f800000U : 0xff800000U;
-    if (negative_zeros) return 0x80000000U;
+    bool decide() const { return above || below || negative_zeros; }
+    u32 result(bool half) const {
+        if (above && below) return half ? 0x7fffe000U : 0x7fffffffU;
+        if (above || below) return above ? 0x7f800000U : 0xff800000U;
+        return 0x80000000U;
+    }
+};
+
+/// Returns the result as float bits.
+inline u32 blend_floats(TexelLayout layout, const Footprint& taps, const TapBits& bits) {
+    const bool half = layout.channel_bytes == 2;
+    SpecialTaps special;
+    special.add(layout, taps, bits);
+    if (special.decide()) return special.result(half);
     return bits_as<u32>(round_sum(align_taps(layout, taps, bits).sum, half));
 }
 

@@ -84,22 +84,15 @@ inline Words fetch(TexelLayout layout, const Sampler& sampler, const TexelRows& 
     return blend(layout, sampler, taps, stored);
 }
 
-/// The four words that tex2Dgather returns for one channel; zeros if the layout lacks it.
-TEXSCOPE_SHARED Words gather(TexelLayout layout, const Sampler& sampler, const TexelRows& rows,
-                             float x, float y, int channel) {
-    Words result{};
-    if (channel < 0 || channel >= layout.channels) return result;
-    const Footprint taps = gather_footprint(sampler, rows.width, rows.height, x, y);
-    const int order[4] = {2, 3, 1, 0};
-    // Each texel goes through the linear filter on its own, so it can differ from a point fetch.
+/// The taps in the order in which tex2Dgather returns them.
+constexpr int gather_order[4] = {2, 3, 1, 0};
+
+/// A gathered texel goes through the linear filter on its own, so it can differ from a point fetch.
+inline u32 gathered_channel(TexelLayout layout, ReadMode read_mode, u32 bits, int channel) {
     const Footprint alone{{}, {}, {256, 0, 0, 0}};
-    for (int i = 0; i < 4; ++i) {
-        const u32 bits = load_tap(layout, sampler, rows, taps, order[i]).word[channel];
-        result.word[i] = fetches_floats(layout, sampler.read_mode)
-                             ? linear_channel(layout, alone, {bits, 0, 0, 0}, channel)
-                             : point_channel(layout, sampler.read_mode, bits, channel);
-    }
-    return result;
+    return fetches_floats(layout, read_mode)
+               ? linear_channel(layout, alone, {bits, 0, 0, 0}, channel)
+               : point_channel(layout, read_mode, bits, channel);
 }
 
 }  // namespace texscope

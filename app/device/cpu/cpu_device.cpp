@@ -47,6 +47,10 @@ class CpuDevice final : public Device {
         return cpu::load_cpu_module(std::move(program), arena_, ranges_, objects_, worker_);
     }
 
+    std::unique_ptr<Object> make_memory_texture(u64 address, const View& view) override {
+        return cpu::make_cpu_memory_texture(objects_, address, view);
+    }
+
     void write(u64 address, std::span<const u8> bytes) override {
         backend_.write(address, std::as_bytes(bytes));
     }

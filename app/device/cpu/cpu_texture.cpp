@@ -9,6 +9,26 @@
 namespace texscope::cpu {
 namespace {
 
+class CpuObject final : public Object {
+  public:
+    CpuObject(ObjectTable& table, TextureObject object)
+        : table_(table), handle_(table.take_handle()) {
+        if (object.sampler.srgb && object.layout.channel_bytes == 1 &&
+            !object.layout.is_signed_integer())
+            object.layout.numeric = Numeric::srgb;
+        table.set(handle_, object);
+    }
+    CpuObject(const CpuObject&) = delete;
+    CpuObject& operator=(const CpuObject&) = delete;
+    ~CpuObject() override { table_.release(handle_); }
+
+    u64 handle() const override { return handle_; }
+
+  private:
+    ObjectTable& table_;
+    u32 handle_;
+};
+
 class CpuTexture final : public Texture {
   public:
     CpuTexture(Arena& arena, ObjectTable& table, const Shape& shape)
@@ -26,6 +46,8 @@ class CpuTexture final : public Texture {
     void copy_to(u64 address, const Region& region) override {
         read(region, pointer_to<u8>(address));
     }
+    void read_all(u8* out) override { std::memcpy(out, texels_.data(), texels_.size()); }
+    void copy_all_to(u64 address) override { read_all(pointer_to<u8>(address)); }
     void copy_from(u64 address) override {
         std::memcpy(texels_.data(), pointer_to<u8>(address), texels_.size());
     }
@@ -34,9 +56,23 @@ class CpuTexture final : public Texture {
         return publish(2 * view, sampler);
     }
     u64 surface_handle(int view) override { return publish(2 * view + 1, {}); }
+    std::unique_ptr<Object> make_object(ResourceKind /*kind*/, const View& view,
+                                        int levels) override {
+        Shape seen = shape().level(view.level);
+        seen.levels = levels;
+        return std::make_unique<CpuObject>(
+            table_,
+            TextureObject{texel_array(seen, texels_.data() + shape().level_offset(view.level)),
+                          view.sampler});
+    }
 
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
         std::vector<Words> results;
+        if (!shape().is_flat()) {
+            for (const Coordinates& place : at)
+                results.push_back(fetch(describe(sampler), sampler, place));
+            return results;
+        }
         for (std::size_t first = 0; first < at.size(); first += warp_size) {
             const auto count =
                 static_cast<int>(std::min<std::size_t>(at.size() - first, warp_size));
@@ -65,8 +101,7 @@ class CpuTexture final : public Texture {
 
   private:
     TextureObject describe(const Sampler& sampler) const {
-        return {texels_.data(), shape().size.width, shape().size.height, shape().format->layout,
-                sampler};
+        return {texel_array(shape(), texels_.data()), sampler};
     }
 
     u64 publish(int place, const Sampler& sampler) {
@@ -94,6 +129,18 @@ u32 ObjectTable::take_handle() {
 void ObjectTable::release(u32 handle) {
     set(handle, {});
     free_handles_.push_back(handle);
+}
+
+std::unique_ptr<Object> make_cpu_memory_texture(ObjectTable& table, u64 address, const View& view) {
+    const MemoryView& memory = *view.memory;
+    const bool has_rows = memory.size.height > 0;
+    const bool is_packed = !has_rows || memory.pitch == memory.size.width * memory.texel.bytes();
+    return std::make_unique<CpuObject>(
+        table, TextureObject{{pointer_to<u8>(address), static_cast<int>(memory.size.width),
+                              has_rows ? static_cast<int>(memory.size.height) : 1, memory.texel,
+                              has_rows ? Geometry::plane : Geometry::linear_memory, 1, 1,
+                              is_packed ? 0 : static_cast<u32>(memory.pitch)},
+                             view.sampler});
 }
 
 std::unique_ptr<Texture> make_cpu_texture(Arena& arena, ObjectTable& table, const Shape& shape) {

@@ -25,5 +25,6 @@ class ObjectTable {
 };
 
 std::unique_ptr<Texture> make_cpu_texture(Arena& arena, ObjectTable& table, const Shape& shape);
+std::unique_ptr<Object> make_cpu_memory_texture(ObjectTable& table, u64 address, const View& view);
 
 }  // namespace texscope::cpu

@@ -67,6 +67,7 @@ CudaDevice::CudaDevice(int index, DeviceInfo info, const GlFacts* gl, Log& log)
 
 std::unique_ptr<Texture> CudaDevice::make_texture(const Shape& shape) {
     ++counters_.allocations;
+    if (!shape.is_flat()) return make_cuda_array(*this, shape);
     std::string why;
     if (gl_ && shape.format->layout.numeric == Numeric::snorm) {
         why = "CUDA does not register GL's signed normalized formats";

@@ -31,6 +31,7 @@ class CudaDevice final : public Device {
     std::unique_ptr<Texture> make_texture(const Shape& shape) override;
     std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override;
     std::unique_ptr<Module> load(std::shared_ptr<const Program> program) override;
+    std::unique_ptr<Object> make_memory_texture(u64 address, const View& view) override;
     void write(u64 address, std::span<const u8> bytes) override;
     void read(u64 address, std::span<u8> bytes) override;
     void fill(u64 address, u8 value, std::size_t bytes) override;
@@ -86,5 +87,7 @@ class CudaDevice final : public Device {
 /// With `interop`, a GL texture that is registered with CUDA; otherwise a plain CUDA array.
 /// Throws SystemError.
 std::unique_ptr<Texture> make_cuda_texture(CudaDevice& device, const Shape& shape, bool interop);
+/// For a shape that is not flat. Throws SystemError.
+std::unique_ptr<Texture> make_cuda_array(CudaDevice& device, const Shape& shape);
 
 }  // namespace texscope::cuda

@@ -9,6 +9,7 @@
 #include "core/limits.h"
 #include "core/sampler/sampler_rules.h"
 #include "device/cuda/cuda_device.h"
+#include "device/cuda/objects.h"
 #include "gl/objects.h"
 
 namespace texscope::cuda {
@@ -20,29 +21,6 @@ struct SurfaceView {
     int width, height;
     TexelLayout layout;
 };
-
-cudaChannelFormatDesc channel_description(const Format& format) {
-    const int bits = 8 * format.layout.channel_bytes;
-    const cudaChannelFormatKind integer = format.layout.is_signed_integer()
-                                              ? cudaChannelFormatKindSigned
-                                              : cudaChannelFormatKindUnsigned;
-    return {bits, format.channels() > 1 ? bits : 0, format.channels() > 2 ? bits : 0,
-            format.channels() > 2 ? bits : 0,
-            format.is_float() ? cudaChannelFormatKindFloat : integer};
-}
-
-cudaTextureDesc texture_description(const Format& format, const Sampler& sampler) {
-    cudaTextureDesc description{};
-    description.addressMode[0] = static_cast<cudaTextureAddressMode>(sampler.address_x);
-    description.addressMode[1] = static_cast<cudaTextureAddressMode>(sampler.address_y);
-    description.filterMode = static_cast<cudaTextureFilterMode>(sampler.filter);
-    description.readMode = static_cast<cudaTextureReadMode>(sampler.read_mode);
-    description.normalizedCoords = sampler.normalized ? 1 : 0;
-    description.sRGB =
-        format.layout.numeric == Numeric::srgb && sampler.read_mode == ReadMode::normalized ? 1 : 0;
-    std::copy_n(sampler.border, 4, description.borderColor);
-    return description;
-}
 
 class CudaTexture final : public Texture {
   public:
@@ -82,7 +60,7 @@ class CudaTexture final : public Texture {
             device_.registered().push_back(resource_ = resource);
             ++device_.tally().registrations;
         } else {
-            const cudaChannelFormatDesc channels = channel_description(*shape().format);
+            const cudaChannelFormatDesc channels = channel_description(shape().format->layout);
             TEXSCOPE_CUDA(cudaMallocArray, &array_, &channels, shape().size.width,
                           shape().size.height, cudaArraySurfaceLoadStore | cudaArrayTextureGather);
         }
@@ -150,7 +128,7 @@ class CudaTexture final : public Texture {
         device_.queue().drain();
         if (texture != 0) --device_.tally().living_handles;
         if (texture != 0) TEXSCOPE_CUDA(cudaDestroyTextureObject, std::exchange(texture, 0));
-        const cudaTextureDesc description = texture_description(*shape().format, sampler);
+        const cudaTextureDesc description = texture_description(shape().format->layout, sampler);
         device_.journal().make(
             Journal::Kind::lasting, "cudaCreateTextureObject", &resource_,
             [&] { return cudaCreateTextureObject(&texture, &resource, &description, nullptr); },
@@ -177,17 +155,15 @@ class CudaTexture final : public Texture {
         return surface;
     }
 
+    std::unique_ptr<Object> make_object(ResourceKind kind, const View& view,
+                                        int /*levels*/) override {
+        return make_cuda_object(device_, kind, resource_description(), shape().format->layout,
+                                view.sampler);
+    }
+
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
         const Device::Access access(device_);
-        std::vector<Words> results(at.size());
-        const u64 out = device_.tool_memory(at.size() * (sizeof(Words) + sizeof(Coordinates)));
-        const u64 places = out + at.size() * sizeof(Words);
-        device_.write(places, {reinterpret_cast<const u8*>(at.data()), at.size_bytes()});
-        device_.run_tool("sample", texture_handle(sampler, 0),
-                         fetches_floats(shape().format->layout, sampler.read_mode), places,
-                         static_cast<int>(at.size()), out);
-        device_.read(out, bytes_of(results));
-        return results;
+        return sample_texture(device_, texture_handle(sampler, 0), shape(), sampler, at);
     }
 
     Statistics measure(const HistogramRange& range) override {
@@ -205,6 +181,7 @@ class CudaTexture final : public Texture {
     }
 
     Difference compare(Texture& other, int channels) override {
+        if (!other.shape().is_flat()) return compare_on_host(*this, other, channels);
         const Device::Access access(device_);
         std::vector<Difference> partials(device_.tool_blocks());
         const u64 out = device_.tool_memory(bytes_of(partials).size());

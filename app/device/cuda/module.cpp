@@ -63,9 +63,10 @@ class CudaModule final : public Module {
             // A checked kernel stops itself at the limit, and says where it was.
             queue_.before_launch(checked_ ? 1.25 * limit_seconds + 0.5 : limit_seconds);
             const auto launch = [&] {
-                return static_cast<cudaError_t>(TEXSCOPE_DRIVER(
-                    cuLaunchKernel, function_, shape.grid.x, shape.grid.y, 1, shape.block.x,
-                    shape.block.y, 1, shape.shared_bytes, nullptr, pointers_.data(), nullptr));
+                return static_cast<cudaError_t>(
+                    TEXSCOPE_DRIVER(cuLaunchKernel, function_, shape.grid.x, shape.grid.y,
+                                    shape.grid.z, shape.block.x, shape.block.y, shape.block.z,
+                                    shape.shared_bytes, nullptr, pointers_.data(), nullptr));
             };
             journal_.make(Journal::Kind::launch, "cuLaunchKernel", nullptr, launch,
                           [&] { return launch_text(shape, arguments); });

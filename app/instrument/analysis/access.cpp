@@ -23,18 +23,15 @@ constexpr GeometryNames geometries[] = {{Geometry::line, "1d", "1D"},
                                         {Geometry::linear_memory, "", "1Dfetch"}};
 
 bool read_coordinates(const Instruction& instruction, const Operand& address, Access& access) {
-    for (const GeometryNames& names : geometries) {
-        if (!names.in_ptx.empty() && instruction.has(names.in_ptx))
-            access.geometry = names.geometry;
-    }
+    access.geometry = geometry_in(instruction);
     if (access.geometry == Geometry::none || address.parts.size() != 2) return false;
     access.coordinates = address.parts[1].elements();
-    if (hits::is_layered(access.geometry)) {
+    if (is_layered(access.geometry)) {
         access.layer = access.coordinates[0];
         access.coordinates.erase(access.coordinates.begin());
     }
-    if (std::ssize(access.coordinates) < hits::coordinates_of(access.geometry)) return false;
-    access.coordinates.resize(hits::coordinates_of(access.geometry));
+    if (std::ssize(access.coordinates) < coordinates_of(access.geometry)) return false;
+    access.coordinates.resize(coordinates_of(access.geometry));
     return true;
 }
 
@@ -73,6 +70,13 @@ std::optional<AccessKind> kind_of(const Instruction& instruction) {
 }
 
 }  // namespace
+
+Geometry geometry_in(const Instruction& instruction) {
+    for (const GeometryNames& names : geometries) {
+        if (!names.in_ptx.empty() && instruction.has(names.in_ptx)) return names.geometry;
+    }
+    return Geometry::none;
+}
 
 std::optional<Access> decode_access(const Dataflow& flow, const Instruction& instruction) {
     const std::optional<AccessKind> kind = kind_of(instruction);

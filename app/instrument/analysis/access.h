@@ -26,6 +26,9 @@ struct Access {
     bool is_fetch() const { return kind == AccessKind::fetch || kind == AccessKind::gather; }
 };
 
+/// As a texture or surface instruction states it; never linear_memory.
+Geometry geometry_in(const ptx::Instruction& instruction);
+
 /// Nothing for any other instruction, and for forms that the checks do not cover.
 std::optional<Access> decode_access(const Dataflow& flow, const ptx::Instruction& instruction);
 

@@ -36,26 +36,14 @@ TEXSCOPE_INLINE bool suits_type(const SiteTraits& traits, const ViewRecord& view
            (used.channels == right.channels || traits.kind == AccessKind::gather);
 }
 
-/// Turns a direction into coordinates from 0 to 1 on a face, and returns the face.
-TEXSCOPE_INLINE int project_on_cube(float3& at) {
-    const float3 side{fabsf(at.x), fabsf(at.y), fabsf(at.z)};
-    const float longest = fmaxf(side.x, fmaxf(side.y, side.z));
-    const int face =
-        side.z == longest ? 4 + (at.z < 0) : (side.y == longest ? 2 + (at.y < 0) : at.x < 0);
-    const float across = face == 0 ? -at.z : (face == 1 ? at.z : (face == 5 ? -at.x : at.x));
-    const float down = face == 2 ? at.z : (face == 3 ? -at.z : -at.y);
-    at = {__fdividef(across, longest) / 2 + 0.5F, __fdividef(down, longest) / 2 + 0.5F, 0};
-    return face;
-}
-
 /// Tracks a read of each texel that the fetch gives any weight.
 TEXSCOPE_RARE void track_taps(u32 site, const ViewRecord& view, bool gathers, u32 level, float3 at,
                               int layer) {
-    const bool is_cube = hits::is_cube(view.geometry);
-    if (is_cube) layer = 6 * layer + project_on_cube(at);
+    const bool has_faces = is_cube(view.geometry);
+    if (has_faces) layer = 6 * layer + project_on_cube(at.x, at.y, at.z);
     const bool blends = gathers || view.sampler.filter == Filter::linear;
-    const bool normalized = is_cube || view.sampler.normalized;
-    const int axes = is_cube ? 2 : hits::coordinates_of(view.geometry);
+    const bool normalized = has_faces || view.sampler.normalized;
+    const int axes = has_faces ? 2 : coordinates_of(view.geometry);
 #pragma unroll 1
     for (int tap = 0; tap < (blends ? 1 << axes : 1); ++tap) {
         int3 texel{0, 0, layer};
@@ -67,8 +55,8 @@ TEXSCOPE_RARE void track_taps(u32 site, const ViewRecord& view, bool gathers, u3
                           : (axis == 1 ? view.sampler.address_y : view.sampler.address_z);
             const int size = side_at(view, axis, level);
             const AxisTaps taps = locate_taps(
-                is_cube ? Address::clamp : effective_address(asked, normalized), normalized, blends,
-                size, size, axis == 0 ? at.x : (axis == 1 ? at.y : at.z));
+                has_faces ? Address::clamp : effective_address(asked, normalized), normalized,
+                blends, size, size, axis == 0 ? at.x : (axis == 1 ? at.y : at.z));
             const bool is_second = (tap >> axis & 1) != 0;
             const int index = is_second ? taps.index[1] : taps.index[0];
             has_weight =
@@ -98,7 +86,7 @@ TEXSCOPE_INLINE bool study_coordinates(Target target, const SiteTraits& traits,
     bool is_far = false;
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) {
-        if (axis >= hits::coordinates_of(traits.geometry)) break;
+        if (axis >= coordinates_of(traits.geometry)) break;
         const float coordinate = axis == 0 ? at.x : (axis == 1 ? at.y : at.z);
         const int size = view.size[axis];
         if (!(coordinate >= -1 && coordinate <= 2)) seen |= hits::seen_beyond_unit;
@@ -155,10 +143,9 @@ TEXSCOPE_BODY u32 texscope_check_fetch(u32 site, u64 handle, float x, float y, f
     }
 
     const bool is_linear = view.geometry == Geometry::linear_memory;
-    const u32 indices =
-        is_linear ? view.size[0] : view.size[2] / (hits::is_cube(view.geometry) ? 6 : 1);
+    const u32 indices = is_linear ? view.size[0] : view.size[2] / (is_cube(view.geometry) ? 6 : 1);
     const int layer =
-        hits::is_layered(view.geometry) ? max(0, min(index, static_cast<int>(indices) - 1)) : 0;
+        is_layered(view.geometry) ? max(0, min(index, static_cast<int>(indices) - 1)) : 0;
     const float3 at{x, y, z};
     Words given{{bits_as<u32>(x), bits_as<u32>(y), bits_as<u32>(z), static_cast<u32>(index)}};
     const Target target{site, view.storage, view.id,
@@ -183,8 +170,8 @@ TEXSCOPE_BODY u32 texscope_check_fetch(u32 site, u64 handle, float x, float y, f
     bool is_bad = false;
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) {
-        if (is_linear || axis >= hits::coordinates_of(traits.geometry)) break;
-        const bool scales = view.sampler.normalized && !hits::is_cube(view.geometry);
+        if (is_linear || axis >= coordinates_of(traits.geometry)) break;
+        const bool scales = view.sampler.normalized && !is_cube(view.geometry);
         is_bad = is_bad ||
                  !(fabsf(axis == 0 ? x : (axis == 1 ? y : z)) * (scales ? view.size[axis] : 1) <
                    wrapped_coordinate);
@@ -194,7 +181,7 @@ TEXSCOPE_BODY u32 texscope_check_fetch(u32 site, u64 handle, float x, float y, f
         report(Check::bad_coordinate, target, given);
         return 1;
     }
-    if (!is_linear && !hits::is_cube(view.geometry))
+    if (!is_linear && !is_cube(view.geometry))
         is_plain = study_coordinates(target, traits, view, at, given) && is_plain;
 
     // With gradients, this is the least level that can be meant.

@@ -5,17 +5,6 @@
 
 namespace texscope::instrument {
 
-/// A cubemap's faces are addressed as layers.
-TEXSCOPE_INLINE bool suits_geometry(Geometry access, Geometry array) {
-    return access == (hits::is_cube(array) ? Geometry::planes : array);
-}
-
-/// Measured on an H100: a 2D access, layered or not, is made on any array that has rows. The
-/// other mismatches are dropped.
-TEXSCOPE_INLINE bool reaches_other_geometry(Geometry access, Geometry array) {
-    return hits::coordinates_of(access) == 2 && hits::coordinates_of(array) >= 2;
-}
-
 /// `x` counts bytes, and `z` is the slice or the layer. Returns whether the access is to be made.
 TEXSCOPE_BODY u32 texscope_check_surface(u32 site, u64 handle, int x, int y, int z, u32 v0, u32 v1,
                                          u32 v2, u32 v3, float taint) {
@@ -34,12 +23,10 @@ TEXSCOPE_BODY u32 texscope_check_surface(u32 site, u64 handle, int x, int y, int
     const int row_bytes = view.size[0] * view.texel.bytes();
     const int depth = view.size[2];
     const Boundary mode = traits.boundary;
-    if (mode == Boundary::clamp) z = max(0, min(z, depth - 1));
     SurfaceOutcome outcome =
         place_surface_access(x, y, traits.bytes, row_bytes, view.size[1], mode);
-    if (outcome == SurfaceOutcome::inside && (z < 0 || z >= depth))
-        outcome = mode == Boundary::trap ? SurfaceOutcome::trapped : SurfaceOutcome::dropped;
-    const bool is_right_geometry = suits_geometry(traits.geometry, view.geometry);
+    if (outcome == SurfaceOutcome::inside) outcome = place_surface_slice(z, depth, mode);
+    const bool is_right_geometry = suits_surface(traits.geometry, view.geometry);
     if (!is_right_geometry) {
         report(Check::surface_dimension, target, given);
         if (!reaches_other_geometry(traits.geometry, view.geometry)) return 0;

@@ -87,7 +87,8 @@ void Inspector::inspect(TexelSource& source, const InspectionRequest& request) {
     inspection_.probe.reset();
     if (request.probe_bits && sampled.absence.empty() &&
         is_accepted(*sampled.shape().format, source.sampler())) {
-        const auto at = bits_as<Coordinates>(*request.probe_bits);
+        const Coordinates at{bits_as<float>((*request.probe_bits)[0]),
+                             bits_as<float>((*request.probe_bits)[1])};
         inspection_.probe = probe_texture(*sampled.texture, !source.device().info().target.is_cpu(),
                                           source.sampler(), {&at, 1})[0];
     }

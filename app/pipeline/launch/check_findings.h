@@ -35,6 +35,8 @@ void add_unset_causes(const CheckContext& context, const std::map<std::string, C
 /// For a stray access to this texture, if the unit of its pitch was guessed.
 void add_pitch_advice(const CheckContext& context, const std::string& key, Finding& finding);
 
+/// Throws KernelFault if a thread has ended itself: it ran too long, or reached a trap.
+void throw_if_stopped(std::span<const Site> sites, const std::vector<Hit>& hits);
 /// For a launch that did not end well. `fallback` is blamed unless the fault has a line of its own.
 Finding fault_finding(const KernelFault& fault, const SourceLine& fallback, double limit_seconds);
 

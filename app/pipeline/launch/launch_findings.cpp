@@ -81,6 +81,18 @@ void add_pitch_advice(const CheckContext& context, const std::string& key, Findi
     }
 }
 
+void throw_if_stopped(std::span<const Site> sites, const std::vector<Hit>& hits) {
+    for (const Hit& hit : hits) {
+        const SourceLine& where = sites[hit.site].where;
+        if (hit.check == hits::Check::long_loop)
+            throw KernelFault(KernelFault::Kind::timed_out, {}, where);
+        if (hit.check == hits::Check::trap)
+            throw KernelFault(KernelFault::Kind::crashed,
+                              "the kernel reached a trap, which unchecked ends the CUDA context",
+                              where);
+    }
+}
+
 Finding fault_finding(const KernelFault& fault, const SourceLine& fallback, double limit_seconds) {
     const SourceLine& where = fault.where.line > 0 ? fault.where : fallback;
     if (fault.kind == KernelFault::Kind::refused)

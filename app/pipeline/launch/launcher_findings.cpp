@@ -7,42 +7,10 @@
 #include "pipeline/launch/printf_text.h"
 
 namespace texscope {
-namespace {
-
-void log_printed(LaunchSummary summary, Log& log) {
-    std::vector<PrintfCall>& calls = summary.printed;
-    const u64 dropped = summary.printf_calls - std::min<u64>(summary.printf_calls, calls.size());
-    std::stable_sort(calls.begin(), calls.end(), [](const PrintfCall& a, const PrintfCall& b) {
-        return std::tie(a.launch, a.thread) < std::tie(b.launch, b.thread);
-    });
-    // One thread's calls make one entry until a newline ends it.
-    std::string text;
-    for (std::size_t i = 0; i < calls.size(); ++i) {
-        text += printf_text(calls[i]);
-        const bool continues =
-            !text.ends_with('\n') && i + 1 < calls.size() && calls[i + 1].thread == calls[i].thread;
-        if (continues) continue;
-        if (text.ends_with('\n')) text.pop_back();
-        log.note("printf", std::exchange(text, {}));
-    }
-    if (dropped > 0)
-        log.note("printf", fmt::format("({} not shown: the limit is {} a frame)",
-                                       count_of(dropped, "more call"), printf_capacity));
-}
-
-}  // namespace
 
 std::vector<Hit> Launcher::read_hits() {
     std::vector<Hit> hits = ptx_checks_->read_hits();
-    for (const Hit& hit : hits) {
-        const SourceLine& where = ptx_checks_->sites()[hit.site].where;
-        if (hit.check == hits::Check::long_loop)
-            throw KernelFault(KernelFault::Kind::timed_out, {}, where);
-        if (hit.check == hits::Check::trap)
-            throw KernelFault(KernelFault::Kind::crashed,
-                              "the kernel reached a trap, which unchecked ends the CUDA context",
-                              where);
-    }
+    throw_if_stopped(ptx_checks_->sites(), hits);
     return hits;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/printf.h>
 
 #include <cstring>
+#include <utility>
 
 namespace texscope {
 namespace {
@@ -67,6 +68,27 @@ std::string printf_text(const PrintfCall& call) {
         rest.remove_prefix(end + 1);
     }
     return text;
+}
+
+void log_printed(LaunchSummary summary, Log& log) {
+    std::vector<PrintfCall>& calls = summary.printed;
+    const u64 dropped = summary.printf_calls - std::min<u64>(summary.printf_calls, calls.size());
+    std::stable_sort(calls.begin(), calls.end(), [](const PrintfCall& a, const PrintfCall& b) {
+        return std::tie(a.launch, a.thread) < std::tie(b.launch, b.thread);
+    });
+    // One thread's calls make one entry until a newline ends it.
+    std::string text;
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+        text += printf_text(calls[i]);
+        const bool continues =
+            !text.ends_with('\n') && i + 1 < calls.size() && calls[i + 1].thread == calls[i].thread;
+        if (continues) continue;
+        if (text.ends_with('\n')) text.pop_back();
+        log.note("printf", std::exchange(text, {}));
+    }
+    if (dropped > 0)
+        log.note("printf", fmt::format("({} not shown: the limit is {} a frame)",
+                                       count_of(dropped, "more call"), printf_capacity));
 }
 
 }  // namespace texscope

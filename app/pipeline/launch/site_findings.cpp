@@ -12,7 +12,7 @@ std::string format_setting_of(const std::string& key) {
 void describe_picture(const Shape& shape, std::size_t texel_bytes, HitSubject& subject) {
     subject.format = shape.format;
     subject.size = {static_cast<u64>(shape.size.width), static_cast<u64>(shape.size.height)};
-    subject.geometry = hits::Geometry::plane;
+    subject.geometry = Geometry::plane;
     subject.texel_bytes = texel_bytes;
     subject.pitch = subject.row_bytes = subject.size.width * texel_bytes;
     subject.bytes = subject.pitch * subject.size.height;

@@ -99,15 +99,17 @@ void CaptureBuilder::add_hit(const Numbering& numbering, u32 code, CallIndex cal
 
 void CaptureBuilder::add_check_event(Numbering& numbering, const Field& event) {
     const std::string_view kind = event["event"].view();
+    const auto call = numbering.calls.find(event["call"].count());
     if (kind == "code") {
         numbering.codes[event["id"].count()] = static_cast<u32>(capture.checked_code.size());
         capture.checked_code.push_back({kernel_with_symbol(event["kernel"].text()),
                                         is_hash(event["ptx"].view()) ? event["ptx"].text() : "",
-                                        event["lines"].flag()});
+                                        event["lines"].flag(),
+                                        call != numbering.calls.end() ? call->second : 0});
     }
     const auto code = numbering.codes.find(event["code"].count());
     if (kind == "site" && code != numbering.codes.end()) add_site(numbering, code->second, event);
-    const auto call = numbering.calls.find(event["call"].count());
+
     if (call == numbering.calls.end() || !capture.calls[call->second].launch) return;
     if (kind == "hit" && code != numbering.codes.end())
         add_hit(numbering, code->second, call->second, event);

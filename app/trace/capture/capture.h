@@ -146,6 +146,7 @@ struct CheckedCode {
     u32 kernel = 0;
     std::string ptx;  // the hash of its module's PTX; empty if the capture has none
     bool has_lines = false;
+    CallIndex first_call = 0;
     /// Only those that a hit refers to, and for each its hits::Seen over all launches.
     std::vector<Site> sites;
     std::vector<u32> seen;

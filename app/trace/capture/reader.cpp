@@ -181,6 +181,11 @@ u64 count_damaged_snapshots(const Capture& capture) {
     });
 }
 
+std::string read_ptx_file(const fs::path& folder, const std::string& hash) {
+    const fs::path name = fs::path(ptx_folder_name) / (hash + ".ptx");
+    return read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);
+}
+
 std::string read_snapshot_file(const fs::path& folder, const std::string& hash) {
     const fs::path name = snapshot_name(hash);
     return read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);

@@ -37,4 +37,7 @@ u64 count_damaged_snapshots(const Capture& capture);
 /// The bytes of a snapshot's .npy file, unchecked. Any thread may call it. Throws FileError.
 std::string read_snapshot_file(const std::filesystem::path& folder, const std::string& hash);
 
+/// The text of a CheckedCode::ptx. Throws FileError.
+std::string read_ptx_file(const std::filesystem::path& folder, const std::string& hash);
+
 }  // namespace texscope::trace

@@ -34,7 +34,7 @@ void describe_storage(const Capture& capture, const RecordedHit& hit, HitSubject
     if (view != nullptr && view->memory) {
         describe_rows(view->memory->texel, view->memory->size, view->memory->pitch, subject);
         subject.geometry =
-            view->memory->size.height == 0 ? hits::Geometry::linear_memory : hits::Geometry::plane;
+            view->memory->size.height == 0 ? Geometry::linear_memory : Geometry::plane;
         subject.first_byte = view->memory->offset;
         return;
     }

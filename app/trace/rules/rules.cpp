@@ -68,6 +68,12 @@ const MappedSpan* Checker::span_before(ResourceIndex registration, CallIndex cal
     return later == spans.begin() ? nullptr : &*std::prev(later);
 }
 
+std::vector<Finding> check_captured_kernels(const Capture& capture) {
+    Checker checker(capture);
+    check_kernels(checker);
+    return std::move(checker.findings).take();
+}
+
 std::vector<Finding> check_capture(const Capture& capture, const std::set<Rule>& allowed) {
     Checker checker(capture);
     check_failures(checker);

@@ -1,12 +1,11 @@
 // Single instructions: against values worked out from the PTX manual, against this processor's own
 // arithmetic, and against a GPU.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cfenv>
 #include <cmath>
 #include <fstream>
-
-#include <fmt/format.h>
 #include <utility>
 
 #include "compile/backend/toolchain.h"

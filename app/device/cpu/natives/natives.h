@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/image/array_kind.h"
 #include "core/sampler/surface_address.h"
 #include "device/cpu/abi.h"
 
@@ -30,12 +31,22 @@ struct alignas(4) AtomicOptions {
     u8 bytes;
 };
 
+/// After a fetch's or a surface access's handle, its three coordinates and its data.
+constexpr int layer_row = 8;
+/// The level, or three parts of each of two gradients.
+constexpr int level_row = 9;
+
 struct ImageOptions {
+    enum Flag : u8 { one_handle = 1, gathers = 2, has_level = 4, has_gradients = 8 };
+
     /// For a surface, the bytes; for a gather, the channel.
     u8 amount;
     Boundary boundary;
-    bool has_one_handle;
-    bool is_gather;
+    /// Rows for what this lacks are not filled.
+    Geometry geometry;
+    u8 flags;
+
+    bool has(Flag flag) const { return (flags & flag) != 0; }
 };
 
 enum class SmallFloat : u8 { half, bfloat, e4m3, e5m2, tf32, single };
@@ -77,11 +88,11 @@ void store_shared(Context& context, u32 lanes, u32 bytes);
 /// All operands have 64 bits. The value from before is in row 2.
 void atomic(Context& context, u32 lanes, u32 options);
 
-// images.cpp. Row 0 has the handles, and rows 1 and 2 have x and y.
+// images.cpp. Row 0 has the handles, and rows 1 to 3 have x, y and z.
 void fetch(Context& context, u32 lanes, u32 options);
 void read_surface(Context& context, u32 lanes, u32 options);
 void write_surface(Context& context, u32 lanes, u32 options);
-/// The width and the height, as data.
+/// The width, the height and the depth, as data.
 void query_size(Context& context, u32 lanes, u32 options);
 
 // arithmetic.cpp

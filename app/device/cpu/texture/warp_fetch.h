@@ -2,23 +2,21 @@
 // one to read first: the two give the same bits.
 #pragma once
 
-#include "core/sampler/sampler.h"
+#include "core/sampler/texture_array.h"
 #include "device/cpu/abi.h"
 
 namespace texscope::cpu {
 
-/// A texture object or a surface object. A handle is its place in the device's table.
-struct TextureObject {
-    u8* texels = nullptr;  // packed rows; null if the place is free
-    int width = 0;
-    int height = 0;
-    TexelLayout layout{};
+/// A texture object or a surface object. A handle is its place in the device's table, and a free
+/// place has no texels.
+struct TextureObject : TexelArray {
     Sampler sampler;
 };
 
 constexpr u32 most_objects = 4096;
 
-/// Fills four rows with what tex2D returns. Other lanes than `lanes` get anything.
+/// Fills four rows with what tex2D returns from a packed picture. Other lanes than `lanes` get
+/// anything.
 void fetch_for_warp(const TextureObject& texture, const Row& x, const Row& y, u32 lanes,
                     Row* results);
 

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "device/cpu/translate/emitter.h"
+#include "instrument/analysis/access.h"
 
 namespace texscope::cpu {
 namespace {
@@ -156,62 +157,65 @@ void test_space(Emitter& e) {
                  : (space == "local" ? is_local : (space == "const" ? is_constant : is_argument)));
 }
 
-/// Returns whether all lanes have the same one. No object has a handle of more than 32 bits.
-bool put_handle(Emitter& e, std::size_t index, Value is_valid) {
+/// Returns ImageOptions::one_handle if all lanes have the same. No object's has more than 32 bits.
+u8 put_handle(Emitter& e, std::size_t index) {
     const Value wide = e.read(inside_brackets(e, index), 64);
-    const Value handle = select(is_equal(wide >> 32, 0) & is_valid, wide.resized(32), e.ir.word(0));
+    const Value handle = select(is_equal(wide >> 32, 0), wide.resized(32), e.ir.word(0));
     e.put(0, handle);
-    return !handle.is_varying();
+    return handle.is_varying() ? 0 : ImageOptions::one_handle;
 }
 
-/// x and y, after any layer.
-std::vector<Operand> coordinates_of(Emitter& e, std::size_t index) {
-    if (e.operand(index).parts.size() != 2) e.refuse();
-    std::vector<Operand> coordinates = e.operand(index).parts[1].elements();
-    if (!e.instruction().modifier_among("a1d a2d acube").empty())
-        coordinates.erase(coordinates.begin());
-    if (e.has("1d") || e.has("a1d"))
-        coordinates.resize(std::min<std::size_t>(coordinates.size(), 1));
-    coordinates.resize(2, {Operand::Kind::number, "0"});
-    return coordinates;
+Geometry put_coordinates(Emitter& e, std::size_t index, bool are_floats) {
+    const Geometry geometry = instrument::geometry_in(e.instruction());
+    if (geometry == Geometry::none || e.operand(index).parts.size() != 2) e.refuse();
+    const std::vector<Operand> parts = e.operand(index).parts[1].elements();
+    const int first = is_layered(geometry) ? 1 : 0;
+    if (std::ssize(parts) < first + coordinates_of(geometry)) e.refuse();
+    if (first == 1) e.put(layer_row, e.read(parts[0], 32));
+    for (int axis = 0; axis < coordinates_of(geometry); ++axis)
+        e.put(1 + axis,
+              are_floats ? e.read_float(parts[first + axis], 32) : e.read(parts[first + axis], 32));
+    return geometry;
 }
 
-/// The device's arrays are 2D and have one level, so further coordinates change nothing.
 void fetch(Emitter& e) {
     const std::vector<std::string_view> types = e.instruction().types();
     const std::vector<Operand> targets = e.operand(0).elements();
     const std::size_t levels = e.has("grad") ? 2 : (e.has("level") ? 1 : 0);
     if (types.size() != 2 || ptx::type_bytes(types[0]) != 4 || targets.size() != 4 ||
-        e.operand_count() != 2 + levels)
+        e.operand_count() != 2 + levels || (types[1] != "f32" && !e.has("1d")))
         e.refuse();
-    // Whole coordinates are for textures on linear memory.
-    const bool has_one_handle = put_handle(e, 1, e.ir.integer(1, types[1] == "f32" ? 1 : 0));
-    for (int row = 1; const Operand& coordinate : coordinates_of(e, 1))
-        e.put(row++, e.read_float(coordinate, 32));
     const std::size_t channel =
         std::string_view("rgba").find(e.instruction().modifier_among("r g b a"));
-    e.call(natives::fetch,
-           as_detail(ImageOptions{static_cast<u8>(channel), {}, has_one_handle, e.is("tld4")}));
+    ImageOptions options{
+        static_cast<u8>(channel), {}, put_coordinates(e, 1, types[1] == "f32"), put_handle(e, 1)};
+    if (types[1] != "f32") options.geometry = Geometry::linear_memory;
+    if (e.is("tld4")) options.flags |= ImageOptions::gathers;
+    if (levels > 0)
+        options.flags |= levels == 1 ? ImageOptions::has_level : ImageOptions::has_gradients;
+    for (std::size_t i = 0; i < levels; ++i) {
+        std::vector<Operand> parts = e.operand(2 + i).elements();
+        parts.resize(levels == 1 ? 1 : 3, {Operand::Kind::number, "0"});
+        for (int row = level_row + 3 * static_cast<int>(i); const Operand& part : parts)
+            e.put(row++, e.read_float(part, 32));
+    }
+    e.call(natives::fetch, as_detail(options));
     for (int row = data_row; const Operand& target : targets) e.write(target, e.get(row++, 32));
     if (e.operand(0).kind == Operand::Kind::pair)
         e.write(e.operand(0).parts[1], e.ir.integer(1, 1));
 }
 
-/// As on a GPU, an access with another geometry than the array's is dropped.
 void access_surface(Emitter& e) {
     if (!e.has("b")) e.refuse();
     const bool reads = e.is("suld");
     const Payload payload = payload_of(e, reads ? 0 : 1);
     const Boundary boundary =
         e.has("zero") ? Boundary::zero : (e.has("clamp") ? Boundary::clamp : Boundary::trap);
-    const bool has_one_handle =
-        put_handle(e, reads ? 1 : 0, e.ir.integer(1, e.has("2d") || e.has("a2d") ? 1 : 0));
-    for (int row = 1; const Operand& coordinate : coordinates_of(e, reads ? 1 : 0))
-        e.put(row++, e.read(coordinate, 32));
+    const ImageOptions options{static_cast<u8>(payload.bytes()), boundary,
+                               put_coordinates(e, reads ? 1 : 0, false),
+                               put_handle(e, reads ? 1 : 0)};
     if (!reads) put_payload(e, payload);
-    e.call(
-        reads ? natives::read_surface : natives::write_surface,
-        as_detail(ImageOptions{static_cast<u8>(payload.bytes()), boundary, has_one_handle, false}));
+    e.call(reads ? natives::read_surface : natives::write_surface, as_detail(options));
     if (reads) take_payload(e, payload);
 }
 
@@ -243,10 +247,10 @@ bool translate_image(Emitter& e) {
         fetch(e);
     } else if (e.is("suld sust")) {
         access_surface(e);
-    } else if (e.is("txq suq") && (e.has("width") || e.has("height"))) {
-        e.call(natives::query_size,
-               as_detail(ImageOptions{0, {}, put_handle(e, 1, e.ir.integer(1, 1)), false}));
-        e.result(e.get(data_row + (e.has("width") ? 0 : 1), 32));
+    } else if (e.is("txq suq") && !e.instruction().modifier_among("width height depth").empty() &&
+               !e.has("level")) {
+        e.call(natives::query_size, as_detail(ImageOptions{0, {}, {}, put_handle(e, 1)}));
+        e.result(e.get(data_row + (e.has("width") ? 0 : (e.has("height") ? 1 : 2)), 32));
     } else {
         return false;
     }

@@ -133,11 +133,27 @@ TEXSCOPE_FETCH(tex2DGrad, (float x, float y, float2 dx, float2 dy), "tex.grad.2d
                "{%6, %7}], {%8, %9}, {%10, %11}", ("f"(x), "f"(y), "f"(dx.x), "f"(dx.y), "f"(dy.x), "f"(dy.y)))
 TEXSCOPE_FETCH(tex2DLayered, (float x, float y, int layer), "tex.a2d", ".f32", "{%6, %7, %8, %8}]",
                ("r"(layer), "f"(x), "f"(y)))
+TEXSCOPE_FETCH(tex1DGrad, (float x, float dx, float dy), "tex.grad.1d", ".f32", "{%6}], {%7}, {%8}",
+               ("f"(x), "f"(dx), "f"(dy)))
+TEXSCOPE_FETCH(tex1DLayeredLod, (float x, int layer, float level), "tex.level.a1d", ".f32", "{%6, %7}], %8",
+               ("r"(layer), "f"(x), "f"(level)))
+TEXSCOPE_FETCH(tex2DLayeredLod, (float x, float y, int layer, float level), "tex.level.a2d", ".f32",
+               "{%6, %7, %8, %8}], %9", ("r"(layer), "f"(x), "f"(y), "f"(level)))
+TEXSCOPE_FETCH(tex2DLayeredGrad, (float x, float y, int layer, float2 dx, float2 dy), "tex.grad.a2d", ".f32",
+               "{%6, %7, %8, %8}], {%9, %10}, {%11, %12}",
+               ("r"(layer), "f"(x), "f"(y), "f"(dx.x), "f"(dx.y), "f"(dy.x), "f"(dy.y)))
+TEXSCOPE_FETCH(texCubemapLayered, (float x, float y, float z, int layer), "tex.acube", ".f32",
+               "{%6, %7, %8, %9}]", ("r"(layer), "f"(x), "f"(y), "f"(z)))
+TEXSCOPE_FETCH(texCubemapLayeredLod, (float x, float y, float z, int layer, float level), "tex.level.acube",
+               ".f32", "{%6, %7, %8, %9}], %10", ("r"(layer), "f"(x), "f"(y), "f"(z), "f"(level)))
 #define TEXSCOPE_FETCH_IN_SPACE(name, geometry)                                                        \
     TEXSCOPE_FETCH(name, (float x, float y, float z), "tex." geometry, ".f32", "{%6, %7, %8, %8}]",    \
                    ("f"(x), "f"(y), "f"(z)))                                                           \
     TEXSCOPE_FETCH(name##Lod, (float x, float y, float z, float level), "tex.level." geometry, ".f32", \
-                   "{%6, %7, %8, %8}], %9", ("f"(x), "f"(y), "f"(z), "f"(level)))
+                   "{%6, %7, %8, %8}], %9", ("f"(x), "f"(y), "f"(z), "f"(level)))                       \
+    TEXSCOPE_FETCH(name##Grad, (float x, float y, float z, float4 dx, float4 dy), "tex.grad." geometry, \
+                   ".f32", "{%6, %7, %8, %8}], {%9, %10, %11, %11}, {%12, %13, %14, %14}",             \
+                   ("f"(x), "f"(y), "f"(z), "f"(dx.x), "f"(dx.y), "f"(dx.z), "f"(dy.x), "f"(dy.y), "f"(dy.z)))
 TEXSCOPE_FETCH_IN_SPACE(tex3D, "3d")
 TEXSCOPE_FETCH_IN_SPACE(texCubemap, "cube")
 
@@ -224,3 +240,4 @@ TEXSCOPE_SURFACE(surf3D, (int x, int y, int z), (), "3d", "{%7, %8, %9, %9}")
 TEXSCOPE_SURFACE(surf1DLayered, (int x, int z), (const int y = 0), "a1d", "{%9, %7}")
 TEXSCOPE_SURFACE(surf2DLayered, (int x, int y, int z), (), "a2d", "{%9, %7, %8, %8}")
 TEXSCOPE_SURFACE(surfCubemap, (int x, int y, int z), (), "a2d", "{%9, %7, %8, %8}")
+TEXSCOPE_SURFACE(surfCubemapLayered, (int x, int y, int z), (), "a2d", "{%9, %7, %8, %8}")

@@ -1,0 +1,76 @@
+// The kinds of texture that CUDA has. Shared with kernels: see portable.h.
+#pragma once
+
+#include "core/portable.h"
+
+namespace texscope {
+
+/// The plurals are layered.
+enum class Geometry : u8 { none, line, plane, volume, lines, planes, cube, cubes, linear_memory };
+
+TEXSCOPE_SHARED constexpr bool is_layered(Geometry geometry) {
+    return geometry == Geometry::lines || geometry == Geometry::planes ||
+           geometry == Geometry::cubes;
+}
+TEXSCOPE_SHARED constexpr bool is_cube(Geometry geometry) {
+    return geometry == Geometry::cube || geometry == Geometry::cubes;
+}
+/// Not counting the layer.
+TEXSCOPE_SHARED constexpr int coordinates_of(Geometry geometry) {
+    if (geometry == Geometry::plane || geometry == Geometry::planes) return 2;
+    return geometry == Geometry::volume || is_cube(geometry) ? 3 : 1;
+}
+
+/// A cubemap's faces are addressed as layers.
+TEXSCOPE_SHARED constexpr bool suits_surface(Geometry access, Geometry array) {
+    return access == (is_cube(array) ? Geometry::planes : array);
+}
+/// Measured on an H100: a 2D surface access, layered or not, is made on any array that has rows.
+/// The other mismatches are dropped.
+TEXSCOPE_SHARED constexpr bool reaches_other_geometry(Geometry access, Geometry array) {
+    return coordinates_of(access) == 2 && coordinates_of(array) >= 2;
+}
+
+/// `z` is the slice, the layer, or six times the layer plus the face.
+struct TexelPlace {
+    int x = 0, y = 0, z = 0, level = 0;
+
+    TEXSCOPE_SHARED bool operator==(const TexelPlace& other) const {
+        return x == other.x && y == other.y && z == other.z && level == other.level;
+    }
+};
+
+/// What a fetch is given. For a cubemap x, y and z are a direction.
+struct Coordinates {
+    float x = 0, y = 0, z = 0;
+    int layer = 0;  // or the index into linear memory
+    float level = 0;
+};
+
+/// Turns a direction into x and y from 0 to 1 on a face, and returns the face.
+TEXSCOPE_SHARED int project_on_cube(float& x, float& y, float z) {
+    const float side_x = x < 0 ? -x : x;
+    const float side_y = y < 0 ? -y : y;
+    const float side_z = z < 0 ? -z : z;
+    const int axis = side_z >= side_x && side_z >= side_y ? 2 : (side_y >= side_x ? 1 : 0);
+    const float major = axis == 2 ? z : (axis == 1 ? y : x);
+    const int face = 2 * axis + (major < 0 ? 1 : 0);
+    const float across = face == 0 ? -z : (face == 1 ? z : (face == 5 ? -x : x));
+    const float down = face == 2 ? z : (face == 3 ? -z : -y);
+    const float longest = major < 0 ? -major : major;
+    x = across / longest / 2 + 0.5F;
+    y = down / longest / 2 + 0.5F;
+    return face;
+}
+
+/// The inverse of project_on_cube, also beyond the face's edges.
+TEXSCOPE_SHARED Coordinates cube_direction(int face, float x, float y) {
+    const float across = 2 * x - 1;
+    const float down = 2 * y - 1;
+    const float sign = face % 2 == 0 ? 1 : -1;
+    if (face < 2) return {sign, -down, -sign * across};
+    return face < 4 ? Coordinates{across, sign, sign * down}
+                    : Coordinates{sign * across, -down, sign};
+}
+
+}  // namespace texscope

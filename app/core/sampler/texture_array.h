@@ -1,0 +1,73 @@
+// The texture unit's model for every kind of texture. A fetch is made of up to four 2D footprints:
+// two slices in each of two mipmap levels. docs/texture-unit.md says which parts are measured.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "core/image/array_kind.h"
+#include "core/sampler/texture_address.h"
+
+namespace texscope {
+
+/// Laid out as a Shape says, but with no pointer to a Format, so that processes can share it.
+struct TexelArray {
+    u8* texels = nullptr;
+    int width = 0;
+    int height = 0;
+    TexelLayout layout{};
+    Geometry geometry = Geometry::plane;
+    int depth = 1;
+    int levels = 1;
+    /// Of rows in plain memory; 0 if they are packed.
+    u32 pitch = 0;
+
+    bool is_packed_picture() const {
+        return geometry == Geometry::plane && levels == 1 && pitch == 0;
+    }
+    std::array<int, 3> size_at(int level) const;
+    u8* texel(const TexelPlace& place) const;
+};
+
+struct Shape;
+TexelArray texel_array(const Shape& shape, u8* texels = nullptr);
+
+/// The part of a fetch that lies in one slice of one level.
+struct SliceTaps {
+    /// Its weights are this slice's share of the 256.
+    Footprint taps;
+    /// x is border_tap for the border colour.
+    TexelPlace place[4];
+};
+
+struct FetchTaps {
+    SliceTaps slices[4];
+    /// 0 beyond the end of linear memory.
+    int count = 0;
+    /// 1 for a point filter, else 4.
+    int taps_in_slice = 1;
+};
+
+/// The stored bits of each of those taps.
+using FetchBits = Words[4][4];
+
+/// The level that is read, in 256ths, after the bias and the clamps.
+int level_in_256ths(const Sampler& sampler, int levels, float level);
+/// The level of detail that tex2DGrad and its kin ask for with these gradients.
+float level_of_gradients(const TexelArray& array, const Sampler& sampler, Coordinates at,
+                         const std::array<float, 3>& along_x, const std::array<float, 3>& along_y);
+
+/// Does not read `array.texels`.
+FetchTaps locate_fetch(const TexelArray& array, const Sampler& sampler, Coordinates at);
+Words blend_fetch(TexelLayout layout, const Sampler& sampler, const FetchTaps& taps,
+                  const FetchBits& stored);
+
+/// The sampler must be one that CUDA accepts for the layout.
+Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at);
+/// As tex2Dgather, in level 0.
+Words gather(const TexelArray& array, Sampler sampler, Coordinates at, int channel);
+
+/// The part of this sampler's work that no recording of a GPU has confirmed; empty if none.
+std::string_view unmeasured_part(Geometry geometry, int levels, const Sampler& sampler);
+
+}  // namespace texscope

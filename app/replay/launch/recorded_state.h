@@ -1,0 +1,68 @@
+// A capture's arrays, memory and objects on a device, as they were at one launch.
+#pragma once
+
+#include "device/device.h"
+#include "ptx/handle_table.h"
+#include "trace/texels/pictures.h"
+
+namespace texscope {
+
+/// Storage and views are known to the checks by their index in the capture.
+class RecordedState {
+  public:
+    RecordedState(const trace::Capture& capture, Device& device)
+        : capture_(capture), device_(device), files_(capture.folder) {}
+
+    /// Sets up all that the launch can reach. What is on the device as it should be stays there.
+    /// Throws Error if the capture does not hold enough.
+    void prepare(trace::CallIndex call, bool uses_objects);
+
+    /// With the arguments' pointers moved to this device.
+    const instrument::LaunchRequest& request() const { return request_; }
+    const std::vector<ptx::HandleEntry>& handles() const { return handles_; }
+    /// The arrays and memory that the launch can reach.
+    const std::vector<ResourceIndex>& reached() const { return reached_; }
+    /// What had to be made up.
+    const std::vector<std::string>& gaps() const { return gaps_; }
+
+    /// All levels, as a Shape lays them out.
+    std::vector<u8> read(ResourceIndex resource);
+    /// The same from the capture, with pointers moved to this device. Zeros where it has nothing.
+    std::vector<u8> recorded(ResourceIndex resource, bool after);
+    /// Says that the launch has left the resource as the capture has it, to spare the next upload.
+    void confirm(ResourceIndex resource);
+
+  private:
+    struct Copy {
+        std::unique_ptr<Texture> array;
+        std::unique_ptr<Buffer> memory;
+        /// The hashes of the snapshots that it holds; nothing if that is not known.
+        std::optional<std::string> holds;
+        bool has_pointers = false;
+    };
+
+    bool exists(ResourceIndex resource) const;
+    Copy& reach(ResourceIndex resource);
+    /// Returns whether there were any.
+    bool move_pointers(std::span<u8> bytes);
+    std::string hashes_of(ResourceIndex resource, bool after) const;
+    void fill(ResourceIndex resource);
+    void add_object(ResourceIndex resource);
+    void describe_storage(ResourceIndex resource);
+
+    const trace::Capture& capture_;
+    Device& device_;
+    trace::SnapshotFiles files_;
+    std::map<ResourceIndex, Copy> copies_;
+
+    // Of the call that was prepared last. The objects are destroyed before the copies.
+    trace::CallIndex call_ = 0;
+    std::map<u64, ResourceIndex> memory_by_address_;
+    std::vector<std::unique_ptr<Object>> objects_;
+    std::vector<ResourceIndex> reached_;
+    instrument::LaunchRequest request_;
+    std::vector<ptx::HandleEntry> handles_;
+    std::vector<std::string> gaps_;
+};
+
+}  // namespace texscope

@@ -1,0 +1,76 @@
+// Runs a capture's launches again as they were, and holds the results against the recording.
+#pragma once
+
+#include "core/log.h"
+#include "pipeline/launch/call_records.h"
+#include "replay/launch/recorded_code.h"
+#include "replay/launch/recorded_state.h"
+
+namespace texscope {
+
+/// Where one level of an array, or some memory, came out otherwise than it was recorded.
+struct ReplayDifference {
+    ResourceIndex resource = 0;
+    /// For memory, by the layout that the capture's viewer guesses.
+    u64 texels = 0;
+    u64 all_texels = 0;
+    TexelPlace first;
+    double largest = 0;
+};
+
+struct ReplayResult {
+    trace::CallIndex call = 0;
+    /// Nothing if it did not run, or the capture has no result; `reason` then says which.
+    std::optional<bool> is_equal;
+    std::string reason;
+    bool has_run = false;
+    RecordedCode::Origin origin = RecordedCode::Origin::recorded_ptx;
+    std::vector<ReplayDifference> differences;
+    /// What could explain a difference.
+    std::vector<std::string> notes;
+};
+
+class Replayer {
+  public:
+    /// `request.kernel.source` is empty unless a file is to stand in for the recorded code.
+    Replayer(trace::Capture capture, Device& device, CompileRequest request, double limit_seconds,
+             Log& log);
+
+    const trace::Capture& capture() const { return capture_; }
+    /// `call` is a launch. Throws Error only if no launch could be replayed here.
+    ReplayResult replay(trace::CallIndex call);
+    /// The largest thing that the last launch has written. Throws UsageError if there is none.
+    Image output();
+    /// Compile errors, faults, and what the checks found in all launches so far.
+    std::vector<Finding> take_findings(const std::set<Rule>& allowed) &&;
+
+  private:
+    /// Throws KernelFault. Returns what the checks found.
+    instrument::CheckResults run(const std::shared_ptr<const Program>& program,
+                                 trace::CallIndex call);
+    ReplayResult replay_with(const RecordedCode& code, trace::CallIndex call);
+    void compare(ReplayResult& result);
+    void explain_difference(const Program& program, ReplayResult& result) const;
+    void keep_hits(const Program& program, trace::CallIndex call,
+                   const instrument::CheckResults& results);
+    const RecordedCode& code_for(trace::CallIndex call, const std::string& hash);
+
+    trace::Capture capture_;
+    Device& device_;
+    CompileRequest request_;
+    double limit_seconds_;
+    Log& log_;
+    RecordedState state_;
+    instrument::WrittenBytes written_;
+    instrument::CheckSession session_;
+    /// By the kernel, and the hash of its PTX or nothing.
+    std::map<std::pair<u32, std::string>, RecordedCode> codes_;
+    trace::CallIndex last_call_ = 0;
+
+    std::vector<Finding> findings_;
+    std::map<const Program*, u32> checked_numbers_;
+    std::vector<trace::CheckedCode> checked_code_;
+    std::vector<trace::RecordedHit> hits_;
+};
+
+}  // namespace texscope
