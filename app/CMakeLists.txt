@@ -20,7 +20,8 @@ texscope_layer(model LINKS texscope_core)
 texscope_layer(check COLD LINKS texscope_model)
 texscope_layer(platform LINKS texscope_core ${CMAKE_DL_LIBS})
 texscope_layer(io LINKS texscope_platform
-    PRIVATE_LINKS PkgConfig::stb PkgConfig::openexr PkgConfig::exif PNG::PNG GIF::GIF)
+    PRIVATE_LINKS PkgConfig::stb PkgConfig::openexr PkgConfig::exif PNG::PNG GIF::GIF TIFF::TIFF ZLIB::ZLIB
+        PkgConfig::zip PkgConfig::zstd ${SQUISH_LIBRARY})
 texscope_layer(gl LINKS texscope_core glad)
 
 texscope_layer(ptx COLD HEADERS_OF texscope_core PRIVATE_LINKS PkgConfig::zstd PkgConfig::lz4)

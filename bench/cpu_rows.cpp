@@ -102,14 +102,14 @@ void measure_filter(const std::string& kernel, std::string_view format, int side
 /// A file of the benchmark's own in a Scene.
 void load_source(Scene& scene, const std::filesystem::path& file, std::string_view text) {
     write_file_atomically(file, {text});
-    scene.settings.kernel.source = file;
+    scene.settings.pass().kernel.source = file;
     scene.pipeline.configure(scene.settings);
     scene.pipeline.install(compile_kernel(scene.pipeline.compile_request()));
 }
 
 void measure_save(const std::string& kernel, const std::filesystem::path& folder) {
     Scene scene(kernel, "rgba8", 512, true);
-    const std::string text = kernel_text(scene.settings.kernel);
+    const std::string text = kernel_text(scene.settings.pass().kernel);
     const std::string_view bounds = "x >= width";
     int saves = 0;
     std::vector<double> compiler_times;

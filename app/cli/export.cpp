@@ -10,7 +10,7 @@ int export_command(const Options& options, Log& log) {
     const CudaApi api = parse_name<CudaApi>(options.export_api);
     const ExportSetup setup = read_export_setup(options.workspace.settings, log);
     if (setup.compilation.program)
-        require_accepted_parameters(options.named_parameters, setup.plan, setup.signature());
+        require_accepted_parameters(options.named_parameters, setup.passes);
     const bool refused = has_error(setup.findings);
     std::vector<std::string> files;
     if (!refused) files = write_project(setup, options.export_folder, api, log);

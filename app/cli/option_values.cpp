@@ -13,12 +13,18 @@
 namespace texscope {
 namespace {
 
-std::array<double, 2> parse_pair(const std::string& text, std::string_view option) {
+std::vector<double> parse_numbers(const std::string& text, std::string_view option,
+                                  std::size_t least, std::size_t most) {
+    std::vector<double> numbers;
     const std::vector<std::string_view> parts = split(text, ',');
-    if (parts.size() != 2 || !parse_number(parts[0]) || !parse_number(parts[1])) {
-        throw UsageError(fmt::format("{} takes two numbers X,Y, not '{}'", option, text));
+    for (const std::string_view part : parts) {
+        if (const std::optional<double> number = parse_number(part)) numbers.push_back(*number);
     }
-    return {*parse_number(parts[0]), *parse_number(parts[1])};
+    if (numbers.size() != parts.size() || numbers.size() < least || numbers.size() > most)
+        throw UsageError(
+            fmt::format("{} takes two numbers X,Y, or X,Y,Z for a texture with a depth, not '{}'",
+                        option, text));
+    return numbers;
 }
 
 bool is_whole_between(double number, double low, double high) {
@@ -49,11 +55,14 @@ void interpret(const TypedOptions& typed, Options& options) {
         options.call =
             static_cast<u32>(whole_number(*typed.call, "--call", 1, limits::capture_calls));
     if (typed.history) {
-        const auto [x, y] = parse_pair(*typed.history, "--history");
-        if (!is_whole_between(x, 0, 1e9) || !is_whole_between(y, 0, 1e9))
+        std::vector<double> place = parse_numbers(*typed.history, "--history", 2, 3);
+        place.resize(3);
+        if (!std::ranges::all_of(place,
+                                 [](double number) { return is_whole_between(number, 0, 1e9); }))
             throw UsageError(
                 fmt::format("--history takes a texel's column and row, not '{}'", *typed.history));
-        options.history = Point{static_cast<int>(x), static_cast<int>(y)};
+        options.history = {static_cast<int>(place[0]), static_cast<int>(place[1]),
+                           static_cast<int>(place[2])};
     }
     if (typed.compare && lower_case(*typed.compare) != "cpu")
         throw UsageError(fmt::format("--compare takes 'cpu', not '{}'; for a file, use --reference",
@@ -63,10 +72,11 @@ void interpret(const TypedOptions& typed, Options& options) {
         throw UsageError("--screenshot cannot be combined with --compare or --save");
     if (options.steps == 0U && (options.history || options.compare_with_cpu))
         throw UsageError("--history and --compare need at least one step");
-    for (const std::string& text : typed.at) {
-        const auto [x, y] = parse_pair(text, "--at");
-        options.at.push_back({static_cast<float>(x), static_cast<float>(y)});
-    }
+    for (const std::string& text : typed.at)
+        options.at.push_back(parse_numbers(text, "--at", 1, 4));
+    if (typed.level) options.level = parse_number(*typed.level);
+    if (typed.level && !options.level)
+        throw UsageError(fmt::format("--level takes a number, not '{}'", *typed.level));
     for (const std::string& text : typed.saves) {
         const auto [name, path] = split_assignment(text, "--save");
         require_savable(options.saves[name] = path);

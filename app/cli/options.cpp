@@ -68,7 +68,13 @@ void add_texture_options(CLI::App& app, SceneOptions& scene, Options& options) {
                 "How a GPU's texels reach GL");
     add_setting(app, scene, "Texture", "input", "FILE|PATTERN",
                 fmt::format("An image, or {}", fmt::join(Names<Pattern>::names, ", ")));
-    add_setting(app, scene, "Texture", "size", "WxH", "A file keeps its own size without this");
+    add_setting(app, scene, "Texture", "size", "WxH[xD]", "A file keeps its own size without this");
+    add_setting(app, scene, "Texture", "kind", "K",
+                "1d, 2d, 3d, 1d-layered, layered, cubemap, cubemap-layered or linear; by default "
+                "from the file or the size");
+    add_setting(app, scene, "Texture", "levels", "N|all",
+                "Mipmap levels; those that a file lacks are made by averaging");
+    add_into(app, "--array", "NAME", "Which array of an .npz file", scene.array)->group("Texture");
     add_setting(app, scene, "Texture", "format", "F",
                 "r, rg or rgba + 8, 16, 8_snorm, 16_snorm, 16f, 32f, 8ui, 16ui, 32ui, 8i, 16i, "
                 "32i; srgb8_alpha8");
@@ -79,14 +85,20 @@ void add_texture_options(CLI::App& app, SceneOptions& scene, Options& options) {
     add_setting(app, scene, "Sampler", "read-mode", "element|normalized",
                 "By default from the format and the kernel's fetch type");
     add_setting(app, scene, "Sampler", "filter", "point|linear", "Default point");
-    add_setting(app, scene, "Sampler", "address", "M[,M]",
-                "wrap, clamp, mirror or border, for x and y; default clamp");
+    add_setting(app, scene, "Sampler", "address", "M[,M[,M]]",
+                "wrap, clamp, mirror or border, for x, y and z; default clamp");
     add_switch(app, scene, "Sampler", "--normalized", "normalized", true,
                "Coordinates run from 0 to 1");
     add_switch(app, scene, "Sampler", "--no-normalized", "normalized", false,
                "Coordinates count texels, whatever a built-in prefers");
     add_setting(app, scene, "Sampler", "border", "R,G,B,A",
                 "The colour outside in border mode; default 0");
+    add_setting(app, scene, "Sampler", "mip-filter", "point|linear",
+                "Between mipmap levels; default point");
+    add_setting(app, scene, "Sampler", "level-bias", "B",
+                "Added to the level of detail; default 0");
+    add_switch(app, scene, "Sampler", "--seamless", "seamless", true,
+               "Filter across a cubemap's edges");
     add_into(app, "--allow", "ID", "Silence one rule", scene.allowed)->group("Checks");
 }
 
@@ -95,6 +107,11 @@ void add_kernel_options(CLI::App& app, SceneOptions& scene) {
     for (const Builtin& builtin : all_builtins()) builtins.push_back(builtin.name);
     add_into(app, "--kernel", "NAME|FILE[:ENTRY]",
              fmt::format("A .cu file, or {}", fmt::join(builtins, ", ")), scene.kernel)
+        ->group("Kernel");
+    add_into(
+        app, "--pass", "N|NAME",
+        "Of a workspace's passes: stop after this one, and apply the kernel's options to it alone",
+        scene.pass)
         ->group("Kernel");
     add_into(app, "-I", "FOLDER", "Look for headers there", scene.include_folders)->group("Kernel");
     add_into(app, "-D", "NAME[=VALUE]", "Define a macro", scene.defines)->group("Kernel");
@@ -106,15 +123,18 @@ void add_kernel_options(CLI::App& app, SceneOptions& scene) {
              scene.values)
         ->group("Kernel");
     add_into(app, "--bind", "NAME=ROLE|FILE",
-             "input, output, inout, scratch or a file; for a number width, pitch-bytes, time, ...",
+             "input, output, inout, scratch, a resource or a file; for a number width, "
+             "pitch-bytes, time, ...",
              scene.bindings)
         ->group("Kernel");
-    add_setting(app, scene, "Kernel", "block", "XxY", "Default 16x16");
-    add_setting(app, scene, "Kernel", "grid", "XxY",
+    add_setting(app, scene, "Kernel", "block", "XxY[xZ]", "Default 16x16");
+    add_setting(app, scene, "Kernel", "grid", "XxY[xZ]",
                 "By default enough blocks to cover the output");
     add_setting(app, scene, "Kernel", "shared", "BYTES", "Dynamic shared memory");
     add_setting(app, scene, "Texture", "output-format", "F", "By default as the input");
-    add_setting(app, scene, "Texture", "output-size", "WxH", "By default as the input");
+    add_setting(app, scene, "Texture", "output-size", "WxH[xD]", "By default as the input");
+    add_setting(app, scene, "Texture", "output-kind", "K",
+                "By default as the input, or 2d if the kernel makes a picture");
     add_switch(app, scene, "Checks", "--no-check", "checks", false, "Run the kernel as it is");
     add_setting(app, scene, "Checks", "timeout", "SECONDS",
                 "The limit for one launch; 5 in the window, 30 in run");
@@ -286,7 +306,7 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     CLI::App& run = *window.add_subcommand(
         "run", "Run a kernel without a window, and report what it did wrong");
     CLI::App& sample =
-        *window.add_subcommand("sample", "Say what tex2D returns at some coordinates, and why");
+        *window.add_subcommand("sample", "Say what a fetch returns at some coordinates, and why");
     CLI::App& trace = *window.add_subcommand(
         "trace", "Run a CUDA program, check its kernels, and record its calls and textures");
     CLI::App& report = *window.add_subcommand("report", "Print the findings of a capture");
@@ -334,15 +354,18 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     add_into(run, "--output", "FILE", "Save the last texture written, as .png, .exr, .npy or .raw",
              options.output)
         ->group("Results");
-    add_into(run, "--save", "NAME=FILE", "Save a further output", typed.saves)->group("Results");
-    add_into(run, "--history", "X,Y",
+    add_into(run, "--save", "NAME=FILE", "Save a resource or a further output", typed.saves)
+        ->group("Results");
+    add_into(run, "--history", "X,Y[,Z]",
              "Which thread wrote this texel in the last step, and what it read", typed.history)
         ->group("Results");
     add_into(run, "--compare", "cpu", "Run the last step on the CPU too, and say where they differ",
              typed.compare)
         ->group("Results");
-    add_into(sample, "--at", "X,Y", "Coordinates, as tex2D gets them; may be repeated", typed.at)
+    add_into(sample, "--at", "X,Y[,Z]",
+             "Coordinates and any layer, as the fetch gets them; may be repeated", typed.at)
         ->required();
+    add_into(sample, "--level", "L", "The level of detail, as tex2DLod gets it", typed.level);
     window.footer(
         "Examples:\n  texscope photo.jpg\n  texscope blur.cu --input photo.jpg --set radius=3\n  "
         "texscope run --help");

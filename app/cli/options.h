@@ -29,11 +29,13 @@ struct Options {
 
     std::optional<u64> steps;
     std::string output;
-    /// Further textures to save, by the name of their parameter.
+    /// Further textures to save, by the name of their resource or parameter.
     std::map<std::string, std::string> saves;
-    std::optional<Point> history;
+    std::optional<TexelPlace> history;
     bool compare_with_cpu = false;
-    std::vector<Coordinates> at;
+    /// The arguments of each fetch, and its mipmap level.
+    std::vector<std::vector<double>> at;
+    std::optional<double> level;
     bool json = false;
 
     /// A capture's folder, and the call to show first, from 1.

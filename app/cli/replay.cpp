@@ -29,13 +29,13 @@ std::vector<trace::CallIndex> calls_to_replay(const trace::Capture& capture,
         (next != launches.end() ? *next : launches.back()) + 1));
 }
 
-const std::string& kernel_name(const trace::Capture& capture, const ReplayResult& result) {
-    return capture.kernels[capture.calls[result.call].launch->kernel].name;
+const trace::Kernel& kernel_of(const trace::Capture& capture, const ReplayResult& result) {
+    return capture.kernels[capture.calls[result.call].launch->kernel];
 }
 
 Json result_json(const trace::Capture& capture, const ReplayResult& result) {
     Json json{{"call", result.call + 1},
-              {"kernel", kernel_name(capture, result)},
+              {"kernel", kernel_of(capture, result).name},
               {"equal", result.is_equal ? Json(*result.is_equal) : Json()}};
     if (!result.reason.empty()) json["reason"] = result.reason;
     if (result.has_run) json["code"] = name_of(result.origin);
@@ -55,8 +55,8 @@ void print_result(const trace::Capture& capture, const ReplayResult& result) {
     const std::string verdict = result.is_equal
                                     ? (*result.is_equal ? "equal" : "differs")
                                     : (result.has_run ? "" : "not replayed: ") + result.reason;
-    fmt::print("call {}, {}: {}\n", result.call + 1, printable(kernel_name(capture, result)),
-               printable(verdict));
+    fmt::print("call {}, {}: {}\n", result.call + 1,
+               printable(trace::short_kernel_name(kernel_of(capture, result))), printable(verdict));
     for (const ReplayDifference& one : result.differences) {
         const TexelPlace& first = one.first;
         fmt::print("  {}{}: {} of {}, the first at ({}, {}{}), by at most {:.6g}\n",
@@ -80,8 +80,8 @@ int replay_command(const Options& options, Log& log) {
     trace::Capture recorded = trace::read_capture(options.capture);
     const std::vector<trace::CallIndex> calls = calls_to_replay(recorded, options);
     const std::unique_ptr<Device> device =
-        open_device(settings.device, Transport::staged, nullptr, log);
-    Replayer replayer(std::move(recorded), *device, {settings.kernel, {}, settings.checks},
+        open_device(settings.device, Transport::automatic, nullptr, log);
+    Replayer replayer(std::move(recorded), *device, {settings.pass().kernel, {}, settings.checks},
                       settings.timeout_seconds, log);
 
     Json replays = Json::array();
@@ -114,7 +114,7 @@ int replay_command(const Options& options, Log& log) {
                    with_commas(different), with_commas(calls.size() - equal - different));
     }
     // A file of the user's is there to change the result.
-    if (has_error(findings) || (different > 0 && settings.kernel.source.empty()))
+    if (has_error(findings) || (different > 0 && settings.pass().kernel.source.empty()))
         return exit_finding;
     return has_run ? exit_done : exit_cannot_start;
 }

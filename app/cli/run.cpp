@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-
 #include <unistd.h>
+
 #include <iostream>
 #include <semaphore>
 
@@ -32,7 +32,10 @@ std::unique_ptr<GlContext> context_for_interop(const Settings& settings, u64 ste
 void prepare_for_fault(const Pipeline& pipeline, const Log& log) {
     RecoveryMemory* const recovery = RecoveryMemory::inherited();
     if (recovery == nullptr) return;
-    Session session{pipeline.settings(), "{}", log.entries(), pipeline.program()->crash_place()};
+    // Of several passes, it is not known which one will have faulted.
+    const bool is_alone = pipeline.passes().size() == 1 && pipeline.program();
+    Session session{pipeline.settings(), "{}", log.entries(),
+                    is_alone ? pipeline.program()->crash_place() : SourceLine()};
     session.settings.device = pipeline.device().info().id;
     session.settings.transport = pipeline.transport();
     store_session(*recovery, session);
@@ -50,25 +53,40 @@ std::optional<Report> report_of_incident() {
     return report;
 }
 
+std::string key_to_save(const Pipeline& pipeline, const std::string& name) {
+    return std::ranges::count(pipeline.settings().texture_names(), name) > 0 &&
+                   !pipeline.textures().contains("@" + name)
+               ? name
+               : "@" + name;
+}
+
+/// In Shape::stacked.
+Point history_texel(const Options& options, const Pipeline& pipeline) {
+    const TexelPlace& place = *options.history;
+    return {place.x,
+            place.z * pipeline.texture(pipeline.result_key()).shape().size.height + place.y};
+}
+
 void require_sensible(const Options& options, const Pipeline& pipeline) {
-    require_accepted_parameters(options.named_parameters, pipeline.plan(),
-                                pipeline.program()->signature);
-    const Size size = pipeline.plan().output.size;
-    if (options.history && !size.contains(*options.history)) {
-        throw UsageError(fmt::format("--history {},{} is outside the output, which is {}",
-                                     options.history->x, options.history->y, to_string(size)));
+    require_accepted_parameters(options.named_parameters, pipeline.passes());
+    const Shape& shape = pipeline.texture(pipeline.result_key()).shape();
+    if (const auto& place = options.history; place && !shape.contains(*place)) {
+        throw UsageError(
+            fmt::format("--history {},{}{} is outside the output, which is {}", place->x, place->y,
+                        place->z > 0 ? fmt::format(",{}", place->z) : "", size_text(shape)));
     }
     for (const auto& save : options.saves) {
-        if (!pipeline.textures().contains("@" + save.first))
-            throw UsageError(fmt::format("--save: '{}' is not bound to a scratch texture or a file",
-                                         save.first));
+        if (pipeline.can_step() && !pipeline.textures().contains(key_to_save(pipeline, save.first)))
+            throw UsageError(fmt::format(
+                "--save: '{}' is not bound to a scratch texture or a file, and is none of {}",
+                save.first, fmt::join(pipeline.settings().texture_names(), ", ")));
     }
 }
 
 /// Returns whether all steps ended well.
 bool run_steps(Pipeline& pipeline, const Options& options, u64 steps,
                std::map<std::string, Comparison>& comparisons) {
-    if (steps > 1 && !pipeline.plan().can_swap())
+    if (steps > 1 && !pipeline.plan().can_swap() && !pipeline.settings().has_pass_list())
         pipeline.log().note(
             "run", "input and output differ in size or format, so they do not swap between steps");
     // Run the last step separately if texel history or the CPU comparison needs work around it.
@@ -79,7 +97,8 @@ bool run_steps(Pipeline& pipeline, const Options& options, u64 steps,
             return false;
     }
     if (together == steps) return true;
-    if (options.history) pipeline.watch(Watch{output_key, *options.history});
+    if (options.history)
+        pipeline.watch(Watch{pipeline.result_key(), history_texel(options, pipeline)});
     if (!options.compare_with_cpu) return pipeline.step(1);
     const std::optional<Comparison> difference = step_and_compare_with_cpu(pipeline, {});
     if (difference) comparisons["cpu"] = *difference;
@@ -88,12 +107,11 @@ bool run_steps(Pipeline& pipeline, const Options& options, u64 steps,
 
 /// Asks, on a terminal, before running an unsandboxed kernel. Throws UsageError unless the user
 /// agrees.
-void require_consent(Pipeline& pipeline) {
-    if (!pipeline.awaits_consent()) return;
+void require_consent(Pipeline& pipeline, const Program& program) {
     const std::string question =
         "this workspace's kernel can do all that you can, as the CPU device has no sandbox on this "
         "machine. It is compiled from:\n" +
-        code_listing(*pipeline.program());
+        code_listing(program);
     if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0)
         throw UsageError(question + "To run it, add --trust");
     fmt::print(stderr, "texscope: {}Run it, now and while these stay as they are? [y/N] ",
@@ -101,16 +119,16 @@ void require_consent(Pipeline& pipeline) {
     std::string answer;
     std::getline(std::cin, answer);
     if (!is_one_of(lower_case(trim(answer)), "y yes")) throw UsageError("the kernel was not run");
-    give_consent(*pipeline.program());
-    pipeline.install(compile_kernel(pipeline.compile_request()));
+    give_consent(program);
+    pipeline.recompile();
+    pipeline.compile_if_wanted();
 }
 
 /// On a terminal, shows progress for a compile that takes over a second.
-void compile_with_progress(Pipeline& pipeline) {
-    if (isatty(STDERR_FILENO) == 0) return pipeline.compile_if_wanted();
+void compile_with_progress(Pipeline& pipeline, const CompileRequest& request) {
     std::counting_semaphore<> news(0);
     BackgroundCompiler compiler([&] { news.release(); });
-    compiler.start(pipeline.compile_request());
+    compiler.start(request);
     std::string shown;
     std::optional<Compilation> done;
     while (!(done = compiler.take())) {
@@ -143,28 +161,36 @@ int run_command(const Options& options, Log& log) {
 
     std::map<std::string, Comparison> comparisons;
     bool has_result = steps == 0;
-    if (steps > 0) compile_with_progress(pipeline);
-    require_consent(pipeline);
-    if (pipeline.program()) require_sensible(options, pipeline);
-    if (pipeline.can_step()) {
+    if (steps > 0 && isatty(STDERR_FILENO) == 0) pipeline.compile_if_wanted();
+    while (const auto request = steps > 0 ? pipeline.wanted_compile() : std::nullopt)
+        compile_with_progress(pipeline, *request);
+    while (const PassStatus* const pass = awaiting_consent(pipeline.passes()))
+        require_consent(pipeline, *pass->program);
+    if (steps > 0) require_sensible(options, pipeline);
+    if (steps > 0 && pipeline.can_step()) {
         prepare_for_fault(pipeline, log);
         has_result = run_steps(pipeline, options, steps, comparisons);
     }
     std::optional<TexelHistory> history;
-    const HeldTexture& result = pipeline.textures().at(steps == 0 ? input_key : output_key);
+    const HeldTexture result =
+        pipeline.textures().at(steps == 0 ? input_key : pipeline.result_key());
     if (has_result) {
-        if (options.history) history = pipeline.history(output_key, *options.history);
+        if (options.history)
+            history = pipeline.history(pipeline.result_key(), history_texel(options, pipeline));
         if (!options.output.empty()) save_and_log(options.output, result.texture->download(), log);
+        pipeline.make_pending_swap();
         for (const auto& [name, path] : options.saves) {
-            if (steps > 0) save_and_log(path, pipeline.texture("@" + name).download(), log);
+            const std::string key = key_to_save(pipeline, name);
+            if (pipeline.textures().contains(key))
+                save_and_log(path, pipeline.texture(key).download(), log);
         }
     }
     if (has_result && !settings.reference.empty()) {
         const HeldTexture& reference = pipeline.textures().at(reference_key);
-        if (reference.shape().size != result.shape().size) {
+        if (reference.shape().size != result.shape().size ||
+            reference.shape().depth != result.shape().depth) {
             throw UsageError(fmt::format("the reference is {}, and the output {}",
-                                         to_string(reference.shape().size),
-                                         to_string(result.shape().size)));
+                                         size_text(reference.shape()), size_text(result.shape())));
         }
         comparisons["reference"] = compare_textures(result, reference);
     }

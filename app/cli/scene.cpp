@@ -34,11 +34,31 @@ std::pair<std::string, std::string> split_kernel(const std::string& text) {
                                  fmt::join(names, ", ")));
 }
 
+void apply_option(Settings& settings, const std::string& key, const std::string& value) {
+    try {
+        apply_settings_json(settings, dump_json({{key, value}}));
+    } catch (const UsageError& error) {
+        throw UsageError(fmt::format("--{}", error.what()));
+    }
+}
+
 /// The workspace or the presets that the other options then change.
 Workspace base_of(const SceneOptions& scene, std::optional<FileKind> kind, Options::Verb verb,
                   Log& log) {
     Workspace workspace;
     if (kind == FileKind::workspace) workspace = load_foreign_workspace(*scene.file, log);
+    Settings& settings = workspace.settings;
+    // Where the window last paused is of no concern to a run.
+    if (verb != Options::Verb::window || scene.pass)
+        settings.stops_after_selected = scene.pass.has_value();
+    if (scene.pass) apply_option(settings, "pass", *scene.pass);
+    const bool is_of_one_pass = scene.kernel || scene.settings.contains("block") ||
+                                scene.settings.contains("grid") ||
+                                scene.settings.contains("shared");
+    if (settings.passes.size() > 1 && is_of_one_pass && !scene.pass)
+        throw UsageError(
+            "the workspace has several passes; say with --pass which one --kernel, --block, --grid "
+            "or --shared is for");
     if (kind == FileKind::kernel && scene.kernel)
         throw UsageError("there are two kernels: give either FILE or --kernel");
     if (verb == Options::Verb::sample || (kind == FileKind::workspace && !scene.kernel))
@@ -49,11 +69,11 @@ Workspace base_of(const SceneOptions& scene, std::optional<FileKind> kind, Optio
                          ? *scene.file
                          : scene.kernel.value_or(verb == Options::Verb::run ? "copy" : "warp"));
     if (kind == FileKind::workspace) {
-        workspace.settings.kernel = {source};
+        workspace.settings.pass().kernel = {source};
     } else {
         workspace = preset_workspace(source);
     }
-    workspace.settings.kernel.entry = entry;
+    workspace.settings.pass().kernel.entry = entry;
     return workspace;
 }
 
@@ -81,14 +101,6 @@ Json view_changes(const std::string& text) {
     return changes;
 }
 
-void apply_option(Settings& settings, const std::string& key, const std::string& value) {
-    try {
-        apply_settings_json(settings, dump_json({{key, value}}));
-    } catch (const UsageError& error) {
-        throw UsageError(fmt::format("--{}", error.what()));
-    }
-}
-
 void add_compiler_options(const SceneOptions& scene, KernelChoice& kernel) {
     kernel.include_folders.insert(kernel.include_folders.end(), scene.include_folders.begin(),
                                   scene.include_folders.end());
@@ -104,7 +116,7 @@ void build_replay_settings(const SceneOptions& scene, Options& options) {
     for (const auto& [key, value] : scene.settings) apply_option(settings, key, value);
     for (const std::string& id : scene.allowed) settings.allowed.insert(rule_with_id(id));
     KernelChoice& kernel =
-        settings.kernel = {.source = {}, .is_foreign = !scene.kernel && !options.trusts};
+        settings.pass().kernel = {.source = {}, .is_foreign = !scene.kernel && !options.trusts};
     if (scene.kernel) std::tie(kernel.source, kernel.entry) = split_kernel(*scene.kernel);
     add_compiler_options(scene, kernel);
 }
@@ -151,21 +163,24 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
             throw UsageError("there are two inputs: give either FILE or --input");
         if (key == "input") input = value;
         if (key == "reference") settings.reference = value;
-        if (key.ends_with("size")) parse_size(value, "--" + key);
+        if (key.ends_with("size")) parse_sides(value, "--" + key);
         if (key != "input" && key != "reference") apply_option(settings, key, value);
     }
     if (input) settings.input = {*input, std::nullopt};
     if (input && !find_pattern(*input)) apply_raw_layout(scene, settings);
 
-    KernelChoice& kernel = settings.kernel;
-    if (options.trusts) kernel.is_foreign = false;
-    add_compiler_options(scene, kernel);
+    if (scene.array) settings.input.array = *scene.array;
     for (const std::string& id : scene.allowed) settings.allowed.insert(rule_with_id(id));
-    for (const bool is_value : {true, false}) {
-        for (const std::string& text : is_value ? scene.values : scene.bindings) {
-            const auto [name, value] = split_assignment(text, is_value ? "--set" : "--bind");
-            (is_value ? settings.values : settings.bindings)[name] = value;
-            options.named_parameters.push_back(name);
+    for (Pass& pass : settings.passes) {
+        if (options.trusts) pass.kernel.is_foreign = false;
+        if (scene.pass && &pass != &settings.pass()) continue;
+        add_compiler_options(scene, pass.kernel);
+        for (const bool is_value : {true, false}) {
+            for (const std::string& text : is_value ? scene.values : scene.bindings) {
+                const auto [name, value] = split_assignment(text, is_value ? "--set" : "--bind");
+                (is_value ? pass.values : pass.bindings)[name] = value;
+                options.named_parameters.push_back(name);
+            }
         }
     }
     if (scene.view) {

@@ -7,7 +7,7 @@ namespace texscope {
 
 /// The scene options as raw command-line text.
 struct SceneOptions {
-    std::optional<std::string> file, kernel, pitch, offset, view;
+    std::optional<std::string> file, kernel, pass, array, pitch, offset, view;
     /// Setting values, keyed by their name in a workspace file.
     std::map<std::string, std::string> settings;
     std::vector<std::string> include_folders, defines, undefines, values, bindings, allowed;

@@ -61,6 +61,10 @@ struct Usage {
     bool dynamic_shared = false;
     bool counts_bytes = false;  // it casts to char* or divides by sizeof, as a pitch in bytes needs
     Spread spread = Spread::grid_2d;
+    bool reads_z = false;  // of a thread's or a block's index
+    /// Whether it has an access that is not 2D, such as tex3D or surf1Dwrite.
+    bool reads_beyond_2d = false;
+    bool writes_beyond_2d = false;
     /// The type of each fetch and surface access that states one, by the name that its handle has
     /// there.
     std::map<std::string, TexelLayout> fetch_types;

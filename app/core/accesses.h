@@ -20,6 +20,8 @@ struct TracedAccess {
     int texture;
     u32 type;  // see pack_type
     u32 x, y;  // float bits for fetches; bytes and rows for surfaces; x is a pointer's offset
+    u32 z, layer;
+    float level;  // NaN if gradients give it
     u8 value[16];
 };
 

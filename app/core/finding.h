@@ -137,6 +137,8 @@ struct Finding {
     std::optional<u32> resource;
     /// In a capture: the indices of the hits that it stands for, which have its texels.
     std::vector<u32> hits;
+    /// In a list of passes: the 0-based index of its own.
+    std::optional<u32> pass;
     /// The parameter that it is about, or that it follows from.
     std::string parameter;
     u64 count = 1;

@@ -20,6 +20,8 @@ constexpr std::size_t cache_bytes = std::size_t{256} << 20;
 constexpr std::size_t capture_calls = 20'000'000;
 constexpr std::size_t capture_line_bytes = std::size_t{16} << 20;
 constexpr int bound_textures = 16;
+constexpr std::size_t passes = 64;
+constexpr std::size_t resources = 64;
 constexpr int threads_per_block = 1024;
 constexpr int dynamic_shared_bytes = 227 * 1024;
 

@@ -1,8 +1,8 @@
 #include "core/text.h"
 
 #include <fmt/format.h>
-
 #include <utf8cpp/utf8.h>
+
 #include <charconv>
 #include <cmath>
 
@@ -61,20 +61,29 @@ std::optional<double> parse_number(std::string_view text) {
     return negative ? -value : value;
 }
 
-Size parse_size(std::string_view text, std::string_view what, std::optional<int> lone_height) {
+Dim3 parse_sides(std::string_view text, std::string_view what, std::optional<int> lone_height) {
     const std::string lower = lower_case(text);
-    std::vector<int> sides;
+    std::vector<std::uint32_t> sides;
     for (const std::string_view piece : split(lower, 'x')) {
         const double side = parse_number(piece).value_or(0);
-        sides.push_back(
-            side >= 1 && side <= 1e9 && side == std::floor(side) ? static_cast<int>(side) : 0);
+        sides.push_back(side >= 1 && side <= 1e9 && side == std::floor(side)
+                            ? static_cast<std::uint32_t>(side)
+                            : 0);
     }
     if (sides.size() == 1 && lone_height) sides.push_back(*lone_height);
-    if (sides.size() != 2 || sides[0] == 0 || sides[1] == 0) {
-        throw UsageError(fmt::format(
-            "{} must be two positive whole numbers, such as 64x32, not '{}'", what, text));
+    if (sides.size() < 2 || sides.size() > 3 || std::count(sides.begin(), sides.end(), 0) > 0) {
+        throw UsageError(
+            fmt::format("{} must be {} positive whole numbers, such as 64x32, not '{}'", what,
+                        sides.size() > 2 ? "two or three" : "two", text));
     }
-    return {sides[0], sides[1]};
+    return {sides[0], sides[1], sides.size() > 2 ? sides[2] : 0};
+}
+
+Size parse_size(std::string_view text, std::string_view what) {
+    const Dim3 sides = parse_sides(text, what);
+    if (sides.z > 0)
+        throw UsageError(fmt::format("{} has no depth, so it cannot be '{}'", what, text));
+    return {static_cast<int>(sides.x), static_cast<int>(sides.y)};
 }
 
 std::string to_string(Size size) { return fmt::format("{}x{}", size.width, size.height); }

@@ -25,8 +25,11 @@ bool is_one_of(std::string_view word, std::string_view words);
 
 /// The whole of `text` as a number, in any locale. Takes `nan`, `inf`, hexadecimal and `1.5f`.
 std::optional<double> parse_number(std::string_view text);
-/// `640x480`, or one number with `lone_height` as the height. Throws UsageError naming `what`.
-Size parse_size(std::string_view text, std::string_view what, std::optional<int> lone_height = {});
+/// `640x480`. Throws UsageError naming `what`.
+Size parse_size(std::string_view text, std::string_view what);
+/// The same, or `64x64x32`, or one number with `lone_height` as the height. The depth is 0 if there
+/// is none.
+Dim3 parse_sides(std::string_view text, std::string_view what, std::optional<int> lone_height = {});
 std::string to_string(Size size);
 /// "16x16", or with a depth above 1 "8x8x4".
 std::string to_string(Dim3 sides);

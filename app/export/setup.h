@@ -3,6 +3,7 @@
 
 #include "compile/compile.h"
 #include "export/export.h"
+#include "pipeline/passes/pass_status.h"
 #include "pipeline/plan/plan.h"
 
 namespace texscope {
@@ -20,6 +21,7 @@ struct ExportSetup {
     std::vector<ExportedTexture> textures;  // the input, the output, then all others
     bool swaps = false;
     std::vector<Finding> findings;
+    std::vector<PassStatus> passes;
 
     const Program& program() const { return *compilation.program; }
     const Signature& signature() const { return program().signature; }

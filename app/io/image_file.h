@@ -10,8 +10,10 @@
 
 namespace texscope {
 
-/// `raw` says how to read the file if it is not of a known kind. Throws FileError.
-Picture read_picture(const std::filesystem::path& path, const std::optional<RawLayout>& raw = {});
+/// `raw` says how to read the file if it is not of a known kind, and `array` which one of an
+/// .npz file. Throws FileError.
+Picture read_picture(const std::filesystem::path& path, const std::optional<RawLayout>& raw = {},
+                     const std::string& array = {});
 
 /// Whether the file starts like an image that read_picture takes without a raw layout.
 bool looks_like_picture(const std::filesystem::path& path);

@@ -4,44 +4,11 @@
 #include <cstring>
 
 #include "core/limits.h"
+#include "io/number_array.h"
 #include "io/picture_builder.h"
 
 namespace texscope {
 namespace {
-
-struct Axis {
-    i64 length = 1;
-    std::size_t stride = 0;  // in bytes
-};
-
-struct Array {
-    char kind = 0;  // b, i, u or f
-    int item_bytes = 0;
-    bool big_endian = false;
-    std::vector<Axis> axes;
-    std::string_view data;
-
-    /// The item at `offset`, in the host's byte order.
-    std::array<u8, 16> item(std::size_t offset) const {
-        std::array<u8, 16> bytes{};
-        std::memcpy(bytes.data(), &data[offset], item_bytes);
-        if (big_endian) std::reverse(bytes.begin(), bytes.begin() + item_bytes);
-        return bytes;
-    }
-
-    double number(std::size_t offset) const {
-        const std::array<u8, 16> bytes = item(offset);
-        const u64 low = bits_as<std::array<u64, 2>>(bytes)[0];
-        if (kind == 'i')
-            return item_bytes == 8 ? static_cast<double>(static_cast<i64>(low))
-                                   : sign_extend(static_cast<u32>(low), item_bytes);
-        if (kind != 'f') return static_cast<double>(low);
-        if (item_bytes == 16) return static_cast<double>(bits_as<long double>(bytes));
-        if (item_bytes == 8) return bits_as<double>(low);
-        return channel_value({Numeric::floating, 1, static_cast<u8>(item_bytes)},
-                             static_cast<u32>(low));
-    }
-};
 
 /// What follows `'key':` in the header's Python dictionary.
 std::string_view field(std::string_view header, std::string_view key) {
@@ -52,7 +19,7 @@ std::string_view field(std::string_view header, std::string_view key) {
     return trim(header.substr(colon + 1));
 }
 
-void read_type(std::string_view text, Array& array) {
+void read_type(std::string_view text, NumberArray& array) {
     if (!text.starts_with('\'') && !text.starts_with('"'))
         throw FileError("it holds records, not plain numbers");
     const std::string_view name = text.substr(1, text.find(text[0], 1) - 1);
@@ -68,7 +35,7 @@ void read_type(std::string_view text, Array& array) {
     array.big_endian = name.starts_with('>');
 }
 
-void read_axes(std::string_view header, Array& array) {
+void read_axes(std::string_view header, NumberArray& array) {
     const std::string_view shape = field(header, "shape");
     if (!shape.starts_with('(') || shape.find(')') == std::string_view::npos)
         throw FileError("its .npy header has no valid shape");
@@ -84,7 +51,7 @@ void read_axes(std::string_view header, Array& array) {
     const bool fortran_order = field(header, "fortran_order").starts_with("True");
     std::size_t stride = array.item_bytes;
     for (std::size_t i = 0; i < array.axes.size(); ++i) {
-        Axis& axis = array.axes[fortran_order ? i : array.axes.size() - 1 - i];
+        NumberAxis& axis = array.axes[fortran_order ? i : array.axes.size() - 1 - i];
         if (static_cast<std::size_t>(axis.length) > limits::image_file_bytes / stride) {
             throw FileError(fmt::format("the array is too large: the limit is {} MiB",
                                         limits::texture_bytes >> 20));
@@ -95,7 +62,7 @@ void read_axes(std::string_view header, Array& array) {
     require_bytes(array.data.size(), stride);
 }
 
-Array parse(std::string_view bytes) {
+NumberArray parse(std::string_view bytes) {
     if (bytes.size() < 12) throw FileError("the file is truncated inside its .npy header");
     if (bytes[6] < 1 || bytes[6] > 3)
         throw FileError(fmt::format("it is .npy version {}, and 1 to 3 are known", int{bytes[6]}));
@@ -104,89 +71,63 @@ Array parse(std::string_view bytes) {
     std::memcpy(&length, &bytes[8], length_bytes);
     bytes.remove_prefix(8 + length_bytes);
     if (bytes.size() < length) throw FileError("the file is truncated inside its .npy header");
-    Array array;
+    NumberArray array;
     array.data = bytes.substr(length);
     read_type(field(bytes.substr(0, length), "descr"), array);
     read_axes(bytes.substr(0, length), array);
     return array;
 }
 
-/// Rows, columns and channels.
-std::array<Axis, 3> picture_axes(const Array& array, std::vector<std::string>& notes) {
-    std::vector<Axis> axes = array.axes;
+/// Slices, rows, columns and channels.
+std::vector<NumberAxis> texture_axes(const NumberArray& array, Geometry& geometry,
+                                     std::string& note) {
+    constexpr i64 most_channels = 4;
+    std::vector<NumberAxis> axes = array.axes;
     while (axes.size() > 3 && axes[0].length == 1) axes.erase(axes.begin());
-    while (axes.size() < 2) axes.insert(axes.begin(), Axis{});
-    if (axes.size() == 2) return {axes[0], axes[1], Axis{}};
-    if (axes.size() == 3 && axes[2].length <= 4) return {axes[0], axes[1], axes[2]};
-    if (axes.size() == 3 && axes[0].length <= 4) {
-        notes.emplace_back("read as (channels, height, width)");
-        return {axes[1], axes[2], axes[0]};
+    while (axes.size() < 2) axes.insert(axes.begin(), NumberAxis{});
+    const auto has_channels = [&](std::size_t axis) { return axes[axis].length <= most_channels; };
+    if (axes.size() == 2) return {{}, axes[0], axes[1], {}};
+    if (axes.size() == 3 && has_channels(2)) return {{}, axes[0], axes[1], axes[2]};
+    if (axes.size() == 3 && has_channels(0)) {
+        note = "read as (channels, height, width)";
+        return {{}, axes[1], axes[2], axes[0]};
+    }
+    geometry = Geometry::volume;
+    if (axes.size() == 3) return {axes[0], axes[1], axes[2], {}};
+    if (axes.size() == 4 && has_channels(3)) return axes;
+    if (axes.size() == 4 && has_channels(0) && !has_channels(1)) {
+        note = "read as (channels, depth, height, width)";
+        return {axes[1], axes[2], axes[3], axes[0]};
+    }
+    if (axes.size() == 4 && has_channels(1) && !has_channels(0)) {
+        note = "read as (layers, channels, height, width)";
+        geometry = Geometry::planes;
+        return {axes[0], axes[2], axes[3], axes[1]};
     }
     std::vector<i64> lengths;
-    for (const Axis& axis : array.axes) lengths.push_back(axis.length);
+    for (const NumberAxis& axis : array.axes) lengths.push_back(axis.length);
     throw FileError(
-        fmt::format("its shape ({}) is ambiguous: one picture is (height, width), or has up to "
-                    "4 channels first or last; save one slice of it",
+        fmt::format("its shape ({}) is ambiguous; save it as (height, width), (depth, height, "
+                    "width), or either with up to 4 channels last",
                     fmt::join(lengths, ", ")));
-}
-
-Numeric numeric_for(const Array& array) {
-    if (array.kind == 'f') return Numeric::floating;
-    if (array.kind == 'i') return Numeric::sint;
-    return array.item_bytes <= 2 ? Numeric::unorm : Numeric::uint;
 }
 
 }  // namespace
 
 Picture read_npy(std::string_view bytes) {
-    const Array array = parse(bytes);
-    std::vector<std::string> notes;
-    const auto [rows, columns, channels] = picture_axes(array, notes);
-    const int channel_count = static_cast<int>(channels.length);
-    const Format& format =
-        format_with(numeric_for(array), channel_count, std::min(array.item_bytes, 4));
-    Picture picture =
-        blank_picture(checked_shape(format, columns.length, rows.length), channel_count, false);
-    Image& image = picture.image;
-
-    const bool bit_for_bit = array.item_bytes <= 4 && array.kind != 'b';
-    if (bit_for_bit && !array.big_endian && channel_count != 3 &&
-        rows.stride == image.shape().row_bytes() &&
-        columns.stride == static_cast<std::size_t>(format.texel_bytes())) {
-        std::memcpy(image.bytes().data(), array.data.data(), image.bytes().size());
-        picture.notes = notes;
-        return picture;
-    }
-    u64 changed = 0;
-    for (int y = 0; y < rows.length; ++y) {
-        for (int x = 0; x < columns.length; ++x) {
-            for (int c = 0; c < channel_count; ++c) {
-                const std::size_t offset =
-                    y * rows.stride + x * columns.stride + c * channels.stride;
-                if (bit_for_bit) {
-                    std::memcpy(image.texel({x, y}) + i64{c} * array.item_bytes,
-                                array.item(offset).data(), array.item_bytes);
-                    continue;
-                }
-                const double value = array.number(offset);
-                image.set_value({x, y}, c, value);
-                changed += image.value({x, y}, c) != value && !std::isnan(value);
-            }
-        }
-    }
-    if (changed > 0) {
-        notes.push_back(fmt::format(
-            "textures hold at most 32 bits a channel, so {} of {} bits {} rounded or clamped",
-            count_of(changed, "value"), 8 * array.item_bytes, changed == 1 ? "was" : "were"));
-    }
-    picture.notes = notes;
+    NumberArray array = parse(bytes);
+    Geometry geometry = Geometry::plane;
+    std::string note;
+    array.axes = texture_axes(array, geometry, note);
+    Picture picture = picture_of(array, geometry);
+    if (!note.empty()) picture.notes.insert(picture.notes.begin(), note);
     return picture;
 }
 
 std::vector<double> read_npy_numbers(std::string_view bytes) {
-    const Array array = parse(bytes);
+    const NumberArray array = parse(bytes);
     std::size_t count = 1;
-    for (const Axis& axis : array.axes) count *= axis.length;
+    for (const NumberAxis& axis : array.axes) count *= axis.length;
     std::vector<double> numbers(count);
     for (std::size_t i = 0; i < count; ++i) {
         std::size_t offset = 0;
@@ -204,9 +145,10 @@ std::string npy_header(const Shape& shape) {
     const TexelLayout layout = shape.format->layout;
     const char integer_kind = layout.is_signed_integer() ? 'i' : 'u';
     const std::string dictionary = fmt::format(
-        "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}, {}), }}",
+        "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}, {}, {}), }}",
         layout.channel_bytes == 1 ? '|' : '<', shape.format->is_float() ? 'f' : integer_kind,
-        layout.channel_bytes, shape.size.height, shape.size.width, layout.channels);
+        layout.channel_bytes, shape.depth > 1 ? fmt::format("{}, ", shape.depth) : "",
+        shape.size.height, shape.size.width, layout.channels);
     // 118 bytes of dictionary bring the header to 128, a multiple of 64 as the format asks.
     return std::string("\x93NUMPY\1\0\x76\0", 10) + fmt::format("{:117}\n", dictionary);
 }

@@ -10,7 +10,8 @@ Picture read_npy(std::string_view bytes);
 /// An array's numbers in row-major order, whatever its shape: for tables rather than pictures.
 std::vector<double> read_npy_numbers(std::string_view bytes);
 
-/// What precedes packed rows to make a file of (height, width, channels) in the storage type.
+/// What precedes level 0 to make a file of (height, width, channels), after any depth, in the
+/// storage type.
 std::string npy_header(const Shape& shape);
 
 }  // namespace texscope

@@ -11,11 +11,16 @@
 namespace texscope {
 
 /// The size, checked against the limits before it is narrowed to int.
-inline Shape checked_shape(const Format& format, i64 width, i64 height) {
+inline Shape checked_shape(const Format& format, i64 width, i64 height,
+                           Geometry geometry = Geometry::plane, i64 depth = 1, i64 levels = 1) {
     const auto narrow = [](i64 side) {
         return static_cast<int>(std::clamp<i64>(side, 0, 0x7fffffff));
     };
-    const Shape shape{&format, {narrow(width), narrow(height)}};
+    const Shape shape{&format,
+                      {narrow(width), narrow(height)},
+                      geometry,
+                      narrow(depth),
+                      std::max(narrow(levels), 1)};
     require_within_limits(shape);
     return shape;
 }
@@ -30,7 +35,7 @@ inline void require_bytes(std::size_t present, std::size_t needed) {
 inline Picture blank_picture(const Shape& shape, int channels, bool grey) {
     require_memory(shape.bytes());
     Picture picture{Image(shape), channels, grey && channels <= 2, {}};
-    for (int y = 0; channels == 3 && y < shape.size.height; ++y) {
+    for (int y = 0; channels == 3 && y < shape.stacked().height; ++y) {
         for (int x = 0; x < shape.size.width; ++x)
             picture.image.set_value({x, y}, 3, shape.format->white());
     }

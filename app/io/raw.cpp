@@ -20,16 +20,16 @@ Picture read_raw(std::string_view bytes, const RawLayout& layout) {
         throw FileError(fmt::format("the pitch or offset is beyond the file's {}",
                                     count_of(bytes.size(), "byte")));
     }
-    require_bytes(bytes.size() - offset, pitch * (shape.size.height - 1) + shape.row_bytes());
-    if (!layout.offset && bytes.size() > pitch * shape.size.height) {
+    require_bytes(bytes.size() - offset, pitch * (shape.stacked().height - 1) + shape.row_bytes());
+    if (!layout.offset && bytes.size() > pitch * shape.stacked().height) {
         throw FileError(
             fmt::format("it is ambiguous as a raw dump: it has {}, but {} takes {}; check "
                         "--size and --format, or give --pitch or --offset (0 reads from the start)",
                         count_of(bytes.size(), "byte"), to_string(shape),
-                        with_commas(pitch * shape.size.height)));
+                        with_commas(pitch * shape.stacked().height)));
     }
     Picture picture = blank_picture(shape, shape.format->channels(), false);
-    for (int y = 0; y < shape.size.height; ++y) {
+    for (int y = 0; y < shape.stacked().height; ++y) {
         std::memcpy(picture.image.texel({0, y}), &bytes[offset + y * pitch], shape.row_bytes());
     }
     return picture;

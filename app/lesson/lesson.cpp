@@ -123,7 +123,7 @@ Workspace workspace_of(const Lesson& lesson, const Part& part, Which which,
     settings.sampler.chosen |= SamplerChoice::filter;
     settings.device = machine.device;
     settings.transport = machine.transport;
-    settings.kernel.source = lesson.folder / part.versions[which].source;
+    settings.pass().kernel.source = lesson.folder / part.versions[which].source;
     for (std::string* picture : {&settings.input.name, &settings.reference}) {
         if (!picture->empty() && !find_pattern(*picture)) *picture = lesson.folder / *picture;
     }

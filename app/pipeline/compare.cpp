@@ -17,20 +17,22 @@ std::optional<Comparison> step_and_compare_with_cpu(Pipeline& pipeline, const Mo
         throw UsageError("cannot compare with the CPU: " + cpu.findings().at(0).message);
     if (!pipeline.step(1, mouse)) return std::nullopt;
 
-    pipeline.hold(cpu_result_key, "CPU result", cpu.texture(output_key).download());
-    const Comparison difference = compare_textures(pipeline.textures().at(output_key),
+    pipeline.hold(cpu_result_key, "CPU result", cpu.texture(pipeline.result_key()).download());
+    const Comparison difference = compare_textures(pipeline.textures().at(pipeline.result_key()),
                                                    pipeline.textures().at(cpu_result_key));
     if (difference.texels == 0) return difference;
-    const Size size = pipeline.plan().output.size;
+    const Size size = pipeline.texture(pipeline.result_key()).shape().size;
     Finding finding(Rule::devices_differ,
                     fmt::format("between {} and the CPU, {}", pipeline.device().info().id,
                                 describe(difference)),
                     "last bits differ where math functions or fused multiply-adds do; larger gaps "
                     "point to a race or to undefined behaviour",
-                    pipeline.program()->signature.where);
+                    pipeline.program() ? pipeline.program()->signature.where : SourceLine());
     finding.count = difference.texels;
-    finding.texture = output_key;
+    finding.texture = pipeline.result_key();
     finding.texel = point_at(static_cast<i64>(difference.first), size.width);
+    finding.slice = finding.texel->y / size.height;
+    finding.texel->y %= size.height;
     pipeline.add_finding(std::move(finding));
     return difference;
 }

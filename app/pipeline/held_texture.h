@@ -47,6 +47,9 @@ HeldTexture make_held_texture(Device& device, const Shape& shape, const Image& i
 
 using HeldTextures = std::map<std::string, HeldTexture>;
 
+/// Returns whether `keys` are two textures of one shape, and so have changed places.
+bool exchange_if_alike(HeldTextures& textures, const std::vector<std::string>& keys);
+
 /// Reads single texels through a cache of tiles, as each read from a GPU takes microseconds.
 class TexelReader {
   public:
@@ -57,8 +60,13 @@ class TexelReader {
         Image& tile = tiles_[{corner.x, corner.y}];
         if (tile.empty())
             tile = texture_.download(
-                Region{corner, {tile_side, tile_side}}.clipped_to(texture_.shape().size));
+                Region{corner, {tile_side, tile_side}}.clipped_to(texture_.shape().stacked()));
         return tile.stored({at.x - corner.x, at.y - corner.y});
+    }
+    Words stored_at(const TexelPlace& place) {
+        if (place.level == 0) return stored({place.x, place.z * shape().size.height + place.y});
+        if (whole_.empty()) whole_ = texture_.download();
+        return whole_.stored_at(place);
     }
     const Shape& shape() const { return texture_.shape(); }
 
@@ -67,6 +75,7 @@ class TexelReader {
 
     Texture& texture_;
     std::map<std::pair<int, int>, Image> tiles_;
+    Image whole_;
 };
 
 }  // namespace texscope

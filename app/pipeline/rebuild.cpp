@@ -34,7 +34,7 @@ HeldTexture from_file(const Rebuild& rebuild, const std::string& key, const std:
     }
     const Source source({path, std::nullopt}, rebuild.settings.missing_files.contains(path),
                         rebuild.log);
-    Shape shape = source.file_shape().value_or(rebuild.plan.input);
+    Shape shape = source.file_shape().value_or(rebuild.plans.shapes.at(input_key));
     shape.format = wanted(*shape.format);
     HeldTexture loaded = make_held_texture(rebuild.device, shape, source.image(shape, rebuild.log),
                                            std::filesystem::path(path).filename());
@@ -45,8 +45,8 @@ HeldTexture from_file(const Rebuild& rebuild, const std::string& key, const std:
     return loaded;
 }
 
-HeldTexture for_parameter(const Rebuild& rebuild, const Parameter& parameter,
-                          const Binding& binding) {
+HeldTexture for_parameter(const Rebuild& rebuild, const Plan& plan, const Signature& signature,
+                          const Parameter& parameter, const Binding& binding) {
     const auto suitable = [&](const Format& format) {
         const bool fits =
             parameter.kind != Parameter::Kind::pointer || element_fits(parameter.element, format);
@@ -57,9 +57,9 @@ HeldTexture for_parameter(const Rebuild& rebuild, const Parameter& parameter,
     if (binding.role == Role::file)
         return from_file(rebuild, binding.texture, binding.file, suitable);
 
-    Shape shape = rebuild.plan.output;
-    const auto written = rebuild.signature->usage.surface_types.find(parameter.name);
-    if (written != rebuild.signature->usage.surface_types.end() &&
+    Shape shape = plan.output;
+    const auto written = signature.usage.surface_types.find(parameter.name);
+    if (written != signature.usage.surface_types.end() &&
         !suits_storage(written->second, shape.format->layout) &&
         format_for_element(written->second) != nullptr) {
         shape.format = format_for_element(written->second);
@@ -77,34 +77,55 @@ HeldTexture for_parameter(const Rebuild& rebuild, const Parameter& parameter,
     return carried_over(rebuild, keep ? old : nullptr, shape, parameter.name);
 }
 
+/// A change of its shape or its source starts it again.
+HeldTexture for_resource(const Rebuild& rebuild, const std::string& name) {
+    const Shape& shape = rebuild.plans.shapes.at(name);
+    const std::shared_ptr<const Source>& source = rebuild.sources.at(name);
+    if (const HeldTexture* old = earlier(rebuild, name); old != nullptr && old->shape() == shape &&
+                                                         !rebuild.new_source &&
+                                                         rebuild.sources_before.at(name) == source)
+        return carried_over(rebuild, old, shape, {});
+    HeldTexture loaded =
+        make_held_texture(rebuild.device, shape, source->image(shape, rebuild.log), {});
+    loaded.contents = source->contents();
+    return loaded;
+}
+
 }  // namespace
 
 HeldTextures build_textures(const Rebuild& rebuild) {
-    const Plan& plan = rebuild.plan;
-    require_within_limits(plan.input);
-    require_within_limits(plan.output);
+    for (const auto& entry : rebuild.plans.shapes) require_within_limits(entry.second);
+    const Shape& input_shape = rebuild.plans.shapes.at(input_key);
+    const Shape& output_shape = rebuild.plans.shapes.at(output_key);
+    const Shape& result = rebuild.plans.passes[rebuild.settings.last_pass()].output;
+    const Source& source = *rebuild.sources.at(input_key);
     const HeldTexture* input = rebuild.new_source ? nullptr : earlier(rebuild, input_key);
     const HeldTexture* output = rebuild.new_source ? nullptr : earlier(rebuild, output_key);
     HeldTextures built;
-    if (input == nullptr || (rebuild.reload_input && input->shape() != plan.input)) {
-        built[input_key] = make_held_texture(rebuild.device, plan.input,
-                                             rebuild.source.image(plan.input, rebuild.log),
-                                             input != nullptr ? input->label : "A");
-        built[input_key].contents = rebuild.source.contents();
+    if (input == nullptr || (rebuild.reload_input && input->shape() != input_shape)) {
+        built[input_key] =
+            make_held_texture(rebuild.device, input_shape, source.image(input_shape, rebuild.log),
+                              input != nullptr ? input->label : "A");
+        built[input_key].contents = source.contents();
     } else {
-        built[input_key] = carried_over(rebuild, input, plan.input, {});
+        built[input_key] = carried_over(rebuild, input, input_shape, {});
     }
     built[output_key] = carried_over(
         rebuild,
-        rebuild.output_is_blank && output != nullptr && output->shape() != plan.output ? nullptr
-                                                                                       : output,
-        plan.output, "B");
+        rebuild.output_is_blank && output != nullptr && output->shape() != output_shape ? nullptr
+                                                                                        : output,
+        output_shape, "B");
+    for (const NamedResource& resource : rebuild.settings.resources)
+        built[resource.name] = for_resource(rebuild, resource.name);
 
-    for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
-        const Binding& binding = plan.bindings[i];
-        if (is_parameter_key(binding.texture))
-            built[binding.texture] =
-                for_parameter(rebuild, rebuild.signature->parameters[i], binding);
+    for (std::size_t pass = 0; const Plan& plan : rebuild.plans.passes) {
+        const Signature* const signature = rebuild.signatures[pass++];
+        for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
+            const Binding& binding = plan.bindings[i];
+            if (is_parameter_key(binding.texture))
+                built[binding.texture] =
+                    for_parameter(rebuild, plan, *signature, signature->parameters[i], binding);
+        }
     }
     if (!rebuild.settings.reference.empty() &&
         !rebuild.settings.missing_files.contains(rebuild.settings.reference)) {
@@ -113,18 +134,18 @@ HeldTextures build_textures(const Rebuild& rebuild) {
             from_file(rebuild, reference_key, rebuild.settings.reference, [&](const Format& own) {
                 // Grey is compared with red, green and blue.
                 const Format& format =
-                    own.channels() == 1 && plan.output.format->channels() == 4
+                    own.channels() == 1 && result.format->channels() == 4
                         ? format_with(own.layout.numeric, 4, own.layout.channel_bytes)
                         : own;
-                return format.storage_type() == plan.output.format->storage_type() &&
-                               format.is_float() == plan.output.format->is_float()
-                           ? plan.output.format
+                return format.storage_type() == result.format->storage_type() &&
+                               format.is_float() == result.format->is_float()
+                           ? result.format
                            : &format;
             });
     }
     if (const HeldTexture* held = earlier(rebuild, cpu_result_key);
-        held != nullptr && held->shape() == plan.output) {
-        built[cpu_result_key] = carried_over(rebuild, held, plan.output, {});
+        held != nullptr && held->shape() == result) {
+        built[cpu_result_key] = carried_over(rebuild, held, result, {});
     }
     return built;
 }

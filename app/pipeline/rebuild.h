@@ -10,9 +10,11 @@ namespace texscope {
 struct Rebuild {
     Device& device;
     const Settings& settings;
-    const Plan& plan;
-    const Signature* signature;
-    const Source& source;
+    const Plans& plans;
+    std::span<const Signature* const> signatures;
+    /// By key, of the input and the resources: as they are to be, and as they were.
+    const std::map<std::string, std::shared_ptr<const Source>>& sources;
+    const std::map<std::string, std::shared_ptr<const Source>>& sources_before;
     Log& log;
 
     const HeldTextures& before;

@@ -65,7 +65,7 @@ void store_checkpoint(RecoveryMemory& recovery, const Checkpoint& checkpoint) {
             put_text(header, text);
         header.put(saved.contents.kind);
         header.put(saved.contents.step);
-        header.put(saved.texels.size());
+        header.put(saved.texels.shape());
         parts.push_back(text_of(saved.texels.bytes()));
     }
     header.put(checkpoint.state.size());
@@ -94,7 +94,10 @@ std::optional<Checkpoint> load_checkpoint(const RecoveryMemory& recovery) {
         const Format& format = format_named(message.take_bytes());
         saved.contents.kind = message.take<Contents::Kind>();
         saved.contents.step = message.take<u64>();
-        saved.texels = Image({&format, message.take<Size>()});
+        // Its pointer to the format was another process's.
+        Shape shape = message.take<Shape>();
+        shape.format = &format;
+        saved.texels = Image(shape);
         parts.push_back(saved.texels.bytes());
     }
     for (auto count = message.take<std::size_t>(); count > 0; --count) {

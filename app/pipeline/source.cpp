@@ -18,7 +18,7 @@ Source::Source(const InputSource& choice, bool is_missing, Log& log)
             fmt::format("'{}' is neither a file nor a test pattern; the patterns are {}",
                         choice.name, fmt::join(Names<Pattern>::names, ", ")));
     }
-    picture_ = read_picture(choice.name, choice.raw);
+    picture_ = read_picture(choice.name, choice.raw, choice.array);
     for (const std::string& note : picture_.notes)
         log.warning("file", fmt::format("{}: {}", choice.name, note));
 }
@@ -28,8 +28,9 @@ std::optional<Shape> Source::file_shape() const {
     // In two channels, grey and alpha would show as red and green.
     const TexelLayout layout = picture_.image.format().layout;
     const int channels = picture_.grey && picture_.channels == 2 ? 4 : layout.channels;
-    return Shape{&format_with(layout.numeric, channels, layout.channel_bytes),
-                 picture_.image.size()};
+    Shape shape = picture_.image.shape();
+    shape.format = &format_with(layout.numeric, channels, layout.channel_bytes);
+    return shape;
 }
 
 int Source::channels() const {
@@ -38,7 +39,7 @@ int Source::channels() const {
 }
 
 Contents Source::contents() const {
-    if (is_missing_) return {};
+    if (is_missing_ || pattern_ == Pattern::zero) return {};
     return {Contents::Kind::loaded, std::filesystem::path(choice_.name).filename()};
 }
 

@@ -48,6 +48,7 @@ bool refers_to(const Parameter& parameter, ResourceKind kind) {
 Sampler flat_sampler(const Sampler& sampler) {
     Sampler flat{sampler.filter, sampler.address_x, sampler.address_y, sampler.read_mode,
                  sampler.normalized};
+    flat.address_z = flat.address_y;
     std::copy_n(sampler.border, 4, flat.border);
     return flat;
 }
@@ -95,7 +96,7 @@ std::vector<std::string> RecordedArguments::apply(const Signature& signature,
                 texts.push_back(is_single ? fmt::to_string(static_cast<float>(number))
                                           : fmt::to_string(number));
             }
-            settings.values[parameter.name] = fmt::to_string(fmt::join(texts, ","));
+            settings.pass().values[parameter.name] = fmt::to_string(fmt::join(texts, ","));
             continue;
         }
         const auto reference =
@@ -106,17 +107,18 @@ std::vector<std::string> RecordedArguments::apply(const Signature& signature,
         if (reference == references.end()) {
             losses.push_back(fmt::format("{} ({}) refers to nothing that the capture holds",
                                          parameter.name, parameter.type_name));
-            if (parameter.kind != Kind::unsupported) settings.bindings[parameter.name] = "scratch";
+            if (parameter.kind != Kind::unsupported)
+                settings.pass().bindings[parameter.name] = "scratch";
             continue;
         }
         const std::string& binding = bindings[reference - references.begin()];
         // The check for unwritten texels needs an output that starts empty.
         const bool only_writes = binding == "inout" && parameter.kind == Kind::surface &&
                                  signature.usage.read_handles.empty();
-        settings.bindings[parameter.name] = only_writes ? "output" : binding;
+        settings.pass().bindings[parameter.name] = only_writes ? "output" : binding;
         const Sampler sampler = flat_sampler(setup.resources[reference->resource].view.sampler);
         if (parameter.kind == Kind::texture && !(sampler == settings.sampler.fields))
-            settings.own_samplers[parameter.name] = sampler;
+            settings.pass().own_samplers[parameter.name] = sampler;
     }
     return losses;
 }

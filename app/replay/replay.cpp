@@ -182,25 +182,21 @@ class ReplayPlanner {
         const trace::Kernel& kernel = capture_.kernels[launch_.kernel];
         Settings& settings = replay_.settings;
         const LaunchShape& shape = launch_.shape;
-        const auto flat = [](Dim3 sides) {
-            return Size{static_cast<int>(std::clamp<u32>(sides.x, 1, 0x7fffffff)),
-                        static_cast<int>(std::clamp<u32>(sides.y, 1, 0x7fffffff))};
+        const auto usable = [](Dim3 sides) {
+            const auto side = [](u32 length) { return std::clamp<u32>(length, 1, 1'000'000'000); };
+            return Dim3{side(sides.x), side(sides.y), side(sides.z)};
         };
-        settings.grid = flat(shape.grid);
-        settings.block = flat(shape.block);
-        settings.shared_bytes =
+        settings.pass().grid = usable(shape.grid);
+        settings.pass().block = usable(shape.block);
+        settings.pass().shared_bytes =
             static_cast<int>(std::min<u32>(shape.shared_bytes, limits::dynamic_shared_bytes));
-        if (shape.grid.z > 1 || shape.block.z > 1) {
-            replay_.losses.push_back(fmt::format(
-                "the grid is {} deep and the block {}, and the workbench runs only z = 0",
-                shape.grid.z, shape.block.z));
-        }
+
         std::string entry = kernel.name;
         constexpr std::string_view unnamed = "(anonymous namespace)::";
         for (std::size_t at = 0; (at = entry.find(unnamed)) != std::string::npos;)
             entry.erase(at, unnamed.size());
-        settings.kernel.entry = entry;
-        settings.kernel.is_foreign = true;
+        settings.pass().kernel.entry = entry;
+        settings.pass().kernel.is_foreign = true;
         replay_.arguments.setup.kernels = {entry};
         replay_.source_copy = kernel.place.copy;
         // It becomes a path that is written to, so it must not lead out of the folder.
@@ -208,9 +204,10 @@ class ReplayPlanner {
         replay_.has_source =
             !copy.empty() && copy.is_relative() && std::count(copy.begin(), copy.end(), "..") == 0;
         replay_.source_folder = folder_ / "sources";
-        settings.kernel.source = replay_.source_folder / kernel.place.copy;
-        taken_.push_back(fmt::format("a grid of {} and a block of {}", to_string(*settings.grid),
-                                     to_string(*settings.block)));
+        settings.pass().kernel.source = replay_.source_folder / kernel.place.copy;
+        taken_.push_back(fmt::format("a grid of {} and a block of {}",
+                                     to_string(*settings.pass().grid),
+                                     to_string(*settings.pass().block)));
         replay_.summary = fmt::format("took launch {} of {} (call {}): {}", launch_.number, entry,
                                       call_ + 1, fmt::join(taken_, ", "));
     }
@@ -234,10 +231,11 @@ Settings Replay::applied_to(const Settings& current) const {
     next.checks = current.checks;
     next.timeout_seconds = current.timeout_seconds;
     if (has_source) return next;
-    next.kernel = current.kernel;
-    next.edited_from = current.edited_from;
-    next.values = current.values;
-    next.bindings = current.bindings;
+    const Pass& own = current.pass();
+    next.pass().kernel = own.kernel;
+    next.pass().edited_from = own.edited_from;
+    next.pass().values = own.values;
+    if (current.resources.empty()) next.pass().bindings = own.bindings;
     return next;
 }
 

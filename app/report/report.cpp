@@ -20,13 +20,17 @@ std::string tap_text(const Tap& tap, TexelLayout layout) {
 void print_probe(const Probe& probe) {
     const TexelLayout layout = probe.shape.format->layout;
     const TexelLayout fetched = fetched_layout(layout, probe.sampler.read_mode);
-    fmt::print("tex2D<{}>({}, {}) = {}\n", fetch_type(*probe.shape.format, probe.sampler.read_mode),
-               probe.at.x, probe.at.y, texel_value_text(fetched, probe.result()));
-    fmt::print("  x: {}\n  y: {}\n", probe.axis_steps[0], probe.axis_steps[1]);
+    const std::string function = fetch_function(probe.shape);
+    fmt::print("{}<{}>({}) = {}\n", function,
+               fetch_type(*probe.shape.format, probe.sampler.read_mode),
+               fetch_arguments_text(function, probe.at), texel_value_text(fetched, probe.result()));
+    for (const auto& [about, line] : probe.axis_steps) fmt::print("  {}: {}\n", about, line);
     for (const Tap& tap : probe.taps) fmt::print("  {}\n", tap_text(tap, layout));
     for (int c = 0; c < layout.channels; ++c)
         fmt::print("  {}: {}\n", "RGBA"[c], indented(probe.channel_steps[c], "     "));
     fmt::print("  model     {}\n", texel_bits_text(fetched, probe.model));
+    if (!probe.unmeasured.empty())
+        fmt::print("  the model is not known to match a GPU in {}\n", probe.unmeasured);
     if (!probe.hardware) return;
     const bool same =
         texel_bits_text(fetched, *probe.hardware) == texel_bits_text(fetched, probe.model);
@@ -34,8 +38,11 @@ void print_probe(const Probe& probe) {
                same ? "the same" : "DIFFERENT");
 }
 
-void print_history(const TexelHistory& history) {
-    fmt::print("history of texel ({}, {}):\n", history.texel.x, history.texel.y);
+void print_history(const TexelHistory& history, const Shape& shape) {
+    const int height = shape.size.height;
+    fmt::print(
+        "history of texel {}:\n",
+        place_text(shape, {history.texel.x, history.texel.y % height, history.texel.y / height}));
     if (!history.unavailable.empty() || history.writers.empty()) {
         fmt::print("  {}\n", history.unavailable.empty() ? "no thread wrote it"
                                                          : "not available: " + history.unavailable);
@@ -62,30 +69,37 @@ void print_history(const TexelHistory& history) {
             "  the kernel works in place, so the taps show texels as they are after the step\n");
 }
 
+Report report_on(const DeviceInfo& device, Transport transport, const Settings& settings,
+                 const std::vector<PassStatus>& passes) {
+    Report report{device.id, device.name, transport};
+    if (passes.empty()) return report;
+    const PassStatus& last = passes[settings.last_pass()];
+    report.kernel = last.program ? last.program->signature.entry : "";
+    report.plan = last.plan;
+    for (std::size_t i = 0; settings.has_pass_list() && i < passes.size(); ++i)
+        report.passes.emplace_back(settings.passes[i], passes[i]);
+    return report;
+}
+
 }  // namespace
 
 Report report_of(const Pipeline& pipeline) {
-    const DeviceInfo& device = pipeline.device().info();
-    return {device.id,
-            device.name,
-            pipeline.transport(),
-            pipeline.program() ? pipeline.program()->signature.entry : "",
-            pipeline.plan(),
-            pipeline.progress().step,
-            pipeline.kernel_seconds(),
-            pipeline.findings()};
+    Report report = report_on(pipeline.device().info(), pipeline.transport(), pipeline.settings(),
+                              pipeline.passes());
+    report.steps = pipeline.progress().step;
+    report.kernel_seconds = pipeline.kernel_seconds();
+    report.findings = pipeline.findings();
+    return report;
 }
 
 Report report_of(const Snapshot& snapshot) {
-    return {snapshot.device.id,
-            snapshot.device.name,
-            snapshot.transport,
-            snapshot.program ? snapshot.program->signature.entry : "",
-            snapshot.plan,
-            snapshot.progress.step,
-            snapshot.kernel_seconds,
-            snapshot.findings,
-            snapshot.inspection.history};
+    Report report =
+        report_on(snapshot.device, snapshot.transport, snapshot.settings, snapshot.passes);
+    report.steps = snapshot.progress.step;
+    report.kernel_seconds = snapshot.kernel_seconds;
+    report.findings = snapshot.findings;
+    report.history = snapshot.inspection.history;
+    return report;
 }
 
 int print_report(const Report& report, bool json) {
@@ -94,15 +108,18 @@ int print_report(const Report& report, bool json) {
         fmt::print("{}\n", report_json(report));
     } else {
         for (const Probe& probe : report.samples.value_or(std::vector<Probe>())) print_probe(probe);
-        if (report.history) print_history(*report.history);
+        if (report.history) print_history(*report.history, report.plan->output);
         for (const auto& [against, comparison] : report.comparisons)
             fmt::print("against the {}: {}\n", against == "cpu" ? "CPU" : against,
                        describe(comparison));
         if (report.steps > 0 && report.plan) {
-            fmt::print("{} of {} on {} ({}), {}, {:.3g} ms a launch\n",
-                       count_of(report.steps, "step"), printable(report.kernel), report.device,
-                       name_of(report.transport), to_string(report.plan->output),
-                       report.kernel_seconds * 1000);
+            const bool is_list = !report.passes.empty();
+            fmt::print("{} of {} on {} ({}), {}, {:.3g} ms a {}\n", count_of(report.steps, "step"),
+                       is_list ? fmt::format("{} pass{}", report.passes.size(),
+                                             report.passes.size() == 1 ? "" : "es")
+                               : printable(report.kernel),
+                       report.device, name_of(report.transport), to_string(report.plan->output),
+                       report.kernel_seconds * 1000, is_list ? "step" : "launch");
         }
     }
     return has_error(report.findings) ? exit_finding : exit_done;

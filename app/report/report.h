@@ -26,6 +26,8 @@ struct Report {
     std::map<std::string, Comparison> comparisons;
     std::optional<std::vector<Probe>> samples;
     std::vector<LogEntry> log;
+    /// Empty without a list of passes. With one, `kernel` and `plan` are those of a step's last.
+    std::vector<std::pair<Pass, PassStatus>> passes;
 };
 
 Report report_of(const Pipeline& pipeline);

@@ -37,27 +37,42 @@ Json bits_json(TexelLayout layout, const Words& words, int channels) {
 Json taps_json(const std::vector<Tap>& taps, TexelLayout layout) {
     Json all = Json::array();
     for (const Tap& tap : taps) {
-        all.push_back({{"texel", pair_of(tap.texel.value_or(tap.unwrapped))},
-                       {"weight", tap.weight / 256.0},
-                       {"weight_256", tap.weight},
-                       {"border", !tap.texel},
-                       {"value", values_json(layout, tap.stored, layout.channels)},
-                       {"stored_bits", bits_json(layout, tap.stored, layout.channels)}});
+        all.push_back(
+            {{"texel", pair_of(tap.texel ? Point{tap.texel->x, tap.texel->y} : tap.unwrapped)},
+             {"weight", tap.weight / 256.0},
+             {"weight_256", tap.weight},
+             {"border", !tap.texel},
+             {"value", values_json(layout, tap.stored, layout.channels)},
+             {"stored_bits", bits_json(layout, tap.stored, layout.channels)}});
+        if (tap.texel && tap.has_depth) all.back()["slice"] = tap.texel->z;
+        if (tap.texel && tap.texel->level > 0) all.back()["level"] = tap.texel->level;
     }
     return all;
 }
 
+Json arguments_json(std::string_view function, const Coordinates& at) {
+    Json all = Json::array();
+    for (const double number : fetch_arguments(function, at))
+        all.push_back(static_cast<float>(number) == number ? float_json(static_cast<float>(number))
+                                                           : json_number(number));
+    return all;
+}
+
 Json probe_json(const Probe& probe) {
+    std::vector<std::string> addressing;
+    for (const auto& step : probe.axis_steps) addressing.push_back(step.second);
     const TexelLayout layout = probe.shape.format->layout;
     const TexelLayout fetched = fetched_layout(layout, probe.sampler.read_mode);
-    return {{"at", Json::array({float_json(probe.at.x), float_json(probe.at.y)})},
-            {"value", values_json(fetched, probe.result(), 4)},
-            {"bits", bits_json(fetched, probe.result(), 4)},
-            {"source", probe.hardware ? "hardware" : "model"},
-            {"model_bits", bits_json(fetched, probe.model, 4)},
-            {"taps", taps_json(probe.taps, layout)},
-            {"addressing", probe.axis_steps},
-            {"arithmetic", probe.channel_steps}};
+    Json json{{"at", arguments_json(fetch_function(probe.shape), probe.at)},
+              {"value", values_json(fetched, probe.result(), 4)},
+              {"bits", bits_json(fetched, probe.result(), 4)},
+              {"source", probe.hardware ? "hardware" : "model"},
+              {"model_bits", bits_json(fetched, probe.model, 4)},
+              {"taps", taps_json(probe.taps, layout)},
+              {"addressing", addressing},
+              {"arithmetic", probe.channel_steps}};
+    if (!probe.unmeasured.empty()) json["unmeasured"] = probe.unmeasured;
+    return json;
 }
 
 Json history_json(const TexelHistory& history) {
@@ -80,7 +95,7 @@ Json history_json(const TexelHistory& history) {
              {"line", access.site.where.line},
              {"texture", access.texture},
              {"parameter", access.parameter},
-             {"at", Json::array({float_json(access.at.x), float_json(access.at.y)})},
+             {"at", arguments_json(access.site.function, access.at)},
              {"value", values_json(access.type, access.value, access.type.channels)},
              {"taps", taps_json(access.taps, access.format->layout)}});
     }
@@ -103,9 +118,17 @@ Json comparison_json(const Comparison& comparison) {
     return json;
 }
 
+Json shape_json(const Shape& shape) {
+    Json json{{"format", shape.format->name}, {"size", pair_of(shape.size)}};
+    if (!shape.is_flat())
+        json.update(
+            {{"kind", name_of(shape.geometry)}, {"depth", shape.depth}, {"levels", shape.levels}});
+    return json;
+}
+
 void add_plan(const Plan& plan, Json& json) {
-    json["input"] = {{"format", plan.input.format->name}, {"size", pair_of(plan.input.size)}};
-    json["output"] = {{"format", plan.output.format->name}, {"size", pair_of(plan.output.size)}};
+    json["input"] = shape_json(plan.input);
+    json["output"] = shape_json(plan.output);
     json["sampler"] = {{"filter", name_of(plan.sampler.filter)},
                        {"address", Json::array({name_of(plan.sampler.address_x),
                                                 name_of(plan.sampler.address_y)})},
@@ -115,6 +138,8 @@ void add_plan(const Plan& plan, Json& json) {
         json["launch"] = {{"grid", pair_of(plan.launch.grid)},
                           {"block", pair_of(plan.launch.block)},
                           {"shared", plan.launch.shared_bytes}};
+    if (plan.launch.grid.z > 1 || plan.launch.block.z > 1)
+        json["launch"].update({{"grid_z", plan.launch.grid.z}, {"block_z", plan.launch.block.z}});
 }
 
 }  // namespace
@@ -138,6 +163,7 @@ Json finding_json(const Finding& finding) {
         json["block_z"] = finding.first_thread->block.z;
     if (finding.first_thread && finding.first_thread->thread.z > 0)
         json["thread_z"] = finding.first_thread->thread.z;
+    if (finding.pass) json["pass"] = *finding.pass + 1;
     if (finding.call) json["call"] = *finding.call + 1;
     if (finding.resource) json["resource"] = *finding.resource + 1;
     json["count"] = finding.count;
@@ -151,6 +177,13 @@ std::string report_json(const Report& report) {
               {"transport", name_of(report.transport)}};
     if (!report.kernel.empty()) json["kernel"] = report.kernel;
     if (report.plan) add_plan(*report.plan, json);
+    for (const auto& [pass, status] : report.passes) {
+        Json entry{{"name", pass.title()},  {"enabled", pass.enabled},
+                   {"repeat", pass.repeat}, {"reads", pass.reads},
+                   {"writes", pass.writes}, {"kernel_ms", status.kernel_seconds * 1000}};
+        add_plan(status.plan, entry);
+        json["passes"].push_back(std::move(entry));
+    }
     json["steps"] = report.steps;
     if (report.steps > 0) json["kernel_ms"] = report.kernel_seconds * 1000;
     if (report.samples) {

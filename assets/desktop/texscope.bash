@@ -1,7 +1,7 @@
 # Completion for texscope. Options and lessons come from the program, so they are never out of date.
 _texscope() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=
-    local commands="run sample trace report doctor lesson export" command=() word operands=
+    local commands="run sample trace report replay doctor lesson export" command=() word operands=
     local program=${1/#\~/$HOME}
     # Options may come before the command.
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
@@ -18,6 +18,8 @@ _texscope() {
     --device) words="auto cpu cuda" ;;
     --transport) words="auto interop staged" ;;
     --filter) words="point linear auto" ;;
+    --mip-filter) words="point linear" ;;
+    --kind | --output-kind) words="1d 2d 3d 1d-layered layered cubemap cubemap-layered linear" ;;
     --address) words=$(echo {wrap,clamp,mirror,border}) && [[ $current == *,* ]] && words=$(echo "${current%,*}",{wrap,clamp,mirror,border}) ;;
     --read-mode) words="element normalized" ;;
     --api) words="runtime driver" ;;

@@ -2,6 +2,16 @@
 // its settings; without them, as under plain nvcc, they describe rgba8 read as normalized floats.
 #pragma once
 
+// The values of TEXSCOPE_INPUT_KIND. A cubemap's surface is that of a layered array.
+#define TEXSCOPE_1D 1
+#define TEXSCOPE_2D 2
+#define TEXSCOPE_3D 3
+#define TEXSCOPE_1D_LAYERED 4
+#define TEXSCOPE_2D_LAYERED 5
+#define TEXSCOPE_CUBEMAP 6
+#define TEXSCOPE_CUBEMAP_LAYERED 7
+#define TEXSCOPE_LINEAR 8
+
 #ifndef TEXSCOPE_TEXEL
 #define TEXSCOPE_TEXEL uchar4        // one output texel, as a surface holds it
 #define TEXSCOPE_WHITE 255.0f        // the stored value of full brightness
@@ -14,6 +24,7 @@
 #define TEXSCOPE_FETCHED_WHITE 1.0f
 #define TEXSCOPE_ENCODE_SRGB 0  // 1 if fetches decode sRGB and the output holds sRGB
 #define TEXSCOPE_NORMALIZED 0   // cudaTextureDesc::normalizedCoords
+#define TEXSCOPE_INPUT_KIND TEXSCOPE_2D
 #endif
 
 #if TEXSCOPE_HALF || TEXSCOPE_INPUT_HALF

@@ -55,12 +55,15 @@ TEST_F(Properties, ASavedWorkspaceComesBackTheSame) {
     Log log;
     for (int i = 0; i < 200; ++i) {
         Settings settings;
-        settings.kernel = {folder.path() / (any_text() + ".cu"), any_text()};
-        settings.kernel.source = std::filesystem::path(settings.kernel.source).lexically_normal();
-        settings.kernel.defines = {any_text(), any_text()};
-        if (below(2) == 0) settings.kernel.edited_text = any_text();
+        settings.pass().kernel = {folder.path() / (any_text() + ".cu"), any_text()};
+        settings.pass().kernel.source =
+            std::filesystem::path(settings.pass().kernel.source).lexically_normal();
+        settings.pass().kernel.defines = {any_text(), any_text()};
+        if (below(2) == 0) settings.pass().kernel.edited_text = any_text();
         if (below(2) == 0) settings.size = any_size();
-        if (below(2) == 0) settings.block = any_size();
+        if (below(2) == 0)
+            settings.pass().block =
+                Dim3{static_cast<u32>(any_size().width), 2, static_cast<u32>(1 + below(3))};
         if (below(2) == 0) settings.output_format = any_format();
         settings.format = any_format();
         Sampler& sampler = settings.sampler.fields;
@@ -76,7 +79,7 @@ TEST_F(Properties, ASavedWorkspaceComesBackTheSame) {
         // Without the exponent's top bit, none is a NaN, whose payload is not kept.
         for (float& channel : sampler.border)
             channel = std::bit_cast<float>(static_cast<u32>(random()) & 0xbfffffff);
-        settings.values[any_text()] = any_text();
+        settings.pass().values[any_text()] = any_text();
         settings.allowed = {all_rules()[random() % all_rules().size()].rule};
         settings.steps_per_frame = 1 + below(limits::steps_per_frame);
         save_workspace(folder.path() / "a.texscope", {settings});
@@ -113,7 +116,7 @@ TEST_F(Properties, ForeignTextStaysText) {
 
 TEST(Workspaces, EditsSavedByRelease01StillKnowTheirText) {
     Settings settings;
-    settings.edited_from = "31a3d7f988a2b3ea65f7a1039cc1b68c";
+    settings.pass().edited_from = "31a3d7f988a2b3ea65f7a1039cc1b68c";
     EXPECT_TRUE(edits_start_from(settings, "__global__ void k(int* out) { *out = 1; }\n"));
     EXPECT_FALSE(edits_start_from(settings, "__global__ void k(int* out) { *out = 2; }\n"));
 }

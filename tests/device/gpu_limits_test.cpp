@@ -11,7 +11,7 @@ class GpuLimits : public OnEveryDevice {
   protected:
     void compile(std::string_view source, std::string_view json = "{}") {
         Settings chosen = settings(json);
-        chosen.kernel.source = write("limits.cu", source);
+        chosen.pass().kernel.source = write("limits.cu", source);
         pipeline->configure(chosen);
         pipeline->install(compile_kernel(pipeline->compile_request()));
     }

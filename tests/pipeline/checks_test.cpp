@@ -307,7 +307,7 @@ TEST_P(Checks, HistoryNamesTheWriterAndWhatItRead) {
     const HistoryAccess& fetched = history.accesses[0];
     EXPECT_EQ(fetched.at.x, 29.75F);
     EXPECT_EQ(fetched.taps.at(0).weight, 192);
-    EXPECT_EQ(fetched.taps.at(1).texel, (Point{30, 9}));
+    EXPECT_EQ(fetched.taps.at(1).texel, (TexelPlace{30, 9}));
     EXPECT_NEAR(bits_as<float>(fetched.value.word[0]), 29.25 / 31, 1e-6);
     EXPECT_EQ(history.accesses[1].value.word[0], fetched.value.word[0]);
     EXPECT_TRUE(output() == before);

@@ -130,7 +130,7 @@ TEST_P(PingPong, RefusedSettingsChangeNothing) {
 TEST_P(PingPong, AFailedCompileKeepsTheLastGoodKernel) {
     load_body(add_one, counting);
     Settings broken = pipeline->settings();
-    broken.kernel.edited_text = "\n\n__global__ void k() { nonsense; }";
+    broken.pass().kernel.edited_text = "\n\n__global__ void k() { nonsense; }";
     pipeline->configure(broken);
     pipeline->compile_if_wanted();
     ASSERT_EQ(verdicts().size(), 1U);
@@ -160,6 +160,7 @@ void expect_clean_builtins(Pipeline& pipeline, const Settings& machine, std::siz
             Settings chosen = with_kernel(machine, builtin.name);
             chosen.format = &all_formats()[i];
             chosen.size = Size{45, 29};
+            if (chosen.output_size) chosen.output_size = Size{21, 19};
             pipeline.configure(chosen);
             pipeline.compile_if_wanted();
             ASSERT_TRUE(pipeline.can_step()) << builtin.name << " " << chosen.format->name

@@ -26,10 +26,10 @@ TEST_P(UserFiles, HostCodeAndMissingHeadersAreLeftOut) {
           "inline void host_only() { throw 1; }\n");
     Settings chosen =
         settings(R"({"format": "r32f", "entry": "paint", "defines": ["OFFSET=100"]})");
-    chosen.kernel.source = write("src/grün $(x) #1/app.cu",
-                                 "\xef\xbb\xbf#include <iostream>\r\n#include "
-                                 "<opencv2/core.hpp>\r\n#include \"vec ops.h\"\r\n"
-                                 R"cu(
+    chosen.pass().kernel.source = write("src/grün $(x) #1/app.cu",
+                                        "\xef\xbb\xbf#include <iostream>\r\n#include "
+                                        "<opencv2/core.hpp>\r\n#include \"vec ops.h\"\r\n"
+                                        R"cu(
         using namespace cv;
         using namespace std;
         #define DEVICE __device__ inline
@@ -215,13 +215,13 @@ TEST_P(UserFiles, MistakesAreNamedAtTheirLine) {
         {"__global__ void k(int* out,\nint unset) { *out = unset; }", Rule::parameter_unset, 2}};
     for (int number = 0; const Case& one : cases) {
         Settings chosen = settings();
-        chosen.kernel.source = write(fmt::format("{}.cu", ++number), one.source);
+        chosen.pass().kernel.source = write(fmt::format("{}.cu", ++number), one.source);
         pipeline->configure(chosen);
         pipeline->compile_if_wanted();
         ASSERT_FALSE(verdicts().empty()) << one.source;
         EXPECT_EQ(verdicts()[0].rule, one.rule) << verdict_text();
         EXPECT_EQ(verdicts()[0].where,
-                  (SourceLine{number == 1 ? header : chosen.kernel.source, one.line}))
+                  (SourceLine{number == 1 ? header : chosen.pass().kernel.source, one.line}))
             << verdict_text();
     }
 }
@@ -252,13 +252,13 @@ TEST_P(UserFiles, WhatTheCpuCannotRunIsRefusedByNameAtItsLine) {
         {R"(asm volatile("barrier.cluster.arrive;");)", "clusters"},
         {R"(asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(*out));)", "clusters"},
         {"k<<<1, 1>>>(out);", "launches from a kernel"},
-        {R"(asm("addd.u32 %0, %0, 1;" : "+r"(*out));)", "'addd.u32'"},
+        {R"(asm("addd.u32 %0, %0, 1;" : "+r"(*out));)", "'addd"},
         {"*out = elsewhere(3);", "'elsewhere(int)' is declared, but not defined"}};
     for (const auto& [line, words] : cases) {
         for (const bool checks : {true, false}) {
             Settings chosen = settings(R"({"format": "r32i", "size": "1x1"})");
             chosen.checks = checks;
-            chosen.kernel.source = write(
+            chosen.pass().kernel.source = write(
                 "refused.cu",
                 "__device__ int elsewhere(int); __global__ void k(int* out) {\n" + line + "\n}");
             pipeline->configure(chosen);

@@ -18,7 +18,7 @@ constexpr int state_came_back = 7;
     _exit(supervise([&] {
         RecoveryMemory& recovery = *RecoveryMemory::inherited();
         Session session;
-        session.settings.kernel.edited_text = "unsaved";
+        session.settings.pass().kernel.edited_text = "unsaved";
         session.log = {{Severity::warning, "GL", "said", 3}};
         const Image input = make_pattern(Pattern::noise, {&format_named("rg16f"), {5, 3}});
         const Image output = make_pattern(Pattern::checker, {&format_named("r8"), {2, 9}});

@@ -297,7 +297,7 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         self.open(made.end())
         self.click("replay")
         warnings = " ".join(entry["text"] for entry in self.replayed()["log"] if entry["severity"] == "warning")
-        self.assertRegex(warnings, "3 deep.*out.pitch is 8 instead of 16")
+        self.assertRegex(warnings, "out.pitch is 8 instead of 16")
 
     def test_without_source_a_launch_waits_for_its_file(self):
         self.pair(with_source=False)

@@ -65,7 +65,7 @@ class Commands(Case):
     def test_workspaces_as_people_edit_them(self):
         text = '\ufeff{\r\n// mine\r\n"TexScope_Workspace": 1.0, "Kernel": "invert", "Input": "zero", "format": "R8", "size": [2, 1], "colour": 3}'
         assert_array_equal(self.output(self.write("a.texscope", text)).flat, [255, 255])
-        for bad, cause in [({"texscope_workspace": 2}, "newer"), ({"texscope_workspace": 1, "filter": "cubic"}, "filter"), ({}, "not a workspace"),
+        for bad, cause in [({"texscope_workspace": 3}, "newer"), ({"texscope_workspace": 1, "filter": "cubic"}, "filter"), ({}, "not a workspace"),
                            ({"texscope_workspace": "one"}, "not a version"), ({"texscope_workspace": "1", "view": 3}, "view")]:
             self.assertIn(cause, self.refusal(self.write("b.texscope", json.dumps(bad))))
         self.assertIn("line 2", self.refusal(self.write("c.texscope", "{\n,}")))

@@ -138,7 +138,7 @@ class Files(Case):
     def test_other_bad_files_get_their_cause(self):
         for contents, cause in [(b"", "empty"), (b"plain words", "--size and --format"), (b"PK\3\4...", "zip"),
                                 (png([[0]], 100000, 8, 0), "too large"), (b"P5 32768 99999999999 255\n", "too large"),
-                                (np.zeros((5, 6, 7)), "ambiguous"), (np.zeros((2, 2), complex), "real number"),
+                                (np.zeros((2, 3, 7, 7)), "ambiguous"), (np.zeros((2, 2), complex), "real number"),
                                 (np.zeros((0, 2)), "empty")]:
             self.assertIn(cause, self.refused(contents))
 

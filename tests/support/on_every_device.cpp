@@ -25,7 +25,7 @@ Settings OnEveryDevice::settings(std::string_view json) const {
     Settings chosen;
     chosen.device = on_cpu() ? "cpu" : "cuda";
     chosen.transport = on_cpu() ? Transport::automatic : GetParam();
-    chosen.kernel.source = "copy";
+    chosen.pass().kernel.source = "copy";
     chosen.pattern_size = {32, 16};
     chosen.timeout_seconds = 60;
     EXPECT_TRUE(apply_settings_json(chosen, json).empty());
@@ -49,7 +49,7 @@ void OnEveryDevice::load(const Settings& chosen) {
 void OnEveryDevice::load_source(std::string_view source, std::string_view json) {
     static int serial = 0;
     Settings chosen = settings(json);
-    chosen.kernel.source = write(fmt::format("kernel{}.cu", ++serial), source);
+    chosen.pass().kernel.source = write(fmt::format("kernel{}.cu", ++serial), source);
     load(chosen);
     pipeline->reset();
 }

@@ -10,6 +10,21 @@ bool reads_y(Tokens tokens, std::size_t at) {
     return text_at(tokens, dot) != "." || text_at(tokens, dot + 1) == "y";
 }
 
+bool reads_z(Tokens tokens, std::size_t at) {
+    if (!is_one_of(tokens[at].text, "threadIdx blockIdx thread_index group_index")) return false;
+    const std::size_t dot = text_at(tokens, at + 1) == "(" ? at + 3 : at + 1;
+    return text_at(tokens, dot) == "." && text_at(tokens, dot + 1) == "z";
+}
+
+/// One of CUDA's functions for textures and surfaces.
+bool is_access(std::string_view word) {
+    const bool is_surface =
+        word.starts_with("surf") && (word.ends_with("read") || word.ends_with("write"));
+    if (!is_surface && !word.starts_with("tex")) return false;
+    word.remove_prefix(is_surface ? 4 : 3);
+    return is_one_of(word.substr(0, 2), "1D 2D 3D") || word.starts_with("Cubemap");
+}
+
 /// Guesses how a 1D kernel covers the image from the name of the index it derives from blockIdx.x.
 Spread spread_in_one_dimension(const Declaration& kernel) {
     const Tokens body = kernel.body;
@@ -44,7 +59,8 @@ std::optional<TexelLayout> stated_type(Tokens tokens, std::size_t name, Tokens a
         const Token made{arguments[0].text.substr(5), Token::Kind::word};
         return types.type_of({&made, 1}).number;
     }
-    if (text_at(arguments, 0) == "surf2Dread" && text_at(arguments, 1) == "<")
+    if (is_access(text_at(arguments, 0)) && text_at(arguments, 0).ends_with("read") &&
+        text_at(arguments, 1) == "<")
         return types.type_of(inside_group(arguments, 1)).number;
     // If the first argument is `value` or `&value`, read the type before that variable's first
     // mention.
@@ -73,6 +89,8 @@ void note_access(Tokens tokens, std::size_t at, const TypeResolver& types, Usage
     const std::vector<Tokens> arguments = split_at_commas(inside, true);
     if (arguments.size() < 2) return;
     const bool writes = name.ends_with("write");
+    if (!contains(name, "2D") || contains(name, "Layered"))
+        (writes ? usage.writes_beyond_2d : usage.reads_beyond_2d) = true;
     const std::string handle =
         spelled(arguments[writes || text_at(arguments[0], 0) == "&" ? 1 : 0]);
     (writes ? usage.written_handles : usage.read_handles).insert(handle);
@@ -185,8 +203,8 @@ Usage read_usage(const Declaration& kernel, const DeviceCode& code, const TypeRe
                                    (word == "extern" && is_used_dynamic_shared(tokens, i, code));
             usage.counts_bytes = usage.counts_bytes || counts_bytes(tokens, i);
             two_dimensional = two_dimensional || reads_y(tokens, i);
-            if (word.starts_with("tex2D") || word == "surf2Dread" || word == "surf2Dwrite")
-                note_access(tokens, i, types, usage);
+            usage.reads_z = usage.reads_z || reads_z(tokens, i);
+            if (is_access(word)) note_access(tokens, i, types, usage);
             for (const std::string_view neighbour :
                  {text_at(tokens, i - 1), text_at(tokens, i + 1)}) {
                 if (neighbour == "*") usage.factors.emplace(word);

@@ -28,9 +28,11 @@ Image resize(const Image& image, Shape shape) {
     shape.format = from.format;
     if (shape == from) return image;
     Image resized(shape);
-    if (shape.size == from.size && shape.depth == from.depth) {
+    // Slices below each other are the same rows as a tall picture.
+    if (shape.stacked() == from.stacked()) {
         // A volume's further levels have other depths than those of layers.
         const bool shares_levels =
+            shape.depth == from.depth &&
             (shape.geometry == Geometry::volume) == (from.geometry == Geometry::volume);
         const int kept = shares_levels ? std::min(shape.levels, from.levels) : 1;
         std::memcpy(resized.bytes().data(), image.bytes().data(), shape.level_offset(kept));
@@ -132,7 +134,11 @@ Image convert(const Picture& picture, const Shape& shape, std::vector<std::strin
     const Format& from = picture.image.format();
     const Format& to = *shape.format;
     const Shape& own = picture.image.shape();
-    if (shape.size != own.size || shape.depth != own.depth) {
+    if (shape.stacked() == own.stacked() && shape.depth != own.depth &&
+        shape.geometry != Geometry::lines) {
+        losses.push_back(
+            fmt::format("took the rows of {} as {}", size_text(own), size_text(shape)));
+    } else if (shape.stacked() != own.stacked()) {
         losses.push_back(fmt::format("resized from {} to {} by taking the nearest texel",
                                      size_text(own), size_text(shape)));
     }

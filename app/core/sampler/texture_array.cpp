@@ -11,7 +11,8 @@ namespace {
 
 int share_of(int weight, int fraction) { return (weight * fraction + 128) >> 8; }
 
-/// Splits a slice's weight along x, and each part along y. For 256 this equals weigh_taps.
+/// Splits a slice's weight along x, and each part along y. For 256 this equals weigh_taps. Of
+/// the orders tried, only this one gives a GPU's blends of two mipmap levels.
 Footprint split_weight(int weight, const AxisTaps& across, const AxisTaps& down) {
     const int right = share_of(weight, across.fraction);
     const int left = weight - right;

@@ -63,6 +63,8 @@ bool is_library_file(std::string_view path) {
                                         "/usr/include/*",
                                         "/usr/lib/*",
                                         "*__nv_nvrtc_builtin_header.h",
+                                        "*texture_indirect_functions.h",
+                                        "*surface_indirect_functions.h",
                                         "*texscope.cuh"};
     const std::string text(path);
     return std::any_of(std::begin(patterns), std::end(patterns),

@@ -17,9 +17,18 @@ void record_site(const PassContext& context, u32 index) {
     std::string copies;
     Code before(function, copies);
     std::vector<Code::Argument> arguments{
-        {std::to_string(index)}, {address_of(context, before, access.subject), 8}, {"0"}, {"0"}};
-    for (std::size_t axis = 0; axis < std::min<std::size_t>(access.coordinates.size(), 2); ++axis)
+        {std::to_string(index)},
+        {address_of(context, before, access.subject), 8},
+        {"0"},
+        {"0"},
+        {"0"},
+        {"0"},
+        {access.level_choice == LevelChoice::gradient ? "0x7fffffff" : "0"}};
+    for (std::size_t axis = 0; axis < access.coordinates.size(); ++axis)
         arguments[2 + axis].value = before.word(access.coordinates[axis]);
+    if (access.layer) arguments[5].value = before.word(*access.layer);
+    if (access.level_choice == LevelChoice::given)
+        arguments[6].value = before.word(access.level[0]);
     edit.before.insert(0, copies);
 
     Code after(function, edit.after);

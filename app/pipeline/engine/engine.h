@@ -26,7 +26,10 @@ struct Run {
 struct Step {
     u64 count;
 };
-struct Swap {};
+struct Swap {
+    std::string first = input_key;
+    std::string second = output_key;
+};
 struct Reset {
     /// Skipped if the settings sent just before were refused, so that a bad file costs no texels.
     bool only_if_configured = false;

@@ -33,7 +33,8 @@ void Engine::Worker::carry_out(const command::Configure& configure) {
     engine_.presented_ = {};
     wants_redo_ = wants_redo_ || changes_result(before, after);
     had_error_ = had_error_ && before.pause_on_error == after.pause_on_error;
-    if (before.input != after.input || before.kernel != after.kernel) next_checkpoint_ = {};
+    if (before.input != after.input || before.pass().kernel != after.pass().kernel)
+        next_checkpoint_ = {};
     if (!was_configured || before.device != after.device || before.transport != after.transport) {
         log_.note("device",
                   fmt::format("{} ({}), transport {}; GL on {}", pipeline_.device().info().id,
@@ -43,7 +44,7 @@ void Engine::Worker::carry_out(const command::Configure& configure) {
     if ((!was_configured || before.input != after.input) && !find_pattern(after.input.name) &&
         !after.missing_files.contains(after.input.name)) {
         log_.note("file", fmt::format("opened {} as {}", after.input.name,
-                                      to_string(pipeline_.plan().input)));
+                                      to_string(pipeline_.texture(input_key).shape())));
     }
 }
 
@@ -56,7 +57,9 @@ void Engine::Worker::carry_out(const command::Step& step) {
     steps_asked_ = step.count;
 }
 
-void Engine::Worker::carry_out(const command::Swap& /*swap*/) { pipeline_.swap(); }
+void Engine::Worker::carry_out(const command::Swap& swap) {
+    pipeline_.swap(swap.first, swap.second);
+}
 
 void Engine::Worker::carry_out(const command::Reset& reset) {
     if (std::exchange(settings_refused_, false) && reset.only_if_configured) return;
@@ -67,7 +70,8 @@ void Engine::Worker::carry_out(const command::Reset& reset) {
 }
 
 void Engine::Worker::carry_out(const command::Recompile& /*recompile*/) {
-    wants_recompile_ = wants_redo_ = true;
+    pipeline_.recompile();
+    wants_redo_ = true;
 }
 
 void Engine::Worker::carry_out(const command::CompareWithCpu& /*compare*/) {

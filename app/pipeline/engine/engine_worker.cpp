@@ -123,33 +123,31 @@ void Engine::Worker::tend_compiler() {
     std::optional<Compilation> done = compiler_.take();
     if (compiler_.busy() && cancels_compile_) done = compiler_.cancel();
     // The running compile is for outdated settings.
-    if (compiler_.busy() && compiler_.request().kernel != pipeline_.settings().kernel)
-        compiler_.cancel();
+    if (compiler_.busy() && !pipeline_.has_kernel(compiler_.request().kernel)) compiler_.cancel();
     const std::optional<CompileProgress> progress = compiler_.progress();
     if (std::exchange(state_.compile_progress, progress) != progress) changed_ = true;
     if (done) {
         changed_ = true;
-        const std::shared_ptr<const Compilation>& last = pipeline_.compilation();
-        const bool reloaded = last && last->request.kernel == done->request.kernel &&
-                              last->watched_files != done->watched_files &&
-                              !done->request.kernel.edited_text;
-        if (reloaded && done->program)
-            log_.note("kernel", fmt::format("reloaded {} in {:.2f} s",
-                                            kernel_file_name(done->request.kernel), done->seconds));
-        wants_redo_ =
-            wants_redo_ || (done->program && last && last->watched_files != done->watched_files);
+        const Compilation made = *done;
         // Newly compiled code is the likeliest to fault, so take a checkpoint first.
         next_checkpoint_ = {};
         take_textures();
-        pipeline_.install(std::move(*done));
+        const std::shared_ptr<const Compilation> last = pipeline_.install(std::move(*done));
+        const bool is_new_text = made.program && last && last->watched_files != made.watched_files;
+        if (is_new_text && last->request.kernel == made.request.kernel &&
+            !made.request.kernel.edited_text)
+            log_.note("kernel", fmt::format("reloaded {} in {:.2f} s",
+                                            kernel_file_name(made.request.kernel), made.seconds));
+        wants_redo_ = wants_redo_ || is_new_text;
     }
     if (compiler_.busy()) return;
-    if (Clock::now() >= next_file_check_ && pipeline_.compilation()) {
+    if (Clock::now() >= next_file_check_) {
         next_file_check_ = Clock::now() + file_check_interval / 2;
-        wants_recompile_ = wants_recompile_ || files_changed_since(*pipeline_.compilation());
+        pipeline_.recompile(files_changed_since);
     }
-    if (!std::exchange(wants_recompile_, false) && !pipeline_.wanted_compile()) return;
-    compiler_.start(pipeline_.compile_request());
+    const std::optional<CompileRequest> wanted = pipeline_.wanted_compile();
+    if (!wanted) return;
+    compiler_.start(*wanted);
     changed_ = true;
 }
 
@@ -211,8 +209,13 @@ void Engine::Worker::make_frame() {
     bool pause = !ended_well;
     if (steps > 0) {
         ++state_.frames;
-        state_.step_bytes =
-            static_cast<double>(pipeline_.plan().input.bytes() + pipeline_.plan().output.bytes());
+        state_.step_bytes = 0;
+        for (std::size_t i = 0; const Pass& pass : pipeline_.settings().passes) {
+            const Plan& plan = pipeline_.passes()[i++].plan;
+            if (pass.enabled)
+                state_.step_bytes +=
+                    pass.repeat * static_cast<double>(plan.input.bytes() + plan.output.bytes());
+        }
         // Not in the first frame, which the user is waiting for.
         if (state_.frames > 1) state_.copy_rate = pipeline_.device().copy_rate();
         last_frame_ = Clock::now();
@@ -244,6 +247,7 @@ void Engine::Worker::publish() {
         snapshot->idle =
             !state_.running && !snapshot->compiling && steps_asked_ == 0 && commands_.empty();
         snapshot->progress = pipeline_.progress();
+        snapshot->passes = pipeline_.passes();
         snapshot->plan = pipeline_.plan();
         snapshot->program = pipeline_.program();
         snapshot->compilation = pipeline_.compilation();

@@ -60,7 +60,7 @@ class Engine::Worker {
     Snapshot state_;  // the fields that the pipeline does not hold
     u64 steps_asked_ = 0;
     bool changed_ = true;
-    bool wants_recompile_ = false;
+
     bool wants_redo_ = false;
     bool cancels_compile_ = false;
     bool had_error_ = false;

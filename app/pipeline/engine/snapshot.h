@@ -33,6 +33,8 @@ struct Snapshot {
     /// Nothing is left to do until the next command.
     bool idle = false;
     Progress progress;
+    std::vector<PassStatus> passes;
+    /// These three are the selected pass's.
     Plan plan;
     std::shared_ptr<const Program> program;
     std::shared_ptr<const Compilation> compilation;

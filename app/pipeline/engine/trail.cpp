@@ -36,13 +36,15 @@ bool Trail::step(Pipeline& pipeline, int steps, const Mouse& mouse,
                  const InspectionRequest& request) {
     const std::string key = shown_key(pipeline, request, right);
     const Shape& shape = pipeline.texture(key).shape();
-    if (request.pin != pin_ || key != key_ || shape != shape_ ||
+    const std::optional<Point> pin =
+        request.pin ? stacked_texel(shape, request.cursor, *request.pin) : std::nullopt;
+    if (pin != pin_ || key != key_ || shape != shape_ ||
         (!points_.empty() && points_.back().step > pipeline.progress().step))
         points_.clear();
     key_ = key;
     shape_ = shape;
-    pin_ = request.pin;
-    const bool is_pinned = pin_ && shape.size.contains(*pin_);
+    pin_ = pin;
+    const bool is_pinned = pin_.has_value();
     pipeline.watch(is_pinned && request.wants_history ? std::optional(Watch{key, *pin_})
                                                       : std::nullopt);
     if (steps == 0) return true;

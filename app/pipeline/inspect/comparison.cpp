@@ -21,7 +21,7 @@ Comparison compare_textures(const HeldTexture& a, const HeldTexture& b) {
     const int channels = std::min({a.channels, b.channels, first.channels(), second.channels()});
     const int levels =
         levels_of(first.layout) == levels_of(second.layout) ? levels_of(first.layout) : 0;
-    return {a.texture->compare(*b.texture, channels), a.shape().size, channels, levels};
+    return {a.texture->compare(*b.texture, channels), a.shape().stacked(), channels, levels};
 }
 
 std::string describe_largest(const Comparison& comparison) {

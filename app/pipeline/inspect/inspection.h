@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pipeline/inspect/comparison.h"
+#include "pipeline/inspect/mosaic.h"
 #include "pipeline/inspect/texel_source.h"
 
 namespace texscope {
@@ -17,8 +18,10 @@ struct InspectionRequest {
     std::array<bool, 2> wants_cells{};
     std::optional<Point> hover;
     std::optional<Point> pin;
-    /// On the input, in the sampler's coordinates: floats as bits, so that a NaN equals itself.
-    std::optional<std::array<u32, 2>> probe_bits;
+    /// Chooses the slices of a texture that is not flat.
+    std::optional<TexelPlace> cursor;
+    /// The arguments of a fetch from the sampled texture, as bits, so that a NaN equals itself.
+    std::optional<std::array<u64, 5>> probe_bits;
     bool wants_statistics = false;
     std::array<std::array<double, 2>, 2> histogram_ranges{{{0, 1}, {0, 1}}};
     bool wants_difference = false;
@@ -44,7 +47,12 @@ struct SideInspection {
     bool holds_non_finite = false;
     /// Why there are no texels. If it is set, the members after the shape are empty.
     std::string absence;
+    /// Of the pane's picture, which all points and regions refer to. For a texture that is not
+    /// flat, that is `composed` as its `mosaic` says.
     Shape shape;
+    Shape whole;
+    Mosaic mosaic;
+    std::shared_ptr<const Image> composed;
     Region cells_region;
     Image cells;
     std::optional<Readout> hover;
@@ -52,6 +60,9 @@ struct SideInspection {
     std::optional<Statistics> statistics;
     Region marks_region;
     Image marks;
+
+    /// What the user calls the texel at that point of the picture.
+    std::string text_of(Point point) const;
 };
 
 struct TrailPoint {
@@ -64,8 +75,9 @@ struct Inspection {
     std::array<SideInspection, 2> sides;
     std::optional<Comparison> difference;  // nothing if the sizes differ
     std::optional<Probe> probe;
-    /// The texture that the sampler reads: the input, unless that is absent.
+    /// The texture that the sampler reads, or the output if that is absent.
     std::string sampled = input_key;
+    std::string sampled_name;
     Shape sampled_shape;
     Sampler sampler;
     bool marks_are_changes = false;
@@ -86,12 +98,22 @@ class Inspector {
     const Inspection& inspection() const { return inspection_; }
 
   private:
+    /// A texture that is not flat, read once for all the cuts through it.
+    struct Whole {
+        u64 revision = 0;
+        Image texels;
+        int projected_level = -1;
+        Image projection;
+    };
+
     void inspect_side(TexelSource& source, Side side);
+    void compose_side(const HeldTexture& held, Side side);
 
     Inspection inspection_;
     /// What the statistics and the difference were worked out from, to skip repeating them.
     std::array<std::pair<u64, std::array<double, 2>>, 2> measured_{};
     std::array<u64, 2> compared_{};
+    std::array<Whole, 2> wholes_;
 };
 
 }  // namespace texscope

@@ -15,8 +15,9 @@ void upload(GlTexture& texture, const Shape& shape, const u8* rows) {
 
 }  // namespace
 
-GlWindow Presenter::copy_of(const HeldTexture& held, const Region& visible, Copy& copy) {
-    const Shape& shape = held.shape();
+GlWindow Presenter::copy_of(const HeldTexture& held, const SideInspection& shown,
+                            const Region& visible, Copy& copy) {
+    const Shape& shape = shown.composed ? shown.shape : held.shape();
     const int longer_side = std::max(shape.size.width, shape.size.height);
     Region region = Region::whole(shape.size);
     if (shape.bytes() > whole_copy_bytes || longer_side > max_texture_side_) {
@@ -26,10 +27,13 @@ GlWindow Presenter::copy_of(const HeldTexture& held, const Region& visible, Copy
                      divide_up(std::max(region.size.width, region.size.height), max_texture_side_));
     }
     if (region.empty()) return {};
-    if (copy.revision != held.revision || copy.region != region) {
+    if (copy.revision != held.revision || copy.region != region ||
+        copy.composed != shown.composed) {
         const Shape taken{shape.format, region.taken()};
         rows_.resize(taken.bytes());
-        held.texture->read(region, rows_.data());
+        shown.composed ? copy_region(shown.composed->bytes().data(), shape, region, rows_.data())
+                       : held.texture->read(region, rows_.data());
+        copy.composed = shown.composed;
         upload(copy.texture, taken, rows_.data());
         copy.region = region;
         copy.revision = held.revision;
@@ -50,12 +54,14 @@ void Presenter::present(const TexelSource& source, const Inspection& inspection)
         const HeldTexture& held = held_on(side);
         const SideInspection& inspected = inspection.sides[side];
         Presented& presented =
-            presented_[side] = {held.shape(),
+            presented_[side] = {inspected.composed ? inspected.shape : held.shape(),
                                 {held.texture->gl_name(), Region::whole(held.shape().size)},
                                 {},
-                                held.revision};
+                                held.revision,
+                                inspected.composed ? inspected.mosaic.cursor : TexelPlace()};
         if (presented.texels.name == 0)
-            presented.texels = copy_of(held, inspection.request.visible[side], copies_[side]);
+            presented.texels =
+                copy_of(held, inspected, inspection.request.visible[side], copies_[side]);
         if (inspected.marks.empty()) continue;
         upload(marks_[side], inspected.marks.shape(), inspected.marks.bytes().data());
         presented.marks = {marks_[side].name(), inspected.marks_region};

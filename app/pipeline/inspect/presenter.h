@@ -18,6 +18,8 @@ struct Presented {
     GlWindow texels;
     GlWindow marks;
     u64 revision = 0;
+    /// With the revision, it tells what a mosaic shows.
+    TexelPlace cursor;
     bool operator==(const Presented&) const = default;
 };
 
@@ -34,9 +36,11 @@ class Presenter {
         GlTexture texture;
         Region region;
         u64 revision = 0;
+        std::shared_ptr<const Image> composed;
     };
 
-    GlWindow copy_of(const HeldTexture& held, const Region& visible, Copy& copy);
+    GlWindow copy_of(const HeldTexture& held, const SideInspection& shown, const Region& visible,
+                     Copy& copy);
 
     int max_texture_side_;
     std::array<Copy, 2> copies_;

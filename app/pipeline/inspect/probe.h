@@ -1,29 +1,36 @@
 // One fetch, taken apart.
 #pragma once
 
-#include "core/sampler/texture_address.h"
+#include "core/sampler/fetch_call.h"
+#include "core/sampler/texture_array.h"
 #include "pipeline/held_texture.h"
 
 namespace texscope {
 
 struct Tap {
-    std::optional<Point> texel;  // nothing for the border colour
-    Point unwrapped;             // where it would be without the address mode
-    int weight = 0;              // in 256ths
+    std::optional<TexelPlace> texel;  // nothing for the border colour
+    Point unwrapped;                  // where it would be without the address mode
+    int weight = 0;                   // in 256ths
     Words stored{};
+    bool has_depth = false;  // whether its texture has
 };
 
 struct Probe {
     Coordinates at{};
     Shape shape;
     Sampler sampler;
-    std::vector<Tap> taps;  // one for a point fetch, else four
+    std::vector<Tap> taps;  // in each slice and level, one for a point fetch, else four
     Words model{};
     /// What the GPU's texture unit returned, if the texture is on one.
     std::optional<Words> hardware;
-    /// From the coordinates to texels, one line an axis; then the arithmetic of each channel.
-    std::vector<std::string> axis_steps;
+    /// From the coordinates to texels: what each line is about, such as "x" or "face", and the
+    /// line.
+    std::vector<std::pair<std::string, std::string>> axis_steps;
+    /// The arithmetic of each channel.
     std::vector<std::string> channel_steps;
+
+    /// Empty unless the model may be off here: see unmeasured_part.
+    std::string_view unmeasured;
 
     const Words& result() const { return hardware ? *hardware : model; }
 };
@@ -35,7 +42,7 @@ std::vector<Probe> probe_texture(Texture& texture, bool on_gpu, const Sampler& s
 /// The texels that a fetch, or with `gathers` a tex2Dgather, touches.
 std::vector<Tap> taps_of(TexelReader& texels, const Sampler& sampler, Coordinates at, bool gathers);
 
-/// "(3, 4)" or "border".
+/// "(3, 4)", "(3, 4, 5) of level 1" or "border".
 std::string tap_place_text(const Tap& tap);
 
 }  // namespace texscope

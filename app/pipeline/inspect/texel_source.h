@@ -19,7 +19,8 @@ class TexelSource {
     virtual Device& device() const = 0;
     /// Those under input_key and output_key are shown unless others are asked for.
     virtual const HeldTextures& textures() const = 0;
-    /// The sampler through which the input is read.
+    /// The texture that the Sampler tab reads, and its sampler.
+    virtual const std::string& sampled_key() const { return input_key; }
     virtual const Sampler& sampler() const = 0;
     /// A byte of marks for each of `region.taken()`; empty if the texture has none.
     virtual Image read_marks(const std::string& key, const Region& region) = 0;

@@ -26,7 +26,7 @@ std::vector<Finding> site_findings(const CheckContext& context, std::span<const 
 
 /// Nothing if every texel was written. `coverage` is summed over `launches`.
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
-                                        Size size, const Coverage& coverage, u32 launches);
+                                        const Shape& shape, const Coverage& coverage, u32 launches);
 /// Adds the parameters whose unset 0 explains other findings. In a product it leaves one row or
 /// column written, or shrinks coordinates to a corner; as a bound it leaves nothing written; as a
 /// divisor it makes NaN and infinity. `coverages` are those of the textures with unwritten texels.

@@ -5,13 +5,18 @@
 namespace texscope {
 namespace {
 
+Tap whole_tap(TexelReader& texels, const TexelPlace& place) {
+    return {place, {place.x, place.y}, 256, texels.stored_at(place), texels.shape().depth > 1};
+}
+
 std::vector<Tap> covered_texels(TexelReader& texels, const TracedAccess& traced) {
     const int texel_bytes = texels.shape().format->texel_bytes();
     const auto x = static_cast<int>(traced.x);
     std::vector<Tap> taps;
-    for (Point at{x / texel_bytes, static_cast<int>(traced.y)};
+    for (TexelPlace at{x / texel_bytes, static_cast<int>(traced.y),
+                       static_cast<int>(traced.z | traced.layer)};
          at.x * texel_bytes < x + unpack_type(traced.type).bytes(); ++at.x) {
-        if (texels.shape().size.contains(at)) taps.push_back({at, at, 256, texels.stored(at)});
+        if (texels.shape().contains(at)) taps.push_back(whole_tap(texels, at));
     }
     return taps;
 }
@@ -20,7 +25,8 @@ HistoryAccess pointer_access(const CheckContext& context, const TracedAccess& tr
                              const PointerTarget& pointer, const HeldTextures& textures) {
     const Site& site = context.sites[traced.site];
     const Parameter* const own = parameter_at(context, site);
-    const Format& format = pointer.format != nullptr ? *pointer.format : format_named("r32ui");
+    const Format& format =
+        pointer.shape.format != nullptr ? *pointer.shape.format : format_named("r32ui");
     const u64 offset = u64{traced.y} << 32 | traced.x;
     HistoryAccess access{traced.kind,
                          {site.where, site.function},
@@ -37,11 +43,13 @@ HistoryAccess pointer_access(const CheckContext& context, const TracedAccess& tr
     access.value = load_texel(access.type, traced.value);
     access.index = offset / site.bytes;
     if (pointer.key.empty()) return access;
-    const Point texel =
-        point_at(static_cast<i64>(offset / pointer.texel_bytes), pointer.size.width);
-    access.at = {static_cast<float>(texel.x), static_cast<float>(texel.y)};
-    access.taps.push_back(
-        {texel, texel, 256, TexelReader(*textures.at(pointer.key).texture).stored(texel)});
+    const Size size = pointer.shape.size;
+    const Point texel = point_at(static_cast<i64>(offset / pointer.texel_bytes), size.width);
+    const TexelPlace place{texel.x, texel.y % size.height, texel.y / size.height};
+    access.at = {static_cast<float>(place.x), static_cast<float>(place.y),
+                 static_cast<float>(place.z)};
+    TexelReader texels(*textures.at(pointer.key).texture);
+    access.taps.push_back(whole_tap(texels, place));
     return access;
 }
 
@@ -102,15 +110,20 @@ TexelHistory read_history(const CheckContext& context, const HistoryRecord& reco
             access.type = {Numeric::uint, static_cast<u8>(2 * type.channels), 4};
         access.value = load_texel(access.type, traced.value);
         if (is_fetch) {
-            access.at = {bits_as<float>(traced.x), bits_as<float>(traced.y)};
-            access.taps = taps_of(readers[traced.texture], watched.sampler, access.at,
-                                  traced.kind == AccessKind::gather);
+            access.at = {bits_as<float>(traced.x), bits_as<float>(traced.y),
+                         bits_as<float>(traced.z), static_cast<int>(traced.layer), traced.level};
+            if (contains(access.site.function, "1Dfetch"))
+                access.at = {.layer = static_cast<int>(traced.x)};
+            if (!std::isnan(traced.level) || watched.shape.levels == 1)
+                access.taps = taps_of(readers[traced.texture], watched.sampler, access.at,
+                                      traced.kind == AccessKind::gather);
         } else {
-            access.at = {static_cast<float>(traced.x), static_cast<float>(traced.y)};
+            access.at = {static_cast<float>(traced.x), static_cast<float>(traced.y),
+                         static_cast<float>(traced.z), static_cast<int>(traced.layer)};
             access.taps = covered_texels(readers[traced.texture], traced);
         }
-        history.taps_are_newer = history.taps_are_newer ||
-                                 (traced.kind != AccessKind::write && watched.key == output_key);
+        history.taps_are_newer = history.taps_are_newer || (traced.kind != AccessKind::write &&
+                                                            watched.key == context.plan.writes);
         history.accesses.push_back(std::move(access));
     }
     return history;
@@ -120,9 +133,9 @@ std::string call_text(const HistoryAccess& access) {
     if (access.kind >= AccessKind::load)
         return fmt::format("{}[{}]", access.parameter, access.index);
     return fmt::format(
-        "{}<{}>({}, {}, {})", access.site.function,
+        "{}<{}>({}, {})", access.site.function,
         cuda_type_name(access.type.numeric, access.type.channels, access.type.channel_bytes),
-        access.parameter, access.at.x, access.at.y);
+        access.parameter, fetch_arguments_text(access.site.function, access.at));
 }
 
 }  // namespace texscope

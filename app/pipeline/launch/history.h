@@ -31,7 +31,7 @@ struct TexelWriter {
 };
 
 struct TexelHistory {
-    Point texel;
+    Point texel;  // in Shape::stacked
     /// Why there is no history, if there is none.
     std::string unavailable;
     std::vector<TexelWriter> writers;  // the lowest thread first; empty if none wrote it

@@ -19,11 +19,14 @@ SourceLine line_to_blame(const CheckContext& context) {
 }  // namespace
 
 std::string texture_phrase(const std::string& key) {
-    return is_parameter_key(key) ? fmt::format("'{}'", texture_name(key)) : "the " + key;
+    return key == input_key || key == output_key ? "the " + key
+                                                 : fmt::format("'{}'", texture_name(key));
 }
 
 std::optional<Finding> coverage_finding(const CheckContext& context, const std::string& key,
-                                        Size size, const Coverage& coverage, u32 launches) {
+                                        const Shape& shape, const Coverage& coverage,
+                                        u32 launches) {
+    const Size size = shape.stacked();
     if (coverage.unwritten == 0 || launches == 0) return std::nullopt;
     const u64 unwritten = (coverage.unwritten + launches - 1) / launches;
     const LaunchShape& launch = context.plan.launch;
@@ -37,7 +40,14 @@ std::optional<Finding> coverage_finding(const CheckContext& context, const std::
     finding.count = unwritten;
     finding.texture = key;
     finding.texel = point_at(static_cast<i64>(coverage.first_unwritten), size.width);
-    if (coverage.right < 0) return finding;
+    finding.slice = finding.texel->y / shape.size.height;
+    finding.texel->y %= shape.size.height;
+    if (const i64 reached = i64{launch.grid.z} * launch.block.z;
+        shape.depth > reached && coverage.bottom < reached * shape.size.height)
+        finding.hint = fmt::format(
+            "it has {}, and the launch reaches {} along z; use blockIdx.z, or loop over them",
+            count_of(shape.depth, "slice"), reached);
+    if (coverage.right < 0 || shape.depth > 1) return finding;
 
     const Size written{coverage.right - coverage.left + 1, coverage.bottom - coverage.top + 1};
     if (coverage.unwritten != (size.area() - written.area()) * launches) return finding;

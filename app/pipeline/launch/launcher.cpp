@@ -45,7 +45,7 @@ void Launcher::prepare(const Setup& setup, const Plan& plan, HeldTextures& textu
     std::erase_if(state_parts_, [](const StatePart& part) { return part.table != nullptr; });
     tables_.clear();
     history_is_current_ = false;
-    watched_ = watched_views(setup, plan, signature);
+    watched_ = watched_views(setup, plan, signature, textures);
     calls_.reset();
 
     std::map<std::string, Staging> before = std::exchange(staging_, {});
@@ -76,7 +76,8 @@ void Launcher::prepare(const Setup& setup, const Plan& plan, HeldTextures& textu
                                               : PlainMemory(device_, shape, texel_bytes)});
         }
         Staging& staging = staging_.at(binding.texture);
-        const bool is_source = binding.role == Role::input || binding.role == Role::file;
+        const bool is_source = binding.role == Role::input || binding.role == Role::file ||
+                               binding.role == Role::resource;
         staging.is_written =
             staging.is_written ||
             (!parameter.is_const && (!is_source || signature.usage.assigned_pointers.contains(
@@ -103,9 +104,8 @@ void Launcher::list_pointers() {
                                  &parameter,
                                  buffer.address(),
                                  bytes,
-                                 {},
-                                 1,
-                                 format_for_element(parameter.element)});
+                                 {format_for_element(parameter.element)},
+                                 1});
             continue;
         }
         if (std::any_of(pointers_.begin(), pointers_.end(),
@@ -113,11 +113,11 @@ void Launcher::list_pointers() {
             continue;
         const Staging& staging = staging_.at(binding.texture);
         const Shape& shape = staging.memory.shape();
-        pointers_.push_back(
-            {binding.texture, &parameter, staging.memory.address(),
-             shape.size.area() * staging.memory.texel_bytes(), shape.size,
-             staging.memory.texel_bytes(), shape.format, staging.is_written,
-             staging.is_written && binding.texture == output_key && !plan_.works_in_place()});
+        pointers_.push_back({binding.texture, &parameter, staging.memory.address(),
+                             shape.stacked().area() * staging.memory.texel_bytes(), shape,
+                             staging.memory.texel_bytes(), staging.is_written,
+                             staging.is_written && binding.texture == plan_.writes &&
+                                 plan_.reads != plan_.writes && !plan_.works_in_place()});
     }
 }
 
@@ -147,9 +147,9 @@ void Launcher::fill_arguments(const Moment& moment) {
     }
     for (const Reference& reference : launch.references) {
         const Resource& resource = setup_.resources[reference.resource];
-        if (resource.kind == ResourceKind::memory)
-            put_word(reference.argument, reference.at, tables_.at(reference.resource)->address());
-        if (resource.kind == ResourceKind::array)
+        if (const auto table = tables_.find(reference.resource); table != tables_.end())
+            put_word(reference.argument, reference.at, table->second->address());
+        else if (resource.has_texels())
             put_word(reference.argument, reference.at, staging_.at(resource.name).memory.address());
     }
     for (const WatchedView& watched : watched_) {
@@ -247,7 +247,7 @@ Image Launcher::read_marks(const std::string& key, const Region& region) {
     for (const PointerTarget& pointer : pointers_) take_marks_if(pointer.key == key);
     if (marks == 0 || region.empty()) return {};
     Image image({&format_named("r8ui"), region.taken()});
-    device_.read_marks(marks, textures_->at(key).shape().size, region, image.bytes().data());
+    device_.read_marks(marks, textures_->at(key).shape().stacked(), region, image.bytes().data());
     return image;
 }
 

@@ -34,6 +34,10 @@ class Launcher {
     KernelState changed_state();
     /// Skips an entry unless this kernel has a variable of that name and size.
     void restore_state(const KernelState& state);
+    /// For passes, which share their file's variables through `shared`, under names that start with
+    /// `prefix`. A variable that is not there has its initial value.
+    void load_shared_state(const KernelState& shared, const std::string& prefix);
+    void store_shared_state(KernelState& shared, const std::string& prefix);
 
     /// Records this texel's history in the launches that follow; saves replaying them.
     void watch(const std::optional<Watch>& wanted);
@@ -65,7 +69,7 @@ class Launcher {
         const Symbol* variable = nullptr;
         const Buffer* table = nullptr;
         std::size_t size = 0;
-        std::optional<std::size_t> first_hash;
+        std::optional<std::vector<u8>> first_bytes;
     };
     std::vector<u8> read_part(const StatePart& part);
     void write_part(const StatePart& part, std::span<const u8> bytes);

@@ -19,14 +19,14 @@ void Launcher::add_check_findings(std::vector<Finding>& findings) {
     for (Finding& finding : site_findings(context(), ptx_checks_->sites(), read_hits()))
         findings.push_back(std::move(finding));
     std::size_t storage = 0;
-    const auto add_gaps = [&](const std::string& key, Size size) {
+    const auto add_gaps = [&](const std::string& key, const Shape& shape) {
         const Coverage coverage = ptx_checks_->read_coverage(storage++);
-        std::optional<Finding> gaps = coverage_finding(context(), key, size, coverage, launches_);
+        std::optional<Finding> gaps = coverage_finding(context(), key, shape, coverage, launches_);
         if (gaps) coverages[key] = coverage;
         if (gaps) findings.push_back(std::move(*gaps));
     };
-    for (const WatchedView& watched : watched_) add_gaps(watched.key, watched.shape.size);
-    for (const PointerTarget& pointer : pointers_) add_gaps(pointer.key, pointer.size);
+    for (const WatchedView& watched : watched_) add_gaps(watched.key, watched.shape);
+    for (const PointerTarget& pointer : pointers_) add_gaps(pointer.key, pointer.shape);
     if (ptx_checks_->has_dropped_rules()) {
         findings.emplace_back(
             Rule::kernel_unchecked,

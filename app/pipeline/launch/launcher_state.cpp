@@ -2,14 +2,6 @@
 #include "pipeline/launch/launcher.h"
 
 namespace texscope {
-namespace {
-
-std::size_t hash_of(const std::vector<u8>& bytes) {
-    return std::hash<std::string_view>{}(
-        {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
-
-}  // namespace
 
 std::vector<u8> Launcher::read_part(const StatePart& part) {
     if (part.variable != nullptr) return module_->read_variable(*part.variable);
@@ -25,18 +17,35 @@ void Launcher::write_part(const StatePart& part, std::span<const u8> bytes) {
 
 void Launcher::note_first_state() {
     for (StatePart& part : state_parts_) {
-        if (!part.first_hash) part.first_hash = hash_of(read_part(part));
+        if (!part.first_bytes) part.first_bytes = read_part(part);
     }
 }
 
 KernelState Launcher::changed_state() {
     KernelState state;
     for (const StatePart& part : state_parts_) {
-        if (!part.first_hash) continue;
-        if (std::vector<u8> bytes = read_part(part); hash_of(bytes) != part.first_hash)
+        if (!part.first_bytes) continue;
+        if (std::vector<u8> bytes = read_part(part); bytes != part.first_bytes)
             state[part.name] = std::move(bytes);
     }
     return state;
+}
+
+void Launcher::load_shared_state(const KernelState& shared, const std::string& prefix) {
+    note_first_state();
+    for (const StatePart& part : state_parts_) {
+        const auto saved = shared.find(prefix + part.name);
+        write_part(part, saved != shared.end() && saved->second.size() == part.size
+                             ? saved->second
+                             : *part.first_bytes);
+    }
+}
+
+void Launcher::store_shared_state(KernelState& shared, const std::string& prefix) {
+    for (const StatePart& part : state_parts_) {
+        std::vector<u8>& bytes = shared[prefix + part.name] = read_part(part);
+        if (bytes == part.first_bytes) shared.erase(prefix + part.name);
+    }
 }
 
 void Launcher::restore_state(const KernelState& state) {

@@ -28,11 +28,10 @@ PlainMemory::PlainMemory(Device& device, const Shape& shape, std::size_t texel_b
 }
 
 void PlainMemory::fill_from(Texture& texture) {
-    if (content_bytes() == shape_.bytes())
-        return texture.copy_to(address(), Region::whole(shape_.size));
+    if (content_bytes() == shape_.bytes()) return texture.copy_all_to(address());
     const Image image = texture.download();
     std::vector<u8> rows(content_bytes());
-    for (std::size_t i = 0; i < shape_.size.area(); ++i) {
+    for (std::size_t i = 0; i < rows.size() / texel_bytes_; ++i) {
         std::memcpy(&rows[i * texel_bytes_], &image.bytes()[i * shape_.format->texel_bytes()],
                     texel_bytes_);
     }
@@ -45,7 +44,7 @@ void PlainMemory::copy_to(Texture& texture) {
     device_.read(address(), rows);
     const u32 opaque = channel_bits(shape_.format->layout, shape_.format->white());
     Image image(shape_);
-    for (std::size_t i = 0; i < shape_.size.area(); ++i) {
+    for (std::size_t i = 0; i < rows.size() / texel_bytes_; ++i) {
         u8* const texel = &image.bytes()[i * shape_.format->texel_bytes()];
         std::memcpy(texel, &rows[i * texel_bytes_], texel_bytes_);
         std::memcpy(texel + texel_bytes_, &opaque, shape_.format->layout.channel_bytes);

@@ -22,7 +22,9 @@ class PlainMemory {
     void mend_guards();
 
   private:
-    std::size_t content_bytes() const { return shape_.size.area() * texel_bytes_; }
+    std::size_t content_bytes() const {
+        return shape_.bytes() / shape_.format->texel_bytes() * texel_bytes_;
+    }
 
     Device& device_;
     Shape shape_;

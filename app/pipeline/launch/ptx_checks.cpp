@@ -35,12 +35,12 @@ void PtxChecks::prepare(const std::vector<WatchedView>& watched,
     pictures_.resize(watched.size() + pointers.size());
     auto picture = pictures_.begin();
     for (const WatchedView& view : watched) {
-        picture->size = view.shape.size;
+        picture->size = view.shape.stacked();
         picture->texel_bytes = view.shape.format->texel_bytes();
         provide(*picture++, view.may_be_written, view.is_result);
     }
     for (const PointerTarget& pointer : pointers) {
-        picture->size = pointer.size;
+        picture->size = pointer.shape.stacked();
         picture->texel_bytes = static_cast<u32>(pointer.texel_bytes);
         provide(*picture++, pointer.may_be_written, pointer.is_result);
     }
@@ -80,15 +80,21 @@ void PtxChecks::before_launch(const LaunchShape& shape, std::span<const std::str
     };
     for (u32 i = 0; i < watched_->size(); ++i) {
         const WatchedView& view = (*watched_)[i];
-        if (view.first_entry == i)
-            request.storages.emplace_back(storage_of(i, view.key, watch, request)).holds_unsigned =
-                is_unsigned(view.shape.format);
+        for (int level = 0; view.first_entry == i && level < view.shape.levels; ++level) {
+            request.storages.push_back(level == 0
+                                           ? storage_of(i, view.key, watch, request)
+                                           : instrument::Storage{i, static_cast<u32>(level), 0,
+                                                                 view.shape.level(level).bytes()});
+            request.storages.back().holds_unsigned = is_unsigned(view.shape.format);
+        }
         Texture& texture = *textures.at(view.key).texture;
         instrument::ViewRecord record = instrument::view_record(
-            {.sampler = view.sampler}, array_resource(view.key, view.shape));
+            view_resource(ResourceKind::texture, {}, view.shape, view.sampler).view,
+            array_resource(view.key, view.shape));
         record.id = i;
         for (const bool is_surface : {false, true}) {
             if ((is_surface ? view.surfaces : view.textures).empty()) continue;
+            record.levels = is_surface ? 1 : view.shape.levels;
             record.handle = is_surface ? texture.surface_handle(view.view)
                                        : texture.texture_handle(view.sampler, view.view);
             request.views.push_back({record, is_surface, static_cast<u32>(view.first_entry)});
@@ -99,7 +105,7 @@ void PtxChecks::before_launch(const LaunchShape& shape, std::span<const std::str
             request.storages.emplace_back(storage_of(index++, pointer.key, watch, request));
         storage.address = pointer.address;
         storage.bytes = pointer.bytes;
-        storage.holds_unsigned = is_unsigned(pointer.format);
+        storage.holds_unsigned = is_unsigned(pointer.shape.format);
     }
     const instrument::DroppedRules dropped = session_.prepare(records_, request);
     has_dropped_rules_ = has_dropped_rules_ || !dropped.races.empty() || dropped.shared_memory;

@@ -11,10 +11,9 @@ struct PointerTarget {
     const Parameter* parameter = nullptr;
     u64 address = 0;
     u64 bytes = 0;
-    /// For a table, one row.
-    Size size;
+    /// A table has no size, and a format only if its type suggests one.
+    Shape shape;
     std::size_t texel_bytes = 0;
-    const Format* format = nullptr;
     bool may_be_written = false;
     bool is_result = false;
 };

@@ -11,11 +11,12 @@ std::string format_setting_of(const std::string& key) {
 
 void describe_picture(const Shape& shape, std::size_t texel_bytes, HitSubject& subject) {
     subject.format = shape.format;
-    subject.size = {static_cast<u64>(shape.size.width), static_cast<u64>(shape.size.height)};
-    subject.geometry = Geometry::plane;
+    subject.size = {static_cast<u64>(shape.size.width), static_cast<u64>(shape.size.height),
+                    shape.depth > 1 ? static_cast<u64>(shape.depth) : 0};
+    subject.geometry = shape.geometry;
     subject.texel_bytes = texel_bytes;
     subject.pitch = subject.row_bytes = subject.size.width * texel_bytes;
-    subject.bytes = subject.pitch * subject.size.height;
+    subject.bytes = subject.pitch * shape.stacked().height;
 }
 
 /// Also gives the key of the hit's texture, if it has one.
@@ -32,7 +33,10 @@ HitSubject subject_of(const CheckContext& context, const Hit& hit, const Site& s
         const WatchedView& view = context.watched[index];
         key = view.key;
         subject.name = subject.view_name = texture_phrase(key);
-        describe_picture(view.shape, view.shape.format->texel_bytes(), subject);
+        describe_picture(view.shape.level(static_cast<int>(hit.first.level)),
+                         view.shape.format->texel_bytes(), subject);
+        subject.levels = view.shape.levels;
+        if (view.shape.geometry == Geometry::linear_memory) subject.size = {view.shape.size.area()};
         subject.sampler = view.sampler;
         subject.has_shared_sampler = !view.has_own_sampler;
         subject.better_format = format_for_element(site.type);
@@ -43,8 +47,8 @@ HitSubject subject_of(const CheckContext& context, const Hit& hit, const Site& s
             "'" + (parameter != nullptr ? parameter : pointer.parameter)->name + "'";
         subject.bytes = pointer.bytes;
         if (key.empty()) return subject;
-        describe_picture({pointer.format, pointer.size}, pointer.texel_bytes, subject);
-        if (!element_fits(pointer.parameter->element, *pointer.format))
+        describe_picture(pointer.shape, pointer.texel_bytes, subject);
+        if (!element_fits(pointer.parameter->element, *pointer.shape.format))
             subject.better_format = format_for_element(pointer.parameter->element);
     }
     subject.format_setting = format_setting_of(key);

@@ -24,7 +24,7 @@ bool could_be_given(const Parameter& parameter, const std::set<std::string>& han
 }  // namespace
 
 std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
-                                       const Signature& signature) {
+                                       const Signature& signature, const HeldTextures& textures) {
     const Launch& launch = setup.launches[0];
     const bool has_room = launch.references.size() <= limits::bound_textures;
     std::vector<WatchedView> watched;
@@ -41,7 +41,7 @@ std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
                    (is_free || (!has_room && (is_surface || other.sampler == object.view.sampler)));
         });
         if (entry == watched.end()) {
-            WatchedView added{array.name, shape_of(array.array), object.view.sampler};
+            WatchedView added{array.name, textures.at(array.name).shape(), object.view.sampler};
             added.view =
                 static_cast<int>(std::count_if(watched.begin(), watched.end(), is_on_array));
             added.first_entry =
@@ -54,11 +54,13 @@ std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
 
         WatchedView& first = watched[entry->first_entry];
         const Role role = plan.bindings[i].role;
-        const bool is_result = is_surface && (role == Role::output || role == Role::scratch);
+        const bool is_result = is_surface && ((role == Role::output && plan.reads != plan.writes) ||
+                                              role == Role::scratch);
         first.is_result = first.is_result || is_result;
 
         first.may_be_written =
             first.may_be_written || is_result || role == Role::inout ||
+            (is_surface && role == Role::output) ||
             (is_surface && could_be_given(parameter, signature.usage.written_handles, signature));
     }
     if (watched.size() > limits::bound_textures) {

@@ -27,7 +27,7 @@ struct WatchedView {
 };
 
 std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
-                                       const Signature& signature);
+                                       const Signature& signature, const HeldTextures& textures);
 
 /// The texel whose history is wanted.
 struct Watch {

@@ -10,9 +10,9 @@ const Parameter* pointer_to(const Plan& plan, const Signature& signature,
 
 double pitch(const Plan& plan, const Signature& signature, bool of_input, bool in_bytes) {
     // A kernel's only pitch describes whichever of input and output is passed as a pointer.
-    of_input = of_input || (pointer_to(plan, signature, output_key) == nullptr &&
-                            pointer_to(plan, signature, input_key) != nullptr);
-    const Parameter* pointer = pointer_to(plan, signature, of_input ? input_key : output_key);
+    of_input = of_input || (pointer_to(plan, signature, plan.writes) == nullptr &&
+                            pointer_to(plan, signature, plan.reads) != nullptr);
+    const Parameter* pointer = pointer_to(plan, signature, of_input ? plan.reads : plan.writes);
     const Shape& shape = of_input ? plan.input : plan.output;
     const auto texel = static_cast<double>(pointer_texel_bytes(pointer, *shape.format));
     double element = texel;
@@ -32,12 +32,13 @@ std::size_t pointer_texel_bytes(const Parameter* pointer, const Format& format) 
 }
 
 u64 element_count(const Plan& plan, const Signature& signature) {
-    const Parameter* pointer = pointer_to(plan, signature, output_key);
+    const Parameter* pointer = pointer_to(plan, signature, plan.writes);
     const bool walks_channels =
         std::any_of(plan.bindings.begin(), plan.bindings.end(),
                     [](const Binding& binding) { return binding.role == Role::channels; });
-    if (pointer == nullptr || !pointer->element || walks_channels) return plan.output.size.area();
-    return std::max<u64>(1, plan.output.size.area() *
+    if (pointer == nullptr || !pointer->element || walks_channels)
+        return plan.output.stacked().area();
+    return std::max<u64>(1, plan.output.stacked().area() *
                                 pointer_texel_bytes(pointer, *plan.output.format) /
                                 pointer->element->bytes());
 }
@@ -54,9 +55,12 @@ std::vector<double> numbers_for(const Plan& plan, const Signature& signature, st
     switch (binding.role) {
         case Role::width: return one(size.width);
         case Role::height: return one(size.height);
-        case Role::size: return several({one(size.width)[0], one(size.height)[0], 1});
+        case Role::size:
+            return several({one(size.width)[0], one(size.height)[0], one(plan.output.depth)[0]});
         case Role::input_width: return one(plan.input.size.width);
         case Role::input_height: return one(plan.input.size.height);
+        case Role::depth: return one(plan.output.depth);
+        case Role::input_depth: return one(plan.input.depth);
         case Role::count: return one(element_count(plan, signature));
         case Role::channels: return one(plan.input.format->channels());
         case Role::pitch_bytes: return one(pitch(plan, signature, false, true));

@@ -41,7 +41,8 @@ std::vector<std::string> format_defines(const Plan& plan) {
             "TEXSCOPE_FETCHED_WHITE=" + fetched_white,
             fmt::format("TEXSCOPE_ENCODE_SRGB={:d}",
                         decodes_srgb && out.layout.numeric == Numeric::srgb),
-            fmt::format("TEXSCOPE_NORMALIZED={:d}", plan.sampler.normalized)};
+            fmt::format("TEXSCOPE_NORMALIZED={:d}", plan.sampler.normalized),
+            fmt::format("TEXSCOPE_INPUT_KIND={}", static_cast<int>(plan.input.geometry))};
 }
 
 }  // namespace texscope

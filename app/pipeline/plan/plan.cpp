@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "compile/builtins.h"
+
 namespace texscope {
 namespace {
 
@@ -14,7 +16,7 @@ std::optional<TexelLayout> pointer_element(const Plan& plan, const Signature& si
 }
 
 std::optional<TexelLayout> input_fetch_type(const Plan& plan, const Signature& signature) {
-    const Parameter* texture = parameter_for(plan, signature, input_key, Kind::texture);
+    const Parameter* texture = parameter_for(plan, signature, plan.reads, Kind::texture);
     return texture != nullptr ? type_for(signature.usage.fetch_types, texture->name) : std::nullopt;
 }
 
@@ -28,10 +30,10 @@ std::optional<TexelLayout> access_type(const Plan& plan, const Signature& signat
 
 /// A test pattern can take any format, so it takes the one that the kernel's types suggest.
 const Format* suggested_format(const Plan& plan, const Signature& signature) {
-    if (const Format* format = format_for_element(access_type(plan, signature, input_key)))
+    if (const Format* format = format_for_element(access_type(plan, signature, plan.reads)))
         return format;
     const std::optional<TexelLayout> fetched = input_fetch_type(plan, signature);
-    const std::optional<TexelLayout> written = access_type(plan, signature, output_key);
+    const std::optional<TexelLayout> written = access_type(plan, signature, plan.writes);
     const Format* output = format_for_element(written);
     if (!fetched) return output;
     if (fetched->numeric == Numeric::floating && output != nullptr &&
@@ -46,15 +48,15 @@ const Format* suggested_format(const Plan& plan, const Signature& signature) {
 
 /// Whether the output has the wrong format for the kernel to write, if it has the input's.
 bool output_needs_own_format(const Plan& plan, const Signature& signature, bool from_file) {
-    const std::optional<TexelLayout> written = access_type(plan, signature, output_key);
+    const std::optional<TexelLayout> written = access_type(plan, signature, plan.writes);
     const Format& format = *plan.input.format;
     // Against a file's format, a surface of another type is a mistake that must be reported.
-    if (parameter_for(plan, signature, output_key, Kind::surface) != nullptr)
+    if (parameter_for(plan, signature, plan.writes, Kind::surface) != nullptr)
         return !from_file && written && !suits_storage(*written, format.layout);
     const std::optional<TexelLayout> read =
-        parameter_for(plan, signature, input_key, Kind::texture) != nullptr
+        parameter_for(plan, signature, plan.reads, Kind::texture) != nullptr
             ? input_fetch_type(plan, signature)
-            : pointer_element(plan, signature, input_key);
+            : pointer_element(plan, signature, plan.reads);
     const bool colour_to_grey = read && written && read->channels > 1 && written->channels == 1 &&
                                 written->bytes() < format.texel_bytes() && format.channels() > 1;
     return colour_to_grey || !element_fits(written, format);
@@ -73,7 +75,7 @@ void guess_formats(const Settings& settings, bool from_file, const Signature& si
             signature.where);
     };
     if (settings.format != nullptr || (!from_file && settings.pattern_format != nullptr)) return;
-    if (const auto read = pointer_element(plan, signature, input_key); !from_file) {
+    if (const auto read = pointer_element(plan, signature, plan.reads); !from_file) {
         adopt(plan.input, suggested_format(plan, signature), "input");
     } else if (!element_fits(read, *plan.input.format)) {
         adopt(plan.input, format_for_element(read), "input");
@@ -81,7 +83,78 @@ void guess_formats(const Settings& settings, bool from_file, const Signature& si
     if (settings.output_format != nullptr) return;
     plan.output.format = plan.input.format;
     if (output_needs_own_format(plan, signature, from_file))
-        adopt(plan.output, format_for_element(access_type(plan, signature, output_key)), "output");
+        adopt(plan.output, format_for_element(access_type(plan, signature, plan.writes)), "output");
+}
+
+/// A kernel that makes a picture from a volume or a cubemap gets a 2D output.
+void guess_output_kind(const Settings& settings, const Signature& signature, Plan& plan) {
+    const Usage& usage = signature.usage;
+    if (plan.output.geometry == Geometry::plane || settings.output_size ||
+        settings.output_kind != KindChoice() || usage.spread != Spread::grid_2d ||
+        usage.writes_beyond_2d)
+        return;
+    // A store through a pointer does not show its dimensions, but the use of z does.
+    if (usage.reads_z && parameter_for(plan, signature, output_key, Kind::surface) == nullptr)
+        return;
+    plan.output = {plan.output.format, plan.output.size};
+}
+
+void refuse_what_cannot_run(const Pass& pass, const Signature& signature, const Shapes& shapes,
+                            Plan& plan) {
+    const auto refuse = [&](std::string message, std::string hint) {
+        plan.findings.emplace_back(Rule::launch_invalid, std::move(message), std::move(hint),
+                                   signature.where);
+    };
+    if (find_builtin(pass.kernel.source) != nullptr && !signature.usage.reads_beyond_2d &&
+        plan.input.geometry != Geometry::plane) {
+        refuse(fmt::format("{} reads a 2D texture, and {} is {}", signature.entry, plan.reads,
+                           to_string(plan.input)),
+               "copy takes any array, and raycast a 3D one; or open a kernel of your own");
+    }
+    for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
+        const auto shape = shapes.find(plan.bindings[i].texture);
+        if (signature.parameters[i].kind == Kind::surface && shape != shapes.end() &&
+            shape->second.geometry == Geometry::linear_memory)
+            refuse(fmt::format("{} is a surface, and {} is linear memory, which has none",
+                               signature.parameters[i].name, shape->first),
+                   "use a texture or a pointer, or choose another kind");
+    }
+    if (!pass.swap.empty() && shapes.at(pass.swap[0]) != shapes.at(pass.swap[1]))
+        refuse(fmt::format("{} and {} cannot swap: they are {} and {}", pass.swap[0], pass.swap[1],
+                           to_string(shapes.at(pass.swap[0])), to_string(shapes.at(pass.swap[1]))),
+               "give them one size and format");
+}
+
+/// All that does not depend on the kernel.
+Plan bare_plan(const Settings& settings, const Pass& pass, const Shapes& shapes) {
+    Plan plan{pass.reads, pass.writes, shapes.at(pass.reads), shapes.at(pass.writes)};
+    plan_sampler(settings.sampler, std::nullopt, plan);
+    return plan;
+}
+
+/// With `files`, the kernel's types settle what is left open of the input and the output.
+Plan plan_pass(const Settings& settings, std::size_t index, const Signature& signature,
+               const Shapes* files, Shapes& shapes) {
+    const Pass& pass = settings.passes[index];
+    Plan plan{pass.reads, pass.writes, shapes.at(pass.reads), shapes.at(pass.writes)};
+    plan_bindings(settings, index, signature, plan);
+    if (files != nullptr) {
+        // A kernel that includes texscope.cuh was built for the formats as they are without a
+        // signature.
+        if (!signature.usage.follows_format)
+            guess_formats(settings, files->contains(input_key), signature, plan);
+        guess_output_kind(settings, signature, plan);
+        shapes[input_key] = plan.input;
+        shapes[output_key] = plan.output;
+        add_resource_shapes(settings, *files, shapes);
+    }
+    plan_sampler(settings.sampler,
+                 signature.usage.follows_format ? std::nullopt : input_fetch_type(plan, signature),
+                 plan);
+    note_sampler_guess(settings.sampler, signature, plan);
+    plan_launch(pass, signature, plan);
+    refuse_what_cannot_run(pass, signature, shapes, plan);
+    return plan;
 }
 
 }  // namespace
@@ -127,48 +200,29 @@ std::optional<TexelLayout> type_for(const std::map<std::string, TexelLayout>& ty
     return types.begin()->second;
 }
 
-void require_accepted_parameters(const std::vector<std::string>& given, const Plan& plan,
-                                 const Signature& signature) {
-    if (!plan.usage_error.empty()) throw UsageError(plan.usage_error);
-    require_known_names(given, plan, signature);
-}
-
-void require_known_names(const std::vector<std::string>& given, const Plan& plan,
-                         const Signature& signature) {
-    for (const std::string& name : plan.unused_names) {
-        if (std::count(given.begin(), given.end(), name) == 0) continue;
-        std::vector<std::string_view> names;
-        for (const Parameter& parameter : signature.parameters) names.push_back(parameter.name);
-        throw UsageError(
-            fmt::format("{} uses no parameter or __constant__ variable named '{}'; it has {}",
-                        signature.entry, name, fmt::join(names, ", ")));
+Plans make_plans(const Settings& settings, const Shapes& files,
+                 std::span<const Signature* const> signatures) {
+    require_known_textures(settings);
+    const std::size_t count = settings.passes.size();
+    Plans plans{plan_shapes(settings, files), std::vector<Plan>(count),
+                std::vector<std::vector<std::string>>(count)};
+    const auto plan_one = [&](std::size_t index, bool guesses) {
+        plans.passes[index] = bare_plan(settings, settings.passes[index], plans.shapes);
+        plans.format_defines[index] = format_defines(plans.passes[index]);
+        if (signatures[index] != nullptr)
+            plans.passes[index] = plan_pass(settings, index, *signatures[index],
+                                            guesses ? &files : nullptr, plans.shapes);
+    };
+    const std::size_t guesser =
+        std::ranges::find_if(
+            settings.passes,
+            [](const Pass& pass) { return pass.reads == input_key && pass.writes == output_key; }) -
+        settings.passes.begin();
+    if (guesser < count) plan_one(guesser, true);
+    for (std::size_t index = 0; index < count; ++index) {
+        if (index != guesser) plan_one(index, false);
     }
-}
-
-Plan make_plan(const Settings& settings, const std::optional<Shape>& file,
-               const Signature* signature) {
-    const Shape unless_chosen = file.value_or(
-        Shape{settings.pattern_format != nullptr ? settings.pattern_format : &format_named("rgba8"),
-              settings.pattern_size});
-    Plan plan;
-    plan.input = {settings.format != nullptr ? settings.format : unless_chosen.format,
-                  settings.size.value_or(unless_chosen.size)};
-    plan.output = {settings.output_format != nullptr ? settings.output_format : plan.input.format,
-                   settings.output_size.value_or(plan.input.size)};
-    if (signature == nullptr) {
-        plan_sampler(settings.sampler, std::nullopt, plan);
-        return plan;
-    }
-    plan_bindings(settings, *signature, plan);
-    // A kernel that includes texscope.cuh was built for the plan as it is without a signature.
-    if (!signature->usage.follows_format)
-        guess_formats(settings, file.has_value(), *signature, plan);
-    plan_sampler(
-        settings.sampler,
-        signature->usage.follows_format ? std::nullopt : input_fetch_type(plan, *signature), plan);
-    note_sampler_guess(settings.sampler, *signature, plan);
-    plan_launch(settings, *signature, plan);
-    return plan;
+    return plans;
 }
 
 }  // namespace texscope

@@ -6,12 +6,7 @@
 
 namespace texscope {
 
-// Textures are known by what they are for. A parameter's own is "@" and the parameter's name.
-inline const std::string input_key = "input";
-inline const std::string output_key = "output";
-inline const std::string reference_key = "reference";
-inline const std::string cpu_result_key = "cpu";
-
+/// A parameter's own texture is "@" and its name; among several passes, "@2.name".
 inline bool is_parameter_key(std::string_view key) { return key.starts_with('@'); }
 
 /// A key as the user sees it.
@@ -29,7 +24,13 @@ struct Binding {
     std::vector<double> numbers;  // for a value or a table
 };
 
+/// By the texture's key.
+using Shapes = std::map<std::string, Shape>;
+
+/// Of one pass. Its input and its output are the textures that it reads and writes.
 struct Plan {
+    std::string reads = input_key;
+    std::string writes = output_key;
     Shape input;
     Shape output;
     Sampler sampler;
@@ -48,9 +49,23 @@ struct Plan {
     }
 };
 
-/// `file` is the input file's own shape; `signature` is null until a kernel has been compiled.
-Plan make_plan(const Settings& settings, const std::optional<Shape>& file,
-               const Signature* signature);
+struct Plans {
+    /// Of the input, the output and the resources.
+    Shapes shapes;
+    std::vector<Plan> passes;
+    /// For each pass: the macros of texscope.cuh.
+    std::vector<std::vector<std::string>> format_defines;
+};
+
+/// `files` has the own shape of each texture that starts from a file. A pass's signature is null
+/// until its kernel has been compiled. Throws UsageError.
+Plans make_plans(const Settings& settings, const Shapes& files,
+                 std::span<const Signature* const> signatures);
+
+/// As far as the settings and the files tell, before any guess from a kernel.
+Shapes plan_shapes(const Settings& settings, const Shapes& files);
+/// Adds the resources, which follow the input.
+void add_resource_shapes(const Settings& settings, const Shapes& files, Shapes& shapes);
 
 /// The macros of texscope.cuh for this plan.
 std::vector<std::string> format_defines(const Plan& plan);
@@ -65,20 +80,17 @@ std::optional<TexelLayout> type_for(const std::map<std::string, TexelLayout>& ty
 /// `wanted`, changed as far as CUDA needs for a further input of this format.
 Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
                     const std::string& parameter);
+/// With what this kind of texture fixes: mipmaps and cubemaps are normalized, linear memory is not
+/// filtered.
+Sampler sampler_on(const Shape& shape, Sampler wanted);
 
-/// Throws UsageError for a value or binding that the kernel does not take.
-void require_accepted_parameters(const std::vector<std::string>& given, const Plan& plan,
-                                 const Signature& signature);
-/// The same, for the `given` names alone.
-void require_known_names(const std::vector<std::string>& given, const Plan& plan,
-                         const Signature& signature);
-
-// The parts of make_plan.
+// The parts of make_plans.
 void plan_sampler(const SamplerChoice& choice, const std::optional<TexelLayout>& fetched,
                   Plan& plan);
 void note_sampler_guess(const SamplerChoice& choice, const Signature& signature, Plan& plan);
-void plan_bindings(const Settings& settings, const Signature& signature, Plan& plan);
-void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan);
+void plan_bindings(const Settings& settings, std::size_t index, const Signature& signature,
+                   Plan& plan);
+void plan_launch(const Pass& chosen, const Signature& signature, Plan& plan);
 /// The first parameter of this kind that refers to the texture; null if there is none.
 const Parameter* parameter_for(const Plan& plan, const Signature& signature,
                                const std::string& texture, Parameter::Kind kind);

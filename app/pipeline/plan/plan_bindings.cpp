@@ -22,7 +22,22 @@ const std::string* entry_for(const std::map<std::string, std::string>& entries,
     return nullptr;
 }
 
-Role chosen_role(const Parameter& parameter, const std::string& text, Binding& binding) {
+/// For a handle or a pointer that is bound to a texture by its name.
+Role role_on(const std::string& texture, const Parameter& parameter, const Plan& plan) {
+    const bool only_reads = parameter.kind == Kind::texture || parameter.is_const;
+    if (texture == plan.writes && (texture != plan.reads || !only_reads)) return Role::output;
+    return texture == plan.reads ? Role::input : Role::resource;
+}
+
+Role chosen_role(const Parameter& parameter, const std::string& text,
+                 const std::vector<std::string>& textures, const Plan& plan, Binding& binding) {
+    const std::string texture =
+        is_one_of(lower_case(text), "input output") ? lower_case(text) : text;
+    if (parameter.kind != Kind::value && parameter.kind != Kind::unsupported &&
+        std::ranges::count(textures, texture) > 0) {
+        binding.texture = texture;
+        return role_on(texture, parameter, plan);
+    }
     std::vector<std::string_view> names;
     for (const Role role : roles_for(parameter)) {
         if (name_of(role) == lower_case(text)) return role;
@@ -35,6 +50,7 @@ Role chosen_role(const Parameter& parameter, const std::string& text, Binding& b
         throw UsageError(fmt::format("{} cannot be bound to '{}'; choose from {}, or use --set",
                                      parameter.name, text, fmt::join(names, ", ")));
     }
+    names.insert(names.end(), textures.begin() + 2, textures.end());
     std::error_code ignored;
     if (text.find_first_of("./") == std::string::npos && !find_pattern(text) &&
         !std::filesystem::exists(text, ignored))
@@ -45,15 +61,18 @@ Role chosen_role(const Parameter& parameter, const std::string& text, Binding& b
     return Role::file;
 }
 
-std::optional<Role> explicit_role(const Settings& settings, const Parameter& parameter,
-                                  Binding& binding, std::set<std::string>& used) {
-    const std::string* value = entry_for(settings.values, parameter, used);
-    const std::string* bound = entry_for(settings.bindings, parameter, used);
+std::optional<Role> explicit_role(const Settings& settings, const Pass& pass, const Plan& plan,
+                                  const Parameter& parameter, Binding& binding,
+                                  std::set<std::string>& used) {
+    const std::string* value = entry_for(pass.values, parameter, used);
+    const std::string* bound = entry_for(pass.bindings, parameter, used);
     if (value != nullptr) {
         binding.numbers = parse_values(parameter, *value);
         return parameter.kind == Kind::pointer ? Role::table : Role::value;
     }
-    return bound != nullptr ? std::optional(chosen_role(parameter, *bound, binding)) : std::nullopt;
+    return bound != nullptr ? std::optional(chosen_role(parameter, *bound, settings.texture_names(),
+                                                        plan, binding))
+                            : std::nullopt;
 }
 
 /// Returns whether the source gives a default.
@@ -77,7 +96,7 @@ bool fill_default(const Signature& signature, const Parameter& parameter, Bindin
 
 /// Unsigned 64-bit words may be a deliberate way to move several texels at once.
 bool is_picture_of_wide_numbers(const Parameter& parameter, const Binding& binding) {
-    return (binding.texture == input_key || binding.texture == output_key) &&
+    return !binding.texture.empty() && !is_parameter_key(binding.texture) &&
            parameter.kind == Kind::pointer && parameter.element &&
            parameter.element->channel_bytes == 8 && parameter.element->numeric == Numeric::floating;
 }
@@ -89,7 +108,7 @@ void note_guesses(const Signature& signature, Plan& plan) {
     for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
         const Binding& binding = plan.bindings[i];
         has_input = has_input || binding.role == Role::input || binding.role == Role::inout ||
-                    binding.role == Role::file;
+                    binding.role == Role::file || binding.role == Role::resource;
         if (!binding.guessed || binding.role == Role::value || binding.role == Role::none) continue;
         const Parameter& parameter = signature.parameters[i];
         guesses.push_back(
@@ -112,14 +131,16 @@ void note_guesses(const Signature& signature, Plan& plan) {
 
 }  // namespace
 
-void plan_bindings(const Settings& settings, const Signature& signature, Plan& plan) {
+void plan_bindings(const Settings& settings, std::size_t index, const Signature& signature,
+                   Plan& plan) {
+    const Pass& pass = settings.passes[index];
     const std::vector<Parameter>& parameters = signature.parameters;
     plan.bindings.resize(parameters.size());
     std::vector<std::optional<Role>> chosen(parameters.size());
     std::set<std::string> used;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         try {
-            chosen[i] = explicit_role(settings, parameters[i], plan.bindings[i], used);
+            chosen[i] = explicit_role(settings, pass, plan, parameters[i], plan.bindings[i], used);
         } catch (const Error& error) {
             plan.usage_error = error.what();
             const Json unset{{parameters[i].name, nullptr}};
@@ -129,23 +150,26 @@ void plan_bindings(const Settings& settings, const Signature& signature, Plan& p
                 .fix = SettingFix{"Unset it", dump_json({{"set", unset}, {"bind", unset}})};
         }
     }
-    for (const auto* entries : {&settings.values, &settings.bindings}) {
+    for (const auto* entries : {&pass.values, &pass.bindings}) {
         for (const auto& entry : *entries) {
             if (!used.contains(entry.first)) plan.unused_names.push_back(entry.first);
         }
     }
 
-    const std::vector<Role> roles = guess_roles(signature, chosen);
+    const std::vector<Role> roles =
+        guess_roles(signature, chosen, plan.input.depth > 1 || plan.output.depth > 1);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const Parameter& parameter = parameters[i];
         Binding& binding = plan.bindings[i];
         binding.role = roles[i];
         binding.guessed = !chosen[i];
-        if (binding.role == Role::input) binding.texture = input_key;
+        if (binding.role == Role::input) binding.texture = plan.reads;
         if (binding.role == Role::output || binding.role == Role::inout)
-            binding.texture = output_key;
+            binding.texture = plan.writes;
         if (binding.role == Role::scratch || binding.role == Role::file)
-            binding.texture = "@" + parameter.name;
+            binding.texture = fmt::format(
+                "@{}{}", settings.passes.size() > 1 ? fmt::format("{}.", index + 1) : "",
+                parameter.name);
         if (binding.role == Role::none) {
             plan.findings.emplace_back(
                 Rule::parameter_unset,

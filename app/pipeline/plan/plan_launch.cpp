@@ -23,9 +23,9 @@ int block_for(u64 threads) {
     return 1;
 }
 
-void plan_one_dimension(const Settings& settings, const Signature& signature, Plan& plan) {
+void plan_one_dimension(const Pass& pass, const Signature& signature, Plan& plan) {
     const Spread spread = signature.usage.spread;
-    const Size size = plan.output.size;
+    const Size size = plan.output.stacked();
     u64 count = element_count(plan, signature);
     std::string_view what = "one thread for each element";
     if (spread != Spread::thread_per_element) {
@@ -33,10 +33,10 @@ void plan_one_dimension(const Settings& settings, const Signature& signature, Pl
         what = spread == Spread::thread_per_column ? "one thread for each column"
                                                    : "one thread for each row";
     }
-    plan.launch.block = flat_sides(settings.block.value_or(Size{block_for(count), 1}));
+    plan.launch.block = pass.block.value_or(flat_sides({block_for(count), 1}));
     u64 blocks = (count + plan.launch.block.x - 1) / plan.launch.block.x;
     if (spread == Spread::block_per_row) {
-        plan.launch.block = flat_sides(settings.block.value_or(Size{128, 1}));
+        plan.launch.block = pass.block.value_or(Dim3{128, 1, 1});
         blocks = count;
         what = "one block for each row";
     }
@@ -50,11 +50,11 @@ void plan_one_dimension(const Settings& settings, const Signature& signature, Pl
 
 }  // namespace
 
-void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan) {
-    Settings settings = chosen;
+void plan_launch(const Pass& chosen, const Signature& signature, Plan& plan) {
+    Pass pass = chosen;
     if (const std::optional<Size>& own = signature.usage.launched_block;
-        own && !settings.block && *own != default_block) {
-        settings.block = own;
+        own && !pass.block && *own != default_block) {
+        pass.block = flat_sides(*own);
         plan.findings.emplace_back(Rule::binding_guessed,
                                    fmt::format("the block is {}, as in the file's own launch, "
                                                "because the kernel has shared memory",
@@ -62,21 +62,24 @@ void plan_launch(const Settings& chosen, const Signature& signature, Plan& plan)
                                    "choose another with --block", signature.where);
     }
     LaunchShape& launch = plan.launch;
-    launch.shared_bytes = settings.shared_bytes;
-    if (signature.usage.spread != Spread::grid_2d && !settings.grid &&
-        settings.block.value_or(Size{1, 1}).height == 1) {
-        plan_one_dimension(settings, signature, plan);
+    launch.shared_bytes = pass.shared_bytes;
+    if (signature.usage.spread != Spread::grid_2d && !pass.grid &&
+        pass.block.value_or(Dim3{1, 1, 1}).y == 1) {
+        plan_one_dimension(pass, signature, plan);
     } else {
-        const bool flat = signature.usage.spread != Spread::grid_2d && settings.grid &&
-                          settings.grid->height == 1;
-        const Size block = settings.block.value_or(flat ? Size{256, 1} : default_block);
-        launch.block = flat_sides(block);
+        const bool flat =
+            signature.usage.spread != Spread::grid_2d && pass.grid && pass.grid->y == 1;
+        const Dim3 block = launch.block =
+            pass.block.value_or(flat_sides(flat ? Size{256, 1} : default_block));
         const int texels_a_thread =
-            std::max(settings.thread_bytes / plan.output.format->texel_bytes(), 1);
-        const int threads_a_row = divide_up(plan.output.size.width, texels_a_thread);
-        launch.grid = flat_sides(
-            settings.grid.value_or(Size{divide_up(threads_a_row, block.width),
-                                        divide_up(plan.output.size.height, block.height)}));
+            std::max(pass.thread_bytes / plan.output.format->texel_bytes(), 1);
+        const auto blocks = [](int threads, u32 side) {
+            return static_cast<u32>(divide_up(threads, static_cast<int>(side)));
+        };
+        launch.grid = pass.grid.value_or(
+            Dim3{blocks(divide_up(plan.output.size.width, texels_a_thread), block.x),
+                 blocks(plan.output.size.height, block.y),
+                 signature.usage.reads_z ? blocks(plan.output.depth, block.z) : 1});
     }
 
     const auto refuse = [&](std::string message, std::string hint, SettingFix fix) {

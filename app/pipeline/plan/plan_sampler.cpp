@@ -23,6 +23,16 @@ Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
     return wanted;
 }
 
+Sampler sampler_on(const Shape& shape, Sampler wanted) {
+    wanted.most_level = static_cast<float>(shape.levels - 1);
+    wanted.normalized = wanted.normalized || shape.levels > 1 || is_cube(shape.geometry);
+    wanted.seamless_cubemap = wanted.seamless_cubemap && is_cube(shape.geometry);
+    if (shape.levels == 1 || !fetches_floats(shape.format->layout, wanted.read_mode))
+        wanted.mipmap_filter = Filter::point;
+    if (shape.geometry == Geometry::linear_memory) wanted = {.read_mode = wanted.read_mode};
+    return wanted;
+}
+
 void plan_sampler(const SamplerChoice& choice, const std::optional<TexelLayout>& fetched,
                   Plan& plan) {
     const Format& format = *plan.input.format;
@@ -31,9 +41,10 @@ void plan_sampler(const SamplerChoice& choice, const std::optional<TexelLayout>&
         sampler.read_mode = read_mode_for(format, fetched);
     if (choice.filter_is_auto && !why_refused(format, sampler.read_mode, sampler.filter).empty())
         sampler.filter = Filter::point;
-    Resource texture{ResourceKind::texture, "the sampler"};
-    texture.view.sampler = sampler;
-    const Resource input = array_resource(input_key, plan.input);
+    sampler = sampler_on(plan.input, sampler);
+    const Resource texture =
+        view_resource(ResourceKind::texture, "the sampler", plan.input, sampler);
+    const Resource input = array_resource(plan.reads, plan.input);
     for (Finding& finding : check_texture(texture, &input))
         plan.findings.push_back(std::move(finding));
 }

@@ -5,20 +5,20 @@
 namespace texscope {
 namespace {
 
-Sampler sampler_of(const Settings& settings, const Plan& plan, const Signature& signature,
-                   const Parameter& parameter, const std::string& key, const Format& format) {
-    if (const auto own = settings.own_samplers.find(parameter.name);
-        own != settings.own_samplers.end())
-        return own->second;
-    const bool is_like_input = key == input_key || (key == output_key && plan.can_swap());
-    return is_like_input ? plan.sampler
-                         : sampler_for(format, plan.sampler, signature.usage, parameter.name);
+Sampler sampler_of(const Settings& settings, const Pass& pass, const Plan& plan,
+                   const Signature& signature, const Parameter& parameter, const std::string& key,
+                   const Shape& shape) {
+    if (const auto own = pass.own_samplers.find(parameter.name); own != pass.own_samplers.end())
+        return sampler_on(shape, own->second);
+    if (key == plan.reads || (key == plan.writes && plan.can_swap())) return plan.sampler;
+    return sampler_on(shape, sampler_for(*shape.format, settings.sampler.fields, signature.usage,
+                                         parameter.name));
 }
 
 }  // namespace
 
-Setup make_setup(const Settings& settings, const Signature& signature, const HeldTextures& textures,
-                 Plan& plan) {
+Setup make_setup(const Settings& settings, const Pass& pass, const Signature& signature,
+                 const HeldTextures& textures, Plan& plan) {
     Setup setup{{}, {signature.entry}, {{0, plan.launch}}};
     Launch& launch = setup.launches[0];
     for (const StorageSlot& slot : signature.slots)
@@ -43,13 +43,13 @@ Setup make_setup(const Settings& settings, const Signature& signature, const Hel
         reference.resource = arrays.at(binding.texture);
         if (parameter.kind == Parameter::Kind::pointer) continue;
         const bool is_texture = parameter.kind == Parameter::Kind::texture;
-        Resource object{is_texture ? ResourceKind::texture : ResourceKind::surface, parameter.name};
+        const Shape& shape = textures.at(binding.texture).shape();
+        Resource object = view_resource(
+            is_texture ? ResourceKind::texture : ResourceKind::surface, parameter.name, shape,
+            sampler_of(settings, pass, plan, signature, parameter, binding.texture, shape));
         object.view.target = reference.resource;
-        object.view.sampler = sampler_of(settings, plan, signature, parameter, binding.texture,
-                                         *textures.at(binding.texture).shape().format);
         // plan_sampler has already checked the shared sampler.
-        plan.bindings[i].has_own_sampler =
-            is_texture && settings.own_samplers.contains(parameter.name);
+        plan.bindings[i].has_own_sampler = is_texture && pass.own_samplers.contains(parameter.name);
         if (binding.has_own_sampler) {
             for (Finding& finding : check_texture(object, &setup.resources[reference.resource])) {
                 finding.where = parameter.where;

@@ -70,7 +70,7 @@ std::string core_of(const Parameter& parameter) {
     return core;
 }
 
-Role guess_number(const Parameter& parameter, const Usage& usage) {
+Role guess_number(const Parameter& parameter, const Usage& usage, bool has_depth) {
     // A constant with a value of its own is meant to keep it.
     if (parameter.count != 1 || parameter.is_bool || parameter.has_initializer) return Role::value;
     const std::string core = core_of(parameter);
@@ -93,6 +93,8 @@ Role guess_number(const Parameter& parameter, const Usage& usage) {
         return of_input ? Role::input_width : Role::width;
     if (is_one_of(core, "height h rows nrows ny sizey dimy resy ysize yres maxy"))
         return of_input ? Role::input_height : Role::height;
+    if (has_depth && is_one_of(core, "depth d slices layers nz sizez dimz resz zsize zres maxz"))
+        return of_input ? Role::input_depth : Role::depth;
     if (is_one_of(core, "n count size length len pixels npixels elements total totalpixels numel"))
         return Role::count;
     if (is_one_of(core, "channels nchannels")) return Role::channels;
@@ -133,8 +135,10 @@ std::vector<Role> roles_for(const Parameter& parameter) {
     return {Role::value,
             Role::width,
             Role::height,
+            Role::depth,
             Role::input_width,
             Role::input_height,
+            Role::input_depth,
             Role::count,
             Role::channels,
             Role::pitch_bytes,
@@ -148,7 +152,7 @@ std::vector<Role> roles_for(const Parameter& parameter) {
 }
 
 std::vector<Role> guess_roles(const Signature& signature,
-                              const std::vector<std::optional<Role>>& chosen) {
+                              const std::vector<std::optional<Role>>& chosen, bool has_depth) {
     const std::vector<Parameter>& parameters = signature.parameters;
     std::vector<std::optional<Role>> roles = chosen;
     std::vector<std::size_t> undecided;
@@ -157,7 +161,7 @@ std::vector<Role> guess_roles(const Signature& signature,
         if (parameters[i].kind == Kind::unsupported) {
             roles[i] = Role::none;
         } else if (parameters[i].kind == Kind::value) {
-            roles[i] = guess_number(parameters[i], signature.usage);
+            roles[i] = guess_number(parameters[i], signature.usage, has_depth);
         } else if (roles[i] = evident_direction(parameters[i], signature.usage); !roles[i]) {
             undecided.push_back(i);
         }

@@ -15,9 +15,11 @@ enum class Role {
     value,
     width,
     height,
+    depth,
     size,
     input_width,
     input_height,
+    input_depth,
     count,
     channels,
     pitch_bytes,
@@ -29,7 +31,8 @@ enum class Role {
     mouse,
     mouse_x,
     mouse_y,
-    // These follow from a path or from values, and are not chosen by name.
+    // These follow from a resource's name, a path or values.
+    resource,
     file,
     table,
     none,
@@ -38,16 +41,18 @@ enum class Role {
 template <>
 struct Names<Role> {
     static constexpr std::string_view what = "binding";
-    static constexpr std::array<std::string_view, 24> names{"input",
+    static constexpr std::array<std::string_view, 27> names{"input",
                                                             "output",
                                                             "inout",
                                                             "scratch",
                                                             "value",
                                                             "width",
                                                             "height",
+                                                            "depth",
                                                             "size",
                                                             "input-width",
                                                             "input-height",
+                                                            "input-depth",
                                                             "count",
                                                             "channels",
                                                             "pitch-bytes",
@@ -59,6 +64,7 @@ struct Names<Role> {
                                                             "mouse",
                                                             "mouse-x",
                                                             "mouse-y",
+                                                            "resource",
                                                             "file",
                                                             "table",
                                                             "none"};
@@ -68,7 +74,8 @@ struct Names<Role> {
 std::vector<Role> roles_for(const Parameter& parameter);
 
 /// One role for each parameter. Those in `chosen` are kept, and the guesses fit around them.
+/// A number is taken for a depth only if a texture has one.
 std::vector<Role> guess_roles(const Signature& signature,
-                              const std::vector<std::optional<Role>>& chosen);
+                              const std::vector<std::optional<Role>>& chosen, bool has_depth);
 
 }  // namespace texscope

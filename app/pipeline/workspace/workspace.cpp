@@ -25,25 +25,48 @@ bool is_role(std::string_view text) {
 }
 
 void change_paths(Settings& settings, const std::function<std::string(const fs::path&)>& change) {
+    const auto is_no_path = [&](const std::string& text) {
+        return find_pattern(text) || is_role(text) ||
+               std::ranges::count(settings.resources, text, &NamedResource::name) > 0;
+    };
     const auto apply = [&](std::string& path) {
         if (path.empty()) return;
         path = change(path);
-        // A bare name could be taken for a built-in, a pattern or a role.
-        if (find_builtin(path) != nullptr || find_pattern(path) || is_role(path))
-            path.insert(0, "./");
+        // A bare name could be taken for a built-in, a pattern, a role or a resource.
+        if (find_builtin(path) != nullptr || is_no_path(path)) path.insert(0, "./");
     };
-    if (find_builtin(settings.kernel.source) == nullptr) apply(settings.kernel.source);
     for (std::string* picture : {&settings.input.name, &settings.reference}) {
         if (!find_pattern(*picture)) apply(*picture);
     }
-    apply(settings.kernel.edited_header);
-    for (std::string& folder : settings.kernel.include_folders) apply(folder);
-    for (auto& entry : settings.bindings) {
-        if (!is_role(entry.second) && !find_pattern(entry.second)) apply(entry.second);
+    for (NamedResource& resource : settings.resources) {
+        if (!find_pattern(resource.input.name)) apply(resource.input.name);
     }
-    for (auto& entry : settings.values) {
-        if (entry.second.starts_with('@')) entry.second = "@" + change(entry.second.substr(1));
+    for (Pass& pass : settings.passes) {
+        if (find_builtin(pass.kernel.source) == nullptr) apply(pass.kernel.source);
+        apply(pass.kernel.edited_header);
+        for (std::string& folder : pass.kernel.include_folders) apply(folder);
+        for (auto& entry : pass.bindings) {
+            if (!is_no_path(entry.second)) apply(entry.second);
+        }
+        for (auto& entry : pass.values) {
+            if (entry.second.starts_with('@')) entry.second = "@" + change(entry.second.substr(1));
+        }
     }
+}
+
+/// Release 0.1 would take a later key for a mistake, and run something else without it.
+int least_version(const Json& settings) {
+    for (const auto& item : settings.items()) {
+        const bool has_depth = item.value().is_string() &&
+                               is_one_of(item.key(), "size pattern_size output_size block grid") &&
+                               std::ranges::count(item.value().get<std::string>(), 'x') > 1;
+        if (has_depth ||
+            is_one_of(
+                item.key(),
+                "passes resources enabled reads writes repeat swap kind output_kind levels array"))
+            return workspace_version;
+    }
+    return 1;
 }
 
 /// With links resolved, because `..` in a path climbs out of the real folder.
@@ -103,6 +126,7 @@ Workspace parse_workspace(const std::string& text, const fs::path& path, Log& lo
         log.warning("workspace",
                     fmt::format("{}: ignored the unknown key \"{}\"", path.string(), key));
     }
+    require_known_textures(workspace.settings);
     unchoose_presets(workspace.settings);
     change_paths(workspace.settings, [&](const fs::path& relative) {
         return (folder_of(path) / relative).lexically_normal();
@@ -161,29 +185,32 @@ void save_workspace(const fs::path& path, const Workspace& workspace) {
     change_paths(settings, [&](const fs::path& used) {
         return (folder_of(used) / used.filename()).lexically_proximate(folder_of(path));
     });
-    Json object{{version_key, workspace_version}};
-    object.update(parse_json(settings_json(settings)));
+    const Json keys = parse_json(settings_json(settings));
+    Json object{{version_key, least_version(keys)}};
+    object.update(keys);
     object["view"] = parse_json(workspace.view_json);
     write_file_atomically(path, {dump_json(object, 2), "\n"});
 }
 
 Workspace load_foreign_workspace(const fs::path& path, Log& log) {
     Workspace workspace = load_workspace(path, log);
-    KernelChoice& kernel = workspace.settings.kernel;
-    kernel.is_foreign = false;
-    // Macros and template arguments are code too.
-    kernel.is_foreign =
-        find_builtin(kernel.source) == nullptr || kernel != KernelChoice{kernel.source};
+    for (Pass& pass : workspace.settings.passes) {
+        KernelChoice& kernel = pass.kernel;
+        kernel.is_foreign = false;
+        // Macros and template arguments are code too.
+        kernel.is_foreign =
+            find_builtin(kernel.source) == nullptr || kernel != KernelChoice{kernel.source};
+    }
     return workspace;
 }
 
 void note_missing_files(Settings& settings) {
     settings.missing_files.clear();
     change_paths(settings, [&](const fs::path& path) {
-        const std::vector<std::string>& folders = settings.kernel.include_folders;
-        const bool is_unneeded =
-            std::count(folders.begin(), folders.end(), path) > 0 ||
-            (settings.kernel.edited_text && path == settings.kernel.edited_file());
+        const bool is_unneeded = std::ranges::any_of(settings.passes, [&](const Pass& pass) {
+            return std::ranges::count(pass.kernel.include_folders, path.string()) > 0 ||
+                   (pass.kernel.edited_text && path == pass.kernel.edited_file());
+        });
         if (file_stamp(path) == 0 && !is_unneeded) settings.missing_files.insert(path);
         return path;
     });

@@ -8,7 +8,7 @@
 
 namespace texscope {
 
-constexpr int workspace_version = 1;
+constexpr int workspace_version = 2;
 constexpr std::string_view workspace_extensions = ".texscope .json";
 constexpr std::string_view kernel_extensions = ".cu .cuh .h .hpp .cpp .cc .inl";
 

@@ -94,6 +94,11 @@ RecordedCode code_from_source(const trace::Capture& capture, trace::CallIndex ca
             compilation.findings, std::back_inserter(code.compile_errors),
             [](const Finding& finding) { return finding.severity == Severity::error; });
         code.why_not = "its source does not compile";
+        if (code.origin == RecordedCode::Origin::given_source) return code;
+        // That is no mistake of the program's: the capture may lack a header or a macro.
+        code.why_not += fmt::format(" as the capture has it: {}; try --kernel, -I or -D",
+                                    code.compile_errors.at(0).message);
+        code.compile_errors.clear();
         return code;
     }
     const Signature& signature = compilation.program->signature;
@@ -108,7 +113,10 @@ RecordedCode code_from_source(const trace::Capture& capture, trace::CallIndex ca
 std::vector<std::string> variables_of(const Program& program) {
     std::vector<std::string> names;
     for (const Symbol& symbol : program.symbols) {
-        if (symbol.is_users_variable()) names.push_back(symbol.readable);
+        // The math library's tables, and the initial values of local arrays, never change.
+        const bool is_fixed =
+            symbol.name.starts_with("__cudart_") || symbol.name.starts_with("__const_");
+        if (symbol.is_users_variable() && !is_fixed) names.push_back(symbol.readable);
     }
     return names;
 }

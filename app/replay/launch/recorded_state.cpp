@@ -169,10 +169,12 @@ void RecordedState::add_object(ResourceIndex resource) {
         throw UsageError(
             fmt::format("{} does not fit {}", name, trace::resource_name(capture_, *view.target)));
     view.sampler = sampler_in_effect(view.sampler, *texel);
-    // A capture does not tell a mipmapped array from its level 0, but only a clamp above 0 needs
-    // to.
+    // A capture does not tell a mipmapped array from its level 0. The two give other texels only if
+    // the clamp is above 0, and a mipmapped array's coordinates are normalized.
     const int levels =
-        !is_surface && view.level == 0 && view.sampler.most_level > 0 ? target.array.levels : 1;
+        !is_surface && view.level == 0 && (view.sampler.most_level > 0 || view.sampler.normalized)
+            ? target.array.levels
+            : 1;
     objects_.push_back(copy.memory ? device_.make_memory_texture(
                                          copy.memory->address() + view.memory->offset, view)
                                    : copy.array->make_object(object.kind, view, levels));

@@ -20,6 +20,8 @@ namespace {
 /// Empty if the capture has what the launch started from.
 std::string why_not_recorded(const trace::Call& call) {
     if (call.launch->is_graph) return "a graph's kernels and arguments are not recorded";
+    if (call.launch->is_cooperative)
+        return "it is a cooperative launch, whose blocks must all run at once";
     if (call.result != 0) return "CUDA refused it with " + call.details().error;
     if (const std::optional<Finding> refusal = check_launch_shape(call.launch->shape))
         return refusal->message;

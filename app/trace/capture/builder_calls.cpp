@@ -1,5 +1,6 @@
 // A call event, and what it does to resources.
 #include <fmt/format.h>
+
 #include <charconv>
 #include <cstring>
 
@@ -138,6 +139,7 @@ void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {
     auto launch = std::make_unique<RecordedLaunch>();
     launch->number = json["number"].count();
     launch->is_graph = json["graph"].flag();
+    launch->is_cooperative = contains(capture.calls.back().name, "LaunchCooperative");
     launch->kernel = kernel_with_symbol(launch->is_graph ? "graph" : json["kernel"].text());
     launch->shape = read_launch_shape(json);
     json["args"].each([&](const Field& argument) {

@@ -57,6 +57,7 @@ struct HandleMatch {
 struct RecordedLaunch : Launch {
     u64 number = 0;  // from 1, as --launches counts
     bool is_graph = false;
+    bool is_cooperative = false;
     std::vector<HandleMatch> handles;
 };
 

@@ -6,6 +6,7 @@
 
 #include "core/sampler/sampler_rules.h"
 #include "trace/capture/gl_formats.h"
+#include "trace/capture/symbol.h"
 
 namespace texscope::trace {
 namespace {
@@ -119,6 +120,13 @@ std::string ending_text(const Capture& capture) {
     const int signal = capture.ending->signal;
     return signal == 0 ? fmt::format("exit status {}", capture.ending->status)
                        : fmt::format("signal {} ({})", signal, strsignal(signal));
+}
+
+std::string short_kernel_name(const Kernel& kernel) {
+    constexpr std::size_t longest_kernel_name = 48;
+    const std::string_view name =
+        kernel.name.size() > longest_kernel_name ? bare_name(kernel.name) : kernel.name;
+    return std::string(name.empty() ? kernel.name : name);
 }
 
 }  // namespace texscope::trace

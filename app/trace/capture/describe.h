@@ -37,4 +37,7 @@ std::string gl_storage_text(const GlObject& gl);
 /// "rgba32f", "r8ui"; three channels give "rgb32f".
 std::string texel_name(TexelLayout texel);
 
+/// Without namespaces and template arguments, if those make it long.
+std::string short_kernel_name(const Kernel& kernel);
+
 }  // namespace texscope::trace

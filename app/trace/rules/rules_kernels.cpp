@@ -9,16 +9,8 @@ namespace texscope::trace {
 namespace {
 
 constexpr std::size_t most_kernels_named = 6;
-constexpr std::size_t longest_kernel_name = 48;
 constexpr const char* lineinfo_advice =
     " (to have the line, add -lineinfo to the compiler's flags)";
-
-/// Without namespaces and template arguments, if those make it long.
-std::string short_kernel_name(const Kernel& kernel) {
-    const std::string_view name =
-        kernel.name.size() > longest_kernel_name ? bare_name(kernel.name) : kernel.name;
-    return std::string(name.empty() ? kernel.name : name);
-}
 
 /// A kernel that takes long and then ends has made no mistake.
 std::optional<Finding> unfinished_kernel(const Capture& capture, const RecordedHit& hit) {

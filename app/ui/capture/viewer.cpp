@@ -73,7 +73,7 @@ void CaptureViewer::start_as_asked(const WindowOptions& options) {
     model_.view = parse_view(options.workspace.view_json, log_);
     model_.view.running = false;
     if (!view.contains("tab")) model_.view.tab = Tab::call;
-    if (options.history) model_.view.pin = options.history;
+    if (options.history) model_.view.pin = Point{options.history->x, options.history->y};
     if (options.history) model_.view.tab = Tab::history;
     asked_call_ = options.call;
     must_have_asked_call_ = !options.screenshot.empty();
@@ -181,7 +181,8 @@ InspectionRequest CaptureViewer::request() const {
 Report CaptureViewer::report() const {
     const Inspection& inspection = *model_.inspection;
     Report report{model_.texels.device().id, model_.texels.device().name};
-    report.plan = Plan{inspection.sampled_shape, inspection.sampled_shape, inspection.sampler};
+    report.plan = Plan{input_key, output_key, inspection.sampled_shape, inspection.sampled_shape,
+                       inspection.sampler};
     report.findings = model_.recording.findings();
     report.log = log_.entries();
     return report;

@@ -259,13 +259,13 @@ int App::take_screenshot() {
         throw UsageError(
             "this workspace's kernel can do all that you can, as the CPU device has no sandbox on "
             "this machine; to run it, add --trust");
-    if (before && before->program)
-        require_accepted_parameters(options_.named_parameters, before->plan,
-                                    before->program->signature);
+    if (before) require_accepted_parameters(options_.named_parameters, before->passes);
     save_image(options_.screenshot, picture);
     const bool has_output = !before || before->progress.step > 0;
     if (!options_.output.empty() && (has_output || options_.steps == 0U)) {
-        mode_->model().save_texture(options_.steps == 0U ? input_key : output_key, options_.output);
+        const std::string& result =
+            before ? before->settings.passes[before->settings.last_pass()].writes : output_key;
+        mode_->model().save_texture(options_.steps == 0U ? input_key : result, options_.output);
         settle();
         if (before && workbench_->model().snapshot->failures != before->failures)
             throw FileError(workbench_->model().snapshot->failure);

@@ -131,6 +131,10 @@ void draw_panels(Layout& layout, const Panels& panels) {
     const Rect sidebar = split_off("splitter.sidebar", body, Cut::across, layout.sidebar_width,
                                    px(100) / 100, 240, body.size().x / 2 / (px(100) / 100));
     panel("sidebar", sidebar, {px(12), px(3)}, 0, panels.sidebar);
+    if (panels.pass_list)
+        panel("passes", cut_off(body, Cut::down, px(78)), {px(10), px(7)},
+              ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_HorizontalScrollbar,
+              panels.pass_list);
     if (panels.picture_bar)
         panel("pictures", cut_off(body, Cut::down, px(34)), {px(10), px(6)}, no_scrolling,
               panels.picture_bar);

@@ -21,6 +21,8 @@ struct Panels {
     std::function<void()> dialogs;
     /// Shows the inspector at full size, overriding the saved layout.
     bool inspector_is_tall = false;
+    /// Above all else of the pictures; may be null.
+    std::function<void()> pass_list;
 };
 
 /// Fills the screen.

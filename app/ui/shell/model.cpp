@@ -24,8 +24,8 @@ bool Model::attempt(const std::function<void()>& action) {
 }
 
 InspectionRequest Model::inspection_request(bool wants_statistics) const {
-    InspectionRequest request{view.textures, panes.visible, panes.shows_cells, panes.hover,
-                              view.pin};
+    InspectionRequest request{view.textures, panes.visible, panes.shows_cells,
+                              panes.hover,   view.pin,      view.cursor};
     for (const Side side : {left, right}) {
         // With Surround on, any texel of the input can be in view.
         if (view.shading.surround && !panes.shows_cells[side])
@@ -33,7 +33,7 @@ InspectionRequest Model::inspection_request(bool wants_statistics) const {
                 {0, 0}, inspection->sides[side].shape.size, panes.visible[side].stride};
     }
     if (view.tab == Tab::sampler && view.probe)
-        request.probe_bits = bits_as<std::array<u32, 2>>(*view.probe);
+        request.probe_bits = bits_as<std::array<u64, 5>>(*view.probe);
     request.wants_statistics =
         view.tab == Tab::histogram || view.follow_range || is_fitting_range_ || wants_statistics;
     for (const Side side : {left, right}) {
@@ -62,7 +62,9 @@ void Model::ask_to_save_texture(Side side) {
     if (shown.shape.format == nullptr || !shown.absence.empty()) return;
     const Format& format = *shown.shape.format;
     const char* const extension =
-        png_holds_exactly(format) ? ".png" : (format.is_float() ? ".exr" : ".npy");
+        shown.whole.depth > 1
+            ? ".npy"
+            : (png_holds_exactly(format) ? ".png" : (format.is_float() ? ".exr" : ".npy"));
     shell.ask_for_file(
         {.title = "Save as .png, .exr, .npy or .raw",
          .saves = true,
@@ -84,6 +86,20 @@ void Model::go_to(Point texel, Side side) {
     view.camera.x = std::clamp(texel.x + 0.5, -1e6, 1e6);
     view.camera.y = std::clamp(texel.y + 0.5, -1e6, 1e6);
     zoom_to(std::max(view.camera.zoom, reading_zoom));
+}
+
+void Model::go_to(const Shape& shape, const TexelPlace& place, Side side) {
+    if (!shape.is_flat()) view.cursor = place;
+    const std::vector<Point> points = mosaic_of(shape, place).points_of(place);
+    go_to(points.empty() ? Point{place.x, place.y} : points[0], side);
+}
+
+void Model::pin_at(Point point, Side side) {
+    const SideInspection& shown = inspection->sides[side];
+    const Tile* const tile = shown.mosaic.tile_at(point);
+    view.pin = tile != nullptr ? std::optional(point) : std::nullopt;
+    if (tile != nullptr && shown.whole.geometry == Geometry::volume)
+        view.cursor = tile->place_at(point);
 }
 
 std::optional<Range> Model::measured_range() const {

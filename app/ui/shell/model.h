@@ -60,6 +60,9 @@ class Model {
     void zoom_to(double zoom);
     /// Pins the texel and brings it into view, close enough to read.
     void go_to(Point texel, Side side = right);
+    void go_to(const Shape& shape, const TexelPlace& place, Side side);
+    /// Unpins if no texel is there. In a volume, the other slices move to go through it.
+    void pin_at(Point point, Side side);
 
     /// Sets the black and white points to the texels' range, once that has been measured.
     void fit_range() { is_fitting_range_ = true; }

@@ -79,18 +79,21 @@ void Preferences::remember(const std::string& file) {
 }
 
 void Preferences::shelve(const Settings& settings) {
-    if (settings.kernel.edited_text)
-        drafts[draft_key(settings.kernel.source)] = {
-            *settings.kernel.edited_text, settings.edited_from, settings.kernel.edited_header};
+    for (const Pass& pass : settings.passes) {
+        if (pass.kernel.edited_text)
+            drafts[draft_key(pass.kernel.source)] = {*pass.kernel.edited_text, pass.edited_from,
+                                                     pass.kernel.edited_header};
+    }
 }
 
 bool Preferences::unshelve(Settings& settings) {
-    auto draft = drafts.extract(draft_key(settings.kernel.source));
+    auto draft = drafts.extract(draft_key(settings.pass().kernel.source));
     if (!draft) return false;
     draft.mapped().resize(3);
-    settings.kernel.edited_header = draft.mapped()[2];
-    settings.kernel.edited_text = draft.mapped()[0];
-    settings.edited_from = draft.mapped()[1];
+    settings.pass().kernel.edited_header = draft.mapped()[2];
+    settings.pass().kernel.edited_text = draft.mapped()[0];
+    settings.pass().edited_from = draft.mapped()[1];
+    share_edits(settings);
     return true;
 }
 

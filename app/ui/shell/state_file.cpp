@@ -36,7 +36,7 @@ Json pane_json(const SideInspection& shown) {
         const ChannelStatistics& channel = shown.statistics->channel[c];
         json["statistics"].push_back({{"min", channel.minimum},
                                       {"max", channel.maximum},
-                                      {"mean", json_number(mean(channel, shown.shape.size))},
+                                      {"mean", json_number(mean(channel, shown.whole.stacked()))},
                                       {"nan", channel.nans},
                                       {"inf", channel.infinities}});
     }

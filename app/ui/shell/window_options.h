@@ -14,7 +14,7 @@ struct WindowOptions {
     /// The names given to --set and --bind, which must all exist.
     std::vector<std::string> named_parameters;
     std::optional<u64> steps;
-    std::optional<Point> history;
+    std::optional<TexelPlace> history;
 
     /// A capture's folder, and the call to show first, from 1.
     std::string capture;

@@ -71,7 +71,7 @@ void draw_figures(const SideInspection& shown) {
             {std::string(1, "RGBA"[c]), color::channels[c]},
             {number(channel.minimum, format.is_integer()), color::text},
             {number(channel.maximum, format.is_integer()), color::text},
-            {number(mean(channel, shown.shape.size), false), color::text},
+            {number(mean(channel, shown.whole.stacked()), false), color::text},
             {with_commas(channel.nans), channel.nans > 0 ? color::flags[0] : color::faint},
             {with_commas(channel.infinities),
              channel.infinities > 0 ? color::flags[1] : color::faint}};

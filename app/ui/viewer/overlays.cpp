@@ -4,6 +4,7 @@
 
 #include "core/image/measure.h"
 #include "core/image/value_text.h"
+#include "ui/viewer/mosaic_overlay.h"
 #include "ui/viewer/pane_renderer.h"
 
 namespace texscope::ui {
@@ -87,15 +88,25 @@ void draw_point(const Projection& projection, const Sampler& sampler, Size size,
     ImGui::GetWindowDrawList()->AddCircleFilled(projection.to_screen(x, y), px(3.5F), color);
 }
 
-void draw_taps(const Projection& projection, const std::vector<Tap>& taps, ImU32 color,
-               bool with_weights) {
+/// In a mosaic, only those in the slices that it shows.
+void draw_taps(const SideInspection& shown, const Projection& projection,
+               const std::vector<Tap>& taps, ImU32 color, bool with_weights) {
+    if (shown.composed) {
+        for (const Tap& tap : taps) {
+            for (const Point point : tap.texel&& tap.weight > 0 ? shown.mosaic.points_of(*tap.texel)
+                                                                : std::vector<Point>())
+                outline(projection.rect_of(Region::texel(point)), color, 1);
+        }
+        return;
+    }
     const FontScope font(fonts().small);
     for (const Tap& tap : taps) {
         const Rect asked = projection.rect_of(Region::texel(tap.unwrapped));
         const ImU32 shade = tap.weight > 0 ? color : with_alpha(color, 90);
         outline(asked, shade, 1);
-        if (tap.texel && *tap.texel != tap.unwrapped) {
-            const Rect taken = projection.rect_of(Region::texel(*tap.texel));
+        if (const Point texel = tap.texel ? Point{tap.texel->x, tap.texel->y} : tap.unwrapped;
+            texel != tap.unwrapped) {
+            const Rect taken = projection.rect_of(Region::texel(texel));
             ImGui::GetWindowDrawList()->AddLine(asked.min, taken.min, with_alpha(color, 110));
             outline(taken, shade, px(2));
         }
@@ -258,26 +269,29 @@ void draw_overlays(const Model& model, Side side, const Projection& projection) 
     const Inspection& inspection = *model.inspection;
     const SideInspection& shown = inspection.sides[side];
     const Rect bounds = projection.rect_of(Region::whole(shown.shape.size));
-    ImGui::GetWindowDrawList()->AddRect(
-        bounds.min - ImVec2(1, 1), bounds.max + ImVec2(1, 1),
-        model.view.shading.surround && side == left ? color::text : color::line);
+    if (!shown.composed)
+        ImGui::GetWindowDrawList()->AddRect(
+            bounds.min - ImVec2(1, 1), bounds.max + ImVec2(1, 1),
+            model.view.shading.surround && side == left ? color::text : color::line);
     draw_grid(projection, shown.shape.size);
     for (const MarkedTexels& marked : model.marked_texels()) draw_marked_texels(marked, projection);
     draw_values(model, shown, projection);
+    if (shown.composed) draw_mosaic(shown, projection);
 
     const Sampler& sampler = model.inspection->sampler;
     if (model.view.tab == Tab::history && inspection.history) {
         for (const HistoryAccess& access : inspection.history->accesses) {
             if (access.texture != shown.texture || access.writes()) continue;
-            draw_taps(projection, access.taps, color::good,
+            draw_taps(shown, projection, access.taps, color::good,
                       inspection.history->accesses.size() <= 2);
-            if (access.is_fetch())
+            if (access.is_fetch() && !shown.composed)
                 draw_point(projection, sampler, shown.shape.size, access.at, color::good);
         }
     }
     if (model.view.tab == Tab::sampler && inspection.probe && shown.texture == inspection.sampled) {
-        draw_taps(projection, inspection.probe->taps, color::warning, true);
-        draw_point(projection, sampler, shown.shape.size, inspection.probe->at, color::warning);
+        draw_taps(shown, projection, inspection.probe->taps, color::warning, true);
+        if (!shown.composed)
+            draw_point(projection, sampler, shown.shape.size, inspection.probe->at, color::warning);
     }
     const Size hovered_size = model.inspection->sides[model.panes.hovered_side].shape.size;
     if (model.panes.hover && shown.shape.size == hovered_size &&

@@ -8,7 +8,7 @@ namespace {
 
 void step_line(std::string_view label, ImU32 shade, std::string_view words) {
     strong(label, shade);
-    ImGui::SameLine(px(30));
+    ImGui::SameLine(std::max(px(30), text_width(label) + px(12)));
     wrapped(words, color::muted);
 }
 
@@ -47,20 +47,28 @@ void draw_tap_table(const std::vector<Tap>& taps, TexelLayout layout) {
 
 void draw_sampler_tab(Model& model) {
     const Inspection& inspection = *model.inspection;
-    std::optional<std::array<float, 2>>& at = model.view.probe;
+    std::optional<std::array<double, 5>>& at = model.view.probe;
+    const std::string function = fetch_function(inspection.sampled_shape);
+    const std::vector<std::string_view> names = fetch_parameters(function);
     ImGui::AlignTextToFramePadding();
-    mono(fmt::format("tex2D<{}>({},",
+    mono(fmt::format("{}<{}>({},", function,
                      fetch_type(*inspection.sampled_shape.format, inspection.sampler.read_mode),
-                     inspection.sides[inspection.sampled == input_key ? left : right].name));
-    for (const std::size_t axis : {0U, 1U}) {
-        ImGui::SameLine(0, px(4));
-        ImGui::SetNextItemWidth(px(96));
-        const auto typed =
-            text_field(axis == 0 ? "probe_x" : "probe_y", at ? fmt::format("{}", (*at)[axis]) : "",
-                       "As tex2D gets it; nan and inf are allowed", axis == 0 ? "x" : "y");
+                     inspection.sampled_name));
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const float width = px(names.size() > 2 ? 72 : 96);
+        if (fits_on_line(width + px(16))) ImGui::SameLine(0, px(4));
+        ImGui::SetNextItemWidth(width);
+        const std::string name(names[i]);
+        const bool is_whole = name == "layer" || name == "index";
+        const std::string shown = !at ? ""
+                                      : (is_whole ? fmt::to_string((*at)[i])
+                                                  : fmt::to_string(static_cast<float>((*at)[i])));
+        const auto typed = text_field(
+            "probe_" + name, shown,
+            fmt::format("{}, as {} gets it; nan and inf are allowed", name, function), name);
         const std::optional<double> number = typed ? parse_number(*typed) : std::nullopt;
         if (number && !at) at.emplace();
-        if (number) (*at)[axis] = static_cast<float>(*number);
+        if (number) (*at)[i] = *number;
     }
     ImGui::SameLine(0, px(2));
     mono(")");
@@ -68,15 +76,17 @@ void draw_sampler_tab(Model& model) {
     if (!probe) {
         if (at && !is_accepted(*inspection.sampled_shape.format, inspection.sampler))
             return empty_state(icon::warning, "CUDA refuses this sampler", "The log says why.");
-        return empty_state(icon::crosshairs, "Why did tex2D return that?",
+        return empty_state(icon::crosshairs, "Why did " + function + " return that?",
                            "Shift-click the picture, inside it or outside, or type coordinates "
                            "above,\nto see the texels, their weights and the arithmetic.");
     }
     draw_result(*probe);
+    if (!probe->unmeasured.empty() && !probe->hardware)
+        wrapped(fmt::format("The model is not known to match a GPU in {}.", probe->unmeasured),
+                color::faint);
     draw_tap_table(probe->taps, probe->shape.format->layout);
     ImGui::Separator();
-    step_line("x", color::text, probe->axis_steps[0]);
-    step_line("y", color::text, probe->axis_steps[1]);
+    for (const auto& [about, line] : probe->axis_steps) step_line(about, color::text, line);
     for (std::size_t c = 0; c < probe->channel_steps.size(); ++c)
         step_line(std::string(1, "RGBA"[c]), color::channels[c], probe->channel_steps[c]);
 }

@@ -10,15 +10,15 @@ void draw_status_bar(const Model& model, const StatusText& status) {
     const float room = ImGui::GetContentRegionAvail().x - px(100);
     const SideInspection& shown = model.inspection->sides[model.panes.hovered_side];
     if (model.panes.hover && model.inspection->request.hover != model.panes.hover &&
-        shown.shape.size.contains(*model.panes.hover) && (!shown.hover || status.is_slow)) {
+        shown.mosaic.tile_at(*model.panes.hover) != nullptr && (!shown.hover || status.is_slow)) {
         // The value is late because the engine, which reads the texels, is in a launch.
-        mono(fmt::format("({}, {})   …", model.panes.hover->x, model.panes.hover->y));
+        mono(shown.text_of(*model.panes.hover) + "   …");
     } else if (model.panes.hover && shown.hover) {
         const Readout& readout = *shown.hover;
         const TexelLayout layout = shown.shape.format->layout;
         const FontScope font(fonts().mono);
-        std::string line = fmt::format("({}, {})   bits {}   stored {}", readout.texel.x,
-                                       readout.texel.y, texel_bits_text(layout, readout.stored),
+        std::string line = fmt::format("{}   bits {}   stored {}", shown.text_of(readout.texel),
+                                       texel_bits_text(layout, readout.stored),
                                        texel_value_text(layout, readout.stored, 5));
         if (readout.fetched)
             line += "   fetched " + texel_value_text(fetched_layout(layout, readout.read_mode),

@@ -79,7 +79,8 @@ void draw_texel_tab(Model& model, const std::function<void()>& draw_plot) {
     const auto readout_on = [&](Side side) -> const std::optional<Readout>& {
         return pinned ? sides[side].pin : sides[side].hover;
     };
-    const std::optional<Readout>& any = readout_on(readout_on(right) ? right : left);
+    const Side leading = readout_on(right) ? right : left;
+    const std::optional<Readout>& any = readout_on(leading);
     if (!any)
         return empty_state(icon::pin, "No texel is pinned",
                            "Right-click a texel to see its bits and values, and to plot it over "
@@ -90,12 +91,12 @@ void draw_texel_tab(Model& model, const std::function<void()>& draw_plot) {
     if (begin_plain_child("values", {table_width, 0}) &&
         ImGui::BeginTable("readout", 5, ImGuiTableFlags_SizingFixedFit)) {
         ImGui::TableNextColumn();
-        strong(fmt::format("({}, {})", any->texel.x, any->texel.y));
+        strong(sides[leading].text_of(any->texel));
         for (const char* heading : {"", "bits", "stored", "fetched"}) {
             ImGui::TableNextColumn();
             text(heading, color::faint);
         }
-        describe("fetched", "What tex2D returns at the texel's centre");
+        describe("fetched", "What a fetch returns at the texel's centre");
         for (const Side side : {left, right}) {
             if (readout_on(side)) draw_readout(sides[side], *readout_on(side));
         }

@@ -49,7 +49,14 @@ void read_key(const std::string& key, const Json& value, ViewSettings& view) {
         view.pin = Point{static_cast<int>(number(0, farthest_centre)),
                          static_cast<int>(number(1, farthest_centre))};
     } else if (key == "probe") {
-        view.probe = {static_cast<float>(number(0, 1e38)), static_cast<float>(number(1, 1e38))};
+        view.probe = {number(0, 1e38), number(1, 1e38)};
+        for (std::size_t i = 2; i < std::min(value.size(), view.probe->size()); ++i)
+            (*view.probe)[i] = number(i, 1e38);
+    } else if (key == "cursor") {
+        const auto whole = [&](std::size_t i) {
+            return static_cast<int>(number(i, farthest_centre));
+        };
+        view.cursor = {whole(0), whole(1), whole(2), value.size() > 3 ? whole(3) : 0};
     } else if (key == "centre") {
         view.camera.x = number(0, farthest_centre);
         view.camera.y = number(1, farthest_centre);
@@ -87,8 +94,14 @@ std::string view_json(const ViewSettings& view) {
     if (view.textures != defaults.textures) json["textures"] = view.textures;
     if (view.shading.range) json["range"] = *view.shading.range;
     if (view.pin) json["pin"] = {view.pin->x, view.pin->y};
-    if (view.probe && std::isfinite((*view.probe)[0] + (*view.probe)[1]))
+    if (view.cursor)
+        json["cursor"] = {view.cursor->x, view.cursor->y, view.cursor->z, view.cursor->level};
+    if (view.probe &&
+        std::ranges::all_of(*view.probe, [](double number) { return std::isfinite(number); })) {
         json["probe"] = *view.probe;
+        while (json["probe"].size() > 2 && json["probe"].back() == 0)
+            json["probe"].erase(json["probe"].size() - 1);
+    }
     if (!view.fit) json["centre"] = {view.camera.x, view.camera.y};
     if (!view.fit) json["zoom"] = view.camera.zoom;
     return dump_json(json);

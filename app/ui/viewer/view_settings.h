@@ -69,7 +69,10 @@ struct ViewSettings {
     bool fit = true;              // the camera follows the textures' and the panes' size
     std::array<std::string, 2> textures{input_key, output_key};
     std::optional<Point> pin;
-    std::optional<std::array<float, 2>> probe;
+    /// Where a texture that is not flat is cut.
+    std::optional<TexelPlace> cursor;
+    /// A fetch's arguments after the handle.
+    std::optional<std::array<double, 5>> probe;
     Tab tab = Tab::source;
     bool running = true;
     bool operator==(const ViewSettings&) const = default;

@@ -43,6 +43,23 @@ Camera camera_of(const Model& model, Side side, const std::array<Rect, 2>& pictu
             view.camera.flip_y};
 }
 
+/// The arguments of a fetch from the sampled texture at that place of a pane's picture.
+std::array<double, 5> fetch_at(const Inspection& inspection, Side side, double x, double y) {
+    const Shape& shape = inspection.sampled_shape;
+    const Size scale = inspection.sampler.normalized ? shape.size : Size{1, 1};
+    std::array<double, 5> arguments{static_cast<float>(x / scale.width),
+                                    static_cast<float>(y / scale.height)};
+    const Point point{static_cast<int>(std::clamp(x, -1.0, 1e7)),
+                      static_cast<int>(std::clamp(y, -1.0, 1e7))};
+    if (const Tile* const tile = inspection.sides[side].mosaic.tile_at(point);
+        tile != nullptr && !shape.is_flat())
+        std::ranges::copy(
+            fetch_arguments(fetch_function(shape),
+                            centre_of(shape, inspection.sampler, tile->place_at(point))),
+            arguments.begin());
+    return arguments;
+}
+
 void handle_pointer(Model& model, Side side, const Projection& projection) {
     const Rect& picture = projection.area;
     ImGui::SetCursorScreenPos(picture.min);
@@ -70,14 +87,10 @@ void handle_pointer(Model& model, Side side, const Projection& projection) {
     const bool active = ImGui::IsItemActive();
     if (active &&
         ((io.MouseDown[1] && model.view.tab == Tab::sampler) || (io.MouseDown[0] && io.KeyShift))) {
-        const Size scale = model.inspection->sampler.normalized
-                               ? model.inspection->sampled_shape.size
-                               : Size{1, 1};
-        model.view.probe = {static_cast<float>(x / scale.width),
-                            static_cast<float>(y / scale.height)};
+        model.view.probe = fetch_at(*model.inspection, side, x, y);
         model.view.tab = Tab::sampler;
     } else if (active && io.MouseDown[1]) {
-        model.view.pin = size.contains(texel) ? std::optional(texel) : std::nullopt;
+        model.pin_at(texel, side);
         if (model.view.pin && model.view.tab != Tab::history) model.view.tab = Tab::texel;
     } else if (active && !ImGui::IsItemActivated() &&
                (io.MouseDelta.x != 0 || io.MouseDelta.y != 0)) {
@@ -141,7 +154,8 @@ void Views::refresh(Model& model, const TextureLender& lend, const std::array<Re
             }
             scene.enlarges_non_finite =
                 scene.shading.non_finite && holds_non_finite(inspection.sides[side]);
-            if (scene.shading.surround && inspection.sides[side].texture == inspection.sampled)
+            if (scene.shading.surround && inspection.sides[side].texture == inspection.sampled &&
+                inspection.sampled_shape.is_flat())
                 scene.surround = model.inspection->sampler;
             model.attempt([&] { drew = renderer_.draw(scene, canvases_[side]) || drew; });
         }

@@ -75,6 +75,8 @@ constexpr const char* later = "\uf078";
 constexpr const char* copy = "\uf0c5";
 constexpr const char* cube = "\uf1b2";
 constexpr const char* link = "\uf0c1";
+constexpr const char* add = "\uf067";
+constexpr const char* remove = "\uf014";
 constexpr const char* chip = "\uf2db";
 }  // namespace icon
 

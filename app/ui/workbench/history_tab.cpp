@@ -20,7 +20,8 @@ void draw_history_tab(WorkbenchModel& model) {
         return empty_state(icon::history, "Who wrote this texel?",
                            "Right-click an output texel to see the thread and the line that wrote "
                            "it,\nand everything that the thread read.");
-    const std::string texel = fmt::format("({}, {})", history->texel.x, history->texel.y);
+    const std::string texel =
+        model.inspection->sides[right].text_of(model.inspection->request.pin.value_or(Point()));
     if (!history->unavailable.empty())
         return empty_state(icon::history, "No history for " + texel, history->unavailable);
     if (history->writers.empty())

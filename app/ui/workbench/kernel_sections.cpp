@@ -19,7 +19,7 @@ void list_field(const char* label, const std::string& name, std::vector<std::str
 }
 
 void draw_entry(WorkbenchModel& model, const Compilation& compilation) {
-    std::string& entry = model.settings.kernel.entry;
+    std::string& entry = model.settings.pass().kernel.entry;
     const std::string running =
         entry.empty() && compilation.program ? compilation.program->signature.entry : entry;
     const std::size_t angle = std::min(running.find('<'), running.size());
@@ -52,7 +52,7 @@ void draw_entry(WorkbenchModel& model, const Compilation& compilation) {
 
 void draw_kernel_section(WorkbenchModel& model) {
     if (!section("Kernel")) return;
-    const std::string source = model.settings.kernel.source;
+    const std::string source = model.settings.pass().kernel.source;
     form_row("Source");
     combo("kernel", std::filesystem::path(source).filename().string(),
           "A built-in kernel, with settings that suit it, or a .cu file of yours", [&] {
@@ -66,6 +66,10 @@ void draw_kernel_section(WorkbenchModel& model) {
     const std::shared_ptr<const Compilation>& compilation = model.snapshot->compilation;
     if (find_builtin(source) == nullptr && compilation && !compilation->kernels.empty())
         draw_entry(model, *compilation);
+    if (model.settings.has_pass_list()) return;
+    form_row("");
+    if (flat_button(fmt::format("{}  Add a pass", icon::add))) model.add_pass();
+    describe("add_pass", "Run another kernel after this one");
 }
 
 void draw_launch_section(WorkbenchModel& model) {
@@ -73,28 +77,28 @@ void draw_launch_section(WorkbenchModel& model) {
     Settings& settings = model.settings;
     const LaunchShape& launch = model.snapshot->plan.launch;
     const auto size_field = [&](const char* label, const std::string& key,
-                                const std::optional<Size>& chosen, Dim3 in_effect,
+                                const std::optional<Dim3>& chosen, Dim3 in_effect,
                                 std::string_view tooltip) {
         form_row(label);
         if (const auto typed = text_field(key, chosen ? to_string(*chosen) : "", tooltip,
                                           to_string(in_effect) + " (automatic)"))
             model.set(key, *typed);
     };
-    size_field("Block", "block", settings.block, launch.block,
-               "blockDim, as XxY. Clear it for the default.");
-    size_field("Grid", "grid", settings.grid, launch.grid,
-               "gridDim, as XxY. Clear it to cover the output.");
+    size_field("Block", "block", settings.pass().block, launch.block,
+               "blockDim, as XxY or XxYxZ. Clear it for the default.");
+    size_field("Grid", "grid", settings.pass().grid, launch.grid,
+               "gridDim, as XxY or XxYxZ. Clear it to cover the output.");
     form_row("Shared");
     if (const auto typed =
-            text_field("shared", std::to_string(settings.shared_bytes),
+            text_field("shared", std::to_string(settings.pass().shared_bytes),
                        "Bytes of dynamic shared memory, the third number in <<<...>>>"))
         model.set("shared", *typed);
-    list_field("Includes", "include_folders", settings.kernel.include_folders,
+    list_field("Includes", "include_folders", settings.pass().kernel.include_folders,
                "Folders to look for headers in, as -I; separate them with semicolons",
                "folder; folder");
-    list_field("Defines", "defines", settings.kernel.defines,
+    list_field("Defines", "defines", settings.pass().kernel.defines,
                "Macros, as -D; separate them with semicolons", "NAME=VALUE; NAME");
-    list_field("Undefined", "undefines", settings.kernel.undefines,
+    list_field("Undefined", "undefines", settings.pass().kernel.undefines,
                "Macros to treat as undefined, even if a missing header could define them, as -U",
                "NAME; NAME");
 }

@@ -24,8 +24,8 @@ std::string numbers_text(const Parameter& parameter, const std::vector<double>& 
 /// While a slider moves, the settings are ahead of the engine's plan.
 std::vector<double> current_numbers(const WorkbenchModel& model, const Parameter& parameter,
                                     const Binding& binding) {
-    const auto set = model.settings.values.find(parameter.name);
-    if (set == model.settings.values.end()) return binding.numbers;
+    const auto set = model.settings.pass().values.find(parameter.name);
+    if (set == model.settings.pass().values.end()) return binding.numbers;
     std::vector<double> numbers;
     for (const std::string_view word : split(set->second, ',')) {
         if (const std::optional<double> number = parse_number(word)) numbers.push_back(*number);
@@ -78,7 +78,7 @@ bool edit_numbers(const Parameter& parameter, std::vector<double>& numbers) {
 
 void draw_value(WorkbenchModel& model, const Parameter& parameter, const Binding& binding) {
     form_row(parameter.name);
-    std::map<std::string, std::string>& values = model.settings.values;
+    std::map<std::string, std::string>& values = model.settings.pass().values;
     const std::string& description = parameter.annotation.description;
     const std::string tooltip = fmt::format(
         "{}{} {}{}{}", parameter.is_constant_variable ? "__constant__ " : "", parameter.type_name,
@@ -103,23 +103,30 @@ void draw_binding(WorkbenchModel& model, const Parameter& parameter, const Bindi
     form_row(parameter.name);
     Settings& settings = model.settings;
     const auto bind = [&settings, name = parameter.name](std::string_view to) {
-        settings.values.erase(name);
-        settings.bindings[name] = to;
+        settings.pass().values.erase(name);
+        settings.pass().bindings[name] = to;
     };
-    const std::string bound = binding.role == Role::file
-                                  ? std::filesystem::path(binding.file).filename().string()
-                                  : std::string(name_of(binding.role));
+    const bool is_named = binding.role == Role::input || binding.role == Role::output ||
+                          binding.role == Role::resource;
+    std::string bound = is_named ? binding.texture : std::string(name_of(binding.role));
+    if (binding.role == Role::file) bound = std::filesystem::path(binding.file).filename();
     combo("binding." + parameter.name,
           bound + (binding.guessed && binding.role != Role::value ? "  (guess)" : ""),
           fmt::format("What {} {} gets", parameter.type_name, parameter.name), [&] {
+              for (const std::string& name : parameter.kind != Kind::value
+                                                 ? settings.texture_names()
+                                                 : std::vector<std::string>()) {
+                  if (option({name}, is_named && name == binding.texture)) bind(name);
+              }
               for (const Role role : roles_for(parameter)) {
+                  if (role == Role::input || role == Role::output) continue;
                   if (option({std::string(name_of(role))}, role == binding.role))
                       bind(name_of(role));
               }
               if (parameter.kind == Kind::pointer && parameter.element &&
                   option({"table", "Numbers that you type under Parameters"},
                          binding.role == Role::table)) {
-                  settings.values[parameter.name] = "0";
+                  settings.pass().values[parameter.name] = "0";
               }
               if (parameter.kind != Kind::value &&
                   option({"file…", "A further input"}, binding.role == Role::file)) {
@@ -132,26 +139,48 @@ void draw_binding(WorkbenchModel& model, const Parameter& parameter, const Bindi
           });
 }
 
+void draw_sampler_choice(WorkbenchModel& model, const Parameter& parameter,
+                         const Binding& binding) {
+    std::map<std::string, Sampler>& own = model.settings.pass().own_samplers;
+    bool has_own = own.contains(parameter.name);
+    form_row("");
+    if (ImGui::Checkbox(("own sampler##" + parameter.name).c_str(), &has_own)) {
+        own.erase(parameter.name);
+        const TextureSummary* const texture = model.snapshot->texture(binding.texture);
+        if (has_own && texture != nullptr)
+            own[parameter.name] =
+                sampler_for(*texture->shape.format, model.settings.sampler.fields,
+                            model.pass_status()->program->signature.usage, parameter.name);
+    }
+    describe("has_own_sampler." + parameter.name,
+             "A cudaTextureDesc for this parameter alone, in place of the one under Sampler");
+    if (own.contains(parameter.name))
+        draw_own_sampler("own_sampler." + parameter.name, own[parameter.name]);
+}
+
 }  // namespace
 
 void draw_parameter_sections(WorkbenchModel& model) {
-    const Snapshot& snapshot = *model.snapshot;
-    const std::vector<Binding>& bindings = snapshot.plan.bindings;
+    // Until the engine has caught up, its plan is another pass's.
+    const PassStatus* const status = model.pass_status();
+    if (status == nullptr) return;
+    const std::vector<Binding>& bindings = status->plan.bindings;
     if (section("Parameters")) {
         bool any = false;
         for (std::size_t i = 0; i < bindings.size(); ++i) {
             if (bindings[i].numbers.empty()) continue;
-            draw_value(model, snapshot.program->signature.parameters[i], bindings[i]);
+            draw_value(model, status->program->signature.parameters[i], bindings[i]);
             any = true;
         }
         if (!any)
-            text(snapshot.program ? "This kernel has none." : "They appear once it compiles.",
+            text(status->program ? "This kernel has none." : "They appear once it compiles.",
                  color::faint);
     }
     if (!section("Bindings", false)) return;
     for (std::size_t i = 0; i < bindings.size(); ++i) {
-        if (bindings[i].role != Role::none)
-            draw_binding(model, snapshot.program->signature.parameters[i], bindings[i]);
+        const Parameter& parameter = status->program->signature.parameters[i];
+        if (bindings[i].role != Role::none) draw_binding(model, parameter, bindings[i]);
+        if (parameter.kind == Kind::texture) draw_sampler_choice(model, parameter, bindings[i]);
     }
 }
 

@@ -35,16 +35,15 @@ bool draw_missing_files(WorkbenchModel& model) {
     return !sought && !goes_on;
 }
 
-bool draw_consent(WorkbenchModel& model) {
-    const Snapshot& snapshot = *model.snapshot;
+bool draw_consent(WorkbenchModel& model, const PassStatus& pass) {
     wrapped(
         "The CPU device has no sandbox on this machine, so this kernel can do all that you can. It "
         "is compiled from these files.");
     if (begin_plain_child("code", {0, std::min(px(280), ImGui::GetIO().DisplaySize.y / 2.5F)},
                           ImGuiWindowFlags_HorizontalScrollbar)) {
-        mono(code_listing(*snapshot.program));
+        mono(code_listing(*pass.program));
         ImGui::Separator();
-        mono(printable(snapshot.compilation->source_text.substr(0, most_code_shown)), color::muted);
+        mono(printable(pass.compilation->source_text.substr(0, most_code_shown)), color::muted);
     }
     ImGui::EndChild();
     const bool runs = toggle_button("Run it", true);
@@ -54,8 +53,11 @@ bool draw_consent(WorkbenchModel& model) {
     describe("consent.no", "Its settings, input and source stay open");
     if (!runs) return !declines;
     // If the consent cannot be saved, it still holds until the window closes.
-    if (!model.attempt([&] { give_consent(*snapshot.program); }))
-        model.settings.kernel.is_foreign = false;
+    if (!model.attempt([&] { give_consent(*pass.program); })) {
+        for (Pass& one : model.settings.passes)
+            one.kernel.is_foreign =
+                one.kernel.is_foreign && one.kernel != pass.program->request.kernel;
+    }
     model.send(command::Recompile{});
     if (!model.view.running) model.step();
     return false;
@@ -70,9 +72,10 @@ void Questions::draw(WorkbenchModel& model) {
                                       : "Some files are no longer there";
         if (!modal("missing", title, 620, [&] { return draw_missing_files(model); }))
             model.stop_asking_for_files();
-    } else if (model.snapshot->awaits_consent && model.snapshot->program != answered_) {
-        if (!modal("consent", "Run this kernel?", 680, [&] { return draw_consent(model); }))
-            answered_ = model.snapshot->program;
+    } else if (const PassStatus* const pass = awaiting_consent(model.snapshot->passes);
+               pass != nullptr && pass->program != answered_) {
+        if (!modal("consent", "Run this kernel?", 680, [&] { return draw_consent(model, *pass); }))
+            answered_ = pass->program;
     }
 }
 

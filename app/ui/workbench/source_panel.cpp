@@ -10,7 +10,7 @@ namespace texscope::ui {
 
 void SourcePanel::turn_to(const WorkbenchModel& model, const std::string& file, int line) {
     file_ = file;
-    is_header_ = file != kernel_file_name(model.settings.kernel) && file_stamp(file) != 0;
+    is_header_ = file != kernel_file_name(model.settings.pass().kernel) && file_stamp(file) != 0;
     header_stamp_ = 0;
     marked_line_ = 0;
     line_to_reveal_ = std::max(1, line);
@@ -23,7 +23,7 @@ bool SourcePanel::is_read_only(const KernelChoice& kernel) const {
 }
 
 void SourcePanel::follow_source(WorkbenchModel& model) {
-    const KernelChoice& kernel = model.settings.kernel;
+    const KernelChoice& kernel = model.settings.pass().kernel;
     const Compilation* compilation = model.snapshot->compilation.get();
     const bool compiled = compilation != nullptr && compilation->request.kernel == kernel;
     if (compiled && kernel_shown_ != std::array{kernel.source, kernel.entry}) {
@@ -57,9 +57,9 @@ void SourcePanel::follow_source(WorkbenchModel& model) {
 
 void SourcePanel::draw_header(WorkbenchModel& model) {
     const Snapshot& snapshot = *model.snapshot;
-    const KernelChoice& kernel = model.settings.kernel;
+    const KernelChoice& kernel = model.settings.pass().kernel;
     const bool is_own = is_header_ || model.has_own_file();
-    const bool edited = model.settings.kernel.edited_text.has_value();
+    const bool edited = model.settings.pass().kernel.edited_text.has_value();
     const bool conflict = model.edits_conflict();
     std::pair<std::string_view, ImU32> state{
         is_own ? "type here, or save in your editor" : "type to try a change", color::faint};
@@ -139,7 +139,7 @@ void SourcePanel::draw_editor(WorkbenchModel& model) {
     const ImGuiInputTextFlags flags =
         ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways |
         ImGuiInputTextFlags_NoHorizontalScroll |
-        (is_read_only(model.settings.kernel) ? ImGuiInputTextFlags_ReadOnly : 0);
+        (is_read_only(model.settings.pass().kernel) ? ImGuiInputTextFlags_ReadOnly : 0);
     const std::string before = text_;
     const bool changed =
         ImGui::InputTextMultiline("##source", &text_, size, flags, track_cursor, &cursor_);

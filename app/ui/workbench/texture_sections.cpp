@@ -8,13 +8,14 @@ namespace texscope::ui {
 namespace {
 
 void size_picker(WorkbenchModel& model, const std::string& key, const std::optional<Size>& chosen,
-                 Size in_effect, const std::string& automatic) {
+                 const Shape& in_effect, const std::string& automatic) {
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(24));
-    if (const auto typed =
-            text_field(key, to_string(chosen.value_or(in_effect)),
-                       "Width x height in texels, as given to glTexImage2D or cudaMallocArray")) {
+    if (const auto typed = text_field(
+            key, size_text({nullptr, chosen.value_or(in_effect.size), {}, in_effect.depth}),
+            "Width x height in texels, as given to cudaMallocArray. A third number counts slices, "
+            "layers or faces.")) {
         model.attempt([&] {
-            if (!trim(*typed).empty()) parse_size(*typed, "the size");
+            if (!trim(*typed).empty()) parse_sides(*typed, "the size");
             model.set(key, *typed);
         });
     }
@@ -37,8 +38,7 @@ bool address_picker(const std::string& name, Address& mode, bool normalized, flo
                                     "cudaAddressModeBorder: the border colour lies outside"};
     ImGui::SetNextItemWidth(width);
     combo(name, name_of(mode),
-          name.ends_with('x') ? "cudaTextureDesc::addressMode[0], along x"
-                              : "cudaTextureDesc::addressMode[1], along y",
+          fmt::format("cudaTextureDesc::addressMode[{}], along {}", name.back() - 'x', name.back()),
           [&] {
               for (const Address one :
                    {Address::wrap, Address::clamp, Address::mirror, Address::border}) {
@@ -53,10 +53,24 @@ bool address_picker(const std::string& name, Address& mode, bool normalized, flo
     return mode != before;
 }
 
+bool address_pickers(const std::string& name, Sampler& sampler, bool has_z) {
+    const float width = (ImGui::GetContentRegionAvail().x + px(2)) / 2 - px(2);
+    bool changed = address_picker(name + "_x", sampler.address_x, sampler.normalized, width);
+    ImGui::SameLine(0, px(2));
+    changed = address_picker(name + "_y", sampler.address_y, sampler.normalized, width) || changed;
+    if (!has_z) {
+        if (changed) sampler.address_z = sampler.address_y;
+        return changed;
+    }
+    form_row("   along z");
+    return address_picker(name + "_z", sampler.address_z, sampler.normalized, width) || changed;
+}
+
 void draw_border(SamplerChoice& choice) {
     const std::span<float> border = choice.fields.border;
-    const bool used =
-        choice.fields.address_x == Address::border || choice.fields.address_y == Address::border;
+    const bool used = choice.fields.address_x == Address::border ||
+                      choice.fields.address_y == Address::border ||
+                      choice.fields.address_z == Address::border;
     form_row("Border");
     ImGui::BeginDisabled(!used);
     ImGui::PushStyleVar(ImGuiStyleVar_ItemInnerSpacing, {px(2), px(2)});
@@ -78,20 +92,51 @@ void draw_border(SamplerChoice& choice) {
 }
 
 void draw_own_samplers(Settings& settings) {
-    for (const auto& [name, own] : std::map(settings.own_samplers)) {
+    for (const auto& [name, own] : std::map(settings.pass().own_samplers)) {
         const std::string words =
             fmt::format("{}: {}, {}{}", printable(name), name_of(own.filter),
                         name_of(own.address_x), own.normalized ? ", normalized" : "");
         if (flat_button(fmt::format("{}  {}###own.{}", icon::reset,
                                     fitted(words, ImGui::GetContentRegionAvail().x - px(40)),
                                     name)))
-            settings.own_samplers.erase(name);
+            settings.pass().own_samplers.erase(name);
         describe("own_sampler." + name,
                  "This texture has a sampler of its own. Click to give it the one above.");
     }
 }
 
 }  // namespace
+
+bool kind_picker(const std::string& name, std::optional<Geometry>& chosen, Geometry in_effect) {
+    const std::optional<Geometry> before = chosen;
+    form_row("Kind");
+    if (name == "kind") ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(64));
+    combo(name, name_of(in_effect), "What kind of CUDA array it is, or linear memory", [&] {
+        for (const Geometry geometry :
+             {Geometry::plane, Geometry::volume, Geometry::planes, Geometry::cube, Geometry::cubes,
+              Geometry::line, Geometry::lines, Geometry::linear_memory}) {
+            if (option({std::string(name_of(geometry)),
+                        "Read by " + fetch_function({nullptr, {}, geometry})},
+                       geometry == in_effect))
+                chosen = geometry;
+        }
+    });
+    return chosen != before;
+}
+
+void draw_own_sampler(const std::string& name, Sampler& sampler) {
+    form_row("   Filter");
+    const Choice filters[] = {{"point"}, {"linear"}};
+    if (const auto picked =
+            segmented(name + ".filter", filters, static_cast<std::size_t>(sampler.filter)))
+        sampler.filter = static_cast<Filter>(*picked);
+    form_row("   Address");
+    address_pickers(name + ".address", sampler, false);
+    form_row("   Units");
+    const Choice scales[] = {{"texels"}, {"normalized"}};
+    if (const auto picked = segmented(name + ".coordinates", scales, sampler.normalized ? 1 : 0))
+        sampler.normalized = *picked == 1;
+}
 
 void draw_device_section(WorkbenchModel& model) {
     if (!section("Device")) return;
@@ -124,7 +169,8 @@ void draw_device_section(WorkbenchModel& model) {
 void draw_texture_section(WorkbenchModel& model) {
     if (!section("Texture")) return;
     Settings& settings = model.settings;
-    const Plan& plan = model.snapshot->plan;
+    const Shape& input = model.snapshot->texture(input_key)->shape;
+    const Shape& output = model.snapshot->texture(output_key)->shape;
     form_row("Start from");
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(30));
     combo("input", std::filesystem::path(settings.input.name).filename().string(),
@@ -139,7 +185,7 @@ void draw_texture_section(WorkbenchModel& model) {
     describe("open", "Open an image, a kernel or a workspace (Ctrl+O)");
     form_row("Format");
     format_picker(
-        "format", settings.format, plan.input.format, "The input's own", [&](const Format* format) {
+        "format", settings.format, input.format, "The input's own", [&](const Format* format) {
             settings.format = format;
             model.view.shading.range.reset();
             // What suited the last format may be refused for this one.
@@ -147,25 +193,33 @@ void draw_texture_section(WorkbenchModel& model) {
             settings.sampler.filter_is_auto = settings.sampler.fields.filter == Filter::linear;
         });
     form_row("Size");
-    size_picker(model, "size", settings.size, plan.input.size, "The input's own");
+    size_picker(model, "size", settings.size, input, "The input's own");
+    // A size that suited the last kind is unlikely to suit this one.
+    if (kind_picker("kind", settings.kind.geometry, input.geometry) &&
+        find_pattern(settings.input.name))
+        model.set("size", "");
+    ImGui::SameLine(0, px(6));
+    if (bool has_levels = input.levels > 1; ImGui::Checkbox("mips", &has_levels))
+        settings.kind.levels = has_levels ? 0 : 1;
+    describe("levels",
+             "cudaMallocMipmappedArray. Levels that the file lacks are made by averaging.");
 
-    bool differs = settings.output_format != nullptr || settings.output_size || !plan.can_swap();
+    bool differs = settings.output_format != nullptr || settings.output_size || input != output;
     form_row("Output");
     if (ImGui::Checkbox("has its own shape", &differs)) {
-        settings.output_format = differs ? plan.output.format : nullptr;
-        settings.output_size.reset();
+        settings.output_format = differs ? output.format : nullptr;
+        model.set("output_size", "");
         // Choosing the input's format stops the guess of another for the output.
-        if (!differs && plan.input.format != plan.output.format)
-            settings.format = plan.input.format;
+        if (!differs && input.format != output.format) settings.format = input.format;
     }
     describe("own_output",
              "Give the output another format or size. The textures then cannot swap.");
     if (!differs) return;
     form_row("   Format");
-    format_picker("output_format", settings.output_format, plan.output.format, "As the input",
+    format_picker("output_format", settings.output_format, output.format, "As the input",
                   [&](const Format* format) { settings.output_format = format; });
     form_row("   Size");
-    size_picker(model, "output_size", settings.output_size, plan.output.size, "As the input");
+    size_picker(model, "output_size", settings.output_size, output, "As the input");
 }
 
 void draw_sampler_section(WorkbenchModel& model) {
@@ -189,11 +243,8 @@ void draw_sampler_section(WorkbenchModel& model) {
     if (const auto picked = segmented("filter", filters, is_linear ? 1 : 0))
         model.set("filter", *picked == 0 ? "point" : "auto");
     form_row("Address");
-    const float half = (ImGui::GetContentRegionAvail().x - px(2)) / 2;
-    if (address_picker("address_x", choice.fields.address_x, choice.fields.normalized, half))
-        choice.chosen |= SamplerChoice::address;
-    ImGui::SameLine(0, px(2));
-    if (address_picker("address_y", choice.fields.address_y, choice.fields.normalized, half))
+    const Shape& shape = model.snapshot->plan.input;
+    if (address_pickers("address", choice.fields, shape.geometry == Geometry::volume))
         choice.chosen |= SamplerChoice::address;
     form_row("Coordinates");
     const Choice scales[] = {
@@ -215,6 +266,25 @@ void draw_sampler_section(WorkbenchModel& model) {
         choice.filter_is_auto = choice.fields.filter == Filter::linear;
     }
     draw_border(choice);
+    if (shape.levels > 1) {
+        form_row("Mip filter");
+        const Choice between[] = {
+            {"point", "cudaTextureDesc::mipmapFilterMode = cudaFilterModePoint: the nearest level"},
+            {"linear",
+             "cudaTextureDesc::mipmapFilterMode = cudaFilterModeLinear: two levels, weighted in "
+             "256ths"}};
+        if (const auto picked = segmented("mip_filter", between,
+                                          static_cast<std::size_t>(choice.fields.mipmap_filter)))
+            model.set("mip_filter", between[*picked].label);
+    }
+    if (is_cube(shape.geometry)) {
+        form_row("");
+        if (ImGui::Checkbox("seamless", &choice.fields.seamless_cubemap))
+            choice.chosen |= SamplerChoice::seamless;
+        describe("seamless",
+                 "cudaTextureDesc::seamlessCubemap: a linear fetch at an edge reaches into the "
+                 "next face");
+    }
     draw_own_samplers(settings);
 }
 

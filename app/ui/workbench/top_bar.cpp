@@ -63,14 +63,20 @@ void draw_transport_controls(WorkbenchModel& model) {
     if (action_button("reset", icon::reset, "Reset",
                       "Load the input again, clear the output and go back to step 0 (R)"))
         model.send(command::Reset{});
-    const std::string why_no_swap =
-        snapshot.plan.can_swap()
-            ? ""
-            : fmt::format("The textures cannot swap: the input is {}, and the output {}.",
-                          to_string(snapshot.plan.input), to_string(snapshot.plan.output));
+    const auto why_not = [&](const command::Swap& swap) {
+        const TextureSummary* const first = snapshot.texture(swap.first);
+        const TextureSummary* const second = snapshot.texture(swap.second);
+        if (first == nullptr || second == nullptr || first->shape == second->shape)
+            return std::string();
+        return fmt::format("The textures cannot swap: {} is {}, and {} {}.",
+                           texture_phrase(swap.first), to_string(first->shape),
+                           texture_phrase(swap.second), to_string(second->shape));
+    };
+    const std::string why_no_swap = why_not({});
     if (action_button("swap", icon::swap, "Swap",
-                      "Exchange the two textures' roles, without copying (S)", why_no_swap))
-        model.send(command::Swap{});
+                      "Exchange the two textures' roles, without copying (S)",
+                      why_not(model.swap_command())))
+        model.send(model.swap_command());
     ImGui::SameLine(0, px(12));
     ImGui::BeginDisabled(!why_no_swap.empty());
     ImGui::Checkbox("Swap each step", &model.settings.swap_each_step);
@@ -128,7 +134,8 @@ void draw_readings(const WorkbenchModel& model) {
                  snapshot.transport == Transport::interop
                      ? fmt::format("One launch. Mapping and unmapping took {:.3g} ms.",
                                    snapshot.counters.map_seconds * 1000)
-                     : "One launch");
+                     : (snapshot.settings.has_pass_list() ? "One step: the sum of its passes"
+                                                          : "One launch"));
     ImGui::SameLine(0, 0);
     ImGui::SetCursorPosX(start + steps_width + px(82));
     const char* const explanations[] = {

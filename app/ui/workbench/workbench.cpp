@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "compile/builtins.h"
 #include "core/image/patterns.h"
 #include "pipeline/recovery.h"
 #include "platform/files.h"
@@ -46,30 +47,61 @@ void Workbench::follow() {
         sent_settings_ = snapshot.settings;
     } else if (refused && !model_.has_pending_workspace()) {
         // The engine refused them, and has logged why. What is being typed is not lost.
-        std::optional<std::string> edits = model_.settings.kernel.edited_text;
-        const std::string edited_from = model_.settings.edited_from;
-        const bool same_kernel = model_.settings.kernel.source == snapshot.settings.kernel.source;
+        std::optional<std::string> edits = model_.settings.pass().kernel.edited_text;
+        const std::string edited_from = model_.settings.pass().edited_from;
+        const bool same_kernel =
+            model_.settings.pass().kernel.source == snapshot.settings.pass().kernel.source;
         sent_settings_ = model_.settings = snapshot.settings;
-        if (same_kernel) model_.settings.kernel.edited_text = std::move(edits);
-        if (same_kernel) model_.settings.edited_from = edited_from;
+        if (same_kernel) model_.settings.pass().kernel.edited_text = std::move(edits);
+        if (same_kernel) model_.settings.pass().edited_from = edited_from;
     }
     if (snapshot.commands_done == last_command_) model_.view.running = snapshot.running;
     check_option_names();
+    follow_input_kind();
     follow_range();
     pass_recorded_arguments();
     for (const auto& action : std::exchange(when_ready_, {})) action();
 }
 
+void Workbench::follow_input_kind() {
+    const Snapshot& snapshot = *model_.snapshot;
+    Settings& settings = model_.settings;
+    if (snapshot.settings != settings ||
+        std::exchange(fitted_input_, settings.input.name) == settings.input.name)
+        return;
+    const KernelChoice& kernel = settings.pass().kernel;
+    const Geometry geometry = snapshot.texture(input_key)->shape.geometry;
+    if (settings.has_pass_list() || find_builtin(kernel.source) == nullptr || kernel.edited_text ||
+        kernel.source == "copy")
+        return;
+    const bool is_volume = geometry == Geometry::volume;
+    if (kernel.source == "raycast"
+            ? is_volume
+            : geometry == Geometry::plane || geometry == Geometry::linear_memory)
+        return;
+    const Settings before = settings;
+    settings = with_kernel(before, is_volume ? "raycast" : "copy");
+    settings.input = before.input;
+    settings.size = before.size;
+    settings.format = before.format;
+    settings.kind = before.kind;
+    model_.log.note("kernel", fmt::format("{} does not read a {} texture, so the kernel is now {}",
+                                          before.pass().kernel.source, name_of(geometry),
+                                          settings.pass().kernel.source));
+    if (!model_.view.running) model_.step();
+}
+
 void Workbench::follow_range() {
     const Snapshot& snapshot = *model_.snapshot;
     // A file of plain numbers can hold any range, and would show as all black or all white.
-    const Format& format = *snapshot.plan.input.format;
+    const Format& format = *snapshot.texture(input_key)->shape.format;
     if (std::exchange(shown_input_, snapshot.settings.input.name) != snapshot.settings.input.name) {
         checks_new_range_ =
             !find_pattern(shown_input_) && !model_.view.shading.range && format.is_integer();
     }
-    const bool answered =
-        snapshot.inspection.request.wants_statistics && snapshot.commands_done == last_command_;
+    const bool answered = snapshot.inspection.request.wants_statistics &&
+                          snapshot.commands_done == last_command_ &&
+                          (snapshot.idle || snapshot.running);
     if (!answered || model_.settle_range()) return;
     const std::optional<Range> range = model_.measured_range();
     if (range && std::exchange(checks_new_range_, false) &&
@@ -125,12 +157,12 @@ void Workbench::show_lesson(const Workspace& workspace, u64 steps) {
     }
     model_.take_commands();
     last_command_ = engine_.send(command::Run{false});
-    if (model_.settings.kernel.source == lesson_kernel_)
-        lesson_edits_[lesson_kernel_] = model_.settings.kernel.edited_text;
+    if (model_.settings.pass().kernel.source == lesson_kernel_)
+        lesson_edits_[lesson_kernel_] = model_.settings.pass().kernel.edited_text;
     model_.settings = workspace.settings;
     model_.view = parse_view(workspace.view_json, model_.log);
     model_.view.running = false;
-    lesson_kernel_ = workspace.settings.kernel.source;
+    lesson_kernel_ = workspace.settings.pass().kernel.source;
     if (const std::optional<std::string>& edits = lesson_edits_[lesson_kernel_])
         model_.attempt([&] { model_.edit_source({}, read_text_file(lesson_kernel_), *edits); });
     model_.send(command::Reset{});
@@ -147,11 +179,12 @@ void Workbench::end_lesson() {
         // A new kernel inherits the size, format and sampler of the last, which were the lesson's.
         model_.settings.size = own.settings.size;
         model_.settings.format = own.settings.format;
-        model_.settings.sampler = with_kernel(own.settings, model_.settings.kernel.source).sampler;
-        if (!model_.settings.kernel.edited_text) model_.take_up_draft();
+        model_.settings.sampler =
+            with_kernel(own.settings, model_.settings.pass().kernel.source).sampler;
+        if (!model_.settings.pass().kernel.edited_text) model_.take_up_draft();
         return;
     }
-    lesson_edits_[lesson_kernel_] = model_.settings.kernel.edited_text;
+    lesson_edits_[lesson_kernel_] = model_.settings.pass().kernel.edited_text;
     model_.discard_edits();
     model_.open_workspace(own);
     model_.workspace_path = own_path_;
@@ -160,7 +193,7 @@ void Workbench::end_lesson() {
 void Workbench::pass_recorded_arguments() {
     const Snapshot& snapshot = *model_.snapshot;
     if (!model_.visit.arguments || snapshot.commands_done != last_command_ || !snapshot.program ||
-        snapshot.program->request.kernel != model_.settings.kernel)
+        snapshot.program->request.kernel != model_.settings.pass().kernel)
         return;
     const Signature& signature = snapshot.program->signature;
     const bool suit = model_.visit.arguments->suit(signature);
@@ -187,6 +220,7 @@ void Workbench::pass_recorded_arguments() {
 
 void Workbench::update_engine() {
     const bool mid_word = model_.is_typing() && !model_.has_commands();
+    model_.follow_passes();
     // Kept first: what is sent next may be what ends this process.
     keep_session();
     engine_.inspect(model_.inspection_request(checks_new_range_), model_.panes.mouse);
@@ -245,7 +279,7 @@ Report Workbench::report() const {
 }
 
 std::string Workbench::title() const {
-    return std::filesystem::path(model_.settings.kernel.source).filename();
+    return std::filesystem::path(model_.settings.pass().kernel.source).filename();
 }
 
 Json Workbench::state() const {

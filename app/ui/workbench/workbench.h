@@ -8,6 +8,7 @@
 #include "ui/shell/window_options.h"
 #include "ui/viewer/log_panel.h"
 #include "ui/viewer/views.h"
+#include "ui/workbench/pass_list.h"
 #include "ui/workbench/questions.h"
 #include "ui/workbench/source_panel.h"
 
@@ -42,7 +43,9 @@ class Workbench final : public Mode {
     /// Puts a lesson's kernel in front of the user's own set-up, and runs `steps` of it.
     void show_lesson(const Workspace& workspace, u64 steps);
     /// Whether the user has turned from the lesson's kernel to another.
-    bool has_left_lesson() const { return own_ && model_.settings.kernel.source != lesson_kernel_; }
+    bool has_left_lesson() const {
+        return own_ && model_.settings.pass().kernel.source != lesson_kernel_;
+    }
     /// The user's own set-up comes back, unless they have chosen a new one.
     void end_lesson();
 
@@ -68,6 +71,9 @@ class Workbench final : public Mode {
     /// Logs a name in --set or --bind that the kernel lacks, once that has compiled.
     void check_option_names();
     void follow_range();
+
+    /// A built-in that reads 2D textures gives way when a file of another kind is opened.
+    void follow_input_kind();
     void pass_recorded_arguments();
     void draw_inspector();
     void draw_compile_progress(const Rect& area);
@@ -79,6 +85,7 @@ class Workbench final : public Mode {
     Views views_;
     LogPanel log_;
     SourcePanel source_;
+    PassList pass_list_;
     InteropTab interop_;
     Questions questions_;
     std::unique_ptr<GlContext> engine_context_;
@@ -104,6 +111,8 @@ class Workbench final : public Mode {
     bool avoids_gpu_gl_ = false;
     bool has_checked_names_ = false;
     std::string shown_input_;
+    std::string fitted_input_;
+
     bool checks_new_range_ = false;
     Settings kept_settings_;
     ViewSettings kept_view_;

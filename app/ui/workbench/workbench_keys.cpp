@@ -12,7 +12,7 @@ constexpr Shortcut<WorkbenchModel> workbench_shortcuts[] = {
     {GLFW_KEY_S,
      0,
      {"S", "Swap the textures' roles"},
-     [](WorkbenchModel& m) { m.send(command::Swap{}); }},
+     [](WorkbenchModel& m) { m.send(m.swap_command()); }},
     {GLFW_KEY_R, 0, {"R", "Reset"}, [](WorkbenchModel& m) { m.send(command::Reset{}); }},
     {GLFW_KEY_F5,
      0,
@@ -22,8 +22,8 @@ constexpr Shortcut<WorkbenchModel> workbench_shortcuts[] = {
      GLFW_MOD_CONTROL,
      {"Ctrl+S", "Save the source if it is edited, else the workspace"},
      [](WorkbenchModel& m) {
-         m.settings.kernel.edited_text ? m.save_source(SourceSave::in_place)
-                                       : m.save_workspace_as(false);
+         m.settings.pass().kernel.edited_text ? m.save_source(SourceSave::in_place)
+                                              : m.save_workspace_as(false);
      }},
     {GLFW_KEY_S,
      GLFW_MOD_CONTROL | GLFW_MOD_SHIFT,

@@ -40,15 +40,16 @@ void WorkbenchModel::choose_kernel(const std::string& source) {
     preferences.shelve(settings);
     if (std::exchange(visit.awaits_kernel, false) && visit.arguments &&
         find_builtin(source) == nullptr) {
-        settings.kernel = {source, visit.arguments->entry()};
-        settings.edited_from.clear();
-        settings.values.clear();
-        settings.bindings.clear();
+        settings.pass().kernel = {source, visit.arguments->entry()};
+        settings.pass().edited_from.clear();
+        settings.pass().values.clear();
+        settings.pass().bindings.clear();
         return take_up_draft();
     }
     visit.arguments.reset();
     settings = with_kernel(settings, source);
     take_up_draft();
+    if (settings.has_pass_list() || !settings.resources.empty()) return;
     const Tab tab = view.tab;
     view = parse_view(preset_workspace(source).view_json, log);
     view.tab = tab;
@@ -61,6 +62,7 @@ void WorkbenchModel::choose_input(InputSource input) {
     if (!find_pattern(input.name)) {
         settings.size.reset();
         settings.format = nullptr;
+        settings.kind = {};
         view.shading = {};
     }
     settings.missing_files.erase(settings.input.name);
@@ -114,6 +116,7 @@ void WorkbenchModel::open_workspace(const Workspace& workspace) {
     settings = workspace.settings;
     visit.arguments.reset();
     view = parse_view(workspace.view_json, log);
+    followed_textures_ = {input_key, output_key};
     check_files();
     send(command::Run{view.running, true});
     send(command::Reset{true});
@@ -141,21 +144,23 @@ void WorkbenchModel::save_workspace_as(bool ask) {
     const auto save = [this](std::string path, const std::optional<RawLayout>& /*raw*/) {
         const bool saved = attempt([&] {
             Workspace whole = workspace();
-            whole.settings.kernel.is_foreign = false;
+            for (Pass& pass : whole.settings.passes) pass.kernel.is_foreign = false;
             copy_cached_files(path, whole.settings);
             keep_what_saving_drops(path, log);
             save_workspace(path, whole);
         });
         if (!saved) return;
         // What has run here need not be asked about when the file is opened again.
-        if (snapshot->program && !snapshot->awaits_consent && !cpu_has_sandbox())
-            attempt([&] { give_consent(*snapshot->program); });
+        for (const PassStatus& pass : snapshot->passes) {
+            if (pass.program && !pass.awaits_consent && !cpu_has_sandbox())
+                attempt([&] { give_consent(*pass.program); });
+        }
         log.note("file", "saved " + path);
         preferences.remember(path);
         workspace_path = std::move(path);
     };
     if (!ask && !workspace_path.empty() && !pending_) return save(workspace_path, {});
-    const std::string name = fs::path(settings.kernel.source).stem().string() + ".texscope";
+    const std::string name = fs::path(settings.pass().kernel.source).stem().string() + ".texscope";
     shell.ask_for_file({.title = "Save the workspace",
                         .saves = true,
                         .suggested = workspace_path.empty() ? name : workspace_path,
@@ -165,7 +170,7 @@ void WorkbenchModel::save_workspace_as(bool ask) {
 
 void WorkbenchModel::compare_with_cpu() {
     send(command::CompareWithCpu{});
-    view.textures = {cpu_result_key, output_key};
+    view.textures = {cpu_result_key, settings.passes[settings.last_pass()].writes};
     view.shading.difference = true;
 }
 
@@ -188,11 +193,12 @@ void WorkbenchModel::ask_to_export(CudaApi api) {
             }
         });
     };
-    shell.ask_for_file({.title = "Name a new folder for the standalone program",
-                        .saves = true,
-                        .suggested = fs::path(settings.kernel.source).stem().string() + "-interop",
-                        .on_choice = start,
-                        .makes_folder = true});
+    shell.ask_for_file(
+        {.title = "Name a new folder for the standalone program",
+         .saves = true,
+         .suggested = fs::path(settings.pass().kernel.source).stem().string() + "-interop",
+         .on_choice = start,
+         .makes_folder = true});
 }
 
 bool WorkbenchModel::is_exporting() const {

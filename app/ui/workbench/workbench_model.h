@@ -37,6 +37,8 @@ class WorkbenchModel final : public Model {
     Settings settings;
     std::string workspace_path;  // empty until one is opened or saved
     LaunchVisit visit;
+    /// The resource whose settings the sidebar has unfolded.
+    std::string open_resource;
     /// The engine has left a command unanswered for long enough to be noticed.
     bool is_kept_waiting = false;
 
@@ -81,6 +83,21 @@ class WorkbenchModel final : public Model {
     void ask_to_export(CudaApi api);
     bool is_exporting() const;
 
+    // In workbench_model_passes.cpp.
+    /// With `stops`, steps pause after it, and the panes show what it reads and writes.
+    void select_pass(std::size_t index, bool stops);
+    /// Turns the panes to the textures of the pass that a step ends with, when those change.
+    void follow_passes();
+    /// After the selected one: a copy kernel that reads what that writes, and writes the output.
+    void add_pass();
+    void move_pass(std::size_t from, std::size_t to);
+    void remove_pass();
+    void add_resource();
+    /// The two textures that Swap exchanges: those in the panes if both have names, else the pair.
+    command::Swap swap_command() const;
+    /// The selected pass as the engine has it; null while that is behind on which there are.
+    const PassStatus* pass_status() const;
+
     // In workbench_model_source.cpp.
     /// `header` is empty for the kernel's own file. Only one file can have unsaved edits.
     void edit_source(const std::string& header, const std::string& before,
@@ -105,6 +122,7 @@ class WorkbenchModel final : public Model {
 
     std::vector<Command> commands_;
     SourceFocus source_focus_;
+    std::array<std::string, 2> followed_textures_{input_key, output_key};
     std::optional<PendingWorkspace> pending_;
     bool is_asking_for_files_ = false;
     std::future<void> export_;

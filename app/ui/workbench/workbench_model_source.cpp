@@ -1,11 +1,10 @@
 // The kernel's source: unsaved edits, and saving them.
 #include <fmt/format.h>
-
 #include <utf8cpp/utf8.h>
+
 #include <utility>
 
 #include "compile/builtins.h"
-
 #include "core/digest.h"
 #include "core/limits.h"
 #include "platform/files.h"
@@ -29,17 +28,17 @@ std::string in_style_of(const std::string& path, const std::string& text) {
 
 void WorkbenchModel::take_up_draft() {
     if (!preferences.unshelve(settings)) return;
-    log.warning(
-        "kernel",
-        fmt::format("{} is shown with your unsaved edits; Revert goes back to the file",
-                    settings.kernel.edited_header.empty() ? kernel_file_name(settings.kernel)
-                                                          : settings.kernel.edited_header));
+    log.warning("kernel",
+                fmt::format("{} is shown with your unsaved edits; Revert goes back to the file",
+                            settings.pass().kernel.edited_header.empty()
+                                ? kernel_file_name(settings.pass().kernel)
+                                : settings.pass().kernel.edited_header));
 }
 
 void WorkbenchModel::edit_source(const std::string& header, const std::string& before,
                                  const std::string& after) {
-    KernelChoice& kernel = settings.kernel;
-    if (!kernel.edited_text) settings.edited_from = sha256(before);
+    KernelChoice& kernel = settings.pass().kernel;
+    if (!kernel.edited_text) settings.pass().edited_from = sha256(before);
     kernel.edited_header = header;
     kernel.edited_text = after;
     last_keystroke_ = std::chrono::steady_clock::now();
@@ -47,6 +46,7 @@ void WorkbenchModel::edit_source(const std::string& header, const std::string& b
     if (snapshot->can_step && snapshot->program->request.kernel.source == kernel.source &&
         snapshot->device.target.is_cpu())
         kernel.is_foreign = false;
+    share_edits(settings);
 }
 
 bool WorkbenchModel::is_typing() const {
@@ -55,37 +55,40 @@ bool WorkbenchModel::is_typing() const {
 }
 
 void WorkbenchModel::discard_edits() {
-    if (settings.kernel.edited_text) preferences.unshelve(settings);
-    settings.kernel.edited_text.reset();
-    settings.kernel.edited_header.clear();
-    settings.edited_from.clear();
+    if (settings.pass().kernel.edited_text) preferences.unshelve(settings);
+    settings.pass().kernel.edited_text.reset();
+    settings.pass().kernel.edited_header.clear();
+    settings.pass().edited_from.clear();
+    share_edits(settings);
 }
 
 bool WorkbenchModel::edits_conflict() {
-    const std::string& path = settings.kernel.edited_file();
-    if (!settings.kernel.edited_text || find_builtin(path) != nullptr || file_stamp(path) == 0)
+    const std::string& path = settings.pass().kernel.edited_file();
+    if (!settings.pass().kernel.edited_text || find_builtin(path) != nullptr ||
+        file_stamp(path) == 0)
         return false;
-    const std::pair basis(file_stamp(path), settings.edited_from);
+    const std::pair basis(file_stamp(path), settings.pass().edited_from);
     if (std::exchange(conflict_basis_, basis) != basis)
         attempt([&] { has_conflict_ = !edits_start_from(settings, read_text_file(path)); });
     return has_conflict_;
 }
 
 bool WorkbenchModel::has_own_file() const {
-    return find_builtin(settings.kernel.source) == nullptr && !is_in_cache(settings.kernel.source);
+    return find_builtin(settings.pass().kernel.source) == nullptr &&
+           !is_in_cache(settings.pass().kernel.source);
 }
 
 void WorkbenchModel::save_source(SourceSave how) {
     if (how == SourceSave::in_place && edits_conflict()) {
         return log.error("file", fmt::format("not saved: {} has changed on disk since your edits "
                                              "began; choose Overwrite or Reload above the source",
-                                             settings.kernel.edited_file()));
+                                             settings.pass().kernel.edited_file()));
     }
-    const bool edits_header = !settings.kernel.edited_header.empty();
+    const bool edits_header = !settings.pass().kernel.edited_header.empty();
     if (edits_header && how != SourceSave::as_copy) {
         attempt([&] {
-            const std::string path = settings.kernel.edited_header;
-            write_file_atomically(path, {in_style_of(path, *settings.kernel.edited_text)});
+            const std::string path = settings.pass().kernel.edited_header;
+            write_file_atomically(path, {in_style_of(path, *settings.pass().kernel.edited_text)});
             log.note("file", "saved " + path);
             discard_edits();
         });
@@ -94,24 +97,28 @@ void WorkbenchModel::save_source(SourceSave how) {
     const auto save = [this, edits_header](const std::string& path,
                                            const std::optional<RawLayout>& /*raw*/) {
         attempt([&] {
-            write_file_atomically(path, {in_style_of(path, kernel_text(settings.kernel))});
+            write_file_atomically(path, {in_style_of(path, kernel_text(settings.pass().kernel))});
             log.note("file", "saved " + path);
             preferences.remember(path);
             // The copy's local includes are still beside the original.
-            const fs::path folder = fs::absolute(settings.kernel.source).parent_path();
-            if (find_builtin(settings.kernel.source) == nullptr &&
-                folder != fs::absolute(path).parent_path())
-                settings.kernel.include_folders.push_back(folder);
+            const fs::path folder = fs::absolute(settings.pass().kernel.source).parent_path();
+            const std::string original = settings.pass().kernel.source;
             if (!edits_header) discard_edits();
-            settings.kernel.source = path;
+            for (Pass& pass : settings.passes) {
+                if (pass.kernel.source != original) continue;
+                if (find_builtin(original) == nullptr && folder != fs::absolute(path).parent_path())
+                    pass.kernel.include_folders.push_back(folder);
+                pass.kernel.source = path;
+            }
         });
     };
     if (how != SourceSave::as_copy && has_own_file())
-        return save(std::string(settings.kernel.source), {});
+        return save(std::string(settings.pass().kernel.source), {});
     shell.ask_for_file(
         {.title = "Save a copy of the kernel, and open it",
          .saves = true,
-         .suggested = "my-" + fs::path(kernel_file_name(settings.kernel)).filename().string(),
+         .suggested =
+             "my-" + fs::path(kernel_file_name(settings.pass().kernel)).filename().string(),
          .on_choice = save,
          .extensions = kernel_extensions});
 }

@@ -6,6 +6,7 @@
 #include "ui/shell/layout.h"
 #include "ui/workbench/panels.h"
 
+#include "ui/viewer/mosaic_overlay.h"
 #include "ui/workbench/workbench.h"
 
 namespace texscope::ui {
@@ -14,10 +15,16 @@ namespace {
 void draw_sidebar(WorkbenchModel& model) {
     if (!model.snapshot->ready) return;
     draw_device_section(model);
-    draw_texture_section(model);
-    draw_sampler_section(model);
+    const bool is_list = model.settings.has_pass_list();
+    const auto draw_textures = [&] {
+        draw_texture_section(model);
+        draw_sampler_section(model);
+    };
+    is_list ? draw_pass_section(model) : draw_textures();
     draw_kernel_section(model);
     draw_parameter_sections(model);
+    if (is_list || !model.settings.resources.empty()) draw_resources_section(model);
+    if (is_list) draw_textures();
     draw_launch_section(model);
     draw_checks_section(model);
 }
@@ -26,7 +33,8 @@ std::string title_of(const TextureSummary& texture) {
     if (texture.key == input_key) return "Input";
     if (texture.key == output_key) return "Output";
     if (texture.key == reference_key) return "Reference";
-    return is_parameter_key(texture.key) ? texture.key.substr(1) : texture.label;
+    return is_parameter_key(texture.key) ? texture.key.substr(1)
+                                         : (texture.label.empty() ? texture.key : texture.label);
 }
 
 void draw_pane_header(WorkbenchModel& model, Side side, const Rect& area) {
@@ -59,10 +67,19 @@ void draw_pane_header(WorkbenchModel& model, Side side, const Rect& area) {
     const std::string contents =
         shows_difference ? "difference from the left"
                          : printable(to_string(snapshot.inspection.sides[side].contents));
-    text(fitted(fmt::format("{} × {}  {}  ·  {}", shown->shape.size.width, shown->shape.size.height,
-                            shown->shape.format->name, contents),
-                area.max.x - ImGui::GetCursorScreenPos().x - px(8)),
+    const Shape& shape = shown->shape;
+    const std::string depth = shape.depth > 1 ? fmt::format(" × {}", shape.depth) : "";
+    const std::string kind = shape.geometry != Geometry::plane && shape.geometry != Geometry::volume
+                                 ? fmt::format(" {}", name_of(shape.geometry))
+                                 : "";
+    const float controls = slice_controls_width(snapshot.inspection.sides[side]);
+    text(fitted(fmt::format("{} × {}{}  {}{}  ·  {}", shape.size.width, shape.size.height, depth,
+                            shape.format->name, kind, contents),
+                area.max.x - ImGui::GetCursorScreenPos().x - px(8) - controls),
          color::muted);
+    if (controls == 0) return;
+    ImGui::SetCursorScreenPos({area.max.x - controls - px(6), area.min.y + px(4)});
+    draw_slice_controls(model, side);
 }
 
 std::string pane_status(const Snapshot& snapshot, Side side) {
@@ -85,12 +102,24 @@ std::string pane_status(const Snapshot& snapshot, Side side) {
     return {};
 }
 
+void select_pass_of(WorkbenchModel& model, const Finding& finding) {
+    if (finding.pass && *finding.pass < model.settings.passes.size())
+        model.select_pass(*finding.pass, true);
+}
+
 void show(WorkbenchModel& model, const Finding& finding) {
-    if (finding.texel) {
+    select_pass_of(model, finding);
+    model.follow_passes();
+    if (const TextureSummary* const texture = model.snapshot->texture(finding.texture);
+        finding.texel) {
         const std::array<std::string, 2>& shown = model.view.textures;
         if (shown[left] != finding.texture && shown[right] != finding.texture)
             model.view.textures[finding.texture == input_key ? left : right] = finding.texture;
-        model.go_to(*finding.texel, shown[right] == finding.texture ? right : left);
+        const Side side = shown[right] == finding.texture ? right : left;
+        const TexelPlace place{finding.texel->x, finding.texel->y, static_cast<int>(finding.slice),
+                               finding.level};
+        texture != nullptr ? model.go_to(texture->shape, place, side)
+                           : model.go_to(*finding.texel, side);
     }
     if (finding.where.line != 0) model.show_line(finding.where);
 }
@@ -104,8 +133,10 @@ void draw_actions(WorkbenchModel& model, const Finding& finding, const std::stri
     if (fits_on_line(px(8) + width)) align_right(width);
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {ImGui::GetStyle().FramePadding.x, 0});
     if (finding.fix) {
-        if (toggle_button(finding.fix->label, true))
+        if (toggle_button(finding.fix->label, true)) {
+            select_pass_of(model, finding);
             model.attempt([&] { apply_settings_json(model.settings, finding.fix->settings_json); });
+        }
         describe(name + ".fix", "Changes the settings: " + finding.fix->settings_json);
         if (can_allow) ImGui::SameLine(0, px(2));
     }
@@ -248,7 +279,9 @@ void Workbench::draw() {
              },
          .inspector = [&] { draw_inspector(); },
          .dialogs = [&] { questions_.draw(model_); },
-         .inspector_is_tall = model_.view.tab == Tab::interop});
+         .inspector_is_tall = model_.view.tab == Tab::interop,
+         .pass_list = model_.settings.has_pass_list() ? [&] { pass_list_.draw(model_); }
+                                                      : std::function<void()>()});
     update_engine();
 }
 

@@ -53,7 +53,8 @@ void Workbench::start() {
     std::optional<Workspace> last =
         is_interactive && !recovered ? load_last_workspace(model_.log) : std::nullopt;
     // A draft is written while typing, so after a kill it is the later of the two.
-    if (last && last->settings.kernel.edited_text) model_.preferences.unshelve(last->settings);
+    if (last && last->settings.pass().kernel.edited_text)
+        model_.preferences.unshelve(last->settings);
     can_fall_back_ = last && !chooses_scene;
     const Workspace workspace = recovered.value_or(can_fall_back_ ? *last : opening_scene_);
     model_.settings = workspace.settings;
@@ -61,12 +62,14 @@ void Workbench::start() {
     if (can_fall_back_) apply_machine_options(options_.workspace.settings, model_.settings);
     // The last workspace is about to be replaced by this one, and may hold unsaved edits.
     if (last && chooses_scene) model_.preferences.shelve(last->settings);
-    if ((chooses_scene || can_fall_back_) && !recovered && !model_.settings.kernel.edited_text)
+    if ((chooses_scene || can_fall_back_) && !recovered &&
+        !model_.settings.pass().kernel.edited_text)
         model_.take_up_draft();
 
     if (has_file) model_.preferences.remember(options_.file);
     if (has_workspace) model_.workspace_path = options_.file;
-    if (options_.history) model_.view.pin = options_.history;
+    if (options_.history) model_.view.pin = {options_.history->x, options_.history->y};
+    if (options_.history && options_.history->z > 0) model_.view.cursor = options_.history;
     if (options_.history) model_.view.tab = Tab::history;
     // A mistyped option, and a screenshot of the wrong thing, are refused instead.
     if (is_interactive && (has_workspace || can_fall_back_ || recovered)) model_.check_files();
@@ -83,13 +86,12 @@ void Workbench::start() {
 void Workbench::check_option_names() {
     const Snapshot& snapshot = *model_.snapshot;
     // A screenshot is refused instead.
-    if (!options_.screenshot.empty() || !snapshot.program ||
-        snapshot.program->request.kernel.source != options_.workspace.settings.kernel.source ||
+    if (!options_.screenshot.empty() || !snapshot.program || snapshot.compiling ||
+        snapshot.program->request.kernel.source !=
+            options_.workspace.settings.pass().kernel.source ||
         std::exchange(has_checked_names_, true))
         return;
-    model_.attempt([&] {
-        require_known_names(options_.named_parameters, snapshot.plan, snapshot.program->signature);
-    });
+    model_.attempt([&] { require_known_names(options_.named_parameters, snapshot.passes); });
 }
 
 bool Workbench::set_aside(std::string_view name) {
@@ -106,7 +108,7 @@ bool Workbench::set_aside(std::string_view name) {
 void Workbench::keep_before_replay() {
     const Settings& settings = model_.settings;
     if (model_.visit.own_setup &&
-        (is_in_cache(settings.kernel.source) || is_in_cache(settings.input.name)))
+        (is_in_cache(settings.pass().kernel.source) || is_in_cache(settings.input.name)))
         return;
     model_.visit.own_setup = model_.workspace();
     set_aside("before-capture.texscope");
@@ -139,7 +141,8 @@ void Workbench::keep_for_next_start() {
     }
     const Workspace shown = own_.value_or(model_.workspace());
     // A launch is only a visit, until the user gives it a kernel of their own.
-    const bool visits = is_in_cache(shown.settings.kernel.source) || model_.visit.awaits_kernel;
+    const bool visits =
+        is_in_cache(shown.settings.pass().kernel.source) || model_.visit.awaits_kernel;
     const Workspace ours = visits ? model_.visit.own_setup.value_or(shown) : shown;
     model_.preferences.shelve(ours.settings);
     model_.preferences.shelve(shown.settings);
@@ -149,7 +152,9 @@ void Workbench::keep_for_next_start() {
 }
 
 bool Workbench::has_unsaved_edits() const {
-    return model_.settings.kernel.edited_text || (own_ && own_->settings.kernel.edited_text);
+    const auto is_edited = [](const Pass& pass) { return pass.kernel.edited_text.has_value(); };
+    return std::ranges::any_of(model_.settings.passes, is_edited) ||
+           (own_ && std::ranges::any_of(own_->settings.passes, is_edited));
 }
 
 }  // namespace texscope::ui

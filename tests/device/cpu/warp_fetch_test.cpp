@@ -1,8 +1,8 @@
 // The texture unit for a warp at once, against the model of one fetch.
 #include <cmath>
+#include <numeric>
 #include <random>
 
-#include <numeric>
 #include "core/sampler/texture_unit.h"
 #include "device/cpu/texture/warp_fetch.h"
 #include "support/on_every_device.h"
@@ -66,9 +66,8 @@ TEST(WarpFetch, AgreesWithTheGeneralModel) {
                             awkward_coordinate(random, size.height, sampler.normalized));
                     }
                     cpu::Row got[4];
-                    cpu::fetch_for_warp(
-                        {image.bytes().data(), size.width, size.height, format.layout, sampler}, x,
-                        y, cpu::all_lanes, got);
+                    cpu::fetch_for_warp({texel_array(image.shape(), image.bytes().data()), sampler},
+                                        x, y, cpu::all_lanes, got);
                     for (int lane = 0; lane < cpu::warp_size; ++lane) {
                         const auto across = bits_as<float>(x.lane[lane]);
                         const auto down = bits_as<float>(y.lane[lane]);
@@ -79,6 +78,50 @@ TEST(WarpFetch, AgreesWithTheGeneralModel) {
                                 << down;
                     }
                 }
+            }
+        }
+    }
+}
+
+TEST(WarpFetch, VolumesAndLayersAgreeWithTheGeneralModel) {
+    std::mt19937 random(2);
+    for (const Format& format : all_formats()) {
+        for (int variant = 0; variant < 64; ++variant) {
+            const Shape shape{
+                &format, {7, 5}, variant < 48 ? Geometry::volume : Geometry::planes, 3};
+            Image image = variant % 3 == 0 ? random_image(shape, 2) : image_of_near_values(shape);
+            const auto any_mode = [&] { return static_cast<Address>(random() % 4); };
+            const Sampler sampler{variant % 4 == 0 ? Filter::point : Filter::linear,
+                                  any_mode(),
+                                  any_mode(),
+                                  natural_read_mode(format),
+                                  (variant & 4) != 0,
+                                  {0.25F, 0.5F, 0.75F, 1},
+                                  any_mode()};
+            if (!is_accepted(format, sampler)) continue;
+            const cpu::TextureObject texture{texel_array(shape, image.bytes().data()), sampler};
+            cpu::Row at[3];
+            for (int lane = 0; lane < cpu::warp_size; ++lane) {
+                for (int axis = 0; const int side : {7, 5, 3}) {
+                    const float inside = std::uniform_real_distribution<float>(
+                        0, sampler.normalized ? 1 : static_cast<float>(side))(random);
+                    at[axis++].lane[lane] = bits_as<u32>(
+                        lane % 2 == 0 ? inside
+                                      : awkward_coordinate(random, side, sampler.normalized));
+                }
+                if (shape.geometry == Geometry::planes) at[2].lane[lane] = lane % 5 - 1;
+            }
+            cpu::Row got[4];
+            cpu::fetch_from_slices(texture, at[0], at[1], at[2], cpu::all_lanes, got);
+            for (int lane = 0; lane < cpu::warp_size; ++lane) {
+                const auto real = [&](int axis) { return bits_as<float>(at[axis].lane[lane]); };
+                const Words model =
+                    fetch(texture, sampler,
+                          {real(0), real(1), real(2), static_cast<int>(at[2].lane[lane])});
+                for (int c = 0; c < 4; ++c)
+                    ASSERT_EQ(got[c].lane[lane], model.word[c])
+                        << format.name << " variant " << variant << " at " << real(0) << ", "
+                        << real(1) << ", " << real(2);
             }
         }
     }
@@ -101,9 +144,8 @@ TEST(WarpFetch, EverySixteenBitValueWidensAlike) {
                     y.lane[lane] = bits_as<u32>(first < 32768 ? 0.5F : 1.5F);
                 }
                 cpu::Row got[4];
-                cpu::fetch_for_warp(
-                    {image.bytes().data(), 32768, 2, image.format().layout, sampler}, x, y,
-                    cpu::all_lanes, got);
+                cpu::fetch_for_warp({texel_array(image.shape(), image.bytes().data()), sampler}, x,
+                                    y, cpu::all_lanes, got);
                 for (int lane = 0; lane < cpu::warp_size; ++lane)
                     ASSERT_EQ(got[0].lane[lane],
                               general_fetch(image, sampler, bits_as<float>(x.lane[lane]),

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cstring>
 #include <set>
 
 #include "compile/builtins.h"
@@ -54,7 +55,8 @@ std::vector<std::string> array_seeds() {
     std::vector<std::string> seeds;
     for (const std::string_view type : {"|u1", ">i2", "<f2", "<f4", "<i8", ">f8", "|b1", "<f16"}) {
         for (const std::string_view layout :
-             {"False, 'shape': (2, 3, 4)", "True, 'shape': (3, 2, 5)", "False, 'shape': (7,)"})
+             {"False, 'shape': (2, 3, 4)", "True, 'shape': (3, 2, 5)", "False, 'shape': (7,)",
+              "False, 'shape': (5, 1, 2, 3)"})
             seeds.push_back(
                 std::string("\x93NUMPY\1\0\x46\0", 10) +
                 fmt::format("{:69}\n",
@@ -66,6 +68,8 @@ std::vector<std::string> array_seeds() {
 
 std::vector<std::string> workspace_seeds() {
     std::vector<std::string> seeds = files_below("tests/fixtures", ".texscope");
+    for (std::string& example : files_below("assets/examples", ".texscope"))
+        seeds.push_back(std::move(example));
     seeds.emplace_back(
         R"({"texscope_workspace": 1, "input": "a.raw", "raw": {"size": [3, 2], "format": "rg16f", "pitch": 16, "offset": 4},
 "defines": ["A=1"], "include_folders": ["x"], "edited_text": "", "output_size": "4x4", "output_format": "GL_R8", "address": ["wrap", "border"],
@@ -80,6 +84,34 @@ std::vector<std::string> workspace_seeds() {
 std::string dump_seed(const std::array<u32, 5>& layout, std::size_t bytes) {
     return std::string(reinterpret_cast<const char*>(layout.data()), sizeof layout) +
            std::string(bytes, 'x');
+}
+
+/// `words` are put at their byte offsets.
+std::string texture_seed(std::string start,
+                         std::initializer_list<std::pair<std::size_t, u32>> words) {
+    start.resize(1400);
+    for (const auto& [at, word] : words) std::memcpy(&start[at], &word, sizeof word);
+    return start;
+}
+
+std::vector<std::string> texture_seeds() {
+    constexpr u32 dx10 = 0x30315844, dxt5 = 0x35545844;
+    return {
+        texture_seed("DDS ", {{12, 4}, {16, 4}, {28, 3}, {80, 4}, {84, dxt5}, {112, 0xfe00}}),
+        texture_seed("DDS ",
+                     {{12, 3}, {16, 5}, {80, 0x40}, {88, 24}, {92, 0xff0000}, {96, 0xff00}}),
+        texture_seed(
+            "DDS ", {{12, 4}, {16, 2}, {24, 4}, {28, 2}, {80, 4}, {84, dx10}, {128, 10}, {132, 4}}),
+        texture_seed("\xabKTX 20", {{12, 141},
+                                    {20, 6},
+                                    {24, 5},
+                                    {32, 2},
+                                    {36, 1},
+                                    {40, 2},
+                                    {80, 200},
+                                    {88, 128},
+                                    {104, 400},
+                                    {112, 32}})};
 }
 
 }  // namespace
@@ -97,6 +129,7 @@ std::vector<std::string> fuzz_seeds(FuzzTarget target) {
                 seeds.push_back(std::move(recorded));
             return seeds;
         }
+        case FuzzTarget::texture: return texture_seeds();
         case FuzzTarget::workspace: return workspace_seeds();
         case FuzzTarget::capture: return files_below("tests/fixtures/captures", "events.jsonl");
     }

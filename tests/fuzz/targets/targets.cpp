@@ -4,6 +4,8 @@
 
 #include "compile/front_end.h"
 #include "device/cpu/flow/registers.h"
+#include "io/dds.h"
+#include "io/ktx2.h"
 #include "io/npy.h"
 #include "io/raw.h"
 #include "pipeline/plan/plan.h"
@@ -47,7 +49,9 @@ void read_array(std::string_view input) {
     read_npy_numbers(input);
     const Image image = read_npy(input).image;
     const std::string texels(image.bytes().begin(), image.bytes().end());
-    require(read_npy(npy_header(image.shape()) + texels).image == image,
+    // Layers come back as slices.
+    require(std::ranges::equal(read_npy(npy_header(image.shape()) + texels).image.bytes(),
+                               image.bytes()),
             "a saved array came back changed");
 }
 
@@ -74,7 +78,7 @@ void read_workspace(std::string_view input) {
     Settings again;
     apply_settings_json(again, settings_json(settings));
     require(settings_json(again) == settings_json(settings), "saved settings came back changed");
-    make_plan(settings, std::nullopt, nullptr);
+    make_plans(settings, {}, std::vector<const Signature*>(settings.passes.size()));
 }
 
 /// All that the report and the window ask about one call.
@@ -153,6 +157,9 @@ bool run_fuzz_target(FuzzTarget target, std::string_view input) {
             case FuzzTarget::signature: return read_source(input);
             case FuzzTarget::npy: read_array(input); break;
             case FuzzTarget::raw: read_dump(input); break;
+            case FuzzTarget::texture:
+                input.starts_with("DDS") ? read_dds(input) : read_ktx2(input);
+                break;
             case FuzzTarget::workspace: read_workspace(input); break;
             case FuzzTarget::capture: read_events(input); break;
             case FuzzTarget::ptx: read_ptx(input); break;

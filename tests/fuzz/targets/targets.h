@@ -10,12 +10,12 @@
 
 namespace texscope {
 
-enum class FuzzTarget { signature, npy, raw, workspace, capture, ptx };
+enum class FuzzTarget { signature, npy, raw, texture, workspace, capture, ptx };
 
 template <>
 struct Names<FuzzTarget> {
     static constexpr std::string_view what = "fuzz target";
-    static constexpr std::array<std::string_view, 6> names{"signature", "npy",     "raw",
+    static constexpr std::array<std::string_view, 7> names{"signature", "npy",     "raw", "texture",
                                                            "workspace", "capture", "ptx"};
 };
 

@@ -130,17 +130,22 @@ Words fetch_for_lane(const Context& context, const TextureObject& texture,
 
 void natives::fetch(Context& context, u32 lanes, u32 options) {
     const auto chosen = bits_as<ImageOptions>(options);
-    for_each_object(context, lanes, chosen, true,
-                    [&](const TextureObject& texture, u32 some, Row* data) {
-                        if (texture.is_packed_picture() && !chosen.has(ImageOptions::gathers) &&
-                            chosen.geometry != Geometry::linear_memory)
-                            return fetch_for_warp(texture, context.rows[1],
-                                                  coordinate_row(context, chosen, 1), some, data);
-                        for_each_lane(some, [&](int lane) {
-                            const Words words = fetch_for_lane(context, texture, chosen, lane);
-                            for (int c = 0; c < 4; ++c) data[c].lane[lane] = words.word[c];
-                        });
-                    });
+    for_each_object(
+        context, lanes, chosen, true, [&](const TextureObject& texture, u32 some, Row* data) {
+            if (texture.is_packed_picture() && !chosen.has(ImageOptions::gathers) &&
+                chosen.geometry != Geometry::linear_memory)
+                return fetch_for_warp(texture, context.rows[1], coordinate_row(context, chosen, 1),
+                                      some, data);
+            const bool is_volume = texture.geometry == Geometry::volume;
+            if ((is_volume || texture.geometry == Geometry::planes) && texture.levels == 1 &&
+                chosen.geometry == texture.geometry && !chosen.has(ImageOptions::gathers))
+                return fetch_from_slices(texture, context.rows[1], context.rows[2],
+                                         context.rows[is_volume ? 3 : layer_row], some, data);
+            for_each_lane(some, [&](int lane) {
+                const Words words = fetch_for_lane(context, texture, chosen, lane);
+                for (int c = 0; c < 4; ++c) data[c].lane[lane] = words.word[c];
+            });
+        });
 }
 
 void natives::read_surface(Context& context, u32 lanes, u32 options) {

@@ -1,85 +1,11 @@
-// Each stage is a loop over the lanes without branches. A lane that meets something rare, such as a
-// huge coordinate or a NaN to blend, is flagged, and goes through the general model afterwards.
 #include "device/cpu/texture/warp_fetch.h"
 
 #include <utility>
-#include "core/sampler/texture_unit.h"
-#include "device/cpu/texture/lane_loops.h"
+
+#include "device/cpu/texture/warp_taps.h"
 
 namespace texscope::cpu {
 namespace {
-
-struct alignas(64) AxisLanes {
-    i32 index[2][warp_size];  // or border_tap
-    i32 fraction[warp_size];
-};
-
-/// axis_taps, in 32 bits.
-template <bool Linear>
-TEXSCOPE_SHARED void locate(const TextureObject& texture, Address requested, int size,
-                            const Row& at, AxisLanes& __restrict taps, Row& __restrict is_rare) {
-    const bool normalized = texture.sampler.normalized;
-    const Address mode = effective_address(requested, normalized);
-    const int bits = normalized
-                         ? normalized_fraction_bits(texture.width > texture.height ? texture.width
-                                                                                   : texture.height)
-                         : 9;
-    const auto scale = static_cast<float>(1 << bits);
-    const u32 limit = bits_as<u32>(normalized ? 0x1p7F : 0x1p20F);
-    alignas(64) i32 first[warp_size];
-    alignas(64) i32 repeat[warp_size];
-    TEXSCOPE_EVERY_LANE(lane) {
-        const u32 magnitude = at.lane[lane] & 0x7fffffff;
-        is_rare.lane[lane] |= magnitude >= limit ? 1 : 0;
-        const u32 ordinary = magnitude - 0x00800000 < limit - 0x00800000 ? at.lane[lane] : 0;
-        first[lane] =
-            static_cast<i32>(__builtin_floorf(__builtin_bit_cast(float, ordinary) * scale));
-        repeat[lane] = 0;
-    }
-    if (normalized) {
-        const int cut = bits - 9;
-        TEXSCOPE_EVERY_LANE(lane) {
-            const i32 fixed = first[lane];
-            repeat[lane] = fixed >> bits;
-            first[lane] = (fixed >> cut & 511) * size + ((fixed & ((1 << cut) - 1)) * size >> cut);
-        }
-    }
-    TEXSCOPE_EVERY_LANE(lane) {
-        const i32 position = first[lane] - (Linear ? 255 : 0);
-        first[lane] = position >> 9;
-        if (Linear) taps.fraction[lane] = position >> 1 & 255;
-    }
-    const int last = size - 1;
-    const auto clamped = [last](i32 index) __attribute__((always_inline)) {
-        const i32 raised = index > 0 ? index : 0;
-        return raised < last ? raised : last;
-    };
-    for (int tap = 0; tap < (Linear ? 2 : 1); ++tap) {
-        i32* const index = taps.index[tap];
-        if (mode == Address::wrap) {
-            TEXSCOPE_EVERY_LANE(lane) {
-                const i32 local = first[lane] + tap;
-                index[lane] = local < 0 ? last : (local > last ? 0 : local);
-            }
-        } else if (mode == Address::mirror) {
-            TEXSCOPE_EVERY_LANE(lane) {
-                const i32 inside = clamped(first[lane] + tap);
-                index[lane] = (repeat[lane] & 1) != 0 ? last - inside : inside;
-            }
-        } else if (mode == Address::border) {
-            TEXSCOPE_EVERY_LANE(lane) {
-                const i32 far = repeat[lane] * size + first[lane] + tap;
-                index[lane] = static_cast<u32>(far) < static_cast<u32>(size) ? far : border_tap;
-            }
-        } else {
-            TEXSCOPE_EVERY_LANE(lane)
-            index[lane] = clamped(repeat[lane] * size + first[lane] + tap);
-        }
-    }
-    if (!Linear || mode != Address::clamp) return;
-    TEXSCOPE_EVERY_LANE(lane)
-    taps.fraction[lane] &= taps.index[0][lane] == taps.index[1][lane] ? 0 : -1;
-}
 
 /// The stored bits of the texels with these numbers, a channel to a row.
 TEXSCOPE_SHARED void load_texels(const TextureObject& texture, Row& numbers,
@@ -104,9 +30,8 @@ TEXSCOPE_SHARED void load_texels(const TextureObject& texture, Row& numbers,
     }
 }
 
-/// load_tap.
-TEXSCOPE_VECTOR_CODE void load_taps(const TextureObject& texture, const i32* column, const i32* row,
-                                    Row* __restrict stored) {
+TEXSCOPE_VECTOR_CODE void load_tap_rows(const TextureObject& texture, const i32* column,
+                                        const i32* row, Row* __restrict stored) {
     const TexelLayout layout = texture.layout;
     const int width = texture.width;
     Row numbers;
@@ -114,7 +39,8 @@ TEXSCOPE_VECTOR_CODE void load_taps(const TextureObject& texture, const i32* col
     numbers.lane[lane] = (column[lane] | row[lane]) < 0 ? 0 : row[lane] * width + column[lane];
     load_texels(texture, numbers, stored);
     if (texture.sampler.address_x != Address::border &&
-        texture.sampler.address_y != Address::border)
+        texture.sampler.address_y != Address::border &&
+        texture.sampler.address_z != Address::border)
         return;
     const Words border = border_texel(layout, texture.sampler);
     for (int c = 0; c < layout.channels; ++c) {
@@ -122,11 +48,6 @@ TEXSCOPE_VECTOR_CODE void load_taps(const TextureObject& texture, const i32* col
         stored[c].lane[lane] =
             (column[lane] | row[lane]) < 0 ? border.word[c] : stored[c].lane[lane];
     }
-}
-
-/// exact_ratio.
-TEXSCOPE_SHARED u32 ratio_bits(i32 numerator, float denominator) {
-    return __builtin_bit_cast(u32, static_cast<float>(numerator) / denominator);
 }
 
 /// ratio_bits(byte, 255) without a division, which is slow. The quotient's bits repeat the byte.
@@ -154,30 +75,9 @@ TEXSCOPE_SHARED void convert_point(TexelLayout layout, ReadMode read_mode, int c
     }
 }
 
-struct alignas(64) Taps {
-    i32 weight[4][warp_size];
-    Row stored[4][4];  // by tap, then by channel
-};
-
-/// blend_normalized.
-template <Numeric Kind, u8 Bytes>
-TEXSCOPE_SHARED void blend_integers(const Taps& taps, int c, Row& __restrict result) {
-    TEXSCOPE_EVERY_LANE(lane) {
-        i32 sum = 0;
-#pragma GCC unroll 4
-        for (int tap = 0; tap < 4; ++tap) {
-            const u32 bits = taps.stored[tap][c].lane[lane];
-            sum += (Kind == Numeric::snorm ? sign_extend(bits, Bytes) : static_cast<i32>(bits)) *
-                   taps.weight[tap][lane];
-        }
-        result.lane[lane] = ratio_bits(widen_sum({Kind, 1, Bytes}, sum),
-                                       Kind == Numeric::snorm ? 32767.0F : 65535.0F);
-    }
-}
-
 /// blend_floats, unless NaN, infinity, -0 or very small numbers could matter.
 template <bool Half>
-TEXSCOPE_SHARED void blend_reals(const Taps& taps, int c, Row& __restrict result,
+TEXSCOPE_SHARED void blend_reals(const Taps<4>& taps, int c, Row& __restrict result,
                                  Row& __restrict is_rare) {
     constexpr u32 lowest = Half ? 0x38800000 : 0x20000000;  // so that the scales below stay normal
     constexpr u32 exponent = 0x7f800000;
@@ -220,7 +120,7 @@ TEXSCOPE_SHARED void blend_reals(const Taps& taps, int c, Row& __restrict result
     }
 }
 
-TEXSCOPE_SHARED void blend_srgb_codes(const Taps& taps, int c, u32 lanes, Row& result) {
+TEXSCOPE_SHARED void blend_srgb_codes(const Taps<4>& taps, int c, u32 lanes, Row& result) {
     for_each_lane(lanes, [&](int lane) {
         Footprint weights{};
         TapBits bits;
@@ -250,12 +150,6 @@ TEXSCOPE_SHARED bool number_inner_texels(const TextureObject& texture, const Row
     return true;
 }
 
-TEXSCOPE_SHARED void clear_missing_channels(TexelLayout layout, Row* results) {
-    for (int c = layout.channels; c < 4; ++c) {
-        TEXSCOPE_EVERY_LANE(lane) results[c].lane[lane] = 0;
-    }
-}
-
 /// The processor cannot foresee the texels of a turned or scaled picture. The next warps are likely
 /// to go on as this one did from the last.
 TEXSCOPE_SHARED void prefetch_ahead(const TextureObject& texture, const i32* column,
@@ -271,11 +165,11 @@ TEXSCOPE_SHARED void prefetch_ahead(const TextureObject& texture, const i32* col
         __builtin_prefetch(reinterpret_cast<const void*>(address(lane) + 2 * step));
 }
 
-/// These two return the lanes that have met something rare.
+/// These two return the lanes that have met something rare. `slice` is null for a lone picture.
 TEXSCOPE_VECTOR_CODE u32 fetch_points(const TextureObject& texture, const Row& x, const Row& y,
-                                      Row* __restrict results) {
+                                      const i32* slice, Row* __restrict results) {
     u32 rare_lanes = 0;
-    if (Row numbers; number_inner_texels(texture, x, y, numbers)) {
+    if (Row numbers; slice == nullptr && number_inner_texels(texture, x, y, numbers)) {
         load_texels(texture, numbers, results);
     } else {
         Row is_rare{};
@@ -283,7 +177,8 @@ TEXSCOPE_VECTOR_CODE u32 fetch_points(const TextureObject& texture, const Row& x
         AxisLanes down;
         locate<false>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
         locate<false>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
-        load_taps(texture, across.index[0], down.index[0], results);
+        if (slice != nullptr) move_to_slice(texture, slice, down.index[0], down.index[0]);
+        load_tap_rows(texture, across.index[0], down.index[0], results);
         rare_lanes = lanes_flagged(is_rare);
     }
     const TexelLayout layout = texture.layout;
@@ -303,16 +198,18 @@ TEXSCOPE_VECTOR_CODE u32 fetch_points(const TextureObject& texture, const Row& x
 }
 
 TEXSCOPE_VECTOR_CODE u32 fetch_blends(const TextureObject& texture, const Row& x, const Row& y,
-                                      u32 lanes, Row* __restrict results) {
+                                      const i32* slice, u32 lanes, Row* __restrict results) {
     Row is_rare{};
     AxisLanes across;
     AxisLanes down;
     locate<true>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
     locate<true>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
+    for (int tap = 0; slice != nullptr && tap < 2; ++tap)
+        move_to_slice(texture, slice, down.index[tap], down.index[tap]);
     prefetch_ahead(texture, across.index[1], down.index[1]);
-    Taps taps;
+    Taps<4> taps;
     for (int tap = 0; tap < 4; ++tap)
-        load_taps(texture, across.index[tap & 1], down.index[tap >> 1], taps.stored[tap]);
+        load_tap_rows(texture, across.index[tap & 1], down.index[tap >> 1], taps.stored[tap]);
     TEXSCOPE_EVERY_LANE(lane) {
         const int a = across.fraction[lane];
         const int b = down.fraction[lane];
@@ -323,42 +220,71 @@ TEXSCOPE_VECTOR_CODE u32 fetch_blends(const TextureObject& texture, const Row& x
         taps.weight[3][lane] = both;
     }
     const TexelLayout layout = texture.layout;
-    const bool is_narrow = layout.channel_bytes == 1;
+
     for (int c = 0; c < layout.channels; ++c) {
         if (layout.numeric == Numeric::floating) {
             layout.channel_bytes == 2 ? blend_reals<true>(taps, c, results[c], is_rare)
                                       : blend_reals<false>(taps, c, results[c], is_rare);
         } else if (decodes_srgb(layout, ReadMode::normalized, c)) {
             blend_srgb_codes(taps, c, lanes, results[c]);
-        } else if (layout.is_signed_integer()) {
-            is_narrow ? blend_integers<Numeric::snorm, 1>(taps, c, results[c])
-                      : blend_integers<Numeric::snorm, 2>(taps, c, results[c]);
         } else {
-            is_narrow ? blend_integers<Numeric::unorm, 1>(taps, c, results[c])
-                      : blend_integers<Numeric::unorm, 2>(taps, c, results[c]);
+            blend_integers(layout, taps, c, results[c]);
         }
     }
     clear_missing_channels(layout, results);
     return lanes_flagged(is_rare);
 }
 
-__attribute__((noinline, cold)) Words fetch_one(const TextureObject& texture, const Row& x,
-                                                const Row& y, int lane) {
-    return fetch(texture.layout, texture.sampler, {texture.texels, texture.width, texture.height},
-                 bits_as<float>(x.lane[lane]), bits_as<float>(y.lane[lane]));
+__attribute__((noinline, cold)) void fetch_rare_lanes(const TextureObject& texture, const Row& x,
+                                                      const Row& y, const Row& z, u32 lanes,
+                                                      Row* results) {
+    for_each_lane(lanes, [&](int lane) {
+        const Words words = fetch(texture, texture.sampler,
+                                  {bits_as<float>(x.lane[lane]), bits_as<float>(y.lane[lane]),
+                                   bits_as<float>(z.lane[lane]), static_cast<int>(z.lane[lane])});
+        for (int c = 0; c < 4; ++c) results[c].lane[lane] = words.word[c];
+    });
+}
+
+TEXSCOPE_VECTOR_CODE u32 locate_slices(const TextureObject& texture, const Row& z,
+                                       AxisLanes& slices) {
+    Row is_rare{};
+    if (texture.geometry == Geometry::volume) {
+        locate<false>(texture, texture.sampler.address_z, texture.depth, z, slices, is_rare);
+    } else {
+        const u32 last = texture.depth - 1;
+        TEXSCOPE_EVERY_LANE(lane)
+        slices.index[0][lane] = static_cast<i32>(z.lane[lane] < last ? z.lane[lane] : last);
+    }
+    return lanes_flagged(is_rare);
 }
 
 }  // namespace
 
+void load_taps(const TextureObject& texture, const i32* column, const i32* row, Row* stored) {
+    load_tap_rows(texture, column, row, stored);
+}
+
 void fetch_for_warp(const TextureObject& texture, const Row& x, const Row& y, u32 lanes,
                     Row* results) {
     const u32 rare_lanes = texture.sampler.filter == Filter::point
-                               ? fetch_points(texture, x, y, results)
-                               : fetch_blends(texture, x, y, lanes, results);
-    for_each_lane(lanes & rare_lanes, [&](int lane) {
-        const Words words = fetch_one(texture, x, y, lane);
-        for (int c = 0; c < 4; ++c) results[c].lane[lane] = words.word[c];
-    });
+                               ? fetch_points(texture, x, y, nullptr, results)
+                               : fetch_blends(texture, x, y, nullptr, lanes, results);
+    if ((lanes & rare_lanes) != 0) fetch_rare_lanes(texture, x, y, y, lanes & rare_lanes, results);
+}
+
+void fetch_from_slices(const TextureObject& texture, const Row& x, const Row& y, const Row& z,
+                       u32 lanes, Row* results) {
+    const bool is_linear = texture.sampler.filter == Filter::linear;
+    u32 rare_lanes = all_lanes;
+    if (AxisLanes slices; !is_linear || texture.geometry != Geometry::volume) {
+        rare_lanes = locate_slices(texture, z, slices);
+        rare_lanes |= is_linear ? fetch_blends(texture, x, y, slices.index[0], lanes, results)
+                                : fetch_points(texture, x, y, slices.index[0], results);
+    } else if (texture.layout.numeric != Numeric::srgb) {
+        rare_lanes = fetch_volume_blends(texture, x, y, z, results);
+    }
+    fetch_rare_lanes(texture, x, y, z, lanes & rare_lanes, results);
 }
 
 }  // namespace texscope::cpu

@@ -20,4 +20,8 @@ constexpr u32 most_objects = 4096;
 void fetch_for_warp(const TextureObject& texture, const Row& x, const Row& y, u32 lanes,
                     Row* results);
 
+/// The same from a volume or 2D layers with one level. `z` has floats, or the layers.
+void fetch_from_slices(const TextureObject& texture, const Row& x, const Row& y, const Row& z,
+                       u32 lanes, Row* results);
+
 }  // namespace texscope::cpu
