@@ -74,7 +74,9 @@ __global__ void project(cudaTextureObject_t in, cudaTextureObject_t pressure,
                         cudaSurfaceObject_t out, int width, int height) {
     const Cell cell = own_cell();
     if (cell.x >= width || cell.y >= height) return;
-    const auto at = [&](int dx, int dy) { return tex2D<float>(pressure, cell.u + dx, cell.v + dy); };
+    const auto at = [&](int dx, int dy) {
+        return tex2D<float>(pressure, cell.u + dx, cell.v + dy);
+    };
     float2 speed = tex2D<float2>(in, cell.u, cell.v);
     speed.x -= 0.5f * (at(1, 0) - at(-1, 0));
     speed.y -= 0.5f * (at(0, 1) - at(0, -1));

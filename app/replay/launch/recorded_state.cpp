@@ -224,7 +224,8 @@ void RecordedState::prepare(trace::CallIndex call, bool uses_objects) {
             objects.push_back(index);
     }
     // Of views with one handle the last counts.
-    std::ranges::stable_partition(objects, [&](ResourceIndex object) { return !exists(object); });
+    std::stable_partition(objects.begin(), objects.end(),
+                          [&](ResourceIndex object) { return !exists(object); });
     for (std::string& argument : request_.arguments)
         move_pointers({reinterpret_cast<u8*>(argument.data()), argument.size()});
     for (const ResourceIndex object : objects) add_object(object);

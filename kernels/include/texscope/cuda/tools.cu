@@ -95,21 +95,25 @@ extern "C" __global__ void take_marks(const u8* marks, int width, RegionView reg
 }
 
 template <class T>
-__device__ T fetch_at(cudaTextureObject_t texture, Geometry geometry, bool has_levels, Coordinates at) {
+__device__ T fetch_at(cudaTextureObject_t texture, Geometry geometry, bool has_levels,
+                      Coordinates at) {
     switch (geometry) {
         case Geometry::line: return tex1DLod<T>(texture, at.x, at.level);
         case Geometry::volume: return tex3DLod<T>(texture, at.x, at.y, at.z, at.level);
         case Geometry::lines: return tex1DLayeredLod<T>(texture, at.x, at.layer, at.level);
         case Geometry::planes: return tex2DLayeredLod<T>(texture, at.x, at.y, at.layer, at.level);
         case Geometry::cube: return texCubemapLod<T>(texture, at.x, at.y, at.z, at.level);
-        case Geometry::cubes: return texCubemapLayeredLod<T>(texture, at.x, at.y, at.z, at.layer, at.level);
+        case Geometry::cubes:
+            return texCubemapLayeredLod<T>(texture, at.x, at.y, at.z, at.layer, at.level);
         case Geometry::linear_memory: return tex1Dfetch<T>(texture, at.layer);
-        default: return has_levels ? tex2DLod<T>(texture, at.x, at.y, at.level) : tex2D<T>(texture, at.x, at.y);
+        default:
+            return has_levels ? tex2DLod<T>(texture, at.x, at.y, at.level)
+                              : tex2D<T>(texture, at.x, at.y);
     }
 }
 
-extern "C" __global__ void sample(cudaTextureObject_t texture, Geometry geometry, bool has_levels, bool floats,
-                                  const Coordinates* at, int count, Words* out) {
+extern "C" __global__ void sample(cudaTextureObject_t texture, Geometry geometry, bool has_levels,
+                                  bool floats, const Coordinates* at, int count, Words* out) {
     for (int i = blockIdx.x * tool_threads + threadIdx.x; i < count;
          i += gridDim.x * tool_threads) {
         out[i] = floats ? bits_as<Words>(fetch_at<float4>(texture, geometry, has_levels, at[i]))
