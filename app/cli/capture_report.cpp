@@ -38,6 +38,7 @@ Json resource_json(const Capture& capture, ResourceIndex index) {
              {"when", snapshot.after ? "after" : "before"},
              {"level", snapshot.level},
              {"file", fmt::format("{}/{}.npy", trace::snapshot_folder_name, snapshot.hash)}});
+        if (capture.thinned.contains(snapshot.hash)) snapshots.back()["thinned"] = true;
     }
     return json;
 }
@@ -96,6 +97,7 @@ void print_json(const Capture& capture, const std::string& name,
     json.update({{"call_count", capture.calls.size()},
                  {"launch_count", capture.launches},
                  {"snapshot_count", capture.snapshots},
+                 {"thinned_count", capture.thinned.size()},
                  {"budget_reached", capture.budget_reached.has_value()},
                  {"gl_renderer", capture.gl_renderer},
                  {"notes", notes},
@@ -137,6 +139,11 @@ std::vector<std::string> notes_on(const Capture& capture, bool lacks_lines) {
                                : "CUDA was loaded, but no call got through; most often the driver "
                                  "found no device, which CUDA_VISIBLE_DEVICES may hide");
     }
+    if (!capture.thinned.empty())
+        notes.push_back(
+            fmt::format("to stay within --budget, {} thinned out; a replay makes them again",
+                        count_of(capture.thinned.size(), "snapshot file") +
+                            (capture.thinned.size() == 1 ? " was" : " were")));
     if (const u64 damaged = trace::count_damaged_snapshots(capture); damaged > 0)
         notes.push_back(fmt::format("{} missing or cut short; was all of the folder copied?",
                                     count_of(damaged, "snapshot file")));

@@ -135,6 +135,8 @@ void add_kernel_options(CLI::App& app, SceneOptions& scene) {
     add_setting(app, scene, "Texture", "output-size", "WxH[xD]", "By default as the input");
     add_setting(app, scene, "Texture", "output-kind", "K",
                 "By default as the input, or 2d if the kernel makes a picture");
+    add_setting(app, scene, "Texture", "output-start", "FILE",
+                "What the output holds before the first step; zeros by default");
     add_switch(app, scene, "Checks", "--no-check", "checks", false, "Run the kernel as it is");
     add_setting(app, scene, "Checks", "timeout", "SECONDS",
                 "The limit for one launch; 5 in the window, 30 in run");
@@ -351,8 +353,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     add_into(window, "--time-frames", "N",
              "Draw N frames, even if paused, print their times as JSON, and quit", typed.frames)
         ->group("Window");
-    add_into(run, "--output", "FILE", "Save the last texture written, as .png, .exr, .npy or .raw",
-             options.output)
+    add_into(run, "--output", "FILE",
+             "Save the last texture written, as .png, .exr, .npy, .dds or .raw", options.output)
         ->group("Results");
     add_into(run, "--save", "NAME=FILE", "Save a resource or a further output", typed.saves)
         ->group("Results");

@@ -163,8 +163,9 @@ void build_scene(const SceneOptions& scene, Options& options, Log& log) {
             throw UsageError("there are two inputs: give either FILE or --input");
         if (key == "input") input = value;
         if (key == "reference") settings.reference = value;
+        if (key == "output-start") settings.output_start = value;
         if (key.ends_with("size")) parse_sides(value, "--" + key);
-        if (key != "input" && key != "reference") apply_option(settings, key, value);
+        if (!is_one_of(key, "input reference output-start")) apply_option(settings, key, value);
     }
     if (input) settings.input = {*input, std::nullopt};
     if (input && !find_pattern(*input)) apply_raw_layout(scene, settings);

@@ -262,8 +262,9 @@ class LaunchWriter {
 
 void describe_launch(const ExportSetup& setup, CudaApi api, Blanks& blanks) {
     const LaunchShape& launch = setup.plan.launch;
-    blanks.values["GRID"] = fmt::format("{}, {}", launch.grid.x, launch.grid.y);
-    blanks.values["BLOCK"] = fmt::format("{}, {}", launch.block.x, launch.block.y);
+    blanks.values["GRID"] = fmt::format("{}, {}, {}", launch.grid.x, launch.grid.y, launch.grid.z);
+    blanks.values["BLOCK"] =
+        fmt::format("{}, {}, {}", launch.block.x, launch.block.y, launch.block.z);
     blanks.values["SHARED"] = std::to_string(launch.shared_bytes);
     blanks.conditions["swaps"] = setup.swaps;
     blanks.conditions["in_place"] = setup.plan.works_in_place();

@@ -107,7 +107,10 @@ std::map<std::string, std::string> texture_identifiers(const ExportSetup& setup)
     return identifiers;
 }
 
-std::string raw_file_name(const std::string& identifier) { return identifier + ".raw"; }
+std::string raw_file_name(const std::string& identifier) {
+    // A user may well save the result as output.raw.
+    return (identifier == output_key ? "input_of_output" : identifier) + ".raw";
+}
 
 void describe_textures(const ExportSetup& setup, CudaApi api, Blanks& blanks) {
     const auto any_texture = [&](const auto& holds) {

@@ -54,8 +54,10 @@ ExportSetup read_export_setup(const Settings& settings, Log& log) {
     setup.swaps = settings.swap_each_step && setup.plan.can_swap();
     setup.findings = pipeline.findings();
     setup.passes = pipeline.passes();
-    setup.textures = {{input_key, setup.plan.input, pipeline.texture(input_key).download()},
-                      {output_key, setup.plan.output, {}}};
+    setup.textures = {
+        {input_key, setup.plan.input, pipeline.texture(input_key).download()},
+        {output_key, setup.plan.output,
+         settings.output_start.empty() ? Image() : pipeline.texture(output_key).download()}};
     for (const auto& [key, held] : pipeline.textures()) {
         if (!key.starts_with('@')) continue;
         setup.textures.push_back(

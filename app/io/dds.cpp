@@ -31,14 +31,19 @@ constexpr std::pair<u32, E> encodings[] = {
 
 /// Byte offsets of the header's fields.
 enum Field : std::size_t {
+    header_bytes = 4,
+    flags = 8,
     height = 12,
     width = 16,
+    pitch = 20,
     depth = 24,
     levels = 28,
+    pixel_format_bytes = 76,
     pixel_flags = 80,
     four_cc = 84,
     bit_count = 88,
     masks = 92,
+    caps1 = 108,
     caps2 = 112,
     plain_end = 128,
     dxgi_format = 128,
@@ -47,6 +52,10 @@ enum Field : std::size_t {
     layers = 140,
     extended_end = 148
 };
+
+constexpr u32 has_four_cc = 4;
+constexpr u32 is_cubemap = 0x200, all_faces = 0xfc00, is_volume = 0x200000, extended_cube = 4;
+constexpr u32 one_axis = 2, two_axes = 3, three_axes = 4;
 
 E dxgi_encoding(u32 number) {
     const auto* const found = std::ranges::find(encodings, number, &std::pair<u32, E>::first);
@@ -59,7 +68,7 @@ E dxgi_encoding(u32 number) {
 }
 
 E legacy_encoding(std::string_view bytes) {
-    constexpr u32 has_alpha = 1, has_four_cc = 4, is_signed = 0x80000;
+    constexpr u32 has_alpha = 1, is_signed = 0x80000;
     const u32 described = header_number(bytes, pixel_flags);
     if ((described & has_four_cc) != 0) {
         const std::string_view code = bytes.substr(four_cc, 4);
@@ -107,8 +116,6 @@ E legacy_encoding(std::string_view bytes) {
 }
 
 Shape shape_in(std::string_view bytes, const Format& format, bool is_extended) {
-    constexpr u32 is_cubemap = 0x200, all_faces = 0xfc00, is_volume = 0x200000, extended_cube = 4;
-    constexpr u32 one_axis = 2, three_axes = 4;
     const u32 caps = header_number(bytes, caps2);
     const u32 axes = is_extended ? header_number(bytes, dimension) : 0;
     const i64 layer_count = is_extended ? std::max(header_number(bytes, layers), 1U) : 1;
@@ -128,6 +135,50 @@ Shape shape_in(std::string_view bytes, const Format& format, bool is_extended) {
     }
     return checked_shape(format, header_number(bytes, width), header_number(bytes, height),
                          geometry, slices, header_number(bytes, levels));
+}
+
+u32 dxgi_number(const Format& format) {
+    // These read as a colour format, but stand for depth or alpha.
+    constexpr std::array<u32, 3> not_colour{40, 55, 65};
+    return std::ranges::find_if(encodings,
+                                [&](const std::pair<u32, E>& row) {
+                                    return row.second.format == format.name &&
+                                           row.second.kind == E::plain &&
+                                           row.second.channels == format.channels() &&
+                                           std::ranges::count(not_colour, row.first) == 0;
+                                })
+        ->first;
+}
+
+std::string header_for(const Shape& shape) {
+    constexpr u32 usual_fields = 0x2100f, has_depth = 0x800000;
+    constexpr u32 is_texture = 0x1000, is_complex = 8, has_levels = 0x400000;
+    std::string header(extended_end, '\0');
+    const auto put = [&](Field field, std::size_t value) {
+        const auto number = static_cast<u32>(value);
+        std::memcpy(&header[field], &number, sizeof number);
+    };
+    const bool is_3d = shape.geometry == Geometry::volume;
+    const bool has_faces = is_cube(shape.geometry);
+    const bool is_1d = shape.geometry == Geometry::line || shape.geometry == Geometry::lines;
+    header.replace(0, 4, "DDS ").replace(four_cc, 4, "DX10");
+    put(header_bytes, plain_end - header_bytes);
+    put(flags, usual_fields | (is_3d ? has_depth : 0));
+    put(height, shape.size.height);
+    put(width, shape.size.width);
+    put(pitch, shape.row_bytes());
+    put(depth, is_3d ? shape.depth : 0);
+    put(levels, shape.levels);
+    put(pixel_format_bytes, caps1 - pixel_format_bytes);
+    put(pixel_flags, has_four_cc);
+    put(caps1, is_texture | (shape.levels > 1 || is_3d || has_faces ? is_complex : 0) |
+                   (shape.levels > 1 ? has_levels : 0));
+    put(caps2, is_3d ? is_volume : (has_faces ? is_cubemap | all_faces : 0));
+    put(dxgi_format, dxgi_number(*shape.format));
+    put(dimension, is_3d ? three_axes : (is_1d ? one_axis : two_axes));
+    put(misc_flags, has_faces ? extended_cube : 0);
+    put(layers, is_3d ? 1 : shape.depth / (has_faces ? 6 : 1));
+    return header;
 }
 
 }  // namespace
@@ -152,6 +203,20 @@ Picture read_dds(std::string_view bytes) {
                             is_volume ? shape.level(level).depth : 1);
     }
     return picture;
+}
+
+std::string encode_dds(const Image& image) {
+    const Shape& shape = image.shape();
+    std::string file = dds::header_for(shape);
+    file.reserve(file.size() + shape.bytes());
+    const int layers = shape.geometry == Geometry::volume ? 1 : shape.depth;
+    for (int layer = 0; layer < layers; ++layer) {
+        for (int level = 0; level < shape.levels; ++level) {
+            const u8* const start = &image.bytes()[shape.offset_of({0, 0, layer, level})];
+            file.append(reinterpret_cast<const char*>(start), shape.level(level).bytes() / layers);
+        }
+    }
+    return file;
 }
 
 }  // namespace texscope

@@ -8,4 +8,7 @@ namespace texscope {
 /// Throws FileError or UsageError.
 Picture read_dds(std::string_view bytes);
 
+/// Holds every format and level exactly, and every kind but linear memory, which becomes 2D.
+std::string encode_dds(const Image& image);
+
 }  // namespace texscope

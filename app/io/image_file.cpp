@@ -146,18 +146,24 @@ bool looks_like_picture(const std::filesystem::path& path) {
 
 void require_savable_name(const std::filesystem::path& path) {
     if (!is_one_of(extension_of(path), savable_extensions)) {
-        throw UsageError(fmt::format(
-            "cannot save {}: the name must end in .png, .exr, .npy, .raw or .bin", path.string()));
+        throw UsageError(
+            fmt::format("cannot save {}: the name must end in .png, .exr, .npy, .dds, .raw or .bin",
+                        path.string()));
     }
 }
 
 std::vector<std::string> save_image(const std::filesystem::path& path, const Image& image) {
     require_savable_name(path);
     const std::string extension = extension_of(path);
+    if (extension == ".dds") {
+        write_file_atomically(path, {encode_dds(image)});
+        return {};
+    }
     const Shape& shape = image.shape();
     const std::span<const u8> level = image.bytes().first(shape.level_offset(1));
     std::vector<std::string> losses;
-    if (shape.levels > 1) losses.push_back(fmt::format("saved level 0 of its {}", shape.levels));
+    if (shape.levels > 1)
+        losses.push_back(fmt::format("saved level 0 of its {}; .dds keeps them all", shape.levels));
     if (extension != ".png" && extension != ".exr") {
         write_file_atomically(path, {extension == ".npy" ? npy_header(shape) : "",
                                      {reinterpret_cast<const char*>(level.data()), level.size()}});

@@ -18,7 +18,7 @@ Picture read_picture(const std::filesystem::path& path, const std::optional<RawL
 /// Whether the file starts like an image that read_picture takes without a raw layout.
 bool looks_like_picture(const std::filesystem::path& path);
 
-constexpr std::string_view savable_extensions = ".png .exr .npy .raw .bin";
+constexpr std::string_view savable_extensions = ".png .exr .npy .dds .raw .bin";
 /// Throws UsageError unless the extension is one that save_image writes.
 void require_savable_name(const std::filesystem::path& path);
 /// Saves atomically, and returns what the file's kind could not hold, in words. Throws FileError.

@@ -52,6 +52,12 @@ Shape shape_of(const ArrayInfo& array) {
         array.levels};
 }
 
+int levels_seen_by(const View& texture, const ArrayInfo& array) {
+    return texture.level == 0 && (texture.sampler.most_level > 0 || texture.sampler.normalized)
+               ? array.levels
+               : 1;
+}
+
 std::optional<TexelLayout> texel_seen_by(const View& view, const Resource* target) {
     if (view.memory) return view.memory->texel;
     if (view.resource_view && view.resource_view->format != 0) return view.resource_view->texel();

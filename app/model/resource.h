@@ -111,6 +111,9 @@ inline Geometry geometry_of(const ArrayInfo& array) {
 
 /// The array has a texel, and is within the limits.
 Shape shape_of(const ArrayInfo& array);
+/// A capture does not tell a mipmapped array from its level 0. The two give other texels only if
+/// the clamp is above 0, and a mipmapped array's coordinates are normalized.
+int levels_seen_by(const View& texture, const ArrayInfo& array);
 
 /// What fetches through the view are of. `target` is null if it is not known.
 std::optional<TexelLayout> texel_seen_by(const View& view, const Resource* target);

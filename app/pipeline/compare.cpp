@@ -37,4 +37,16 @@ std::optional<Comparison> step_and_compare_with_cpu(Pipeline& pipeline, const Mo
     return difference;
 }
 
+void log_difference_from_reference(const Pipeline& pipeline) {
+    const HeldTexture& result = pipeline.textures().at(pipeline.result_key());
+    const auto reference = pipeline.textures().find(reference_key);
+    if (reference == pipeline.textures().end() ||
+        reference->second.shape().stacked() != result.shape().stacked())
+        return;
+    const Comparison comparison = compare_textures(result, reference->second);
+    pipeline.log().note("reference", fmt::format("the result {} the reference: {}",
+                                                 comparison.texels == 0 ? "equals" : "differs from",
+                                                 describe(comparison)));
+}
+
 }  // namespace texscope

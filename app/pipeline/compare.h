@@ -11,4 +11,8 @@ namespace texscope {
 /// it.
 std::optional<Comparison> step_and_compare_with_cpu(Pipeline& pipeline, const Mouse& mouse);
 
+/// Says in the log how the result differs from the reference, if one of its size is open. It needs
+/// an Access.
+void log_difference_from_reference(const Pipeline& pipeline);
+
 }  // namespace texscope

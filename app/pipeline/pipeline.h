@@ -158,7 +158,7 @@ class Pipeline final : public TexelSource {
     Log& log_;
     std::optional<GlFacts> gl_;
     Settings settings_;
-    /// By the texture's key: the input's and the resources'.
+    /// By the texture's key: the input's, the resources', and the output's if it has a start.
     Sources sources_;
     std::vector<PassStatus> passes_{1};
     // The device is declared before all that lives on it, and so is destroyed after.

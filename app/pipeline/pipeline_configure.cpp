@@ -52,6 +52,7 @@ Pipeline::Sources Pipeline::sources_for(const Settings& settings) const {
         sources[key] = is_same ? old->second : std::make_shared<Source>(choice, is_missing, log_);
     };
     take(input_key, settings.input);
+    if (!settings.output_start.empty()) take(output_key, {settings.output_start});
     for (const NamedResource& resource : settings.resources) take(resource.name, resource.input);
     return sources;
 }

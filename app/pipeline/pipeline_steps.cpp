@@ -114,6 +114,10 @@ bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
             progress_.swap_pending = false;
             step_start_.rewind(textures_, shared_state_);
         }
+        // The first step is the one that was meant to find these texels there.
+        if (again && !is_list && progress_.step == 1 && sources_.contains(output_key))
+            texture(output_key)
+                .upload(sources_.at(output_key)->image(texture(output_key).shape(), log_));
         for (int i = 0; i < count; ++i) {
             const bool is_shown = i == count - 1;
             // Otherwise the first pass would be given the time of the frame's first launch.

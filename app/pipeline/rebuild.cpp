@@ -81,9 +81,9 @@ HeldTexture for_parameter(const Rebuild& rebuild, const Plan& plan, const Signat
 HeldTexture for_resource(const Rebuild& rebuild, const std::string& name) {
     const Shape& shape = rebuild.plans.shapes.at(name);
     const std::shared_ptr<const Source>& source = rebuild.sources.at(name);
-    if (const HeldTexture* old = earlier(rebuild, name); old != nullptr && old->shape() == shape &&
-                                                         !rebuild.new_source &&
-                                                         rebuild.sources_before.at(name) == source)
+    if (const HeldTexture* old = earlier(rebuild, name);
+        old != nullptr && old->shape() == shape && !rebuild.new_source &&
+        rebuild.sources_before.contains(name) && rebuild.sources_before.at(name) == source)
         return carried_over(rebuild, old, shape, {});
     HeldTexture loaded =
         make_held_texture(rebuild.device, shape, source->image(shape, rebuild.log), {});
@@ -115,6 +115,10 @@ HeldTextures build_textures(const Rebuild& rebuild) {
         rebuild.output_is_blank && output != nullptr && output->shape() != output_shape ? nullptr
                                                                                         : output,
         output_shape, "B");
+    if (rebuild.sources.contains(output_key)) {
+        const std::string label = built[output_key].label;
+        (built[output_key] = for_resource(rebuild, output_key)).label = label;
+    }
     for (const NamedResource& resource : rebuild.settings.resources)
         built[resource.name] = for_resource(rebuild, resource.name);
 

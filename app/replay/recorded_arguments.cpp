@@ -45,10 +45,12 @@ bool refers_to(const Parameter& parameter, ResourceKind kind) {
 
 }  // namespace
 
-Sampler flat_sampler(const Sampler& sampler) {
+Sampler sampler_for(const Shape& shape, const Sampler& sampler) {
+    if (shape.levels > 1) return sampler;
     Sampler flat{sampler.filter, sampler.address_x, sampler.address_y, sampler.read_mode,
                  sampler.normalized};
-    flat.address_z = flat.address_y;
+    flat.address_z = shape.geometry == Geometry::volume ? sampler.address_z : flat.address_y;
+    flat.seamless_cubemap = is_cube(shape.geometry) && sampler.seamless_cubemap;
     std::copy_n(sampler.border, 4, flat.border);
     return flat;
 }
@@ -116,7 +118,7 @@ std::vector<std::string> RecordedArguments::apply(const Signature& signature,
         const bool only_writes = binding == "inout" && parameter.kind == Kind::surface &&
                                  signature.usage.read_handles.empty();
         settings.pass().bindings[parameter.name] = only_writes ? "output" : binding;
-        const Sampler sampler = flat_sampler(setup.resources[reference->resource].view.sampler);
+        const Sampler& sampler = setup.resources[reference->resource].view.sampler;
         if (parameter.kind == Kind::texture && !(sampler == settings.sampler.fields))
             settings.pass().own_samplers[parameter.name] = sampler;
     }

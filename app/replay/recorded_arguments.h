@@ -24,7 +24,7 @@ struct RecordedArguments {
     std::vector<std::string> apply(const Signature& signature, Settings& settings) const;
 };
 
-/// With only the fields that a 2D texture with one level has.
-Sampler flat_sampler(const Sampler& sampler);
+/// With only the fields that matter to a texture of this shape.
+Sampler sampler_for(const Shape& shape, const Sampler& sampler);
 
 }  // namespace texscope

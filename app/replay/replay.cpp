@@ -14,14 +14,25 @@
 namespace texscope {
 namespace {
 
+KindChoice kind_of(const Shape& shape) {
+    if (shape.is_flat()) return {};
+    return {shape.geometry, shape.depth > 1 ? std::optional(shape.depth) : std::nullopt,
+            shape.levels > 1 ? std::optional(shape.levels) : std::nullopt};
+}
+
+/// A DDS file has no word for linear memory, nor for an array of one layer.
+bool is_told_by_file(const Shape& shape) {
+    return shape.geometry != Geometry::linear_memory &&
+           (!is_layered(shape.geometry) || shape.depth > (is_cube(shape.geometry) ? 6 : 1));
+}
+
 class ReplayPlanner {
   public:
     ReplayPlanner(const trace::Capture& capture, trace::CallIndex call,
-                  const trace::LayoutCorrections& corrections, u64 slice)
+                  const trace::LayoutCorrections& corrections)
         : capture_(capture),
           call_(call),
           launch_(*capture.calls[call].launch),
-          slice_(slice),
           folder_(launches_folder() / sha256(capture.folder.string() + capture.date).substr(0, 12)),
           operands_(find_operands(capture, call, corrections)) {}
 
@@ -36,44 +47,47 @@ class ReplayPlanner {
 
   private:
     /// The path of the file that will hold it.
-    std::string save(const Operand& operand, const trace::TexelSnapshot& snapshot,
-                     std::string_view when) {
-        const std::string name = trace::resource_name(capture_, operand.texels);
+    std::string save(const Operand& operand, bool after) {
+        ReplayPicture picture{operand.shape, operand.first_slice};
+        if (picture.shape.geometry == Geometry::linear_memory)
+            picture.shape.geometry = Geometry::plane;
         const trace::PictureLayout& layout = operand.layout;
-        const u64 slice =
-            operand.object ? std::min(std::max(slice_, operand.first_slice), layout.slices - 1) : 0;
         // The workbench loads a file again only if its name is another.
-        const std::string contents =
-            sha256(fmt::format("{} {} {} {} {} {}", snapshot.hash, to_string(layout.shape()),
-                               layout.texel.bytes(), layout.pitch, layout.offset, slice));
-        std::string file = fmt::format("{} {} {}.npy", name, when, contents.substr(0, 8));
+        std::string contents =
+            fmt::format("{} {} {} {} {}", to_string(picture.shape), layout.texel.bytes(),
+                        layout.pitch, layout.offset, operand.first_slice);
+        for (int level = operand.level; level < operand.level + picture.shape.levels; ++level) {
+            const trace::Moment moment = trace::moment_of(capture_, operand.texels, level, call_);
+            const std::optional<trace::TexelSnapshot>& snapshot =
+                after ? moment.after : moment.before;
+            trace::PictureLayout own =
+                level == operand.level
+                    ? layout
+                    : trace::array_layout(capture_, operand.texels, level).value();
+            own.texel = layout.texel;
+            contents += picture.levels
+                            .emplace_back(ReplayPicture::Level{snapshot ? snapshot->hash : "", own})
+                            .hash +
+                        " ";
+        }
+        std::string file =
+            fmt::format("{} {} {}.dds", trace::resource_name(capture_, operand.texels),
+                        after ? "after" : "before", sha256(contents).substr(0, 8));
         std::replace(file.begin(), file.end(), ' ', '-');
-        replay_.pictures.push_back({snapshot.hash, layout, slice, folder_ / file});
+        picture.path = folder_ / file;
+        replay_.pictures.push_back(std::move(picture));
         return folder_ / file;
     }
 
     void note_limits(const Operand& operand) {
         const std::string name = trace::resource_name(capture_, operand.texels);
-        const trace::RecordedResource& resource = capture_.resources[operand.texels];
         const auto lose = [&](std::string_view what) {
             const std::string loss = fmt::format("{} {}", name, what);
             if (std::count(replay_.losses.begin(), replay_.losses.end(), loss) == 0)
                 replay_.losses.push_back(loss);
         };
         const View* object = operand.object ? &capture_.resources[*operand.object].view : nullptr;
-        const Extent extent =
-            object != nullptr && object->memory ? object->memory->size : resource.array.size;
-        const bool is_flat = object == nullptr || (extent.height > 0 && extent.depth == 0);
-        if (!is_flat) {
-            lose(
-                "is not a 2D texture, and became one, so a finding about dimensions is not the "
-                "program's mistake");
-        } else if (operand.layout.slices > 1) {
-            lose("holds more than this one picture");
-        }
-        if (!is_flat || !operand.is_argument) replay_.arguments.are_complete = false;
-        if (resource.array.levels > 1)
-            lose(fmt::format("has mipmap levels, and the workbench holds level {}", operand.level));
+        if (!operand.is_argument) replay_.arguments.are_complete = false;
         if (object != nullptr && object->resource_view && object->resource_view->format != 0 &&
             !object->resource_view->texel()) {
             lose(
@@ -107,10 +121,26 @@ class ReplayPlanner {
         replay_.arguments.bindings.push_back(std::move(binding));
     }
 
+    /// Returns its name.
+    std::string take_as_resource(const Operand& operand) {
+        std::vector<NamedResource>& resources = replay_.settings.resources;
+        std::string name = trace::resource_name(capture_, operand.object.value_or(operand.texels));
+        std::ranges::replace(name, ' ', '-');
+        if (std::ranges::count(resources, name, &NamedResource::name) == 0)
+            resources.push_back({name,
+                                 {operand.moment.before ? save(operand, false) : "zero"},
+                                 operand.shape.size,
+                                 1,
+                                 operand.shape.format,
+                                 kind_of(operand.shape)});
+        return name;
+    }
+
     Sampler sampler_of(const Operand& operand) const {
-        Sampler sampler = flat_sampler(capture_.resources[*operand.object].view.sampler);
+        Sampler sampler =
+            sampler_for(operand.shape, capture_.resources[*operand.object].view.sampler);
         // The driver API has no read mode of its own, and ignores its flag for these formats.
-        if (!why_refused(*operand.layout.shape().format, sampler.read_mode).empty())
+        if (!why_refused(*operand.shape.format, sampler.read_mode).empty())
             sampler.read_mode = ReadMode::element;
         return sampler;
     }
@@ -142,23 +172,26 @@ class ReplayPlanner {
         }
 
         Settings& settings = replay_.settings;
-        settings.input.name =
-            input->moment.before ? save(*input, *input->moment.before, "before") : "zero";
-        settings.format = input->layout.shape().format;
-        settings.size = input->layout.size;
+        settings.input.name = input->moment.before ? save(*input, false) : "zero";
+        settings.format = input->shape.format;
+        settings.size = input->shape.size;
+        settings.kind = kind_of(input->shape);
         taken_.push_back(fmt::format("{} ({}) as the input",
                                      trace::resource_name(capture_, input->texels),
-                                     to_string(input->layout.shape())));
+                                     to_string(input->shape)));
         if (input->kind == ResourceKind::texture) {
             settings.sampler = {sampler_of(*input), false, SamplerChoice::all_fields};
             taken_.push_back("the sampler of " + trace::resource_name(capture_, *input->object));
         }
-        if (output != nullptr && output->layout.shape() != input->layout.shape()) {
-            settings.output_format = output->layout.shape().format;
-            settings.output_size = output->layout.size;
+        if (output != nullptr && (output->shape != input->shape || !output->shape.is_flat())) {
+            settings.output_format = output->shape.format;
+            settings.output_size = output->shape.size;
+            settings.output_kind = kind_of(output->shape);
         }
+        if (output != nullptr && output->moment.before)
+            settings.output_start = save(*output, false);
         if (output != nullptr && output->moment.after && capture_.calls[call_].observed) {
-            settings.reference = save(*output, *output->moment.after, "after");
+            settings.reference = save(*output, true);
             taken_.emplace_back("the recorded output as the reference");
         }
 
@@ -168,11 +201,14 @@ class ReplayPlanner {
             if (output != nullptr && operand.texels == output->texels && !operand.is_const) {
                 binding = in_place ? "inout" : "output";
             } else if (operand.texels == input->texels && operand.layout == input->layout &&
-                       operand.first_slice == input->first_slice) {
+                       operand.first_slice == input->first_slice && operand.shape == input->shape) {
                 binding = "input";
+            } else if (operand.moment.before && is_told_by_file(operand.shape)) {
+                binding = save(operand, false);
+            } else if (operand.shape.is_flat()) {
+                binding = "scratch";
             } else {
-                binding = operand.moment.before ? save(operand, *operand.moment.before, "before")
-                                                : "scratch";
+                binding = take_as_resource(operand);
             }
             if (operand.is_argument) take_reference(operand, std::move(binding));
         }
@@ -215,7 +251,6 @@ class ReplayPlanner {
     const trace::Capture& capture_;
     trace::CallIndex call_;
     const trace::RecordedLaunch& launch_;
-    u64 slice_;
     std::filesystem::path folder_;
     std::vector<Operand> operands_;
     std::vector<std::string> taken_;
@@ -246,8 +281,8 @@ std::string why_no_replay(const trace::Capture& capture, trace::CallIndex call) 
 }
 
 Replay plan_replay(const trace::Capture& capture, trace::CallIndex call,
-                   const trace::LayoutCorrections& corrections, u64 slice) {
-    return ReplayPlanner(capture, call, corrections, slice).plan();
+                   const trace::LayoutCorrections& corrections) {
+    return ReplayPlanner(capture, call, corrections).plan();
 }
 
 }  // namespace texscope

@@ -8,9 +8,14 @@
 namespace texscope {
 
 struct ReplayPicture {
-    std::string hash;
-    trace::PictureLayout layout;
-    u64 slice = 0;
+    struct Level {
+        std::string hash;  // empty if it has no snapshot
+        trace::PictureLayout layout;
+    };
+
+    Shape shape;
+    u64 first_slice = 0;
+    std::vector<Level> levels;
     std::filesystem::path path;
 };
 
@@ -35,9 +40,9 @@ struct Replay {
 
 /// Why the call cannot be taken; empty if it can.
 std::string why_no_replay(const trace::Capture& capture, trace::CallIndex call);
-/// Touches no file. Of textures that have several slices it takes `slice`.
+/// Touches no file.
 Replay plan_replay(const trace::Capture& capture, trace::CallIndex call,
-                   const trace::LayoutCorrections& corrections, u64 slice);
+                   const trace::LayoutCorrections& corrections);
 /// Writes what the settings name, on any thread. Throws FileError.
 void write_replay_files(Replay& replay);
 

@@ -54,14 +54,27 @@ void copy_sources(Replay& replay) {
     }
 }
 
+Image assemble(const ReplayPicture& picture, trace::SnapshotFiles& files) {
+    Image image(picture.shape);
+    for (int level = 0; level < picture.shape.levels; ++level) {
+        const auto& [hash, layout] = picture.levels[level];
+        for (int z = 0; !hash.empty() && z < picture.shape.level(level).depth; ++z) {
+            const Image slice =
+                trace::cut_picture(files.texels(hash), layout, picture.first_slice + z);
+            std::ranges::copy(slice.bytes(),
+                              &image.bytes()[picture.shape.offset_of({0, 0, z, level})]);
+        }
+    }
+    return image;
+}
+
 }  // namespace
 
 void write_replay_files(Replay& replay) {
     prune_cache();
     trace::SnapshotFiles files(replay.capture_folder);
     for (const ReplayPicture& picture : replay.pictures) {
-        const Image image =
-            trace::cut_picture(files.texels(picture.hash), picture.layout, picture.slice);
+        const Image image = assemble(picture, files);
         std::error_code ignored;
         fs::create_directories(picture.path.parent_path(), ignored);
         save_image(picture.path, image);

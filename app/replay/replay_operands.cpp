@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/limits.h"
 #include "trace/capture/arguments.h"
 
 namespace texscope {
@@ -55,8 +56,38 @@ class OperandFinder {
                              named.is_view() ? std::optional(resource) : std::nullopt,
                              is_const || named.kind == ResourceKind::texture, is_argument,
                              std::count(changed.begin(), changed.end(), *texels) > 0, *layout,
-                             level, range ? range->first_layer : 0,
+                             level, 0, layout->shape(),
                              trace::moment_of(capture_, *texels, level, call_)});
+        find_shape(operands_.back());
+    }
+
+    void find_shape(Operand& operand) const {
+        const Resource& storage = capture_.resources[operand.texels];
+        const View view = operand.object ? capture_.resources[*operand.object].view : View();
+        Shape& shape = operand.shape;
+        shape.depth = static_cast<int>(std::min<u64>(operand.layout.slices, limits::texture_side));
+        if (view.memory) {
+            shape.depth = 1;
+            shape.geometry =
+                view.memory->size.height > 0 ? Geometry::plane : Geometry::linear_memory;
+            return;
+        }
+        if (storage.kind == ResourceKind::memory) {
+            shape.geometry = shape.depth > 1 ? Geometry::volume : Geometry::plane;
+            return;
+        }
+        shape.geometry = geometry_of(storage.array);
+        const std::optional<ResourceView>& range = view.resource_view;
+        if (range && is_layered(shape.geometry) && !is_cube(shape.geometry)) {
+            const u64 last = std::min<u64>(range->last_layer, shape.depth - 1);
+            operand.first_slice = std::min<u64>(range->first_layer, last);
+            shape.depth = static_cast<int>(last - operand.first_slice + 1);
+        }
+        if (operand.kind != ResourceKind::texture) return;
+        const i64 end = std::min<i64>(levels_seen_by(view, storage.array),
+                                      range ? range->last_level + i64{1} : storage.array.levels);
+        shape.levels =
+            static_cast<int>(std::clamp<i64>(end - operand.level, 1, shape.most_levels()));
     }
 
     bool is_live_object(ResourceIndex index) const {

@@ -21,6 +21,8 @@ struct Operand {
     trace::PictureLayout layout;
     int level = 0;
     u64 first_slice = 0;
+    /// From that level and slice on.
+    Shape shape;
     trace::Moment moment;
 };
 

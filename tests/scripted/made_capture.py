@@ -3,6 +3,7 @@ import fcntl
 import hashlib
 import io
 import json
+import shutil
 import struct
 
 import numpy as np
@@ -103,3 +104,20 @@ class MadeCapture:
         for resource, texels in results.items():
             self.snapshot(resource, texels)
         return self.observed()
+
+
+def thinned_copy(capture, folder, is_thinned):
+    """As `trace` leaves it when its budget is full. `is_thinned` is asked about each snapshot event."""
+    shutil.copytree(capture, folder)
+    events = [json.loads(line) for line in (folder / "events.jsonl").read_text().splitlines()]
+    snapshots = [event for event in events if event.get("event") == "snapshot"]
+    hashes = {event["hash"] for event in snapshots} - {event["hash"] for event in snapshots if not is_thinned(event)}
+    for name in hashes:
+        (folder / f"snapshots/{name}.npy").unlink()
+    with open(folder / "events.jsonl", "a") as log:
+        print(json.dumps(dict(event="thinned", hashes=sorted(hashes))), file=log)
+    return folder
+
+
+def launches_of(capture):
+    return [event["n"] for event in map(json.loads, (capture / "events.jsonl").read_text().splitlines()) if "launch" in event]

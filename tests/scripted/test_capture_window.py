@@ -10,7 +10,7 @@ import numpy as np
 import harness
 import traced
 from driver import WindowCase
-from made_capture import POINT, MadeCapture
+from made_capture import POINT, MadeCapture, thinned_copy
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures/captures"
 SOURCE = """#include "gain.h"
@@ -226,6 +226,7 @@ class CaptureWindow(WindowCase):
     def replayed(self):
         """The state once the launch has run again, and has given what it gave then."""
         self.until(lambda state: state["mode"] == "workbench" and state["steps"] == 1)
+        self.until(lambda state: any("equals the reference" in entry["text"] for entry in state["log"]))
         state = self.click("left_texture", "left_texture.Reference", "difference")
         self.assertEqual(state["differences"]["panes"]["count"], 0)
         return state
@@ -352,8 +353,45 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         self.assertEqual(self.key("F2", "Next")["capture"]["layout"]["size"], [96, 64])
         self.key("Next")  # to a 3D array
         self.click("replay")
-        state = self.until(lambda state: any("has not run" in entry["text"] for entry in state["log"]))
-        self.assertEqual((state["kernel"], state["steps"]), ("distance_field", 0))
+        self.until(lambda state: state["kernel"] == "distance_field")
+        self.assertEqual(self.replayed()["output"]["kind"], "3d")
+
+    def test_texels_that_a_launch_leaves_alone_start_as_they_were(self):
+        self.pair()
+        self.made.upload(self.target, 5 + RAMP)
+        result = 5 + RAMP
+        result[:2] = np.concatenate([0 * RAMP[:2, :1], RAMP[:2, :-1]], axis=1)
+        self.made.launch(SCALE, [*self.objects, 8, 2, 1.0], {self.target: result}, block=(8, 4, 1))
+        self.open(self.made.end())
+        self.click("replay")
+        self.replayed()
+
+    def test_thinned_snapshots_are_replayed_on_request(self):
+        self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        self.open(thinned_copy(FIXTURES / "frame-counter", self.folder / "thinned", lambda event: event["call"] in (13, 14)), "--call", 14, "--view", '{"pin": [0, 0]}')
+        self.assertEqual(self.pins(), [None, None])
+        self.click("restore")
+        self.assertEqual(self.pins(), ["1", "3"])
+        self.assertIn("replay", self.state["items"])
+
+    def test_a_loop_shows_one_round_at_a_time(self):
+        self.pair()
+        for round in range(50):
+            self.scale(round / 64)
+            self.made.call("cudaStreamSynchronize")
+        last = self.made.call("cudaDeviceSynchronize")
+        self.open(self.made.end(), "--call", 9)
+
+        def listed():
+            return sorted(int(name[5:]) for name in self.state["items"] if name[:5] == "call." and name[5:].isdigit())[6:]
+        self.assertEqual(listed(), [9, 10, last])
+        self.key("Next")
+        self.assertEqual(listed(), [11, 12, last])
+        middle = self.click("loop.7")["capture"]["call"]
+        self.assertIn(middle, (53, 55, 57, 59))
+        self.assertEqual(listed(), [middle, middle + 1, last])
+        self.click("loop.7.fold")
+        self.assertEqual(listed()[:5], [7, 8, 9, 10, 11])
 
     def test_it_follows_a_running_program(self):
         def grown(holds):
@@ -384,6 +422,8 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         self.open(self.made.end())
         seconds = (time.monotonic() - started, self.state["capture"]["seconds_to_open"])
         self.assertIn("call.100000", self.key("End")["items"])
+        self.click("loop.7.fold")
+        self.assertIn("call.100000", self.key("Home", "End")["items"])
         self.move(*self.centre("timeline"))
         frames = sorted(self.send("click", 4)["frame_seconds"] for _ in range(9))
         self.assertNotIn("call.100000", self.state["items"])

@@ -1,7 +1,10 @@
 """Textures of every kind in the workbench: fetches, surfaces, findings, history and sample."""
+import itertools
+
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
+import harness
 from harness import Case, ids
 
 PLACE = "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z * blockDim.z + threadIdx.z;"
@@ -110,6 +113,19 @@ class Fetches(Kinds):
 
 
 class Surfaces(Kinds):
+    def test_a_gpu_returns_what_the_model_does_wherever_that_is_claimed(self):
+        if harness.DEVICE == "cpu":
+            self.skipTest("the CPU's texture unit is the model")
+        for kind, size, axes, layers in [("1d", "37x1", 1, 0), ("3d", "9x7x5", 3, 0), ("1d-layered", "9x1x3", 1, 3), ("layered", "9x7x3", 2, 3),
+                                         ("cubemap", "8x8x6", 3, 0), ("cubemap-layered", "8x8x12", 3, 2)]:
+            for texel, mode in itertools.product(("rgba8", "r16f", "rg32f"), ("point", "linear")):
+                at = np.column_stack([self.random.uniform(-1.2, 1.2, (200, axes)), self.random.integers(0, max(layers, 1), (200, int(layers > 0)))])
+                samples = self.report("sample", "--input", "noise", "--kind", kind, "--size", size, "--format", texel, "--filter", mode, "--normalized",
+                                      "--address", "wrap,mirror,border", *("--at=" + ",".join(f"{number:.9g}" for number in one) for one in at))["samples"]
+                different = [one for one in samples if one["bits"] != one["model_bits"]]
+                print(f"{kind}, {texel}, {mode}: {len(different)} of {len(samples)} differ")
+                self.assertEqual([one["at"] for one in different if "unmeasured" not in one], [], (kind, texel, mode))
+
     def test_copy_keeps_every_kind_of_array(self):
         for kind, shape in {"3d": (5, 6, 7, 2), "layered": (5, 6, 7, 4), "cubemap": (6, 5, 5, 1), "1d": (1, 9, 1), "1d-layered": (5, 1, 9, 2)}.items():
             texels = self.random.integers(0, 65535, shape, np.uint16)

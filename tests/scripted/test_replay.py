@@ -7,6 +7,7 @@ import numpy as np
 
 import harness
 from harness import Case, ids
+from made_capture import launches_of, thinned_copy
 
 TESTS = Path(__file__).resolve().parent.parent
 CAPTURES = TESTS / "fixtures/captures"
@@ -54,6 +55,26 @@ class Replay(Case):
         self.assertEqual((difference["count"], difference["texel"], difference["maximum"]), (2, [2, 1], 0.5))
         path.write_bytes(path.read_bytes()[:-4])
         self.assertIn("wrong size", self.replay(capture)["replays"][0]["reason"])
+
+    def test_what_was_thinned_out_is_made_again_and_held_to_its_hash(self):
+        self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        for name in "ping-pong-window", "frame-counter", "array-kinds":
+            launches = launches_of(CAPTURES / name)
+            capture = thinned_copy(CAPTURES / name, self.folder / name, lambda event: event["call"] in launches and event["when"] == "after")
+            self.assertEqual([one["equal"] for one in self.replay(capture)["replays"]], [True] * len(launches), name)
+            self.assertEqual([one["equal"] for one in self.replay(capture, "--call", launches[-1])["replays"]], [True], name)
+        report = json.loads(self.call("report", self.folder / "frame-counter", "--json").stdout)
+        self.assertEqual((report["thinned_count"], ["thinned out" in note for note in report["notes"]]), (3, [True]))
+
+        source, = (self.folder / "frame-counter").glob("sources/**/frame-counter.cu")
+        self.write("twice.cu", "__global__ void accumulate(float* sums, unsigned long long frame) { if (threadIdx.x + threadIdx.y == 0) *sums += 2 * frame; }")
+        self.replay(self.folder / "frame-counter", "--call", 15, "--kernel", "twice.cu", "--output", "made.npy", "--no-check")
+        self.assertEqual(np.load(self.folder / "made.npy").ravel()[:2].tolist(), [1 + 2 + 2 * 3, 1 + 2])
+        source.write_text(source.read_text().replace("+= frame", "+= 2 * frame"))
+        shutil.rmtree(self.folder / "cache/texscope/launches", ignore_errors=True)
+        replays = self.replay(self.folder / "frame-counter", status=1)["replays"]
+        self.assertEqual([one["equal"] for one in replays], [True, False, None, None])
+        self.assertIn("thinned out at call 13", replays[2]["reason"])
 
     def test_a_mended_kernel_runs_on_the_recorded_data(self):
         capture, call = CAPTURES / "memory-textures", self.replay("memory-textures")["replays"][0]["call"]

@@ -187,8 +187,17 @@ class Options(TraceCase):
             with self.subTest(options):
                 capture, found = self.trace(program("gallery"), options=options)
                 self.assertEqual([call["name"] for call in found["calls"]], [call["name"] for call in whole["calls"]])
-                self.assertEqual((found["budget_reached"], found["snapshot_count"] > 0, alarms(found["findings"])), (reached, reached, []))
+                self.assertEqual((found["budget_reached"] or found["thinned_count"] > 0, found["snapshot_count"] > 0, alarms(found["findings"])), (reached, reached, []))
                 self.assertLessEqual(sum(file.stat().st_size for file in capture.glob("snapshots/*")), most_bytes)
+
+    def test_a_long_run_keeps_its_last_texels_and_replays_the_rest(self):
+        capture, found = self.trace(program("long-run"), options=["--budget", "256K"])
+        self.assertEqual((found["budget_reached"], found["thinned_count"] > 400), (False, True))
+        self.assertLessEqual(sum(file.stat().st_size for file in capture.glob("snapshots/*")), 256 << 10)
+        [memory] = [resource for resource in found["resources"] if resource["snapshots"]]
+        self.assertEqual(set(np.load(capture / memory["snapshots"][-1]["file"]).view("f4")), {500})
+        thinned = [snapshot["call"] for snapshot in memory["snapshots"] if snapshot.get("thinned")]
+        self.assertTrue(self.report("replay", capture, "--call", thinned[len(thinned) // 2])["replays"][0]["equal"])
 
     def test_host_code_is_copied_only_on_request(self):
         subject = program("memory-textures")

@@ -86,6 +86,13 @@ class VolumeFiles(Case):
         self.assertIn("truncated", self.refusal(self.write("cut.dds", whole[:-1])))
         self.assertIn("BC7", self.refusal(self.write("bc7.dds", dds(4, 4, 1, bytes(16), extended=(98, 3, 0, 1, 0)))))
 
+    def test_a_saved_dds_holds_the_kind_the_format_and_every_level(self):
+        for kind, size, texel in [("1d", "16x1", "r32f"), ("2d", "9x6", "srgb8_alpha8"), ("3d", "8x6x5", "r16"), ("1d-layered", "8x1x3", "rg8i"),
+                                  ("layered", "6x5x3", "rgba32ui"), ("cubemap", "4x4x6", "r8"), ("cubemap-layered", "4x4x12", "rgba16f")]:
+            made = self.report("run", "--input", "noise", "--kind", kind, "--size", size, "--format", texel, "--levels", 3, "--steps", 0, "--output", "a.dds")
+            self.assertEqual(self.report("run", "a.dds", "--steps", 0, "--output", "b.dds")["input"], made["input"])
+            self.assertEqual((self.folder / "a.dds").read_bytes(), (self.folder / "b.dds").read_bytes())
+
     def test_dds_of_older_writers(self):
         bgr = dds(1, 1, 1, bytes([1, 2, 3, 4, 5, 6]), code=b"", depth=2, masks=(24, 0xff0000, 0xff00, 0xff, 0), caps=0x200000)
         self.assertEqual(self.load("v.dds", bgr)[0].reshape(2, 4).tolist(), [[3, 2, 1, 255], [6, 5, 4, 255]])

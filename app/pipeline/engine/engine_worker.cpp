@@ -6,6 +6,7 @@
 
 #include "compile/builtins.h"
 #include "core/limits.h"
+#include "pipeline/compare.h"
 #include "pipeline/recovery.h"
 
 namespace texscope {
@@ -199,6 +200,8 @@ void Engine::Worker::make_frame() {
         if (steps > 0 || redo) checkpoint_if_due();
         if (redo) ended_well = pipeline_.redo();
         ended_well = trail_.step(pipeline_, steps, mouse_, request_) && ended_well;
+        if (ended_well && !was_running && steps_left == 0 && (steps > 0 || redo))
+            log_difference_from_reference(pipeline_);
         inspector_.inspect(pipeline_, request_);
     }
     take_textures();

@@ -116,6 +116,8 @@ struct Settings {
     std::optional<Size> output_size;
     const Format* output_format = nullptr;
     KindChoice output_kind;
+    /// What the output holds after a reset: a file or a pattern, or zeros if this is empty.
+    std::string output_start;
     std::vector<NamedResource> resources;
     std::string reference;  // a file to compare the output with
 

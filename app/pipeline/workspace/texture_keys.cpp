@@ -139,6 +139,7 @@ std::vector<Key> texture_keys() {
                  size_key("output_size", &Settings::output_size, &Settings::output_kind),
                  TEXSCOPE_KEY("output_format", output_format),
                  TEXSCOPE_KEY("output_kind", output_kind.geometry),
+                 TEXSCOPE_KEY("output_start", output_start),
                  TEXSCOPE_KEY("reference", reference),
                  {"resources", read_resources, write_resources}});
     return keys;

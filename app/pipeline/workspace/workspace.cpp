@@ -35,7 +35,8 @@ void change_paths(Settings& settings, const std::function<std::string(const fs::
         // A bare name could be taken for a built-in, a pattern, a role or a resource.
         if (find_builtin(path) != nullptr || is_no_path(path)) path.insert(0, "./");
     };
-    for (std::string* picture : {&settings.input.name, &settings.reference}) {
+    for (std::string* picture :
+         {&settings.input.name, &settings.output_start, &settings.reference}) {
         if (!find_pattern(*picture)) apply(*picture);
     }
     for (NamedResource& resource : settings.resources) {
@@ -63,7 +64,8 @@ int least_version(const Json& settings) {
         if (has_depth ||
             is_one_of(
                 item.key(),
-                "passes resources enabled reads writes repeat swap kind output_kind levels array"))
+                "passes resources enabled reads writes repeat swap kind output_kind output_start "
+                "levels array"))
             return workspace_version;
     }
     return 1;

@@ -71,7 +71,7 @@ RecordedCode code_from_ptx(const trace::Capture& capture, trace::CallIndex call,
 
 RecordedCode code_from_source(const trace::Capture& capture, trace::CallIndex call,
                               CompileRequest request) {
-    Replay replay = plan_replay(capture, call, {}, 0);
+    Replay replay = plan_replay(capture, call, {});
     KernelChoice& kernel = request.kernel;
     RecordedCode code{kernel.source.empty() ? RecordedCode::Origin::recorded_source
                                             : RecordedCode::Origin::given_source};

@@ -7,6 +7,8 @@
 #include "core/limits.h"
 #include "core/sampler/sampler_rules.h"
 #include "trace/capture/describe.h"
+#include "trace/capture/reader.h"
+#include "trace/capture/snapshot_file.h"
 #include "trace/texels/moments.h"
 
 namespace texscope {
@@ -111,6 +113,10 @@ std::vector<u8> RecordedState::recorded(ResourceIndex resource, bool after) {
         const trace::Moment moment = trace::moment_of(capture_, resource, level, call_);
         const std::optional<trace::TexelSnapshot>& snapshot = after ? moment.after : moment.before;
         if (!snapshot) continue;
+        if (trace::is_thinned_out(capture_, snapshot->hash))
+            throw FileError(fmt::format(
+                "{} was thinned out at call {}, and replaying does not give its texels back",
+                trace::resource_name(capture_, resource), snapshot->call + 1));
         const std::string_view texels = files_.texels(snapshot->hash);
         if (texels.size() != (copy.array ? copy.array->shape().level(level).bytes() : bytes))
             throw FileError(
@@ -133,8 +139,8 @@ void RecordedState::fill(ResourceIndex resource) {
         gaps_.push_back(fmt::format("{} may have changed at call {}, which was not observed", name,
                                     *moment.missed + 1));
     Copy& copy = copies_.at(resource);
-    if (std::exchange(copy.holds, std::nullopt) == hashes_of(resource, false) && !copy.has_pointers)
-        return;
+    const bool is_there = std::exchange(copy.holds, std::nullopt) == hashes_of(resource, false);
+    if (is_there && (!copy.has_pointers || !is_at_hand(resource, false))) return;
     const std::vector<u8> bytes = recorded(resource, false);
     if (copy.memory) return device_.write(copy.memory->address(), bytes);
     Image image(copy.array->shape());
@@ -169,12 +175,7 @@ void RecordedState::add_object(ResourceIndex resource) {
         throw UsageError(
             fmt::format("{} does not fit {}", name, trace::resource_name(capture_, *view.target)));
     view.sampler = sampler_in_effect(view.sampler, *texel);
-    // A capture does not tell a mipmapped array from its level 0. The two give other texels only if
-    // the clamp is above 0, and a mipmapped array's coordinates are normalized.
-    const int levels =
-        !is_surface && view.level == 0 && (view.sampler.most_level > 0 || view.sampler.normalized)
-            ? target.array.levels
-            : 1;
+    const int levels = is_surface ? 1 : levels_seen_by(view, target.array);
     objects_.push_back(copy.memory ? device_.make_memory_texture(
                                          copy.memory->address() + view.memory->offset, view)
                                    : copy.array->make_object(object.kind, view, levels));
@@ -240,6 +241,49 @@ std::vector<u8> RecordedState::read(ResourceIndex resource) {
                                      : capture_.resources[resource].memory.bytes);
     copy.array ? copy.array->read_all(bytes.data()) : device_.read(copy.memory->address(), bytes);
     return bytes;
+}
+
+bool RecordedState::is_at_hand(ResourceIndex resource, bool after) const {
+    for (int level = 0;
+         !capture_.thinned.empty() && level < capture_.resources[resource].array.levels; ++level) {
+        const trace::Moment moment = trace::moment_of(capture_, resource, level, call_);
+        const std::optional<trace::TexelSnapshot>& snapshot = after ? moment.after : moment.before;
+        if (snapshot && trace::is_thinned_out(capture_, snapshot->hash)) return false;
+    }
+    return true;
+}
+
+std::vector<std::string> RecordedState::as_files(ResourceIndex resource,
+                                                 std::span<const u8> texels) const {
+    const std::string_view bytes(reinterpret_cast<const char*>(texels.data()), texels.size());
+    const Copy& copy = copies_.at(resource);
+    if (copy.memory)
+        return {trace::snapshot_header({Numeric::uint, 1, 1}, {bytes.size()}).append(bytes)};
+    const ArrayInfo& array = capture_.resources[resource].array;
+    std::vector<std::string> files;
+    for (int level = 0; level < array.levels; ++level) {
+        const Shape shape = copy.array->shape().level(level);
+        std::vector<u64> axes{static_cast<u64>(shape.size.height),
+                              static_cast<u64>(shape.size.width), array.texel->channels};
+        if (array.size.depth > 0) axes.insert(axes.begin(), shape.depth);
+        files.push_back(
+            trace::snapshot_header(*array.texel, axes)
+                .append(bytes.substr(copy.array->shape().level_offset(level), shape.bytes())));
+    }
+    return files;
+}
+
+bool RecordedState::has_recorded_hashes(ResourceIndex resource, std::span<const u8> texels) const {
+    for (int level = 0; const std::string& file : as_files(resource, texels)) {
+        const trace::Moment moment = trace::moment_of(capture_, resource, level++, call_);
+        if (moment.after && moment.after->hash != trace::hash_of(file)) return false;
+    }
+    return true;
+}
+
+bool RecordedState::holds(ResourceIndex resource, const std::string& hash) const {
+    const auto copy = copies_.find(resource);
+    return copy != copies_.end() && contains(copy->second.holds.value_or(""), hash);
 }
 
 void RecordedState::confirm(ResourceIndex resource) {

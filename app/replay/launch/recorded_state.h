@@ -29,6 +29,14 @@ class RecordedState {
     std::vector<u8> read(ResourceIndex resource);
     /// The same from the capture, with pointers moved to this device. Zeros where it has nothing.
     std::vector<u8> recorded(ResourceIndex resource, bool after);
+    /// Whether `recorded` has the texels: none of their snapshots is thinned out.
+    bool is_at_hand(ResourceIndex resource, bool after) const;
+    /// The snapshot file of each level that has these texels.
+    std::vector<std::string> as_files(ResourceIndex resource, std::span<const u8> texels) const;
+    /// Whether the texels have the hashes that were recorded after the launch.
+    bool has_recorded_hashes(ResourceIndex resource, std::span<const u8> texels) const;
+    /// Whether the device has the texels of this snapshot.
+    bool holds(ResourceIndex resource, const std::string& hash) const;
     /// Says that the launch has left the resource as the capture has it, to spare the next upload.
     void confirm(ResourceIndex resource);
 

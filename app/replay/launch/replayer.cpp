@@ -72,11 +72,14 @@ Replayer::Replayer(trace::Capture capture, Device& device, CompileRequest reques
     request_.maps_handles = true;
 }
 
-const RecordedCode& Replayer::code_for(trace::CallIndex call, const std::string& hash) {
-    const std::pair key(capture_.calls[call].launch->kernel, hash);
+const RecordedCode& Replayer::code_for(trace::CallIndex call, const std::string& hash,
+                                       bool as_recorded) {
+    const std::tuple key(capture_.calls[call].launch->kernel, hash, as_recorded);
     if (const auto known = codes_.find(key); known != codes_.end()) return known->second;
-    RecordedCode code = hash.empty() ? code_from_source(capture_, call, request_)
-                                     : code_from_ptx(capture_, call, hash, request_);
+    CompileRequest request = request_;
+    if (as_recorded) request.kernel.source = request.kernel.entry = {};
+    RecordedCode code = hash.empty() ? code_from_source(capture_, call, request)
+                                     : code_from_ptx(capture_, call, hash, request);
     if (code.program && needs_consent(*code.program))
         throw UsageError(
             "this capture's kernel could do all that you can, as the CPU device has no sandbox on "
@@ -136,6 +139,10 @@ void Replayer::compare(ReplayResult& result) {
             std::ranges::count(call.launch->references, index, &Reference::resource) > 0;
         if (!was_read || !trace::moment_of(capture_, index, 0, result.call).after) continue;
         const std::vector<u8> made = state_.read(index);
+        if (!state_.is_at_hand(index, true)) {
+            compare_by_hash(index, made, result);
+            continue;
+        }
         const std::vector<u8> recorded = state_.recorded(index, true);
         result.is_equal = result.is_equal.value_or(true) && made == recorded;
         if (made == recorded) {
@@ -258,21 +265,27 @@ ReplayResult Replayer::replay_with(const RecordedCode& code, trace::CallIndex ca
     return result;
 }
 
-ReplayResult Replayer::replay(trace::CallIndex call) {
+ReplayResult Replayer::replay(trace::CallIndex call, const std::stop_token& stop) {
+    catch_up(call, stop);
+    ReplayResult result = replay_alone(call, request_.kernel.source.empty());
+    if (result.is_equal != true) unequal_.insert(call);
+    return result;
+}
+
+ReplayResult Replayer::replay_alone(trace::CallIndex call, bool as_recorded) {
     if (std::string why = why_not_recorded(capture_.calls[call]); !why.empty())
         return {call, {}, std::move(why)};
-    const std::vector<std::string> hashes = request_.kernel.source.empty()
-                                                ? ptx_candidates(capture_, call)
-                                                : std::vector<std::string>();
+    const std::vector<std::string> hashes =
+        as_recorded ? ptx_candidates(capture_, call) : std::vector<std::string>();
     const std::size_t earlier_hits = hits_.size();
     // The latest module is tried once more at the end, so that its result is the one that stays.
     for (std::size_t i = 0; hashes.size() > 1 && i < hashes.size(); ++i) {
-        if (ReplayResult result = replay_with(code_for(call, hashes[i]), call);
+        if (ReplayResult result = replay_with(code_for(call, hashes[i], true), call);
             result.is_equal == true)
             return result;
         hits_.resize(earlier_hits);
     }
-    return replay_with(code_for(call, hashes.empty() ? "" : hashes[0]), call);
+    return replay_with(code_for(call, hashes.empty() ? "" : hashes[0], as_recorded), call);
 }
 
 Image Replayer::output() {
@@ -281,8 +294,9 @@ Image Replayer::output() {
     const std::vector<ResourceIndex> reached = state_.reached();
     for (const ResourceIndex index : reached) {
         std::vector<u8> made = state_.read(index);
-        const bool is_written = std::ranges::count(capture_.calls[last_call_].changed, index) > 0 ||
-                                made != state_.recorded(index, false);
+        const bool is_written =
+            std::ranges::count(capture_.calls[last_call_].changed, index) > 0 ||
+            (state_.is_at_hand(index, false) && made != state_.recorded(index, false));
         if (!is_written || made.size() <= texels.size()) continue;
         chosen = index;
         texels = std::move(made);

@@ -1,6 +1,8 @@
 // Runs a capture's launches again as they were, and holds the results against the recording.
 #pragma once
 
+#include <stop_token>
+
 #include "core/log.h"
 #include "pipeline/launch/call_records.h"
 #include "replay/launch/recorded_code.h"
@@ -37,8 +39,12 @@ class Replayer {
              Log& log);
 
     const trace::Capture& capture() const { return capture_; }
-    /// `call` is a launch. Throws Error only if no launch could be replayed here.
-    ReplayResult replay(trace::CallIndex call);
+    /// `call` is a launch. Where what it starts from was thinned out, the launches that made that
+    /// run first. Throws Error only if no launch could be replayed here.
+    ReplayResult replay(trace::CallIndex call, const std::stop_token& stop = {});
+    /// Makes a snapshot that was thinned out again, and puts it in the cache. Throws Error.
+    void restore(ResourceIndex resource, const trace::TexelSnapshot& snapshot,
+                 const std::stop_token& stop);
     /// The largest thing that the last launch has written. Throws UsageError if there is none.
     Image output();
     /// Compile errors, faults, and what the checks found in all launches so far.
@@ -48,12 +54,20 @@ class Replayer {
     /// Throws KernelFault. Returns what the checks found.
     instrument::CheckResults run(const std::shared_ptr<const Program>& program,
                                  trace::CallIndex call);
+    /// Without any launch before it. With `as_recorded`, a file of the user's is not used.
+    ReplayResult replay_alone(trace::CallIndex call, bool as_recorded);
+    // In replayer_thinned.cpp.
+    /// The latest launch from which a replay has all that it needs to reach `call`.
+    trace::CallIndex starting_launch(trace::CallIndex call) const;
+    void catch_up(trace::CallIndex call, const std::stop_token& stop);
+    void compare_by_hash(ResourceIndex resource, std::span<const u8> made, ReplayResult& result);
+
     ReplayResult replay_with(const RecordedCode& code, trace::CallIndex call);
     void compare(ReplayResult& result);
     void explain_difference(const Program& program, ReplayResult& result) const;
     void keep_hits(const Program& program, trace::CallIndex call,
                    const instrument::CheckResults& results);
-    const RecordedCode& code_for(trace::CallIndex call, const std::string& hash);
+    const RecordedCode& code_for(trace::CallIndex call, const std::string& hash, bool as_recorded);
 
     trace::Capture capture_;
     Device& device_;
@@ -63,8 +77,10 @@ class Replayer {
     RecordedState state_;
     instrument::WrittenBytes written_;
     instrument::CheckSession session_;
-    /// By the kernel, and the hash of its PTX or nothing.
-    std::map<std::pair<u32, std::string>, RecordedCode> codes_;
+    /// By the kernel, the hash of its PTX or nothing, and whether it is the recorded code.
+    std::map<std::tuple<u32, std::string, bool>, RecordedCode> codes_;
+    /// The launches that did not give what they gave in the program.
+    std::set<trace::CallIndex> unequal_;
     trace::CallIndex last_call_ = 0;
 
     std::vector<Finding> findings_;

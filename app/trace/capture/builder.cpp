@@ -88,6 +88,8 @@ void CaptureBuilder::add_snapshot(const Numbering& numbering, const Field& event
                            event["hash"].text(),
                            event["non_finite"].count(),
                            event["first_non_finite"].count()};
+    // Texels that come up again are stored again.
+    capture.thinned.erase(snapshot.hash);
     // Threads can finish their calls in another order than they began them.
     auto place = resource.snapshots.end();
     while (place != resource.snapshots.begin() && std::prev(place)->call > snapshot.call) --place;
@@ -140,6 +142,9 @@ void CaptureBuilder::note(const std::string& text) {
 void CaptureBuilder::add(const Field& event) {
     const std::string_view kind = event["event"].view();
     if (kind == "note") return add_note(event);
+    if (kind == "thinned")
+        return event["hashes"].each(
+            [&](const Field& hash) { capture.thinned.insert(hash.text()); });
     if (kind == "kernel") return add_kernel_source(event);
     if (kind == "source") return add_source(event);
     if (kind == "exit") capture.ending = {event["status"].integer(), event["signal"].integer()};

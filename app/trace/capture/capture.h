@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "core/finding.h"
 #include "model/launch.h"
@@ -198,6 +199,8 @@ struct Capture {
     bool checks_kernels = false;
     /// The first call after which there was no room for snapshots.
     std::optional<CallIndex> budget_reached;
+    /// The hashes of the snapshots whose files were deleted to stay within the budget.
+    std::set<std::string> thinned;
     /// Nothing while the program runs, or if the tracer itself was killed.
     std::optional<Ending> ending;
     /// Limits that the recording met, and damage that reading found.

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <utf8cpp/utf8.h>
 
+#include "compile/cache.h"
 #include "core/error.h"
 #include "core/limits.h"
 #include "platform/files.h"
@@ -167,6 +168,7 @@ u64 count_damaged_snapshots(const Capture& capture) {
     std::map<std::string_view, u64> least_bytes;
     for (const RecordedResource& resource : capture.resources) {
         for (const TexelSnapshot& snapshot : resource.snapshots) {
+            if (capture.thinned.contains(snapshot.hash)) continue;
             const u64 texels = resource.array.size_at(snapshot.level).texels();
             least_bytes[snapshot.hash] = resource.array.texel
                                              ? texels * resource.array.texel->bytes()
@@ -188,7 +190,18 @@ std::string read_ptx_file(const fs::path& folder, const std::string& hash) {
 
 std::string read_snapshot_file(const fs::path& folder, const std::string& hash) {
     const fs::path name = snapshot_name(hash);
+    if (const fs::path copy = restored_snapshot_path(hash);
+        file_stamp(folder / name) == 0 && file_stamp(copy) != 0)
+        return read_file(copy, limits::image_file_bytes);
     return read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);
+}
+
+fs::path restored_snapshot_path(const std::string& hash) {
+    return launches_folder() / "restored" / (hash + ".npy");
+}
+
+bool is_thinned_out(const Capture& capture, const std::string& hash) {
+    return capture.thinned.contains(hash) && file_stamp(restored_snapshot_path(hash)) == 0;
 }
 
 }  // namespace texscope::trace

@@ -37,6 +37,11 @@ u64 count_damaged_snapshots(const Capture& capture);
 /// The bytes of a snapshot's .npy file, unchecked. Any thread may call it. Throws FileError.
 std::string read_snapshot_file(const std::filesystem::path& folder, const std::string& hash);
 
+/// In the cache: where a replay puts a snapshot that was thinned out.
+std::filesystem::path restored_snapshot_path(const std::string& hash);
+/// Whether it has to be made again before it can be read.
+bool is_thinned_out(const Capture& capture, const std::string& hash);
+
 /// The text of a CheckedCode::ptx. Throws FileError.
 std::string read_ptx_file(const std::filesystem::path& folder, const std::string& hash);
 

@@ -4,20 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <fstream>
 #include <sstream>
 
 #include "trace/recorder/event_log.h"
 
 namespace texscope::recorder {
-
-std::string hash_of(std::string_view contents) {
-    const XXH128_hash_t hash = XXH3_128bits(contents.data(), contents.size());
-    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
 
 bool store_file(const std::string& folder, const std::string& name, std::string_view contents) {
     mkdir(folder.c_str(), 0777);

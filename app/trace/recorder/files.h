@@ -4,10 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "trace/capture/snapshot_file.h"
+
 namespace texscope::recorder {
 
-/// 32 hexadecimal digits.
-std::string hash_of(std::string_view contents);
+using trace::hash_of;
+
 /// Makes the folder if it is missing. A killed program leaves no partial file under that name.
 /// On failure, errno says why.
 bool store_file(const std::string& folder, const std::string& name, std::string_view contents);

@@ -1,8 +1,8 @@
 #include "trace/recorder/observer.h"
 
 #include <thread>
-
 #include <utility>
+
 #include "core/cuda_result.h"
 #include "trace/recorder/checks/context_checks.h"
 #include "trace/recorder/event_log.h"
@@ -123,11 +123,13 @@ std::string conclusion(CUresult result, u64 call, Work::Kind kind, CUcontext con
                                                       control().wait_seconds));
         return outcome.add("unobserved", why_not).line();
     }
+    snapshot_ledger().end_work();
     std::vector<JsonObject> taken;
     for (Resource* resource : reachable(kind, context, named)) {
         if (kind == Work::Kind::launch && (!resource->kernels_write || !needs_reading(*resource)))
             continue;
-        if (std::string problem = take_snapshots(*resource, taken); !problem.empty())
+        if (std::string problem = take_snapshots(*resource, kind == Work::Kind::launch, taken);
+            !problem.empty())
             why_not = std::move(problem);
     }
     std::string lines;
@@ -203,6 +205,7 @@ void begin_work(Work& work) {
     settle_unfinished(work.context);
     if (unfinished) unfinished->call = 0;
     work.unobserved = obstacle(work);
+    if (work.is_chosen && work.unobserved.empty()) snapshot_ledger().begin_work();
     const auto unread = [&] {
         std::vector<Resource*> resources = reachable(work.kind, work.context, work.named);
         std::erase_if(resources,
@@ -213,7 +216,7 @@ void begin_work(Work& work) {
         const CUresult result = wait_for(work, lock);
         if (result != CUDA_SUCCESS) work.unobserved = why_wait_failed(result, behind_other_work);
         for (Resource* resource : result == CUDA_SUCCESS ? unread() : std::vector<Resource*>())
-            take_snapshots(*resource, work.taken_before);
+            take_snapshots(*resource, false, work.taken_before);
     }
     begin_checks(work, lock);
     if (work.kind == Work::Kind::graph) registry.mark_all_stale();

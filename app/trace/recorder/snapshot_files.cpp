@@ -1,4 +1,5 @@
 // Writes snapshot files, deduplicated by content and within the size budget.
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <system_error>
@@ -18,36 +19,63 @@ bool stop_storing(const std::string& why) {
     return false;
 }
 
-}  // namespace
-
-std::string npy_header(TexelLayout texel, const std::vector<u64>& shape) {
-    constexpr std::size_t preamble_bytes = 10;
-    constexpr std::size_t alignment = 64;
-    const char kind =
-        texel.numeric == Numeric::floating ? 'f' : (texel.is_signed_integer() ? 'i' : 'u');
-    std::string text =
-        fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                    texel.channel_bytes == 1 ? '|' : '<', kind, texel.channel_bytes,
-                    fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
-    text.append(alignment - 1 - (preamble_bytes + text.size()) % alignment, ' ').append("\n");
-    return std::string("\x93NUMPY\x01\0", 8) + static_cast<char>(text.size()) + '\0' + text;
+std::string snapshot_folder() {
+    return fmt::format("{}/{}", control().folder.data(), trace::snapshot_folder_name);
 }
 
-bool store_snapshot(const std::string& hash, std::string_view file) {
+std::string path_of(const std::string& hash) {
+    return fmt::format("{}/{}.npy", snapshot_folder(), hash);
+}
+
+/// Frees a part of the budget beyond what is needed, so that it is not done for each snapshot.
+void thin_out(u64 needed_bytes) {
+    constexpr u64 spare_parts = 4;
+    std::vector<std::string> hashes;
+    for (const trace::SnapshotLedger::File& file : snapshot_ledger().thin(
+             needed_bytes + control().budget_bytes / spare_parts,
+             [](Id resource) { return Registry::get().find(resource) != nullptr; })) {
+        const std::string path = path_of(file.hash);
+        struct stat status {};
+        if (stat(path.c_str(), &status) != 0 || (status.st_mode & S_IWUSR) == 0 ||
+            unlink(path.c_str()) != 0)
+            continue;
+        control().bytes_stored -= file.bytes;
+        hashes.push_back(file.hash);
+    }
+    if (!hashes.empty()) write_events(event("thinned").add("hashes", hashes).line());
+}
+
+}  // namespace
+
+trace::SnapshotLedger& snapshot_ledger() {
+    static trace::SnapshotLedger& ledger = *new trace::SnapshotLedger;
+    return ledger;
+}
+
+bool store_snapshot(const trace::SnapshotLedger::State& state, std::string_view file) {
     trace::Control& shared = control();
-    const std::string folder =
-        fmt::format("{}/{}", shared.folder.data(), trace::snapshot_folder_name);
-    if (access(fmt::format("{}/{}.npy", folder, hash).c_str(), F_OK) == 0) return true;
+    const std::string path = path_of(state.hash);
+    if (struct stat status{}; stat(path.c_str(), &status) == 0) {
+        // Another process wrote it, and leaves a read-only file alone when it thins out its own.
+        if (!snapshot_ledger().has_written(state.hash))
+            chmod(path.c_str(), status.st_mode & (S_IRUSR | S_IRGRP | S_IROTH));
+        snapshot_ledger().add(state, 0);
+        return true;
+    }
     const u64 cost = (file.size() + disk_block_bytes - 1) / disk_block_bytes * disk_block_bytes;
-    if (shared.bytes_stored.fetch_add(cost) + cost > shared.budget_bytes) {
+    if (const u64 total = shared.bytes_stored += cost; total > shared.budget_bytes)
+        thin_out(total - shared.budget_bytes);
+    if (shared.bytes_stored > shared.budget_bytes) {
         const bool is_large = shared.budget_bytes >= 10 << 20;
         return stop_storing(
             fmt::format("snapshots have reached their budget of {} {}, which --budget sets",
                         shared.budget_bytes >> (is_large ? 20 : 10), is_large ? "MiB" : "KiB"));
     }
-    return store_file(folder, hash + ".npy", file) ||
-           stop_storing("a snapshot could not be written: " +
-                        std::generic_category().message(errno));
+    if (!store_file(snapshot_folder(), state.hash + ".npy", file))
+        return stop_storing("a snapshot could not be written: " +
+                            std::generic_category().message(errno));
+    snapshot_ledger().add(state, cost);
+    return true;
 }
 
 }  // namespace texscope::recorder

@@ -44,7 +44,7 @@ CUresult collect(CUresult result, const Staging& staging, u64 bytes) {
 }
 
 CUresult read_memory(const Resource& memory, const Staging& staging) {
-    file = npy_header({Numeric::uint, 1, 1}, {memory.bytes});
+    file = trace::snapshot_header({Numeric::uint, 1, 1}, {memory.bytes});
     CUresult result = CUDA_SUCCESS;
     for (u64 done = 0; done < memory.bytes && result == CUDA_SUCCESS; done += staging_bytes) {
         const u64 bytes = std::min(staging_bytes, memory.bytes - done);
@@ -73,7 +73,7 @@ CUresult read_level(const Resource& array, std::size_t level, const Staging& sta
     const u64 depth = std::max<u64>(size.Depth, 1);
     std::vector<u64> shape{height, size.Width, array.texel->channels};
     if (size.Depth > 0) shape.insert(shape.begin(), depth);
-    file = npy_header(*array.texel, shape);
+    file = trace::snapshot_header(*array.texel, shape);
 
     CUDA_MEMCPY3D copy{};
     copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
@@ -139,7 +139,8 @@ u64 bytes_of(const Resource& resource) {
 
 }  // namespace
 
-std::string take_snapshots(Resource& resource, std::vector<JsonObject>& taken) {
+std::string take_snapshots(Resource& resource, bool is_after_launch,
+                           std::vector<JsonObject>& taken) {
     constexpr const char* no_room = "there was no more room for snapshots";
     if (control().budget_reached) return no_room;
     if (bytes_of(resource) >
@@ -163,7 +164,11 @@ std::string take_snapshots(Resource& resource, std::vector<JsonObject>& taken) {
             return "reading texels failed with " + driver_error_name(result);
         const StoredTexels now = summary_of_file(resource.texel);
         if (now == resource.stored[level]) continue;
-        if (!store_snapshot(now.hash, file)) return no_room;
+        if (!store_snapshot({resource.id, static_cast<u32>(level), now.hash, is_after_launch},
+                            file))
+            return no_room;
+        if (now.non_finite > 0 && resource.stored[level].non_finite == 0)
+            snapshot_ledger().note_mistake(fmt::format("NaN in {}", resource.id));
         resource.stored[level] = now;
         JsonObject& snapshot = taken.emplace_back()
                                    .add("resource", resource.id)

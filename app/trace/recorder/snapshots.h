@@ -2,23 +2,24 @@
 #pragma once
 
 #include "trace/recorder/registry.h"
+#include "trace/recording/snapshot_ledger.h"
 
 namespace texscope::recorder {
 
 /// Appends to `taken` the fields of a snapshot event for each level that has changed. The
 /// resource's context must be current and its work finished. Returns the reason for a failure, or
 /// an empty string.
-std::string take_snapshots(Resource& resource, std::vector<JsonObject>& taken);
+std::string take_snapshots(Resource& resource, bool is_after_launch,
+                           std::vector<JsonObject>& taken);
 
 /// Call when a context is destroyed, which also frees its staging stream and pinned memory.
 void forget_staging(CUcontext context);
 
 // In snapshot_files.cpp.
-/// `shape` is as NumPy has it.
-std::string npy_header(TexelLayout texel, const std::vector<u64>& shape);
+trace::SnapshotLedger& snapshot_ledger();
 
-/// Writes the snapshot unless it exists. Returns false once there is no room, and on all later
-/// calls.
-bool store_snapshot(const std::string& hash, std::string_view file);
+/// Writes the snapshot unless it exists, and thins out older ones if the budget is full. Returns
+/// false once that makes no room, and on all later calls.
+bool store_snapshot(const trace::SnapshotLedger::State& state, std::string_view file);
 
 }  // namespace texscope::recorder

@@ -6,6 +6,7 @@
 
 #include "io/image_file.h"
 #include "trace/capture/describe.h"
+#include "trace/capture/reader.h"
 #include "trace/texels/marked_texels.h"
 
 namespace texscope::ui {
@@ -73,6 +74,7 @@ Subject subject_of(const trace::Capture& capture, const Selection& asked,
     }
     const CallIndex call = *selection.call;
     const ResourceIndex index = *selection.resource;
+    subject.thinned = thinned_around(capture, call, index);
     const trace::RecordedResource& resource = capture.resources[index];
     selection.level = std::clamp(selection.level, 0, std::max(resource.array.levels, 1) - 1);
     if (resource.kind == ResourceKind::memory) {
@@ -104,6 +106,10 @@ Subject subject_of(const trace::Capture& capture, const Selection& asked,
         snapshots.sides[side] = snapshot
                                     ? SnapshotChoice{snapshot->hash}
                                     : SnapshotChoice{{}, why_no_snapshot(capture, subject, side)};
+        if (snapshot && trace::is_thinned_out(capture, snapshot->hash))
+            snapshots.sides[side] = {{},
+                                     "Thinned out\nIt was deleted to stay within the disk budget. "
+                                     "Replay to show makes it again."};
     }
     return subject;
 }
@@ -136,7 +142,8 @@ CaptureModel::CaptureModel(const std::filesystem::path& path, Shell& window, Log
                            Preferences& shared, std::function<void()> on_news)
     : Model(window, messages, shared, &Preferences::capture_layout),
       recording(path),
-      texels(capture().folder, std::move(on_news)),
+      texels(capture().folder, on_news),
+      restorer(std::move(on_news)),
       follows(recording.is_live()) {
     view.tab = Tab::call;
     view.running = false;
@@ -167,12 +174,12 @@ void CaptureModel::start_replay() {
     follows = false;
     refresh();
     attempt([&] {
-        replay_ = std::async(std::launch::async,
-                             [replay = plan_replay(capture(), *subject.selection.call, corrections,
-                                                   subject.selection.slice)]() mutable {
-                                 write_replay_files(replay);
-                                 return std::move(replay);
-                             });
+        replay_ = std::async(
+            std::launch::async,
+            [replay = plan_replay(capture(), *subject.selection.call, corrections)]() mutable {
+                write_replay_files(replay);
+                return std::move(replay);
+            });
     });
 }
 
@@ -297,6 +304,11 @@ void CaptureModel::correct_layout(const trace::LayoutCorrection& correction) {
 
 void CaptureModel::refresh() {
     rows.update(recording, filter);
+    rows.follow(selection.call);
+    if (restorer.has_news()) {
+        restorer.finish(log);
+        subject_basis_.reset();
+    }
     if (subject_basis_ == selection && subject_revision_ == recording.revision()) return;
     subject_basis_ = selection;
     subject_revision_ = recording.revision();

@@ -5,6 +5,7 @@
 #include "trace/texels/layout_guess.h"
 #include "trace/texels/moments.h"
 #include "ui/capture/snapshot_panes.h"
+#include "ui/capture/snapshot_restorer.h"
 #include "ui/capture/timeline_rows.h"
 #include "ui/shell/model.h"
 #include "ui/widgets/trigger.h"
@@ -31,6 +32,7 @@ struct Subject {
     trace::Moment moment;
     SnapshotRequest snapshots;
     std::vector<MarkedTexels> marked;
+    std::vector<ThinnedSnapshot> thinned;
 };
 
 class CaptureModel final : public Model {
@@ -41,6 +43,7 @@ class CaptureModel final : public Model {
 
     Recording recording;
     SnapshotPanes texels;
+    SnapshotRestorer restorer;
     Selection selection;
     Subject subject;
     trace::LayoutCorrections corrections;

@@ -38,5 +38,7 @@ bool resource_row(const CaptureModel& model, const std::string& name, ResourceIn
                   bool selected, std::string_view remark = {}, ImU32 remark_color = color::faint);
 /// A list_row with a call's number, title, summary and marks. Returns whether it was clicked.
 bool call_row(const CaptureModel& model, const std::string& name, trace::CallIndex index);
+/// The row above a loop's calls, with a slider over its rounds. Returns whether to fold or unfold.
+bool loop_heading(CaptureModel& model, const Loop& loop);
 
 }  // namespace texscope::ui

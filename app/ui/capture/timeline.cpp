@@ -12,7 +12,9 @@ namespace {
 
 void bring_into_view(const CaptureModel& model) {
     const float height = list_row_height();
-    const float top = height * static_cast<float>(model.rows.row_of(*model.selection.call));
+    const float top =
+        height *
+        static_cast<float>(model.rows.loops.line_of(model.rows.row_of(*model.selection.call)));
     const float room = ImGui::GetWindowHeight();
     const float least = top + 3 * height - room;
     const float most = top - 2 * height;
@@ -35,12 +37,13 @@ void draw_budget_line(const Rect& row) {
 
 /// Beside the scrollbar, so that what is out of view can be found.
 void draw_overview(const CaptureModel& model, const Rect& list) {
-    const auto count = static_cast<float>(model.rows.calls().size());
+    const auto count = static_cast<float>(model.rows.loops.line_count());
     if (count * list_row_height() <= list.size().y) return;
     const auto tick = [&](trace::CallIndex call, ImU32 shade) {
         const std::size_t row = model.rows.row_of(call);
         if (row == model.rows.calls().size() || model.rows.calls()[row] != call) return;
-        const float y = list.min.y + (list.size().y - px(3)) * static_cast<float>(row) / count;
+        const float y = list.min.y + (list.size().y - px(3)) *
+                                         static_cast<float>(model.rows.loops.line_of(row)) / count;
         ImGui::GetWindowDrawList()->AddRectFilled({list.max.x, y}, {list.max.x + px(4), y + px(3)},
                                                   shade);
     };
@@ -60,18 +63,32 @@ void draw_calls(CaptureModel& model) {
     }
     if (calls.empty())
         return empty_state(icon::search, "No call matches", "Change the search or the filters.");
+    model.rows.follow(model.selection.call);
     if (model.scroll_to_call.take() && model.selection.call) bring_into_view(model);
     const std::optional<trace::CallIndex>& budget = model.capture().budget_reached;
     const std::size_t budget_row =
         budget ? model.rows.row_of(*budget + (model.capture().calls[*budget].observed ? 1 : 0))
                : calls.size();
-    clipped_list(calls.size(), [&](std::size_t row) {
-        if (call_row(model, "call", calls[row])) {
-            model.go_to_call(calls[row]);
-            model.scroll_to_call.clear();
+    TimelineLoops& loops = model.rows.loops;
+    const Loop* toggled = nullptr;
+    clipped_list(loops.line_count(), [&](std::size_t line) {
+        const Rect room = remaining_area();
+        if (const Loop* const loop = loops.heading_at(line)) {
+            toggled = loop_heading(model, *loop) ? loop : toggled;
+        } else {
+            const std::size_t row = loops.row_at(line);
+            if (call_row(model, "call", calls[row])) {
+                model.go_to_call(calls[row]);
+                model.scroll_to_call.clear();
+            }
+            if (loops.loop_with(row) != nullptr)
+                ImGui::GetWindowDrawList()->AddRectFilled(
+                    {room.min.x, ImGui::GetItemRectMin().y},
+                    {room.min.x + px(2), ImGui::GetItemRectMax().y}, color::accent);
         }
-        if (row == budget_row) draw_budget_line({ImGui::GetItemRectMin(), ImGui::GetItemRectMax()});
+        if (budget_row < calls.size() && line == loops.line_of(budget_row)) draw_budget_line(room);
     });
+    if (toggled != nullptr) loops.toggle(*toggled);
 }
 
 void draw_count(const CaptureModel& model) {
@@ -92,6 +109,19 @@ void draw_count(const CaptureModel& model) {
     text(" changed", color::faint);
 }
 
+void draw_restore_button(CaptureModel& model) {
+    const bool is_busy = model.restorer.is_busy();
+    ImGui::BeginDisabled(is_busy);
+    if (toggle_button(
+            fmt::format("{}  {}###restore", icon::reset, is_busy ? "Replaying…" : "Replay to show"),
+            true, color::accent_fill, ImGui::GetContentRegionAvail().x))
+        model.restorer.start(model.capture().folder, model.subject.thinned);
+    ImGui::EndDisabled();
+    describe("restore",
+             "Texels of this call were thinned out. This runs the launches that made them on the "
+             "CPU, and shows the result if it has the recorded hash.");
+}
+
 void draw_footer(CaptureModel& model) {
     if (ImGui::Button(icon::earlier)) model.move_to_launch(-1);
     describe("previous_launch", "The launch before (Page Up)");
@@ -103,13 +133,14 @@ void draw_footer(CaptureModel& model) {
         if (toggle_button("Follow", model.follows)) model.follows = !model.follows;
         describe("follow", "Keep the newest observed launch selected (Space)");
     }
+    ImGui::SameLine(0, px(6));
+    if (!model.subject.thinned.empty()) return draw_restore_button(model);
     const std::string why_not = model.selection.call
                                     ? why_no_replay(model.capture(), *model.selection.call)
                                     : "Select a launch first.";
     const std::string label =
         fmt::format("{}  {}###replay", icon::play,
                     model.is_preparing_replay() ? "Copying…" : "Run in workbench");
-    ImGui::SameLine(0, px(6));
     ImGui::BeginDisabled(!why_not.empty() || model.is_preparing_replay());
     if (toggle_button(label, true, color::accent_fill, ImGui::GetContentRegionAvail().x))
         model.start_replay();
@@ -118,7 +149,7 @@ void draw_footer(CaptureModel& model) {
                            ? "Take this launch into the workbench, in place of its set-up: input, "
                              "sampler, grid, block and arguments.\nThis compiles and runs the "
                              "kernel source in the capture, so use it only on captures that you "
-                             "trust. Nothing else here runs a capture's code."
+                             "trust."
                            : why_not);
 }
 
@@ -132,7 +163,7 @@ void draw_timeline(CaptureModel& model) {
     list.max.y = std::max(list.max.y - ImGui::GetFrameHeight() - px(10), list.min.y + 1);
     // With its height known beforehand, it can scroll to a row that is new in this frame.
     ImGui::SetNextWindowContentSize(
-        {0, list_row_height() * static_cast<float>(model.rows.calls().size())});
+        {0, list_row_height() * static_cast<float>(model.rows.loops.line_count())});
     if (begin_plain_child("calls", list.size())) draw_calls(model);
     ImGui::EndChild();
     describe("timeline");

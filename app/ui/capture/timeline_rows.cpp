@@ -88,10 +88,16 @@ void TimelineRows::update(const Recording& recording, const TimelineFilter& filt
     judged_ = count;
 
     const std::vector<std::string> terms = search_terms(lower_case(filter.search));
-    calls_.resize(row_of(first));
+    const std::size_t unchanged = row_of(first);
+    calls_.resize(unchanged);
     for (CallIndex call = first; call < count; ++call) {
         if (passes(recording, call, terms)) calls_.push_back(call);
     }
+    loops.update(recording.capture(), calls_, unchanged);
+}
+
+void TimelineRows::follow(std::optional<CallIndex> call) {
+    if (call && std::ranges::binary_search(calls_, *call)) loops.show(row_of(*call));
 }
 
 std::size_t TimelineRows::row_of(CallIndex call) const {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ui/capture/recording.h"
+#include "ui/capture/timeline_loops.h"
 
 namespace texscope::ui {
 
@@ -29,6 +30,10 @@ class TimelineRows {
     const std::vector<trace::CallIndex>& calls() const { return calls_; }
     /// The row of the call, or of the next one that is listed.
     std::size_t row_of(trace::CallIndex call) const;
+    /// Turns the loop that lists the call to its round.
+    void follow(std::optional<trace::CallIndex> call);
+
+    TimelineLoops loops;
 
   private:
     bool passes(const Recording& recording, trace::CallIndex index,

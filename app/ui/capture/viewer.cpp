@@ -194,12 +194,13 @@ bool CaptureViewer::shows_track() const {
 
 bool CaptureViewer::has_news() {
     read_on();
-    return interop_.is_playing() || model_.texels.has_news() ||
+    return interop_.is_playing() || model_.texels.has_news() || model_.restorer.has_news() ||
            drawn_revision_ != model_.recording.revision();
 }
 
 bool CaptureViewer::is_waiting() const {
-    return model_.is_preparing_replay() || track_.is_reading() || model_.texels.is_busy();
+    return model_.is_preparing_replay() || model_.restorer.is_busy() || track_.is_reading() ||
+           model_.texels.is_busy();
 }
 
 bool CaptureViewer::is_settled() const {

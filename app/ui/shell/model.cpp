@@ -66,7 +66,7 @@ void Model::ask_to_save_texture(Side side) {
             ? ".npy"
             : (png_holds_exactly(format) ? ".png" : (format.is_float() ? ".exr" : ".npy"));
     shell.ask_for_file(
-        {.title = "Save as .png, .exr, .npy or .raw",
+        {.title = "Save as .png, .exr, .npy, .dds or .raw",
          .saves = true,
          .suggested = shown.name + extension,
          .on_choice = [this, key = shown.texture](

@@ -98,7 +98,7 @@ void describe_call(const trace::Capture& capture, trace::CallIndex call,
     }
     if (!capture.calls[call].launch) return;
     trace::arguments_of(capture, call);
-    if (why_no_replay(capture, call).empty()) plan_replay(capture, call, {}, 0);
+    if (why_no_replay(capture, call).empty()) plan_replay(capture, call, {});
 }
 
 void read_events(std::string_view input) {

@@ -4,6 +4,7 @@
 
 #include "trace/recorder/checks/reachable.h"
 #include "trace/recorder/event_log.h"
+#include "trace/recorder/snapshots.h"
 
 namespace texscope::recorder {
 namespace {
@@ -224,6 +225,8 @@ bool ContextChecks::end(CUresult result, std::vector<JsonObject>& events) {
         twin.events->add(running_shape_, results, events);
         for (const Hit& hit : results.hits) {
             if (hit.check == hits::Check::stray_into_other) Registry::get().mark_all_stale();
+            snapshot_ledger().note_mistake(fmt::format("{} {} {} {}", twin.symbol, hit.site,
+                                                       static_cast<u32>(hit.check), hit.is_mild));
         }
         return true;
     } catch (const Error& error) {
