@@ -97,6 +97,8 @@ void add_texture_options(CLI::App& app, SceneOptions& scene, Options& options) {
                 "Between mipmap levels; default point");
     add_setting(app, scene, "Sampler", "level-bias", "B",
                 "Added to the level of detail; default 0");
+    add_setting(app, scene, "Sampler", "level-range", "MIN,MAX",
+                "Clamps the level of detail; by default all levels");
     add_switch(app, scene, "Sampler", "--seamless", "seamless", true,
                "Filter across a cubemap's edges");
     add_into(app, "--allow", "ID", "Silence one rule", scene.allowed)->group("Checks");

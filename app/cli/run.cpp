@@ -87,8 +87,9 @@ void require_sensible(const Options& options, const Pipeline& pipeline) {
 bool run_steps(Pipeline& pipeline, const Options& options, u64 steps,
                std::map<std::string, Comparison>& comparisons) {
     if (steps > 1 && !pipeline.plan().can_swap() && !pipeline.settings().has_pass_list())
-        pipeline.log().note(
-            "run", "input and output differ in size or format, so they do not swap between steps");
+        pipeline.log().note("run",
+                            "input and output differ in size, format, kind or levels, so they do "
+                            "not swap between steps");
     // Run the last step separately if texel history or the CPU comparison needs work around it.
     const u64 together = options.history || options.compare_with_cpu ? steps - 1 : steps;
     for (u64 done = 0; done < together; done += limits::steps_per_frame) {
@@ -178,7 +179,8 @@ int run_command(const Options& options, Log& log) {
         if (options.history)
             history = pipeline.history(pipeline.result_key(), history_texel(options, pipeline));
         if (!options.output.empty()) save_and_log(options.output, result.texture->download(), log);
-        pipeline.make_pending_swap();
+        // A paused step has not made its swap yet, as in the window.
+        if (!settings.stops_after_selected) pipeline.make_pending_swap();
         for (const auto& [name, path] : options.saves) {
             const std::string key = key_to_save(pipeline, name);
             if (pipeline.textures().contains(key))

@@ -83,7 +83,8 @@ bool has_weak_signature(Kind kind) { return kind >= Kind::npz || kind == Kind::j
 }
 
 Picture decode_picture(const std::filesystem::path& path, std::string_view bytes,
-                       const std::optional<RawLayout>& raw, const std::string& array) {
+                       const std::optional<RawLayout>& raw, const std::string& array,
+                       bool prefers_slices) {
     if (bytes.empty()) throw FileError("the file is empty");
     const Kind kind = kind_of(bytes);
     if (raw && (kind == Kind::unknown || raw->pitch || raw->offset ||
@@ -95,8 +96,8 @@ Picture decode_picture(const std::filesystem::path& path, std::string_view bytes
     switch (kind) {
         case Kind::unknown: refuse_unknown(bytes);
         case Kind::exr: return read_exr(path);
-        case Kind::npy: return read_npy(bytes);
-        case Kind::npz: return read_npz(bytes, array);
+        case Kind::npy: return read_npy(bytes, prefers_slices);
+        case Kind::npz: return read_npz(bytes, array, prefers_slices);
         case Kind::tiff: return read_tiff(path);
         case Kind::dds: return read_dds(bytes);
         case Kind::ktx2: return read_ktx2(bytes);
@@ -121,10 +122,10 @@ std::string extension_of(const std::filesystem::path& path) {
 }  // namespace
 
 Picture read_picture(const std::filesystem::path& path, const std::optional<RawLayout>& raw,
-                     const std::string& array) {
+                     const std::string& array, bool prefers_slices) {
     const std::string bytes = read_file(path, limits::image_file_bytes);
     try {
-        return decode_picture(path, bytes, raw, array);
+        return decode_picture(path, bytes, raw, array, prefers_slices);
     } catch (const Error& error) {
         throw FileError(fmt::format("cannot read {}: {}", path.string(), error.what()));
     }

@@ -11,9 +11,9 @@
 namespace texscope {
 
 /// `raw` says how to read the file if it is not of a known kind, and `array` which one of an
-/// .npz file. Throws FileError.
+/// .npz file. `prefers_slices` is as for read_npy. Throws FileError.
 Picture read_picture(const std::filesystem::path& path, const std::optional<RawLayout>& raw = {},
-                     const std::string& array = {});
+                     const std::string& array = {}, bool prefers_slices = false);
 
 /// Whether the file starts like an image that read_picture takes without a raw layout.
 bool looks_like_picture(const std::filesystem::path& path);

@@ -98,8 +98,9 @@ Picture read_ktx2(std::string_view bytes) {
     const TexelEncoding encoding = ktx2::encoding_in(bytes);
     const Shape shape = ktx2::shape_in(bytes, format_named(encoding.format));
     const u32 method = header_number(bytes, ktx2::scheme);
-    if (method == ktx2::none)
-        require_bytes(bytes.size(), encoding.slice_bytes(shape.size) * shape.depth);
+    // Before anything is allocated for a header's word alone. Zstandard packs no tighter than this.
+    const std::size_t best_ratio = method == ktx2::none ? 1 : 32768;
+    require_bytes(bytes.size(), encoding.slice_bytes(shape.size) * shape.depth / best_ratio);
     Picture picture = encoding.blank(shape);
     for (int level = 0; level < shape.levels; ++level) {
         const std::size_t entry = ktx2::level_index + 3 * sizeof(u64) * level;

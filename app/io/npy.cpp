@@ -79,8 +79,8 @@ NumberArray parse(std::string_view bytes) {
 }
 
 /// Slices, rows, columns and channels.
-std::vector<NumberAxis> texture_axes(const NumberArray& array, Geometry& geometry,
-                                     std::string& note) {
+std::vector<NumberAxis> texture_axes(const NumberArray& array, bool prefers_slices,
+                                     Geometry& geometry, std::string& note) {
     constexpr i64 most_channels = 4;
     std::vector<NumberAxis> axes = array.axes;
     while (axes.size() > 3 && axes[0].length == 1) axes.erase(axes.begin());
@@ -88,7 +88,7 @@ std::vector<NumberAxis> texture_axes(const NumberArray& array, Geometry& geometr
     const auto has_channels = [&](std::size_t axis) { return axes[axis].length <= most_channels; };
     if (axes.size() == 2) return {{}, axes[0], axes[1], {}};
     if (axes.size() == 3 && has_channels(2)) return {{}, axes[0], axes[1], axes[2]};
-    if (axes.size() == 3 && has_channels(0)) {
+    if (axes.size() == 3 && has_channels(0) && !prefers_slices) {
         note = "read as (channels, height, width)";
         return {{}, axes[1], axes[2], axes[0]};
     }
@@ -114,11 +114,11 @@ std::vector<NumberAxis> texture_axes(const NumberArray& array, Geometry& geometr
 
 }  // namespace
 
-Picture read_npy(std::string_view bytes) {
+Picture read_npy(std::string_view bytes, bool prefers_slices) {
     NumberArray array = parse(bytes);
     Geometry geometry = Geometry::plane;
     std::string note;
-    array.axes = texture_axes(array, geometry, note);
+    array.axes = texture_axes(array, prefers_slices, geometry, note);
     Picture picture = picture_of(array, geometry);
     if (!note.empty()) picture.notes.insert(picture.notes.begin(), note);
     return picture;

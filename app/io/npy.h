@@ -6,7 +6,8 @@
 namespace texscope {
 
 /// Every real dtype, in either byte order and either axis order. Throws FileError or UsageError.
-Picture read_npy(std::string_view bytes);
+/// With `prefers_slices`, a short first axis of three counts slices, and not channels.
+Picture read_npy(std::string_view bytes, bool prefers_slices = false);
 /// An array's numbers in row-major order, whatever its shape: for tables rather than pictures.
 std::vector<double> read_npy_numbers(std::string_view bytes);
 

@@ -49,7 +49,7 @@ std::string unpack(zip_t* archive, u64 index) {
 
 }  // namespace
 
-Picture read_npz(std::string_view bytes, const std::string& name) {
+Picture read_npz(std::string_view bytes, const std::string& name, bool prefers_slices) {
     constexpr std::string_view extension = ".npy";
     const Archive archive = open_archive(bytes);
     std::map<std::string, u64> arrays;
@@ -64,7 +64,8 @@ Picture read_npz(std::string_view bytes, const std::string& name) {
             "it is a zip archive, such as a PyTorch checkpoint, with no .npy file in it; unpack it "
             "first");
     const auto chosen = name.empty() && arrays.size() == 1 ? arrays.begin() : arrays.find(name);
-    if (chosen != arrays.end()) return read_npy(unpack(archive.get(), chosen->second));
+    if (chosen != arrays.end())
+        return read_npy(unpack(archive.get(), chosen->second), prefers_slices);
     std::vector<std::string_view> names;
     for (const auto& entry : arrays) names.push_back(entry.first);
     throw FileError(fmt::format(

@@ -44,16 +44,21 @@ void Pipeline::configure(const Settings& settings) {
 
 Pipeline::Sources Pipeline::sources_for(const Settings& settings) const {
     Sources sources;
-    const auto take = [&](const std::string& key, const InputSource& choice) {
+    const auto take = [&](const std::string& key, InputSource choice, const KindChoice& kind) {
+        choice.prefers_slices =
+            !find_pattern(choice.name) && (kind.depth > 1 || kind.geometry == Geometry::volume ||
+                                           kind.geometry == Geometry::planes);
         const bool is_missing = settings.missing_files.contains(choice.name);
         const auto old = sources_.find(key);
         const bool is_same = old != sources_.end() && old->second->choice() == choice &&
                              old->second->is_missing() == is_missing;
         sources[key] = is_same ? old->second : std::make_shared<Source>(choice, is_missing, log_);
     };
-    take(input_key, settings.input);
-    if (!settings.output_start.empty()) take(output_key, {settings.output_start});
-    for (const NamedResource& resource : settings.resources) take(resource.name, resource.input);
+    take(input_key, settings.input, settings.kind);
+    if (!settings.output_start.empty())
+        take(output_key, {settings.output_start}, settings.output_kind);
+    for (const NamedResource& resource : settings.resources)
+        take(resource.name, resource.input, resource.kind);
     return sources;
 }
 

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "core/image/convert.h"
 #include "pipeline/launch/printf_text.h"
 #include "pipeline/pipeline.h"
 
@@ -71,6 +72,14 @@ void Pipeline::launch(std::size_t pass, const Moment& moment) {
     const std::string file = chosen.kernel.source + " ";
     if (settings_.has_pass_list()) launcher.load_shared_state(shared_state_, file);
     launcher.launch(moment);
+    for (const auto& [key, held] : textures_) {
+        // A kernel reaches only level 0, so the others follow it as after glGenerateMipmap.
+        if (held.shape().levels == 1 || !launcher.may_write(key)) continue;
+        log_printed(device_->wait(), log_);
+        Image image = held.texture->download();
+        fill_levels(image, 1);
+        held.texture->upload(image);
+    }
     if (settings_.has_pass_list()) launcher.store_shared_state(shared_state_, file);
     progress_.swap_pending = !chosen.swap.empty();
 }
@@ -192,7 +201,8 @@ void Pipeline::make_pending_swap() {
 
 void Pipeline::swap(const std::string& first, const std::string& second) {
     if (!exchange_if_alike(textures_, {first, second}))
-        throw UsageError("the textures cannot swap roles: their size or format differs");
+        throw UsageError(
+            "the textures cannot swap roles: their size, format, kind or levels differ");
     const bool is_pair = std::set{first, second} == std::set{input_key, output_key};
     progress_.result_pending = progress_.result_pending && !is_pair;
     progress_.input_is_source =

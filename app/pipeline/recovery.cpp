@@ -39,7 +39,7 @@ std::optional<Session> load_session(const RecoveryMemory& recovery) {
     if (message.bytes().empty()) return std::nullopt;
     Session session;
     apply_settings_json(session.settings, message.take_bytes());
-    session.settings.sampler.chosen = message.take<u8>();
+    session.settings.sampler.chosen = message.take<u16>();
     session.view_json = message.take_bytes();
     session.kernel_place.file = message.take_bytes();
     session.kernel_place.line = message.take<int>();

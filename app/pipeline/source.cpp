@@ -18,7 +18,7 @@ Source::Source(const InputSource& choice, bool is_missing, Log& log)
             fmt::format("'{}' is neither a file nor a test pattern; the patterns are {}",
                         choice.name, fmt::join(Names<Pattern>::names, ", ")));
     }
-    picture_ = read_picture(choice.name, choice.raw, choice.array);
+    picture_ = read_picture(choice.name, choice.raw, choice.array, choice.prefers_slices);
     for (const std::string& note : picture_.notes)
         log.warning("file", fmt::format("{}: {}", choice.name, note));
 }

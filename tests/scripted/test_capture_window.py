@@ -356,6 +356,11 @@ __global__ void add(const float* a, const float* b, Plane out, float gain) {
         self.until(lambda state: state["kernel"] == "distance_field")
         self.assertEqual(self.replayed()["output"]["kind"], "3d")
 
+    def test_a_samplers_level_clamp_and_its_finding_are_taken_along(self):
+        self.open(FIXTURES / "images", "--call", 100)
+        self.click("replay")
+        self.assertIn("mip-level-unreachable", harness.ids(self.replayed()["findings"]))
+
     def test_texels_that_a_launch_leaves_alone_start_as_they_were(self):
         self.pair()
         self.made.upload(self.target, 5 + RAMP)

@@ -64,7 +64,7 @@ class Readme(Case):
             with self.subTest(words):
                 if words[0] == "trace":
                     self.assertIn("no such program", self.call(*words, status=2).stderr)
-                elif words[0] in ("run", "sample"):
+                elif words[0] in ("run", "sample", "replay"):
                     self.call(*words)
                 else:
                     # The example is broken on purpose.

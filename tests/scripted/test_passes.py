@@ -16,6 +16,7 @@ __global__ void add(cudaTextureObject_t in, cudaSurfaceObject_t out, int w, int 
 __global__ void mix(cudaTextureObject_t in, cudaTextureObject_t other, cudaSurfaceObject_t out, int w, int h) { HERE surf2Dwrite(AT(in) * 100 + AT(other), out, 4 * x, y); }
 __global__ void count(cudaTextureObject_t in, int w, int h) { HERE if (x + y == 0) remembered += AT(in); }
 __global__ void recall(cudaSurfaceObject_t out, int w, int h) { HERE surf2Dwrite(remembered, out, 4 * x, y); }
+__global__ void coarse(cudaTextureObject_t in, cudaSurfaceObject_t out, int w, int h) { HERE surf2Dwrite(tex2DLod<float>(in, .15f, .1f, 1), out, 4 * x, y); }
 __global__ void stray(cudaSurfaceObject_t out, int w, int h) { HERE surf2Dwrite(1.f, out, 4 * x, y + 1); }
 """
 
@@ -48,6 +49,21 @@ class Passes(Case):
         self.assertEqual([(access["texture"], access["value"]) for access in report["history"]["accesses"]], [("a", [5]), ("b", [6])])
         self.assertEqual([(one["name"], one["enabled"]) for one in report["passes"]], [("add", True), ("off", False), ("mix", True)])
 
+    def test_the_levels_follow_what_a_pass_writes(self):
+        path = self.workspace(step("add", writes="a"), step("coarse", reads="a"), resources=dict(a=dict(levels="all")))
+        assert_array_equal(self.output(path), self.texels[:2, :2].mean() + 1)
+        assert_array_equal(self.output(path, "--level-range", "0,0", "--allow", "mip-level-unreachable")[0, 0], self.texels[0, 1] + 1)
+
+    def test_a_later_pass_can_make_a_picture_of_a_volume(self):
+        path = self.workspace(dict(kernel="copy", writes="a"), dict(kernel="raycast", reads="a"))
+        self.assertNotIn("kind", self.report("run", path, "--input", "phantom", "--size", "12x10x7")["output"])
+
+    def test_notes_name_the_named_textures_and_a_sampler_for_none(self):
+        path = self.workspace(step("add", reads="a", writes="b", samplers=dict(inn={})))
+        notes = " ".join(finding["message"] for finding in self.report("run", path)["findings"])
+        self.assertIn("in to a, out to b", notes)
+        self.assertIn("a sampler for 'inn'", notes)
+
     def test_each_binding_can_have_its_own_sampler_and_size(self):
         self.write("small.npy", np.full((2, 3), 7, np.float32))
         path = self.workspace(step("add", writes="half"), step("mix", bind=dict(other="small"), samplers=dict(other=dict(address="border", border=2))),
@@ -63,7 +79,7 @@ class Passes(Case):
 
     def test_a_finding_names_its_pass(self):
         findings = self.report("run", self.workspace(step("add", writes="a"), step("stray", name="oops", writes="b"), step("add", reads="a")), status=1)["findings"]
-        self.assertEqual((findings[0]["id"], findings[0]["pass"], findings[0]["line"], findings[0]["texture"]), ("surface-out-of-bounds", 2, 8, "b"))
+        self.assertEqual((findings[0]["id"], findings[0]["pass"], findings[0]["line"], findings[0]["texture"]), ("surface-out-of-bounds", 2, 9, "b"))
         self.assertIn("in oops, ", findings[0]["message"])
 
     def test_mistakes_in_the_list_are_named(self):

@@ -56,6 +56,10 @@ class Replay(Case):
         path.write_bytes(path.read_bytes()[:-4])
         self.assertIn("wrong size", self.replay(capture)["replays"][0]["reason"])
 
+    def test_the_output_is_the_level_that_the_launch_wrote(self):
+        self.replay("gallery", "--call", 25, "--output", "made.npy")
+        self.assertEqual(np.load(self.folder / "made.npy").shape[:2], (16, 24))
+
     def test_what_was_thinned_out_is_made_again_and_held_to_its_hash(self):
         self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
         for name in "ping-pong-window", "frame-counter", "array-kinds":

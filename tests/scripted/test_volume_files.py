@@ -56,6 +56,12 @@ class VolumeFiles(Case):
         assert_array_equal(self.load("v.npy", volume[..., 0].astype(">f8"))[0], volume[..., :1])
         self.assertIn("ambiguous", self.refusal(self.write("v.npy", np.zeros((2, 3, 7, 7)))))
 
+    def test_a_few_slices_are_not_channels_if_slices_are_asked_for(self):
+        layers = self.random.random((3, 10, 12), np.float32)
+        self.assertEqual(self.load("l.npy", layers)[1]["format"], "rgba32f")
+        for words in ["--kind", "layered"], ["--size", "12x10x3"]:
+            assert_array_equal(self.load("l.npy", layers, *words)[0], layers[..., None])
+
     def test_npz(self):
         volume = self.random.integers(0, 255, (5, 6, 7, 1), np.uint8)
         np.savez_compressed(self.folder / "one.npz", head=volume)

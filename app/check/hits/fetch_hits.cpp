@@ -154,7 +154,8 @@ std::optional<Finding> texels_for_unit(const Evidence& e) {
          fmt::format("{} got {}, which looks like texels, but the sampler has normalized "
                      "coordinates, where 0 to 1 spans the texture",
                      e.site.function, coordinates_text(e)),
-         "divide by the size, as in (x + 0.5f) / width, or turn normalizedCoords off"},
+         "divide by the size, as in (x + 0.5f) / width, or, without mipmaps, turn "
+         "normalizedCoords off"},
         {"Use texel coordinates", R"({"normalized": false})"});
 }
 

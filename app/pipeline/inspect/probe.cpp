@@ -56,6 +56,11 @@ void explain_place(Probe& probe) {
         say("face", fmt::format("{}, along the direction's longest part",
                                 face_name(project_on_cube(at.x, at.y, at.z))));
         sampler.address_x = sampler.address_y = Address::clamp;
+        const int face = probe.taps[0].texel->z;
+        if (std::ranges::any_of(probe.taps, [&](const Tap& tap) { return tap.texel->z != face; }))
+            say("seam",
+                "the footprint crosses an edge, so instead of the clamp below, the taps beyond it "
+                "come from the next face");
     }
     const Shape own = shape.level(level >> 8);
     const int longest = std::max(

@@ -219,6 +219,13 @@ Plans make_plans(const Settings& settings, const Shapes& files,
             [](const Pass& pass) { return pass.reads == input_key && pass.writes == output_key; }) -
         settings.passes.begin();
     if (guesser < count) plan_one(guesser, true);
+    const auto writer = std::ranges::find(settings.passes, output_key, &Pass::writes);
+    if (const std::size_t index = writer - settings.passes.begin();
+        guesser == count && index < count && signatures[index] != nullptr) {
+        plan_one(index, false);
+        guess_output_kind(settings, *signatures[index], plans.passes[index]);
+        plans.shapes[output_key] = plans.passes[index].output;
+    }
     for (std::size_t index = 0; index < count; ++index) {
         if (index != guesser) plan_one(index, false);
     }

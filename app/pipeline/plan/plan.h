@@ -83,6 +83,8 @@ Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
 /// With what this kind of texture fixes: mipmaps and cubemaps are normalized, linear memory is not
 /// filtered.
 Sampler sampler_on(const Shape& shape, Sampler wanted);
+/// Empty if a fetch from such a texture can count texels.
+std::string_view why_always_normalized(const Shape& shape);
 
 // The parts of make_plans.
 void plan_sampler(const SamplerChoice& choice, const std::optional<TexelLayout>& fetched,

@@ -111,11 +111,15 @@ void note_guesses(const Signature& signature, Plan& plan) {
                     binding.role == Role::file || binding.role == Role::resource;
         if (!binding.guessed || binding.role == Role::value || binding.role == Role::none) continue;
         const Parameter& parameter = signature.parameters[i];
-        guesses.push_back(
-            fmt::format("{} to the {}{}", parameter.name, name_of(binding.role),
-                        parameter.is_interleaved
-                            ? fmt::format(" ({} values a texel)", parameter.element->channels)
-                            : ""));
+        const bool is_resource = !binding.texture.empty() && !is_parameter_key(binding.texture) &&
+                                 binding.texture != name_of(binding.role) &&
+                                 binding.role != Role::inout;
+        guesses.push_back(fmt::format(
+            "{} to {}{}", parameter.name,
+            is_resource ? binding.texture : fmt::format("the {}", name_of(binding.role)),
+            parameter.is_interleaved
+                ? fmt::format(" ({} values a texel)", parameter.element->channels)
+                : ""));
         if (binding.role == Role::output) lone_output = &signature.parameters[i];
     }
     if (guesses.empty() || signature.usage.follows_format) return;
@@ -154,6 +158,15 @@ void plan_bindings(const Settings& settings, std::size_t index, const Signature&
         for (const auto& entry : *entries) {
             if (!used.contains(entry.first)) plan.unused_names.push_back(entry.first);
         }
+    }
+
+    for (const auto& entry : pass.own_samplers) {
+        if (std::ranges::count(parameters, entry.first, &Parameter::name) == 0)
+            plan.findings.emplace_back(
+                Rule::parameter_unset,
+                fmt::format("there is a sampler for '{}', and {} has no parameter of that name",
+                            entry.first, signature.entry),
+                "correct the name under \"samplers\"", signature.where);
     }
 
     const std::vector<Role> roles =

@@ -23,9 +23,15 @@ Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
     return wanted;
 }
 
+std::string_view why_always_normalized(const Shape& shape) {
+    if (is_cube(shape.geometry)) return "a cubemap is read by direction";
+    return shape.levels > 1 ? "a mipmapped texture always has normalized coordinates" : "";
+}
+
 Sampler sampler_on(const Shape& shape, Sampler wanted) {
-    wanted.most_level = static_cast<float>(shape.levels - 1);
-    wanted.normalized = wanted.normalized || shape.levels > 1 || is_cube(shape.geometry);
+    wanted.most_level = std::fmin(wanted.most_level, static_cast<float>(shape.levels - 1));
+    wanted.least_level = std::fmin(wanted.least_level, wanted.most_level);
+    wanted.normalized = wanted.normalized || !why_always_normalized(shape).empty();
     wanted.seamless_cubemap = wanted.seamless_cubemap && is_cube(shape.geometry);
     if (shape.levels == 1 || !fetches_floats(shape.format->layout, wanted.read_mode))
         wanted.mipmap_filter = Filter::point;
@@ -41,6 +47,12 @@ void plan_sampler(const SamplerChoice& choice, const std::optional<TexelLayout>&
         sampler.read_mode = read_mode_for(format, fetched);
     if (choice.filter_is_auto && !why_refused(format, sampler.read_mode, sampler.filter).empty())
         sampler.filter = Filter::point;
+    if (!sampler.normalized && choice.has_chosen(SamplerChoice::normalized) &&
+        plan.input.levels > 1 && !is_cube(plan.input.geometry))
+        plan.findings.emplace_back(Rule::binding_guessed,
+                                   fmt::format("the sampler does not count texels as asked: {}",
+                                               why_always_normalized(plan.input)),
+                                   "divide by the size, or use one level");
     sampler = sampler_on(plan.input, sampler);
     const Resource texture =
         view_resource(ResourceKind::texture, "the sampler", plan.input, sampler);

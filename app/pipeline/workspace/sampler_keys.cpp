@@ -13,7 +13,7 @@ Key sampler_key(std::string_view name, SamplerChoice::Field field,
             SamplerChoice& choice = settings.sampler;
             read_field(choice, json.is_null() ? write_field({}) : json);
             choice.chosen =
-                static_cast<u8>(json.is_null() ? choice.chosen & ~field : choice.chosen | field);
+                static_cast<u16>(json.is_null() ? choice.chosen & ~field : choice.chosen | field);
         },
         [=](const Settings& settings) {
             const Json value = write_field(settings.sampler);
@@ -73,6 +73,17 @@ void read_border(SamplerChoice& choice, const Json& json) {
     }
 }
 
+void read_level_range(SamplerChoice& choice, const Json& json) {
+    const std::string text = text_of(json);
+    const std::vector<std::string_view> ends = split(text, ',');
+    const std::optional<double> least = parse_number(ends.front());
+    const std::optional<double> most = parse_number(ends.back());
+    if (ends.size() != 2 || !least || !most || !std::isfinite(*least + *most))
+        throw UsageError(fmt::format("'{}' is not two numbers MIN,MAX", text));
+    choice.fields.least_level = static_cast<float>(*least);
+    choice.fields.most_level = static_cast<float>(*most);
+}
+
 Json write_address(const SamplerChoice& choice) {
     const Sampler& sampler = choice.fields;
     Json modes = Json::array({name_of(sampler.address_x), name_of(sampler.address_y)});
@@ -115,6 +126,11 @@ std::vector<Key> sampler_keys() {
                 "seamless", SamplerChoice::seamless,
                 [](SamplerChoice& s, const Json& json) { read(json, s.fields.seamless_cubemap); },
                 [](const SamplerChoice& s) { return Json(s.fields.seamless_cubemap); }),
+            sampler_key("level_range", SamplerChoice::level_range, read_level_range,
+                        [](const SamplerChoice& s) {
+                            return Json(
+                                fmt::format("{},{}", s.fields.least_level, s.fields.most_level));
+                        }),
             {"samplers", read_own_samplers, write_own_samplers, Key::Owner::pass}};
 }
 

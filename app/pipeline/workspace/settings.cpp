@@ -17,7 +17,7 @@ SamplerChoice preset_sampler(const std::string& source) {
 }
 
 /// `base` with the fields that are among `fields` taken from `other`.
-SamplerChoice with_fields_of(SamplerChoice base, const SamplerChoice& other, u8 fields) {
+SamplerChoice with_fields_of(SamplerChoice base, const SamplerChoice& other, u16 fields) {
     Sampler& to = base.fields;
     const Sampler& from = other.fields;
     if ((fields & SamplerChoice::filter) != 0)
@@ -30,6 +30,8 @@ SamplerChoice with_fields_of(SamplerChoice base, const SamplerChoice& other, u8 
     if ((fields & SamplerChoice::mipmap_filter) != 0) to.mipmap_filter = from.mipmap_filter;
     if ((fields & SamplerChoice::level_bias) != 0) to.level_bias = from.level_bias;
     if ((fields & SamplerChoice::seamless) != 0) to.seamless_cubemap = from.seamless_cubemap;
+    if ((fields & SamplerChoice::level_range) != 0)
+        to.least_level = from.least_level, to.most_level = from.most_level;
     return base;
 }
 
@@ -39,10 +41,10 @@ void unchoose_presets(Settings& settings) {
     if (settings.has_pass_list()) return;
     SamplerChoice& choice = settings.sampler;
     const SamplerChoice preset = preset_sampler(settings.pass().kernel.source);
-    for (const u8 field :
+    for (const u16 field :
          {SamplerChoice::filter, SamplerChoice::address, SamplerChoice::normalized}) {
         if ((preset.chosen & field) != 0 && with_fields_of(choice, preset, field) == choice)
-            choice.chosen = static_cast<u8>(choice.chosen & ~field);
+            choice.chosen = static_cast<u16>(choice.chosen & ~field);
     }
 }
 

@@ -13,7 +13,7 @@ namespace texscope {
 
 /// The sampler that textures share, and who decided its fields.
 struct SamplerChoice {
-    enum Field : u8 {
+    enum Field : u16 {
         filter = 1,
         address = 2,
         normalized = 4,
@@ -21,17 +21,20 @@ struct SamplerChoice {
         border = 16,
         mipmap_filter = 32,
         level_bias = 64,
-        seamless = 128
+        seamless = 128,
+        level_range = 256
     };
 
-    static constexpr u8 all_fields = 255;
+    static constexpr u16 all_fields = 511;
+    /// Unlike CUDA's, the default lets a fetch reach every level.
+    static constexpr float beyond_all_levels = 32;
 
     /// Its read mode counts only if that is chosen; otherwise it follows the kernel and the format.
-    Sampler fields;
+    Sampler fields{.most_level = beyond_all_levels};
     /// A linear filter gives way to a point filter for a format that cannot have one.
     bool filter_is_auto = false;
     /// The Fields that the user has set, as opposed to a default or a built-in's preset.
-    u8 chosen = 0;
+    u16 chosen = 0;
     bool operator==(const SamplerChoice&) const = default;
 
     bool has_chosen(Field field) const { return (chosen & field) != 0; }
@@ -47,6 +50,8 @@ struct InputSource {
     std::string name = "uv-grid";  // a pattern or a path
     std::optional<RawLayout> raw;
     std::string array;  // of an .npz file that has several
+    /// Follows from the kind that was chosen, and is no setting of its own.
+    bool prefers_slices = false;
     bool operator==(const InputSource&) const = default;
 };
 

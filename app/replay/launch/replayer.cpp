@@ -308,7 +308,15 @@ Image Replayer::output() {
         array.texel = trace::texel_as_used(capture_, *chosen, *array.texel);
         Image image(shape_of(array));
         std::ranges::copy(texels, image.bytes().begin());
-        return image;
+        // A surface is on one level, and most kinds of file hold only the first.
+        const auto written = std::ranges::find_if(
+            resource.snapshots,
+            [&](const trace::TexelSnapshot& one) { return one.call == last_call_ && one.after; });
+        if (written == resource.snapshots.end() || image.shape().levels == 1) return image;
+        Image level(image.shape().level(written->level));
+        std::copy_n(&texels[image.shape().level_offset(written->level)], level.bytes().size(),
+                    level.bytes().begin());
+        return level;
     }
     const trace::PictureLayout layout = trace::guess_layout(capture_, *chosen, last_call_).layout;
     Image image({layout.shape().format, layout.size,

@@ -247,10 +247,13 @@ void draw_sampler_section(WorkbenchModel& model) {
     if (address_pickers("address", choice.fields, shape.geometry == Geometry::volume))
         choice.chosen |= SamplerChoice::address;
     form_row("Coordinates");
+    const std::string fixed_scale(why_always_normalized(shape));
     const Choice scales[] = {
-        {"texels", "cudaTextureDesc::normalizedCoords = 0: x runs from 0 to the width"},
+        {"texels", "cudaTextureDesc::normalizedCoords = 0: x runs from 0 to the width",
+         fixed_scale},
         {"normalized", "cudaTextureDesc::normalizedCoords = 1: x runs from 0 to 1"}};
-    if (const auto picked = segmented("coordinates", scales, choice.fields.normalized ? 1 : 0))
+    if (const auto picked = segmented("coordinates", scales,
+                                      choice.fields.normalized || !fixed_scale.empty() ? 1 : 0))
         model.set("normalized", *picked == 1 ? "true" : "false");
     form_row("Read mode");
     const Choice modes[] = {
@@ -276,6 +279,18 @@ void draw_sampler_section(WorkbenchModel& model) {
         if (const auto picked = segmented("mip_filter", between,
                                           static_cast<std::size_t>(choice.fields.mipmap_filter)))
             model.set("mip_filter", between[*picked].label);
+        form_row("Levels");
+        const Sampler& fields = choice.fields;
+        const std::string range =
+            fields.least_level == 0 && fields.most_level == SamplerChoice::beyond_all_levels
+                ? ""
+                : fmt::format("{},{}", fields.least_level, fields.most_level);
+        if (const auto typed =
+                text_field("level_range", range,
+                           "cudaTextureDesc::minMipmapLevelClamp and maxMipmapLevelClamp, as "
+                           "MIN,MAX. CUDA's own default is 0,0.",
+                           "all"))
+            model.set("level_range", trim(*typed).empty() ? "null" : dump_json(*typed));
     }
     if (is_cube(shape.geometry)) {
         form_row("");
