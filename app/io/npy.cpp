@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/image/npy_header.h"
 #include "core/limits.h"
 #include "io/number_array.h"
 #include "io/picture_builder.h"
@@ -143,14 +144,10 @@ std::vector<double> read_npy_numbers(std::string_view bytes) {
 
 std::string npy_header(const Shape& shape) {
     const TexelLayout layout = shape.format->layout;
-    const char integer_kind = layout.is_signed_integer() ? 'i' : 'u';
-    const std::string dictionary = fmt::format(
-        "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}, {}, {}), }}",
-        layout.channel_bytes == 1 ? '|' : '<', shape.format->is_float() ? 'f' : integer_kind,
-        layout.channel_bytes, shape.depth > 1 ? fmt::format("{}, ", shape.depth) : "",
-        shape.size.height, shape.size.width, layout.channels);
-    // 118 bytes of dictionary bring the header to 128, a multiple of 64 as the format asks.
-    return std::string("\x93NUMPY\1\0\x76\0", 10) + fmt::format("{:117}\n", dictionary);
+    std::vector<u64> axes{static_cast<u64>(shape.size.height), static_cast<u64>(shape.size.width),
+                          layout.channels};
+    if (shape.depth > 1) axes.insert(axes.begin(), shape.depth);
+    return npy_header(layout, axes);
 }
 
 }  // namespace texscope

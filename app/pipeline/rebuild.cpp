@@ -77,18 +77,25 @@ HeldTexture for_parameter(const Rebuild& rebuild, const Plan& plan, const Signat
     return carried_over(rebuild, keep ? old : nullptr, shape, parameter.name);
 }
 
+HeldTexture from_source(const Rebuild& rebuild, const std::string& key, const std::string& label) {
+    const Shape& shape = rebuild.plans.shapes.at(key);
+    const Source& source = *rebuild.sources.at(key);
+    HeldTexture loaded =
+        make_held_texture(rebuild.device, shape, source.image(shape, rebuild.log), label);
+    loaded.contents = source.contents();
+    return loaded;
+}
+
 /// A change of its shape or its source starts it again.
-HeldTexture for_resource(const Rebuild& rebuild, const std::string& name) {
+HeldTexture for_resource(const Rebuild& rebuild, const std::string& name,
+                         const std::string& label = {}) {
     const Shape& shape = rebuild.plans.shapes.at(name);
     const std::shared_ptr<const Source>& source = rebuild.sources.at(name);
     if (const HeldTexture* old = earlier(rebuild, name);
         old != nullptr && old->shape() == shape && !rebuild.new_source &&
         rebuild.sources_before.contains(name) && rebuild.sources_before.at(name) == source)
         return carried_over(rebuild, old, shape, {});
-    HeldTexture loaded =
-        make_held_texture(rebuild.device, shape, source->image(shape, rebuild.log), {});
-    loaded.contents = source->contents();
-    return loaded;
+    return from_source(rebuild, name, label);
 }
 
 }  // namespace
@@ -98,27 +105,20 @@ HeldTextures build_textures(const Rebuild& rebuild) {
     const Shape& input_shape = rebuild.plans.shapes.at(input_key);
     const Shape& output_shape = rebuild.plans.shapes.at(output_key);
     const Shape& result = rebuild.plans.passes[rebuild.settings.last_pass()].output;
-    const Source& source = *rebuild.sources.at(input_key);
     const HeldTexture* input = rebuild.new_source ? nullptr : earlier(rebuild, input_key);
     const HeldTexture* output = rebuild.new_source ? nullptr : earlier(rebuild, output_key);
     HeldTextures built;
     if (input == nullptr || (rebuild.reload_input && input->shape() != input_shape)) {
-        built[input_key] =
-            make_held_texture(rebuild.device, input_shape, source.image(input_shape, rebuild.log),
-                              input != nullptr ? input->label : "A");
-        built[input_key].contents = source.contents();
+        built[input_key] = from_source(rebuild, input_key, input != nullptr ? input->label : "A");
     } else {
         built[input_key] = carried_over(rebuild, input, input_shape, {});
     }
-    built[output_key] = carried_over(
-        rebuild,
-        rebuild.output_is_blank && output != nullptr && output->shape() != output_shape ? nullptr
-                                                                                        : output,
-        output_shape, "B");
-    if (rebuild.sources.contains(output_key)) {
-        const std::string label = built[output_key].label;
-        (built[output_key] = for_resource(rebuild, output_key)).label = label;
-    }
+    const bool starts_anew =
+        output == nullptr || (rebuild.output_is_blank && output->shape() != output_shape);
+    built[output_key] =
+        rebuild.sources.contains(output_key)
+            ? for_resource(rebuild, output_key, starts_anew ? "B" : output->label)
+            : carried_over(rebuild, starts_anew ? nullptr : output, output_shape, "B");
     for (const NamedResource& resource : rebuild.settings.resources)
         built[resource.name] = for_resource(rebuild, resource.name);
 

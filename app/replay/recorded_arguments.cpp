@@ -45,7 +45,7 @@ bool refers_to(const Parameter& parameter, ResourceKind kind) {
 
 }  // namespace
 
-Sampler sampler_for(const Shape& shape, const Sampler& sampler) {
+Sampler without_unused_fields(const Shape& shape, const Sampler& sampler) {
     if (shape.levels > 1) return sampler;
     Sampler flat{sampler.filter, sampler.address_x, sampler.address_y, sampler.read_mode,
                  sampler.normalized};

@@ -25,6 +25,6 @@ struct RecordedArguments {
 };
 
 /// With only the fields that matter to a texture of this shape.
-Sampler sampler_for(const Shape& shape, const Sampler& sampler);
+Sampler without_unused_fields(const Shape& shape, const Sampler& sampler);
 
 }  // namespace texscope

@@ -57,18 +57,14 @@ class ReplayPlanner {
             fmt::format("{} {} {} {} {}", to_string(picture.shape), layout.texel.bytes(),
                         layout.pitch, layout.offset, operand.first_slice);
         for (int level = operand.level; level < operand.level + picture.shape.levels; ++level) {
-            const trace::Moment moment = trace::moment_of(capture_, operand.texels, level, call_);
-            const std::optional<trace::TexelSnapshot>& snapshot =
-                after ? moment.after : moment.before;
+            const auto snapshot = trace::snapshot_at(capture_, operand.texels, level, call_, after);
             trace::PictureLayout own =
                 level == operand.level
                     ? layout
                     : trace::array_layout(capture_, operand.texels, level).value();
             own.texel = layout.texel;
-            contents += picture.levels
-                            .emplace_back(ReplayPicture::Level{snapshot ? snapshot->hash : "", own})
-                            .hash +
-                        " ";
+            picture.levels.push_back({snapshot ? snapshot->hash : "", own});
+            contents += picture.levels.back().hash + " ";
         }
         std::string file =
             fmt::format("{} {} {}.dds", trace::resource_name(capture_, operand.texels),
@@ -138,10 +134,8 @@ class ReplayPlanner {
 
     Sampler sampler_of(const Operand& operand) const {
         Sampler sampler =
-            sampler_for(operand.shape, capture_.resources[*operand.object].view.sampler);
-        // The driver API has no read mode of its own, and ignores its flag for these formats.
-        if (!why_refused(*operand.shape.format, sampler.read_mode).empty())
-            sampler.read_mode = ReadMode::element;
+            without_unused_fields(operand.shape, capture_.resources[*operand.object].view.sampler);
+        sampler.read_mode = read_mode_in_effect(*operand.shape.format, sampler.read_mode);
         return sampler;
     }
 

@@ -27,6 +27,10 @@ std::string why_refused(const Format& format, ReadMode read_mode, Filter filter)
         format.name);
 }
 
+ReadMode read_mode_in_effect(const Format& format, ReadMode requested) {
+    return why_refused(format, requested).empty() ? requested : ReadMode::element;
+}
+
 std::string fetch_type(const Format& format, ReadMode read_mode) {
     return fetches_floats(format.layout, read_mode)
                ? cuda_type_name(Numeric::floating, format.channels(), 4)

@@ -31,6 +31,8 @@ ReadMode natural_read_mode(const Format& format);
 /// Why CUDA refuses the choice; empty if it does not.
 std::string why_refused(const Format& format, ReadMode read_mode);
 std::string why_refused(const Format& format, ReadMode read_mode, Filter filter);
+/// The driver API has no read mode of its own, and ignores its flag where the runtime refuses it.
+ReadMode read_mode_in_effect(const Format& format, ReadMode requested);
 
 /// The type to give to tex2D, such as `float4`.
 std::string fetch_type(const Format& format, ReadMode read_mode);

@@ -4,11 +4,12 @@
 
 #include <cstring>
 
+#include "core/image/npy_header.h"
 #include "core/limits.h"
 #include "core/sampler/sampler_rules.h"
+#include "trace/capture/content_hash.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/reader.h"
-#include "trace/capture/snapshot_file.h"
 #include "trace/texels/moments.h"
 
 namespace texscope {
@@ -16,8 +17,7 @@ namespace {
 
 Sampler sampler_in_effect(Sampler sampler, TexelLayout texel) {
     const Format& format = format_with(texel.numeric, texel.channels, texel.channel_bytes);
-    // The driver API has no read mode of its own, and ignores its flag for these formats.
-    if (!why_refused(format, ReadMode::normalized).empty()) sampler.read_mode = ReadMode::element;
+    sampler.read_mode = read_mode_in_effect(format, sampler.read_mode);
     if (texel.numeric == Numeric::unorm || texel.numeric == Numeric::snorm)
         sampler.read_mode = ReadMode::normalized;
     return sampler;
@@ -97,8 +97,7 @@ bool RecordedState::move_pointers(std::span<u8> bytes) {
 std::string RecordedState::hashes_of(ResourceIndex resource, bool after) const {
     std::string hashes;
     for (int level = 0; level < capture_.resources[resource].array.levels; ++level) {
-        const trace::Moment moment = trace::moment_of(capture_, resource, level, call_);
-        const std::optional<trace::TexelSnapshot>& snapshot = after ? moment.after : moment.before;
+        const auto snapshot = trace::snapshot_at(capture_, resource, level, call_, after);
         hashes += snapshot ? snapshot->hash : "-";
     }
     return hashes;
@@ -110,8 +109,7 @@ std::vector<u8> RecordedState::recorded(ResourceIndex resource, bool after) {
         copy.array ? copy.array->shape().bytes() : capture_.resources[resource].memory.bytes;
     std::vector<u8> all(bytes);
     for (int level = 0; level < capture_.resources[resource].array.levels; ++level) {
-        const trace::Moment moment = trace::moment_of(capture_, resource, level, call_);
-        const std::optional<trace::TexelSnapshot>& snapshot = after ? moment.after : moment.before;
+        const auto snapshot = trace::snapshot_at(capture_, resource, level, call_, after);
         if (!snapshot) continue;
         if (trace::is_thinned_out(capture_, snapshot->hash))
             throw FileError(fmt::format(
@@ -246,8 +244,7 @@ std::vector<u8> RecordedState::read(ResourceIndex resource) {
 bool RecordedState::is_at_hand(ResourceIndex resource, bool after) const {
     for (int level = 0;
          !capture_.thinned.empty() && level < capture_.resources[resource].array.levels; ++level) {
-        const trace::Moment moment = trace::moment_of(capture_, resource, level, call_);
-        const std::optional<trace::TexelSnapshot>& snapshot = after ? moment.after : moment.before;
+        const auto snapshot = trace::snapshot_at(capture_, resource, level, call_, after);
         if (snapshot && trace::is_thinned_out(capture_, snapshot->hash)) return false;
     }
     return true;
@@ -257,8 +254,7 @@ std::vector<std::string> RecordedState::as_files(ResourceIndex resource,
                                                  std::span<const u8> texels) const {
     const std::string_view bytes(reinterpret_cast<const char*>(texels.data()), texels.size());
     const Copy& copy = copies_.at(resource);
-    if (copy.memory)
-        return {trace::snapshot_header({Numeric::uint, 1, 1}, {bytes.size()}).append(bytes)};
+    if (copy.memory) return {npy_header({Numeric::uint, 1, 1}, {bytes.size()}).append(bytes)};
     const ArrayInfo& array = capture_.resources[resource].array;
     std::vector<std::string> files;
     for (int level = 0; level < array.levels; ++level) {
@@ -267,7 +263,7 @@ std::vector<std::string> RecordedState::as_files(ResourceIndex resource,
                               static_cast<u64>(shape.size.width), array.texel->channels};
         if (array.size.depth > 0) axes.insert(axes.begin(), shape.depth);
         files.push_back(
-            trace::snapshot_header(*array.texel, axes)
+            npy_header(*array.texel, axes)
                 .append(bytes.substr(copy.array->shape().level_offset(level), shape.bytes())));
     }
     return files;

@@ -3,9 +3,9 @@
 
 #include "compile/cache.h"
 #include "replay/launch/replayer.h"
+#include "trace/capture/content_hash.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/reader.h"
-#include "trace/capture/snapshot_file.h"
 #include "trace/texels/moments.h"
 
 namespace texscope {

@@ -2,7 +2,7 @@
 # own, exports one function, and is never unloaded.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(texscope-recorder MODULE ${sources} ../capture/symbol.cpp
-    ../capture/snapshot_file.cpp ../recording/snapshot_ledger.cpp
+    ../capture/content_hash.cpp ../../core/image/npy_header.cpp ../recording/snapshot_ledger.cpp
     ../../platform/cuda_driver.cpp ../../platform/library.cpp)
 texscope_batch_by_folder(texscope-recorder ${sources})
 texscope_warnings(texscope-recorder)

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "trace/capture/snapshot_file.h"
+#include "trace/capture/content_hash.h"
 
 namespace texscope::recorder {
 

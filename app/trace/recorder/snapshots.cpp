@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/image/npy_header.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/files.h"
 
@@ -44,7 +45,7 @@ CUresult collect(CUresult result, const Staging& staging, u64 bytes) {
 }
 
 CUresult read_memory(const Resource& memory, const Staging& staging) {
-    file = trace::snapshot_header({Numeric::uint, 1, 1}, {memory.bytes});
+    file = npy_header({Numeric::uint, 1, 1}, {memory.bytes});
     CUresult result = CUDA_SUCCESS;
     for (u64 done = 0; done < memory.bytes && result == CUDA_SUCCESS; done += staging_bytes) {
         const u64 bytes = std::min(staging_bytes, memory.bytes - done);
@@ -73,7 +74,7 @@ CUresult read_level(const Resource& array, std::size_t level, const Staging& sta
     const u64 depth = std::max<u64>(size.Depth, 1);
     std::vector<u64> shape{height, size.Width, array.texel->channels};
     if (size.Depth > 0) shape.insert(shape.begin(), depth);
-    file = trace::snapshot_header(*array.texel, shape);
+    file = npy_header(*array.texel, shape);
 
     CUDA_MEMCPY3D copy{};
     copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;

@@ -95,6 +95,12 @@ Moment moment_of(const Capture& capture, ResourceIndex resource, int level, Call
     return moment;
 }
 
+std::optional<TexelSnapshot> snapshot_at(const Capture& capture, ResourceIndex resource, int level,
+                                         CallIndex call, bool after) {
+    const Moment moment = moment_of(capture, resource, level, call);
+    return after ? moment.after : moment.before;
+}
+
 std::optional<ResourceIndex> texels_behind(const Capture& capture, ResourceIndex resource,
                                            CallIndex call) {
     const RecordedResource& asked = capture.resources[resource];

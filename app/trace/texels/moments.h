@@ -17,6 +17,9 @@ struct Moment {
     std::optional<CallIndex> first_seen;
 };
 Moment moment_of(const Capture& capture, ResourceIndex resource, int level, CallIndex call);
+/// One side of that moment.
+std::optional<TexelSnapshot> snapshot_at(const Capture& capture, ResourceIndex resource, int level,
+                                         CallIndex call, bool after);
 
 /// Whether it is work that could change texels, and no snapshots were taken around it.
 bool is_unobserved_work(const Call& call);

@@ -97,9 +97,7 @@ Subject subject_of(const trace::Capture& capture, const Selection& asked,
         snapshots.sampler.read_mode = natural_read_mode(format);
         if (selection.texture)
             snapshots.sampler = capture.resources[*selection.texture].view.sampler;
-        // The driver API has no read mode of its own, and ignores its flag for these formats.
-        if (!why_refused(format, snapshots.sampler.read_mode).empty())
-            snapshots.sampler.read_mode = ReadMode::element;
+        snapshots.sampler.read_mode = read_mode_in_effect(format, snapshots.sampler.read_mode);
     }
     for (const Side side : {left, right}) {
         const auto& snapshot = side == left ? subject.moment.before : subject.moment.after;

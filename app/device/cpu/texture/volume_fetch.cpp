@@ -9,9 +9,6 @@ namespace {
 template <bool Half>
 TEXSCOPE_SHARED void blend_real_volume(const Taps<8>& taps, int c, Row& __restrict result,
                                        Row& __restrict is_rare) {
-    constexpr u32 lowest = Half ? 0x38800000 : 0x20000000;  // so that the scales below stay normal
-    constexpr u32 exponent = 0x7f800000;
-    constexpr u32 kept_bits = (Half ? 10 : 23) + 4;
     constexpr u32 widest_gap = 15 << 23;  // at which a double still holds the sum
     constexpr u64 half_step = u64{1} << (Half ? 41 : 28);
     alignas(64) double sums[warp_size] = {};
@@ -22,25 +19,26 @@ TEXSCOPE_SHARED void blend_real_volume(const Taps<8>& taps, int c, Row& __restri
             return Half ? widen_half(stored) : stored;
         };
         TEXSCOPE_EVERY_LANE(lane) {
-            u32 top = lowest;
+            u32 top = lowest_power<Half>;
             u32 any = 0;
             u32 declined = 0;
 #pragma GCC unroll 4
             for (int tap = 0; tap < 4; ++tap) {
                 const u32 weighted =
                     taps.weight[4 * slice + tap][lane] > 0 ? bits_at(tap, lane) : 0;
-                top = (weighted & exponent) > top ? weighted & exponent : top;
+                top = (weighted & exponent_mask) > top ? weighted & exponent_mask : top;
                 any |= weighted;
-                declined |= (bits_at(tap, lane) & exponent) == exponent ? 1 : 0;
+                declined |= (bits_at(tap, lane) & exponent_mask) == exponent_mask ? 1 : 0;
             }
-            declined |= top == lowest ? any : 0;
-            top = top < exponent ? top : lowest;
+            declined |= top == lowest_power<Half> ? any : 0;
+            top = top < exponent_mask ? top : lowest_power<Half>;
             const u32 other = slice == 0 ? top : first_top.lane[lane];
-            declined |=
-                top != lowest && other != lowest && top - other + widest_gap > 2 * widest_gap ? 1
-                                                                                              : 0;
+            declined |= top != lowest_power<Half> && other != lowest_power<Half> &&
+                                top - other + widest_gap > 2 * widest_gap
+                            ? 1
+                            : 0;
             first_top.lane[lane] = top;
-            const auto scale = __builtin_bit_cast(float, ((254 + kept_bits) << 23) - top);
+            const auto scale = __builtin_bit_cast(float, ((254 + kept_bits<Half>) << 23) - top);
             double sum = 0;
 #pragma GCC unroll 4
             for (int tap = 0; tap < 4; ++tap) {
@@ -49,7 +47,7 @@ TEXSCOPE_SHARED void blend_real_volume(const Taps<8>& taps, int c, Row& __restri
                     __builtin_bit_cast(float, weight > 0 && declined == 0 ? bits_at(tap, lane) : 0);
                 sum += static_cast<double>(static_cast<i32>(value * scale)) * weight;
             }
-            sums[lane] += sum * __builtin_bit_cast(float, top - ((kept_bits + 8) << 23));
+            sums[lane] += sum * __builtin_bit_cast(float, top - ((kept_bits<Half> + 8) << 23));
             is_rare.lane[lane] |= declined;
         }
     }
@@ -59,7 +57,7 @@ TEXSCOPE_SHARED void blend_real_volume(const Taps<8>& taps, int c, Row& __restri
             (__builtin_bit_cast(u64, sums[lane]) + half_step) & ~(2 * half_step - 1);
         const auto bits =
             __builtin_bit_cast(u32, static_cast<float>(__builtin_bit_cast(double, rounded)));
-        is_rare.lane[lane] |= (bits & 0x7fffffff) <= lowest ? bits : 0;
+        is_rare.lane[lane] |= (bits & 0x7fffffff) <= lowest_power<Half> ? bits : 0;
         result.lane[lane] = bits;
     }
 }

@@ -79,30 +79,27 @@ TEXSCOPE_SHARED void convert_point(TexelLayout layout, ReadMode read_mode, int c
 template <bool Half>
 TEXSCOPE_SHARED void blend_reals(const Taps<4>& taps, int c, Row& __restrict result,
                                  Row& __restrict is_rare) {
-    constexpr u32 lowest = Half ? 0x38800000 : 0x20000000;  // so that the scales below stay normal
-    constexpr u32 exponent = 0x7f800000;
-    constexpr u32 kept_bits = (Half ? 10 : 23) + 4;
     using Sum = std::conditional_t<Half, float, double>;  // exact: halves need 23 bits, floats 36
     const auto bits_at = [&](int tap, int lane) __attribute__((always_inline)) {
         return Half ? widen_half(taps.stored[tap][c].lane[lane]) : taps.stored[tap][c].lane[lane];
     };
     TEXSCOPE_EVERY_LANE(lane) {
-        u32 top = lowest;  // the largest power of two that has a weight
+        u32 top = lowest_power<Half>;  // the largest power of two that has a weight
         u32 any = 0;
         u32 declined = 0;
 #pragma GCC unroll 4
         for (int tap = 0; tap < 4; ++tap) {
             const u32 bits = bits_at(tap, lane);
-            const u32 power = taps.weight[tap][lane] > 0 ? bits & exponent : 0;
+            const u32 power = taps.weight[tap][lane] > 0 ? bits & exponent_mask : 0;
             top = power > top ? power : top;
             any |= bits;
-            declined |= (bits & exponent) == exponent ? 1 : 0;
+            declined |= (bits & exponent_mask) == exponent_mask ? 1 : 0;
         }
-        declined |= top == lowest ? any : 0;
+        declined |= top == lowest_power<Half> ? any : 0;
         // Multiplying by a power of two aligns the taps, and the conversion cuts them towards zero.
-        top = top < exponent ? top : lowest;
-        const auto scale = __builtin_bit_cast(float, ((254 + kept_bits) << 23) - top);
-        const auto step = __builtin_bit_cast(float, top - ((kept_bits + 8) << 23));
+        top = top < exponent_mask ? top : lowest_power<Half>;
+        const auto scale = __builtin_bit_cast(float, ((254 + kept_bits<Half>) << 23) - top);
+        const auto step = __builtin_bit_cast(float, top - ((kept_bits<Half> + 8) << 23));
         Sum sum = 0;
 #pragma GCC unroll 4
         for (int tap = 0; tap < 4; ++tap) {
@@ -114,7 +111,7 @@ TEXSCOPE_SHARED void blend_reals(const Taps<4>& taps, int c, Row& __restrict res
         // The factor changes the sum by less than one step, so it only rounds ties away from zero.
         const auto exact = __builtin_bit_cast(
             u32, static_cast<float>(Half ? sum : sum * static_cast<Sum>(1 + 0x1p-45)) * step);
-        if (Half) declined |= (exact & 0x7fffffff) < lowest ? exact : 0;
+        if (Half) declined |= (exact & 0x7fffffff) < lowest_power<Half> ? exact : 0;
         result.lane[lane] = Half ? (exact + 0x1000) & ~0x1fffU : exact;
         is_rare.lane[lane] |= declined;
     }

@@ -11,6 +11,15 @@
 
 namespace texscope::cpu {
 
+/// For blends of floats and of widened halves, as bits of a float.
+constexpr u32 exponent_mask = 0x7f800000;
+/// The least power of two that keeps the blends' scales normal.
+template <bool Half>
+constexpr u32 lowest_power = Half ? 0x38800000 : 0x20000000;
+/// Below the largest tap's leading bit.
+template <bool Half>
+constexpr u32 kept_bits = (Half ? 10 : 23) + 4;
+
 struct alignas(64) AxisLanes {
     i32 index[2][warp_size];  // or border_tap
     i32 fraction[warp_size];

@@ -1,18 +1,10 @@
-#include "trace/capture/snapshot_file.h"
+#include "core/image/npy_header.h"
 
 #include <fmt/format.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+namespace texscope {
 
-namespace texscope::trace {
-
-std::string hash_of(std::string_view contents) {
-    const XXH128_hash_t hash = XXH3_128bits(contents.data(), contents.size());
-    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
-std::string snapshot_header(TexelLayout texel, const std::vector<u64>& shape) {
+std::string npy_header(TexelLayout texel, const std::vector<u64>& shape) {
     constexpr std::size_t preamble_bytes = 10;
     constexpr std::size_t alignment = 64;
     const char kind =
@@ -25,4 +17,4 @@ std::string snapshot_header(TexelLayout texel, const std::vector<u64>& shape) {
     return std::string("\x93NUMPY\x01\0", 8) + static_cast<char>(text.size()) + '\0' + text;
 }
 
-}  // namespace texscope::trace
+}  // namespace texscope
