@@ -51,6 +51,7 @@ constexpr std::string_view patterns[] = {
     "<vadd,vsub,vavrg,vabsdiff,vmin,vmax><2,4>.<u32.u32.u32,s32.s32.s32.sat,u32.s32.u32.add> "
     "=r,$r,$r,$r",
     "<vadd,vsub,vabsdiff>.<u32.u32.u32,s32.s32.u32>.sat =r,$r,$r",
+    "vadd.<u32.u32.s32,u32.s32.s32,s32.u32.u32,s32.s32.s32>.sat =r,$r,$r",
     "<vshl,vshr>.u32.u32.u32.<clamp,wrap>.add =r,$r,$n,$r",
     "setp.<eq,ne,lt,le,gt,ge>.<s,u>32 =p,$r,$r",
     "setp.<lo,ls,hi,hs>.u64 =p,$l,$l",
@@ -69,6 +70,10 @@ constexpr std::string_view patterns[] = {
     "<add,sub,mul>.<rn,rz,rm,rp><,.ftz,.sat>.f32 =r,$f,$f",
     "fma.<rn,rz,rm,rp><,.ftz,.sat>.f32 =r,$f,$f,$f",
     "div.<rn,rz,rm,rp,approx,full><,.ftz>.f32 =r,$f,$f",
+    "<mul,div>.<rn,rz,rm,rp>.ftz.f32 =r,$t,$u",
+    "fma.<rn,rp>.ftz.f32 =r,$t,$u,<0f00000000,$t>",
+    "rcp.<rn,rp>.f32 %t,$t; rcp.<rn,rp>.ftz.f32 =r,%t",
+    "cvt.f64.f32 %w,$t; mul.rn.f64 %w,%w,0d3fefffffd8000000; cvt.<rn,rp>.ftz.f32.f64 =r,%w",
     "<sqrt,rcp>.<rn,rz,rm,rp,approx><,.ftz>.f32 =r,$f",
     "<rsqrt,ex2,lg2,sin,cos>.approx<,.ftz>.f32 =r,$f",
     "tanh.approx.f32 =r,$f",
@@ -157,6 +162,9 @@ u64 awkward_operand(std::mt19937_64& random, char kind, bool is_bfloat) {
             const u64 bits = awkward_float(random, 11, 52);
             return bits << 1 > u64{0x7ff} << 53 ? u64{0xfff8} << 48 : bits;
         }
+            // Products and quotients of these two land around the smallest normal number.
+        case 't': return random() % 2 << 31 | (0x00800000 + random() % 4);
+        case 'u': return 0x3f800000 - 8 + random() % 12;
         case 'x': return small_float();
         case 'y': {
             const u64 low = small_float();

@@ -242,8 +242,15 @@ TEST(InstructionsWithToolkit, TheGeneratedKernelsAreValidPtx) {
     }
 }
 
-/// In units of the last place. Nothing unless both are finite.
+/// PTX bounds the error of these by a fixed amount, as their results come as near 0 as one likes.
+bool has_absolute_error(std::string_view form) {
+    return form.starts_with("sin") || form.starts_with("cos") || form.starts_with("lg2");
+}
+
+/// In units of the last place; for those, of 1 at least. Nothing unless both are finite.
 std::optional<u64> distance(std::string_view form, u64 a, u64 b) {
+    // The quick forms for doubles fill only the upper word.
+    const bool is_rough = contains(form, "approx.ftz.f64");
     const int bits = contains(form, "=l") ? 64 : (contains(form, "=r") ? 32 : 16);
     const int fraction = bits == 64 ? 52 : (bits == 32 ? 23 : (contains(form, "bf16") ? 7 : 10));
     const u64 sign = u64{1} << (bits - 1);
@@ -251,7 +258,16 @@ std::optional<u64> distance(std::string_view form, u64 a, u64 b) {
         return (word & sign) != 0 ? sign - (word ^ sign) : sign + word;
     };
     if (std::max(a & ~sign, b & ~sign) >> fraction == (sign - 1) >> fraction) return std::nullopt;
-    return std::max(rank(a), rank(b)) - std::min(rank(a), rank(b));
+    const auto real = [](u64 word) { return double{bits_as<float>(static_cast<u32>(word))}; };
+    if (has_absolute_error(form) && std::abs(real(a)) < 1)
+        return static_cast<u64>(std::ceil(std::abs(real(a) - real(b)) * 0x1p23));
+    return (std::max(rank(a), rank(b)) - std::min(rank(a), rank(b))) >> (is_rough ? 32 : 0);
+}
+
+/// As docs/kernels.md states it.
+u64 most_distance(std::string_view form) {
+    if (form.starts_with("tanh.approx.f32")) return 128;
+    return has_absolute_error(form) ? 8 : 2;
 }
 
 std::string digest_of_form(const std::vector<u64>& results, std::size_t form) {
@@ -267,7 +283,7 @@ const std::filesystem::path recording =
 TEST_P(Instructions, AgreeWithAGpu) {
     const std::vector<std::string>& forms = all_instruction_forms();
     std::ifstream recorded(recording);
-    if (on_cpu() && !recorded) GTEST_SKIP() << "no GPU's results have been recorded yet";
+
     const std::vector<u64> operands = operands_for(forms, trials);
     std::vector<u64> results = run_forms(device(), forms, operands, false);
     if (on_cpu()) {
@@ -297,6 +313,7 @@ TEST_P(Instructions, AgreeWithAGpu) {
         std::ranges::sort(distances);
         fmt::print("{}: {} units of the last place apart at the median, {} at most\n", forms[i],
                    distances.at(distances.size() / 2), distances.back());
+        EXPECT_LE(distances.back(), most_distance(forms[i])) << forms[i];
     }
     if (const char* const path = std::getenv("TEXSCOPE_RECORD"))
         write_file_atomically(path, {table});

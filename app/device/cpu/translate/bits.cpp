@@ -98,15 +98,20 @@ Value operate_on_bits(Emitter& e, int bits, bool is_signed) {
     if (e.is("clz")) return intrinsic("llvm.ctlz", {a}, false);
     if (e.is("brev")) return intrinsic("llvm.bitreverse", {a});
     if (e.is("bfind")) return find_highest_bit(e, a, is_signed);
-    if (e.is("bfe")) return extract_field(a, count(2) & 255, count(3) & 255, is_signed);
+    // PTX allows 0 to 255 for a field's start and length. Only the 32-bit forms ignore further
+    // bits.
+    const auto field_size = [&](std::size_t index) {
+        return bits == 32 ? count(index) & 255 : minimum(count(index), e.ir.word(255));
+    };
+    if (e.is("bfe")) return extract_field(a, field_size(2), field_size(3), is_signed);
     if (e.is("szext"))
         return extract_field(a, e.ir.word(0), minimum(count(2), e.ir.word(32)), is_signed);
     if (e.is("bmsk")) return shift_left(low_bits(a, count(2)), count(1));
     if (e.is("lop3")) return look_up_logic(e);
     if (e.is("prmt")) return permute(e);
     if (e.is("fns")) return e.compute(natives::find_nth_bit, 0, {a, count(2), count(3)}, 32);
-    const Value start = count(3) & 255;
-    const Value field = shift_left(low_bits(a, count(4) & 255), start);
+    const Value start = field_size(3);
+    const Value field = shift_left(low_bits(a, field_size(4)), start);
     return (e.read(2, bits) & ~field) | (shift_left(a, start) & field);
 }
 

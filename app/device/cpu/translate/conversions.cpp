@@ -68,15 +68,28 @@ Value integer_to_float(Emitter& e, Value value, IntegerType from, const FloatTyp
     return select(is_long, sticky, value).converted(cast, 64, true);
 }
 
+/// Unlike a float's, a double's NaN keeps its sign and its first digits.
+Value shortened_nan(Value nan, SmallFloat format) {
+    const Value top = (nan.as_integer() >> 32).resized(32);
+    const Value sign = top >> 16 & 0x8000;
+    return format == SmallFloat::half ? sign | 0x7e00 | (top >> 10 & 0x3ff)
+                                      : sign | 0x7fc0 | (top >> 13 & 0x7f);
+}
+
 /// The bits of `value` in the type.
 Value float_as(Emitter& e, Value value, const FloatType& to) {
     if (e.has("sat")) value = saturated(value);
     if (e.has("relu"))
         value = select(compare(LLVMRealUGT, value, value.with_real(0)), value, value.with_real(0));
+    if (to.bits == 64 && e.has("ftz")) value = with_canonical_nan(value);
     if (to.bits == 64)
         return (value.bits() == 64 ? value : value.converted(LLVMFPExt, 64, true)).as_integer();
-    if (to.format != SmallFloat::single)
-        return narrow(e, value, {to.format, rounding_of(e), e.has("satfinite")});
+    if (to.format != SmallFloat::single) {
+        const Value bits = narrow(e, value, {to.format, rounding_of(e), e.has("satfinite")});
+        if (value.bits() == 64 && to.bits == 16)
+            return select(is_nan(value), shortened_nan(value, to.format), bits);
+        return e.has("rna") ? select(is_nan(value), value.as_integer() & 0xffffe000, bits) : bits;
+    }
     if (value.bits() == 32) {
         if (e.result_shows_bits()) value = with_canonical_nan(value);
     } else {

@@ -91,6 +91,8 @@ Value Emitter::special_register(const std::string& name) {
         return context_field(offsetof(Context, dynamic_shared_bytes), 32);
     if (name == "%total_smem_size") return context_field(offsetof(Context, shared_bytes), 32);
     if (is_one_of(name, "WARP_SZ %nwarpid")) return ir.word(warp_size);
+    if (name == "%envreg1") return context_field(offsetof(Context, grid_workspace) + 4, 32);
+    if (name == "%envreg2") return context_field(offsetof(Context, grid_workspace), 32);
     if (name == "%gridid" || name.starts_with("%envreg")) return ir.integer(64, 0);
     if (!is_one_of(name, "%clock %clock_hi %clock64 %globaltimer %globaltimer_lo %globaltimer_hi"))
         return {};

@@ -103,15 +103,30 @@ Value reciprocal(Emitter& e, Value value) {
     return cut(value.with_real(1) / (e.is("rsqrt") ? intrinsic("llvm.sqrt", {value}) : value));
 }
 
+/// A GPU leaves the sign of a double's NaN alone.
+Value with_new_sign(Value value, Value changed) {
+    return value.bits() == 64 ? select(is_nan(value), value, changed) : changed;
+}
+
+/// A GPU first turns the angle into revolutions, rounding towards zero. For large angles that is
+/// most of its error.
+Value within_one_turn(Value angle) {
+    const Value wide = angle.converted(LLVMFPExt, 64, true);
+    const Value turns =
+        directed_float(wide * wide.with_real(static_cast<float>(0.5 / M_PI)), Rounding::zero);
+    return (turns - intrinsic("llvm.nearbyint", {turns})) * turns.with_real(2 * M_PI);
+}
+
 Value of_one(Emitter& e, Value a) {
-    if (e.is("neg")) return -a;
-    if (e.is("abs")) return intrinsic("llvm.fabs", {a});
+    if (e.is("neg")) return with_new_sign(a, -a);
+    if (e.is("abs")) return with_new_sign(a, intrinsic("llvm.fabs", {a}));
     if (e.is("rcp rsqrt")) return reciprocal(e, a);
     if (e.is("sqrt"))
         return rounding_of(e) == Rounding::nearest ? intrinsic("llvm.sqrt", {a})
                                                    : round_as_told(e, RoundedOperation::root, {a});
     if (e.is("ex2") && a.bits() == 32) return power_of_two(a);
-    if (e.is("sin cos tanh")) return from_library(e, e.instruction().opcode, {a});
+    if (e.is("sin cos")) return from_library(e, e.instruction().opcode, {within_one_turn(a)});
+    if (e.is("tanh")) return from_library(e, "tanh", {a});
     if (!e.is("lg2")) e.refuse();
     return from_library(e, "log2", {a});
 }
@@ -125,7 +140,7 @@ Value of_two(Emitter& e, Value a, Value b) {
                              e.is("mul")
                                  ? RoundedOperation::multiply
                                  : (e.is("div") ? RoundedOperation::divide : RoundedOperation::add),
-                             {a, e.is("sub") ? -b : b});
+                             {a, e.is("sub") ? with_new_sign(b, -b) : b});
     if (e.is("div")) return e.has("approx") ? a * flushed(b.with_real(1) / b) : a / b;
     return e.is("mul") ? a * b : (e.is("add") ? a + b : a - b);
 }
@@ -143,6 +158,22 @@ Value operate(Emitter& e, const FloatType& type, std::vector<Value> operands) {
     if (is_small) return sum_rounded_to_odd(operands[0] * operands[1], operands[2]);
     return rounding_of(e) == Rounding::nearest ? intrinsic("llvm.fma", operands)
                                                : round_as_told(e, RoundedOperation::fma, operands);
+}
+
+Value zero_if_below(Value value, Value size, double limit) {
+    return select(compare(LLVMRealOLT, intrinsic("llvm.fabs", {size}), size.with_real(limit)),
+                  (value.as_integer() & sign_bit(value)).as_float(), value);
+}
+
+/// With .ftz, a result is also flushed if it only reaches the smallest normal number by being
+/// rounded as a denormal. Twice the result is not rounded so, and tells those apart.
+Value operate_and_flush(Emitter& e, const FloatType& type, std::vector<Value> operands) {
+    const Value value = operate(e, type, operands);
+    if (!e.has("ftz") || !e.is("mul div fma mad") || e.has("approx") || e.has("full")) return value;
+    if (type.bits == 16) return zero_if_below(value, value, 0x1p-14 * (1 - 0x1p-12));
+    operands[0] = operands[0] + operands[0];
+    if (operands.size() == 3) operands[2] = operands[2] + operands[2];
+    return zero_if_below(value, operate(e, type, operands), 0x1p-125);
 }
 
 /// The bits of a half or a bfloat16, with a denormal as a zero of its sign.
@@ -246,8 +277,9 @@ bool translate_float(Emitter& e) {
         for (int part = 0; const Value& value : read_floats(e, e.operand(i), *type))
             operands[part++].push_back(value);
     }
-    Value packed = finish(e, *type, operate(e, *type, operands[0]));
-    if (type->count == 2) packed = packed | finish(e, *type, operate(e, *type, operands[1])) << 16;
+    Value packed = finish(e, *type, operate_and_flush(e, *type, operands[0]));
+    if (type->count == 2)
+        packed = packed | finish(e, *type, operate_and_flush(e, *type, operands[1])) << 16;
     e.result(packed);
     return true;
 }
