@@ -14,6 +14,7 @@
 
 #include "../hardware/seeded_texels.h"
 #include "core/image/format.h"
+#include "core/recorded_fetches.h"
 #include "core/sampler/texture_array.h"
 #include "core/sampler/texture_explain.h"
 #include "core/sampler/texture_unit.h"
@@ -27,34 +28,6 @@ constexpr TexelLayout r8{Numeric::unorm, 1, 1};
 constexpr TexelLayout r16f{Numeric::floating, 1, 2};
 constexpr TexelLayout r32f{Numeric::floating, 1, 4};
 constexpr TexelLayout srgb{Numeric::srgb, 4, 1};
-
-/// The word at `index` in "3f800000 00000000 ...".
-u32 word_at(const std::string& text, int index) {
-    return static_cast<u32>(std::stoul(text.substr(std::size_t{9} * index, 8), nullptr, 16));
-}
-
-Address address_named(const std::string& name) {
-    if (name == "wrap") return Address::wrap;
-    if (name == "mirror") return Address::mirror;
-    return name == "border" ? Address::border : Address::clamp;
-}
-
-Sampler recorded_sampler(const json& recorded, const Format& format) {
-    const char* natural = format.is_float() || format.is_integer() ? "element" : "normalized";
-    Sampler sampler;
-    sampler.filter = recorded.at("filter") == "linear" ? Filter::linear : Filter::point;
-    sampler.address_x = address_named(recorded.at("address").at(0));
-    sampler.address_y = address_named(recorded.at("address").at(1));
-    sampler.read_mode = recorded.value("read_mode", natural) == "element" ? ReadMode::element
-                                                                          : ReadMode::normalized;
-    sampler.normalized = recorded.at("normalized");
-    for (int c = 0; c < 4; ++c) {
-        sampler.border[c] = recorded.contains("border_bits")
-                                ? bits_as<float>(word_at(recorded.at("border_bits"), c))
-                                : recorded.at("border").at(c).get<float>();
-    }
-    return sampler;
-}
 
 /// Fills only the texels of one fetch, so that a texture of 1 GiB costs a few pages.
 void fill_seeded(u8* texels, u32 seed, TexelLayout layout, int width, const Footprint& taps) {

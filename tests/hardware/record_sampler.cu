@@ -1,10 +1,7 @@
 // Records what a GPU's texture unit returns, one JSON object a line. See docs/texture-unit.md.
 //
 //     nvcc -O2 -arch=native tests/hardware/record_sampler.cu -o record_sampler
-#include <cstdio>
-#include <cstdlib>
-
-#include "sampler_cases.h"
+#include "recorder.h"
 #include "seeded_texels.h"
 
 namespace {
@@ -21,16 +18,8 @@ namespace {
 }
 
 int parse_number(const char* text, int least) {
-    char* end = nullptr;
-    const long long value = std::strtoll(text, &end, 10);
-    if (end == text || *end != 0 || value < least || value > INT32_MAX) usage();
-    return static_cast<int>(value);
-}
-
-void check(cudaError_t status, const char* attempt) {
-    if (status == cudaSuccess) return;
-    std::fprintf(stderr, "record_sampler: cannot %s: %s\n", attempt, cudaGetErrorString(status));
-    std::exit(1);
+    if (whole_number(text) < least) usage();
+    return whole_number(text);
 }
 
 __global__ void fill_seeded(std::uint8_t* bytes, std::size_t count, std::uint32_t seed) {
@@ -47,24 +36,8 @@ __global__ void sample(cudaTextureObject_t texture, const float2* at, int count,
                             : tex2Dgather<Texel>(texture, at[i].x, at[i].y, gather);
 }
 
-unsigned blocks_for(std::size_t threads) { return static_cast<unsigned>((threads + 255) / 256); }
-
-template <class T>
-T* upload(const T* values, std::size_t count) {
-    T* copy = nullptr;
-    check(cudaMalloc(&copy, count * sizeof(T)), "allocate memory");
-    if (values)
-        check(cudaMemcpy(copy, values, count * sizeof(T), cudaMemcpyHostToDevice), "upload");
-    return copy;
-}
-
 cudaResourceDesc make_array(const Format& format, int width, int height) {
-    cudaChannelFormatKind kind = cudaChannelFormatKindUnsigned;
-    if (format.kind == Kind::snorm || format.kind == Kind::signed_int)
-        kind = cudaChannelFormatKindSigned;
-    if (format.kind == Kind::floating) kind = cudaChannelFormatKindFloat;
-    const auto bits = [&](int channel) { return channel < format.channels ? format.bits : 0; };
-    const cudaChannelFormatDesc channels{bits(0), bits(1), bits(2), bits(3), kind};
+    const cudaChannelFormatDesc channels = channels_of(format);
     cudaResourceDesc resource{};
     resource.resType = cudaResourceTypeArray;
     check(cudaMallocArray(&resource.res.array.array, &channels, width, height,
@@ -108,14 +81,13 @@ std::vector<uint4> run(const Case& c) {
 }
 
 void print(const Case& c, const std::vector<uint4>& results) {
-    const char* const addresses[] = {"wrap", "clamp", "mirror", "border"};
     const auto bits = [](float value) { return cast_bits<unsigned>(value); };
     const cudaTextureDesc& sampler = c.sampler;
     const float* border = sampler.borderColor;
     std::printf(R"({"format":"%s","size":[%d,%d],"filter":"%s","address":["%s","%s"],)",
                 c.format.name.c_str(), c.width, c.height,
                 sampler.filterMode == cudaFilterModeLinear ? "linear" : "point",
-                addresses[sampler.addressMode[0]], addresses[sampler.addressMode[1]]);
+                address_name(sampler.addressMode[0]), address_name(sampler.addressMode[1]));
     std::printf(R"("normalized":%s,)", sampler.normalizedCoords ? "true" : "false");
     if (c.wild_border) {
         std::printf(R"("border_bits":"%08x %08x %08x %08x",)", bits(border[0]), bits(border[1]),
@@ -140,12 +112,8 @@ void print(const Case& c, const std::vector<uint4>& results) {
     for (std::size_t i = 0; i < c.coords.size(); ++i) {
         std::printf(R"(%s"%08x %08x")", i ? "," : "", bits(c.coords[i].x), bits(c.coords[i].y));
     }
-    std::printf(R"(],"results":[)");
-    for (std::size_t i = 0; i < results.size(); ++i) {
-        const uint4 words = results[i];
-        std::printf(R"(%s"%08x %08x %08x %08x")", i ? "," : "", words.x, words.y, words.z, words.w);
-    }
-    std::puts("]}");
+    std::printf("],");
+    print_results(results);
 }
 
 void print_refusals() {

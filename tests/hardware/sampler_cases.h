@@ -106,7 +106,7 @@ class CaseMaker {
         return c;
     }
 
-  private:
+  protected:
     // The standard's distributions differ between libraries; its engines do not.
     std::uint32_t word() { return static_cast<std::uint32_t>(random_()); }
     int below(int limit) { return static_cast<int>(word() % limit); }

@@ -106,17 +106,21 @@ TEXSCOPE_SHARED AxisTaps axis_taps(const Sampler& sampler, Address requested, in
     return taps;
 }
 
-TEXSCOPE_SHARED Footprint weigh_taps(const AxisTaps& across, const AxisTaps& down) {
-    const int a = across.fraction;
-    const int b = down.fraction;
-    const int both = (a * b + 128) >> 8;
-    return {across, down, {256 - a - b + both, a - both, b - both, both}};
+TEXSCOPE_SHARED int share_of(int weight, int fraction) { return (weight * fraction + 128) >> 8; }
+
+/// Splits a weight along x, and each part along y.
+TEXSCOPE_SHARED Footprint split_weight(int weight, const AxisTaps& across, const AxisTaps& down) {
+    const int right = share_of(weight, across.fraction);
+    const int left = weight - right;
+    const int upper_left = share_of(left, 256 - down.fraction);
+    const int lower_right = share_of(right, down.fraction);
+    return {across, down, {upper_left, right - lower_right, left - upper_left, lower_right}};
 }
 
 TEXSCOPE_SHARED Footprint footprint(const Sampler& sampler, int width, int height, float x,
                                     float y) {
-    return weigh_taps(axis_taps(sampler, sampler.address_x, width, x, height),
-                      axis_taps(sampler, sampler.address_y, height, y, width));
+    return split_weight(256, axis_taps(sampler, sampler.address_x, width, x, height),
+                        axis_taps(sampler, sampler.address_y, height, y, width));
 }
 
 /// The four texels of tex2Dgather: those of a linear fetch, whatever the filter. The weights mean

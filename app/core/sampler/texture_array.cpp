@@ -2,24 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/image/image.h"
+#include "core/sampler/reciprocal.h"
+#include "core/sampler/texture_level.h"
 #include "core/sampler/texture_unit.h"
 
 namespace texscope {
 namespace {
-
-int share_of(int weight, int fraction) { return (weight * fraction + 128) >> 8; }
-
-/// Splits a slice's weight along x, and each part along y. For 256 this equals weigh_taps. Of
-/// the orders tried, only this one gives a GPU's blends of two mipmap levels.
-Footprint split_weight(int weight, const AxisTaps& across, const AxisTaps& down) {
-    const int right = share_of(weight, across.fraction);
-    const int left = weight - right;
-    const int upper_left = share_of(left, 256 - down.fraction);
-    const int lower_right = share_of(right, down.fraction);
-    return {across, down, {upper_left, right - lower_right, left - upper_left, lower_right}};
-}
 
 /// The texel of the next face that a seamless cubemap takes for one beyond an edge.
 TexelPlace across_seam(const TexelPlace& place, int side) {
@@ -27,7 +18,7 @@ TexelPlace across_seam(const TexelPlace& place, int side) {
         return (static_cast<float>(index) + 0.5F) / static_cast<float>(side);
     };
     Coordinates at = cube_direction(place.z % 6, centre(place.x), centre(place.y));
-    const int face = project_on_cube(at.x, at.y, at.z);
+    const int face = project_on_cube(at.x, at.y, at.z, 1 / longest_part(at.x, at.y, at.z));
     const auto index = [side](float coordinate) {
         return std::clamp(static_cast<int>(coordinate * static_cast<float>(side)), 0, side - 1);
     };
@@ -44,59 +35,73 @@ void add_slice(FetchTaps& found, const Footprint& taps, int z, int level) {
     }
 }
 
-void add_face(FetchTaps& found, int side, Sampler sampler, Coordinates at, int level, int weight) {
-    const int face = 6 * at.layer + project_on_cube(at.x, at.y, at.z);
-    const bool is_seamless = sampler.seamless_cubemap && sampler.filter == Filter::linear;
+void add_seamless_face(FetchTaps& found, int side, const Sampler& sampler, const Coordinates& at,
+                       int level, int weight) {
     // The border mode keeps the fraction at an edge.
-    const Address mode = is_seamless ? Address::border : Address::clamp;
-    sampler.normalized = true;
-    const Footprint taps = split_weight(weight, axis_taps(sampler, mode, side, at.x),
-                                        axis_taps(sampler, mode, side, at.y));
-    add_slice(found, taps, face, level);
-    for (int tap = 0; TexelPlace & place : found.slices[found.count - 1].place) {
-        if (place.x == border_tap)
-            place = across_seam(
-                {taps.x.unwrapped + (tap & 1), taps.y.unwrapped + (tap >> 1), face, level}, side);
-        ++tap;
+    add_slice(found,
+              split_weight(weight, axis_taps(sampler, Address::border, side, at.x),
+                           axis_taps(sampler, Address::border, side, at.y)),
+              at.layer, level);
+    auto& [taps, places] = found.slices[found.count - 1];
+    int corner = -1;
+    for (int tap = 0; tap < 4; ++tap) {
+        if (places[tap].x != border_tap) continue;
+        places[tap] = across_seam(
+            {taps.x.unwrapped + (tap & 1), taps.y.unwrapped + (tap >> 1), at.layer, level}, side);
+        if (taps.x.index[tap & 1] == border_tap && taps.y.index[tap >> 1] == border_tap)
+            corner = tap;
     }
+    if (corner < 0) return;
+    // Only three texels meet at a corner, and they share the fourth's weight.
+    const int third = (taps.weight[corner] + 1) / 3;
+    taps.weight[corner ^ 1] += third;
+    taps.weight[corner ^ 2] += third;
+    taps.weight[corner ^ 3] += std::exchange(taps.weight[corner], 0) - 2 * third;
+    places[corner] = places[corner ^ 3];
 }
 
+/// For a cubemap, `at` is on a face, and its layer counts faces.
 void add_level(FetchTaps& found, const TexelArray& array, const Sampler& sampler,
                const Coordinates& at, int level, int weight) {
     const auto [width, height, depth] = array.size_at(level);
-    if (is_cube(array.geometry)) return add_face(found, width, sampler, at, level, weight);
+    if (is_cube(array.geometry) && sampler.seamless_cubemap && sampler.filter == Filter::linear)
+        return add_seamless_face(found, width, sampler, at, level, weight);
     const bool is_volume = array.geometry == Geometry::volume;
     const int longest = std::max({width, height, is_volume ? depth : 1});
     const AxisTaps across = axis_taps(sampler, sampler.address_x, width, at.x, longest);
-    const AxisTaps down = coordinates_of(array.geometry) > 1
-                              ? axis_taps(sampler, sampler.address_y, height, at.y, longest)
-                              : AxisTaps{};
+    // A line is a picture of one row, read at y = 0. So a border on y takes half of a linear fetch.
+    const AxisTaps down = axis_taps(sampler, sampler.address_y, height,
+                                    coordinates_of(array.geometry) > 1 ? at.y : 0, longest);
     if (!is_volume) return add_slice(found, split_weight(weight, across, down), at.layer, level);
     const AxisTaps deep = axis_taps(sampler, sampler.address_z, depth, at.z, longest);
-    const int behind = share_of(weight, deep.fraction);
+    const int behind = weight - share_of(weight, 256 - deep.fraction);
     add_slice(found, split_weight(weight - behind, across, down), deep.index[0], level);
     if (deep.fraction != 0)
         add_slice(found, split_weight(behind, across, down), deep.index[1], level);
 }
 
+/// The running sum's exponent moves in steps of four, and the bits below it are floored.
+Scaled accumulate(const Scaled& total, const Scaled& added, TexelLayout layout) {
+    // At which a slice's sum stands when its largest tap has the lowest exponent field.
+    const int lowest = layout.channel_bytes == 4 ? -162 : -37;
+    const int exponent = std::max(total.exponent, ((added.exponent - lowest) & ~3) + lowest);
+    const auto aligned = [exponent](const Scaled& part) {
+        const int gap = part.exponent - exponent;
+        return gap >= 0 ? part.count * (i64{1} << gap) : part.count >> std::min(-gap, 63);
+    };
+    return {aligned(total) + aligned(added), exponent};
+}
+
 /// Each slice is aligned on its own, and their sums are added before the one rounding.
 u32 blend_real_slices(TexelLayout layout, const FetchTaps& taps, const TapBits (&bits)[4]) {
     const bool is_half = layout.channel_bytes != 4;
-    constexpr int guard_bits = 20;
-    Scaled sums[4];
     Scaled total{0, -1000};
     SpecialTaps special;
     for (int i = 0; i < taps.count; ++i) {
         if (layout.numeric == Numeric::floating) special.add(layout, taps.slices[i].taps, bits[i]);
-        sums[i] = align_taps(layout, taps.slices[i].taps, bits[i]).sum;
-        total.exponent = std::max(total.exponent, sums[i].exponent - guard_bits);
+        total = accumulate(total, align_taps(layout, taps.slices[i].taps, bits[i]).sum, layout);
     }
     if (layout.numeric == Numeric::floating && special.decide()) return special.result(is_half);
-    for (int i = 0; i < taps.count; ++i) {
-        const int gap = sums[i].exponent - total.exponent;
-        total.count += gap >= 0 ? sums[i].count * (i64{1} << gap)
-                                : sums[i].count / (i64{1} << std::min(-gap, 62));
-    }
     return bits_as<u32>(round_sum(total, is_half));
 }
 
@@ -129,33 +134,18 @@ TexelArray texel_array(const Shape& shape, u8* texels) {
             shape.geometry, shape.depth,      shape.levels};
 }
 
-int level_in_256ths(const Sampler& sampler, int levels, float level) {
-    const float biased = (std::isnan(level) ? 0 : level) + sampler.level_bias;
-    const float clamped = std::fmin(std::fmax(biased, sampler.least_level), sampler.most_level);
-    const auto fixed =
-        static_cast<int>(256 * std::fmin(std::fmax(clamped, 0.0F), static_cast<float>(levels - 1)));
-    return sampler.mipmap_filter == Filter::linear ? fixed : (fixed + 128) & ~255;
+Sampler effective_sampler(const TexelArray& array, Sampler sampler) {
+    sampler.normalized = sampler.normalized || array.levels > 1 || is_cube(array.geometry);
+    return sampler;
 }
 
-float level_of_gradients(const TexelArray& array, const Sampler& sampler, Coordinates at,
-                         const std::array<float, 3>& along_x, const std::array<float, 3>& along_y) {
-    const std::array<int, 3> size = array.size_at(0);
-    // A face spans two units of a direction whose longest part is 1.
-    const float cube_scale = 0.5F * static_cast<float>(size[0]) /
-                             std::max({std::abs(at.x), std::abs(at.y), std::abs(at.z)});
-    const auto squared_length = [&](const std::array<float, 3>& gradient) {
-        float sum = 0;
-        for (int axis = 0; axis < coordinates_of(array.geometry); ++axis) {
-            const float scale = sampler.normalized ? static_cast<float>(size[axis]) : 1;
-            const float texels = gradient[axis] * (is_cube(array.geometry) ? cube_scale : scale);
-            sum += texels * texels;
-        }
-        return sum;
-    };
-    return std::log2(std::fmax(squared_length(along_x), squared_length(along_y))) / 2;
+int project_on_cube(Coordinates& at) {
+    return project_on_cube(at.x, at.y, at.z,
+                           approximate_reciprocal(longest_part(at.x, at.y, at.z)));
 }
 
-FetchTaps locate_fetch(const TexelArray& array, const Sampler& sampler, Coordinates at) {
+FetchTaps locate_fetch(const TexelArray& array, const Sampler& given, Coordinates at) {
+    const Sampler sampler = effective_sampler(array, given);
     FetchTaps found;
     if (array.geometry == Geometry::linear_memory) {
         if (at.layer < 0 || at.layer >= i64{array.width} * array.height) return found;
@@ -168,6 +158,7 @@ FetchTaps locate_fetch(const TexelArray& array, const Sampler& sampler, Coordina
     const int layers =
         is_layered(array.geometry) ? array.depth / (is_cube(array.geometry) ? 6 : 1) : 1;
     at.layer = static_cast<int>(std::min<u32>(at.layer, layers - 1));
+    if (is_cube(array.geometry)) at.layer = 6 * at.layer + project_on_cube(at);
     const int level = array.levels > 1 ? level_in_256ths(sampler, array.levels, at.level) : 0;
     add_level(found, array, sampler, at, level >> 8, 256 - (level & 255));
     if ((level & 255) != 0) add_level(found, array, sampler, at, (level >> 8) + 1, level & 255);
@@ -207,10 +198,34 @@ Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at) {
     return blend_fetch(array.layout, sampler, taps, stored);
 }
 
+Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at,
+            const Gradients& gradients) {
+    const GradientFootprint area =
+        footprint_of_gradients(array, effective_sampler(array, sampler), at, gradients);
+    at.level = area.level;
+    if (area.stretch <= 1 || !fetches_floats(array.layout, sampler.read_mode))
+        return fetch(array, sampler, at);
+    // Pairs of samples outwards from the middle; the last pair takes what weight is left.
+    float sums[4] = {};
+    for (int pair = 0; static_cast<float>(2 * pair) < area.stretch; ++pair) {
+        const auto inner = static_cast<float>(pair);
+        const float weight = std::min(area.stretch / 2 - inner, 1.0F) / area.stretch;
+        const float offset =
+            (area.stretch < 2 ? 1 - 1 / area.stretch : inner + 0.5F) / area.stretch;
+        for (const float side : {-offset, offset}) {
+            const Words sample = fetch(
+                array, sampler,
+                {at.x + side * area.along_x, at.y + side * area.along_y, at.z, at.layer, at.level});
+            for (int c = 0; c < 4; ++c) sums[c] += weight * bits_as<float>(sample.word[c]);
+        }
+    }
+    return bits_as<Words>(std::to_array(sums));
+}
+
 Words gather(const TexelArray& array, Sampler sampler, Coordinates at, int channel) {
     Words result{};
     sampler.filter = Filter::linear;
-    sampler.most_level = 0;
+    sampler.least_level = sampler.most_level = 0;
     const FetchTaps taps = locate_fetch(array, sampler, at);
     if (taps.count == 0 || channel < 0 || channel >= array.layout.channels) return result;
     for (int i = 0; const int tap : gather_order) {
@@ -218,17 +233,6 @@ Words gather(const TexelArray& array, Sampler sampler, Coordinates at, int chann
         result.word[i++] = gathered_channel(array.layout, sampler.read_mode, bits, channel);
     }
     return result;
-}
-
-std::string_view unmeasured_part(Geometry geometry, int levels, const Sampler& sampler) {
-    if (levels > 1 && sampler.anisotropy > 1) return "anisotropic filtering";
-    if (is_cube(geometry)) return "where a direction meets a cubemap";
-    if (levels > 1) return "the rounding of a level of detail";
-    if (sampler.filter == Filter::point) return {};
-    if (geometry == Geometry::volume) return "linear filtering in 3D";
-    return coordinates_of(geometry) == 1 && geometry != Geometry::linear_memory
-               ? "linear filtering in 1D"
-               : "";
 }
 
 }  // namespace texscope

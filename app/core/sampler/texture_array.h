@@ -1,9 +1,8 @@
 // The texture unit's model for every kind of texture. A fetch is made of up to four 2D footprints:
-// two slices in each of two mipmap levels. docs/texture-unit.md says which parts are measured.
+// two slices in each of two mipmap levels. docs/texture-unit.md has the rules and their evidence.
 #pragma once
 
 #include <array>
-#include <string_view>
 
 #include "core/image/array_kind.h"
 #include "core/sampler/texture_address.h"
@@ -29,6 +28,9 @@ struct TexelArray {
     u8* texel(const TexelPlace& place) const;
 };
 
+/// How the coordinates change from one pixel to the next along x, and along y.
+using Gradients = std::array<std::array<float, 3>, 2>;
+
 struct Shape;
 TexelArray texel_array(const Shape& shape, u8* texels = nullptr);
 
@@ -51,23 +53,22 @@ struct FetchTaps {
 /// The stored bits of each of those taps.
 using FetchBits = Words[4][4];
 
-/// The level that is read, in 256ths, after the bias and the clamps.
-int level_in_256ths(const Sampler& sampler, int levels, float level);
-/// The level of detail that tex2DGrad and its kin ask for with these gradients.
-float level_of_gradients(const TexelArray& array, const Sampler& sampler, Coordinates at,
-                         const std::array<float, 3>& along_x, const std::array<float, 3>& along_y);
+/// As a mipmapped texture and a cubemap take it: with normalized coordinates.
+Sampler effective_sampler(const TexelArray& array, Sampler sampler);
+/// Turns the direction into x and y on a face, as a GPU does, and returns the face.
+int project_on_cube(Coordinates& at);
 
 /// Does not read `array.texels`.
-FetchTaps locate_fetch(const TexelArray& array, const Sampler& sampler, Coordinates at);
+FetchTaps locate_fetch(const TexelArray& array, const Sampler& given, Coordinates at);
 Words blend_fetch(TexelLayout layout, const Sampler& sampler, const FetchTaps& taps,
                   const FetchBits& stored);
 
 /// The sampler must be one that CUDA accepts for the layout.
 Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at);
+/// As tex2DGrad and its kin.
+Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at,
+            const Gradients& gradients);
 /// As tex2Dgather, in level 0.
 Words gather(const TexelArray& array, Sampler sampler, Coordinates at, int channel);
-
-/// The part of this sampler's work that no recording of a GPU has confirmed; empty if none.
-std::string_view unmeasured_part(Geometry geometry, int levels, const Sampler& sampler);
 
 }  // namespace texscope
