@@ -37,7 +37,7 @@ Json resource_json(const Capture& capture, ResourceIndex index) {
             {{"call", snapshot.call + 1},
              {"when", snapshot.after ? "after" : "before"},
              {"level", snapshot.level},
-             {"file", fmt::format("{}/{}.npy", trace::snapshot_folder_name, snapshot.hash)}});
+             {"file", trace::snapshot_file(capture.folder, snapshot.hash).string()}});
         if (capture.thinned.contains(snapshot.hash)) snapshots.back()["thinned"] = true;
     }
     return json;
@@ -84,6 +84,7 @@ Json call_json(const Capture& capture, CallIndex index) {
         json["arguments"][argument.first] = argument.second;
     for (const ResourceIndex changed : call.changed) json["changed"].push_back(changed + 1);
     if (call.launch) json["checked"] = call.checked;
+    if (call.details().node_of) json["node_of"] = *call.details().node_of + 1;
     if (!call.details().unobserved.empty()) json["unobserved"] = call.details().unobserved;
     return json;
 }
@@ -125,6 +126,8 @@ void print_call(const Capture& capture, CallIndex index, std::FILE* out) {
     if (!is_launch && !summary.empty()) line += "  " + summary;
     for (const ResourceIndex changed : call.changed)
         line += "  [changed " + trace::resource_name(capture, changed) + "]";
+    if (call.details().node_of)
+        line += fmt::format("  [in the graph of call {}]", *call.details().node_of + 1);
     if (!call.details().unobserved.empty())
         line += "  [not observed: " + call.details().unobserved + "]";
     fmt::print(out, "{}\n", printable(line));

@@ -17,7 +17,8 @@ std::vector<trace::CallIndex> calls_to_replay(const trace::Capture& capture,
                                               const Options& options) {
     std::vector<trace::CallIndex> launches;
     for (trace::CallIndex call = 0; call < capture.calls.size(); ++call) {
-        if (capture.calls[call].launch) launches.push_back(call);
+        const trace::RecordedLaunch* const launch = capture.calls[call].launch.get();
+        if (launch != nullptr && (!launch->is_deferred || options.call)) launches.push_back(call);
     }
     if (launches.empty()) throw UsageError(fmt::format("{} has no launch", options.capture));
     if (!options.call) return launches;

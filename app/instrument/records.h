@@ -216,4 +216,15 @@ struct Box {
     u64 slice_pitch = 0;
 };
 
+/// What texscope_set_up writes. It fits among any kernel's arguments.
+struct SetUp {
+    struct Piece {
+        u64 address;
+        u64 words;
+        u32 first_word;  // `none` for zeros
+    } pieces[8];
+    u32 count;
+    u32 words[960];
+};
+
 }  // namespace texscope::instrument

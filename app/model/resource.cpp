@@ -52,6 +52,18 @@ Shape shape_of(const ArrayInfo& array) {
         array.levels};
 }
 
+bool can_be_made(const ResourceView& view, const ArrayInfo& array) {
+    const std::optional<TexelLayout> texel = view.format != 0 ? view.texel() : array.texel;
+    const u64 layers = array.layered ? array.size.depth / (array.cubemap ? 6 : 1) : 1;
+    const bool has_all_layers =
+        !array.layered || (view.first_layer == 0 && view.last_layer + u64{1} == layers);
+    return texel && array.texel && texel->bytes() == array.texel->bytes() &&
+           view.first_level <= view.last_level &&
+           view.last_level < static_cast<u32>(array.levels) &&
+           (has_all_layers || (view.first_level == view.last_level &&
+                               view.first_layer <= view.last_layer && view.last_layer < layers));
+}
+
 int levels_seen_by(const View& texture, const ArrayInfo& array) {
     return texture.level == 0 && (texture.sampler.most_level > 0 || texture.sampler.normalized)
                ? array.levels

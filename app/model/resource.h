@@ -75,6 +75,9 @@ struct ResourceView {
     std::optional<TexelLayout> texel() const;
 };
 
+/// Whether every device can make this view of the array.
+bool can_be_made(const ResourceView& view, const ArrayInfo& array);
+
 /// A texture object or a surface object.
 struct View {
     std::optional<ResourceIndex> target;  // an array or memory

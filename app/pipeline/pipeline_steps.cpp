@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/image/convert.h"
-#include "pipeline/launch/printf_text.h"
+#include "device/printf_text.h"
 #include "pipeline/pipeline.h"
 
 namespace texscope {

@@ -36,6 +36,7 @@ Arena::~Arena() { munmap(base_, span_bytes); }
 std::uint8_t* Arena::allocate(std::size_t bytes) {
     const auto page = static_cast<std::size_t>(getpagesize());
     const std::size_t size = (std::max<std::size_t>(bytes, 1) + page - 1) / page * page;
+    const std::lock_guard lock(mutex_);
     std::size_t offset = gap_bytes;
     for (const auto& [start, length] : allocations_) {
         if (offset + size + gap_bytes <= start) break;
@@ -53,6 +54,7 @@ std::uint8_t* Arena::allocate(std::size_t bytes) {
 }
 
 void Arena::release(std::uint8_t* memory) {
+    const std::lock_guard lock(mutex_);
     const auto allocation = allocations_.extract(memory - base_);
     mprotect(memory, allocation.mapped(), PROT_NONE);
     fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,

@@ -2,14 +2,16 @@
 // both.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
+#include <mutex>
 
 #include "platform/descriptor.h"
 
 namespace texscope {
 
-/// The owner's side. Allocations start as zeros, and unmapped gaps lie between them.
+/// The owner's side. Allocations start as zeros, and unmapped gaps lie between them. Thread-safe.
 class Arena {
   public:
     static constexpr std::size_t span_bytes = std::size_t{1} << 38;
@@ -27,7 +29,10 @@ class Arena {
     int descriptor() const { return file_.get(); }
     std::uint8_t* base() const { return base_; }
     /// Sizes by offset from the base.
-    const std::map<std::size_t, std::size_t>& allocations() const { return allocations_; }
+    std::map<std::size_t, std::size_t> allocations() const {
+        const std::lock_guard lock(mutex_);
+        return allocations_;
+    }
     /// Changes whenever allocations() does.
     std::uint64_t revision() const { return revision_; }
 
@@ -35,7 +40,8 @@ class Arena {
     Descriptor file_;
     std::uint8_t* base_;
     std::map<std::size_t, std::size_t> allocations_;
-    std::uint64_t revision_ = 0;
+    std::atomic<std::uint64_t> revision_ = 0;
+    mutable std::mutex mutex_;
 };
 
 /// The other side: reserves the span at `base`. False if that address is taken.

@@ -1,7 +1,9 @@
 #include "platform/files.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <link.h>
 #include <sys/stat.h>
 
 #include <utf8cpp/utf8.h>
@@ -190,7 +192,15 @@ void make_config_folder() {
         fs::permissions(config_folder(), fs::perms::owner_all, ignored);
 }
 
-fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
+fs::path own_executable() {
+    // In a library of texscope's, that is the library.
+    Dl_info info{};
+    link_map* module = nullptr;
+    dladdr1(reinterpret_cast<void*>(&own_executable), &info, reinterpret_cast<void**>(&module),
+            RTLD_DL_LINKMAP);
+    return module != nullptr && *module->l_name != '\0' ? fs::canonical(module->l_name)
+                                                        : fs::read_symlink("/proc/self/exe");
+}
 
 std::optional<fs::path> find_program(const std::string& name) {
     const auto runs = [](const fs::path& path) {

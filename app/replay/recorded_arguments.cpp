@@ -69,13 +69,14 @@ bool RecordedArguments::suit(const Signature& signature) const {
 
 std::vector<std::string> RecordedArguments::apply(const Signature& signature,
                                                   Settings& settings) const {
-    const std::vector<std::string>& bytes = launch().arguments;
+    std::vector<std::string> bytes = launch().arguments;
+    for (const StorageSlot& slot : std::span(signature.slots).subspan(bytes.size()))
+        bytes.push_back(variables.contains(slot.variable) ? variables.at(slot.variable) : "");
     const std::vector<Reference>& references = launch().references;
     std::vector<std::string> losses;
     for (const Parameter& parameter : signature.parameters) {
-        if (parameter.slot >= bytes.size()) {
-            losses.push_back(fmt::format(
-                "a capture does not hold __constant__ variables such as {}", parameter.name));
+        if (bytes[parameter.slot].size() != signature.slots[parameter.slot].initial.size()) {
+            losses.push_back(fmt::format("the capture has no value for {}", parameter.name));
             continue;
         }
         if (parameter.kind == Kind::value) {

@@ -12,6 +12,8 @@ struct RecordedArguments {
     Setup setup;
     /// For each of its references, as in Settings::bindings.
     std::vector<std::string> bindings;
+    /// The bytes of `__constant__` and `__device__` variables, by their names.
+    std::map<std::string, std::string> variables;
     /// Whether the kernel reaches only what the workbench can give it, and so may run unasked.
     bool are_complete = true;
 

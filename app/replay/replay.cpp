@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "compile/backend/elf.h"
 #include "compile/cache.h"
 #include "core/digest.h"
 #include "core/limits.h"
 #include "platform/files.h"
 #include "replay/replay_operands.h"
 #include "trace/capture/describe.h"
+#include "trace/capture/reader.h"
 
 namespace texscope {
 namespace {
@@ -40,6 +42,9 @@ class ReplayPlanner {
         replay_.capture_folder = capture_.folder;
         replay_.sources = capture_.sources;
         replay_.arguments.setup.launches = {{0, launch_.shape, launch_.arguments}};
+        for (const trace::RecordedVariable& variable : launch_.variables)
+            replay_.arguments.variables[demangled(variable.symbol)] =
+                trace::read_variable(capture_.folder, variable);
         take_textures();
         take_kernel();
         return std::move(replay_);
@@ -271,7 +276,9 @@ Settings Replay::applied_to(const Settings& current) const {
 std::string why_no_replay(const trace::Capture& capture, trace::CallIndex call) {
     const trace::RecordedLaunch* launch = capture.calls[call].launch.get();
     if (launch == nullptr) return "Select a launch first.";
-    return launch->is_graph ? "A graph's kernels and arguments are not recorded." : "";
+    if (!launch->is_graph) return "";
+    return launch->is_deferred ? "Select one of the graph's kernels, which follow it."
+                               : "The nodes of this graph were not recorded.";
 }
 
 Replay plan_replay(const trace::Capture& capture, trace::CallIndex call,

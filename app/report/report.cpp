@@ -29,8 +29,7 @@ void print_probe(const Probe& probe) {
     for (int c = 0; c < layout.channels; ++c)
         fmt::print("  {}: {}\n", "RGBA"[c], indented(probe.channel_steps[c], "     "));
     fmt::print("  model     {}\n", texel_bits_text(fetched, probe.model));
-    if (!probe.unmeasured.empty())
-        fmt::print("  the model is not known to match a GPU in {}\n", probe.unmeasured);
+
     if (!probe.hardware) return;
     const bool same =
         texel_bits_text(fetched, *probe.hardware) == texel_bits_text(fetched, probe.model);

@@ -71,7 +71,7 @@ Json probe_json(const Probe& probe) {
               {"taps", taps_json(probe.taps, layout)},
               {"addressing", addressing},
               {"arithmetic", probe.channel_steps}};
-    if (!probe.unmeasured.empty()) json["unmeasured"] = probe.unmeasured;
+
     return json;
 }
 

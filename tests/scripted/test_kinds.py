@@ -99,21 +99,19 @@ class Fetches(Kinds):
         result = self.fetched(texels, "tex2DGrad<float>(in, (x + .5f) / 4, (y + .5f) / 4, {1 / 16.f, 0}, {0, 1 / 4.f})", "4x4", "--levels", "all")
         assert_array_equal(result, texels.reshape(4, 4, 4, 4).mean(axis=(1, 3)))
 
-    def test_sample_lists_every_tap_and_says_what_is_not_measured(self):
+    def test_sample_lists_every_tap(self):
         texels = whole_numbers(8, 8, 8)
         sample, = self.sampled(texels, "--levels", 2, "--filter", "linear", "--mip-filter", "linear", "--at=0.3,0.4,0.55", "--level", 0.25)
         taps = sample["taps"]
         self.assertEqual((len(taps), sum(tap["weight_256"] for tap in taps)), (16, 256))
         self.assertEqual(sum(tap["weight_256"] for tap in taps if tap.get("level") == 1), 64)
         assert_allclose(sum(tap["weight"] * tap["value"][0] for tap in taps), np.float32(np.uint32(int(sample["model_bits"][0], 16)).view(np.float32)))
-        self.assertIn("unmeasured", sample)
-        self.assertNotIn("unmeasured", self.sampled(texels, "--at=1,2,3")[0])
         self.assertIn("x,y,z", self.report("sample", "in.npy", "--at=1,2", status=2)["error"])
         self.assertIn("--levels", self.report("sample", "in.npy", "--at=1,2,3", "--level", 1, status=2)["error"])
 
 
 class Surfaces(Kinds):
-    def test_a_gpu_returns_what_the_model_does_wherever_that_is_claimed(self):
+    def test_a_gpu_returns_what_the_model_does(self):
         if harness.DEVICE == "cpu":
             self.skipTest("the CPU's texture unit is the model")
         for kind, size, axes, layers in [("1d", "37x1", 1, 0), ("3d", "9x7x5", 3, 0), ("1d-layered", "9x1x3", 1, 3), ("layered", "9x7x3", 2, 3),
@@ -122,9 +120,7 @@ class Surfaces(Kinds):
                 at = np.column_stack([self.random.uniform(-1.2, 1.2, (200, axes)), self.random.integers(0, max(layers, 1), (200, int(layers > 0)))])
                 samples = self.report("sample", "--input", "noise", "--kind", kind, "--size", size, "--format", texel, "--filter", mode, "--normalized",
                                       "--address", "wrap,mirror,border", *("--at=" + ",".join(f"{number:.9g}" for number in one) for one in at))["samples"]
-                different = [one for one in samples if one["bits"] != one["model_bits"]]
-                print(f"{kind}, {texel}, {mode}: {len(different)} of {len(samples)} differ")
-                self.assertEqual([one["at"] for one in different if "unmeasured" not in one], [], (kind, texel, mode))
+                self.assertEqual([one["at"] for one in samples if one["bits"] != one["model_bits"]], [], (kind, texel, mode))
 
     def test_copy_keeps_every_kind_of_array(self):
         for kind, shape in {"3d": (5, 6, 7, 2), "layered": (5, 6, 7, 4), "cubemap": (6, 5, 5, 1), "1d": (1, 9, 1), "1d-layered": (5, 1, 9, 2)}.items():

@@ -18,7 +18,7 @@ def setUpModule():
 def layers():
     """Each layer, with itself and all that it links, directly or not."""
     below = {}
-    for name, arguments in re.findall(r"^texscope_layer\((\w+)([^)]*)\)", (ROOT / "app/CMakeLists.txt").read_text(), re.MULTILINE):
+    for name, arguments in re.findall(r"^ *texscope_layer\((\w+)([^)]*)\)", (ROOT / "app/CMakeLists.txt").read_text(), re.MULTILINE):
         below[name] = {name}.union(*(below[link] for link in re.findall(r"texscope_(\w+)", arguments) if link in below))
     return below
 

@@ -1,5 +1,6 @@
 """texscope replay, on captures from a real GPU."""
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -37,6 +38,14 @@ class Replay(Case):
         places = [{(one["id"], one["line"], one["call"]) for one in findings if "thread" in one and one["id"] != "uninitialized-read"} for findings in (report["findings"], recorded)]
         self.assertGreater(len(places[0]), 4)
         self.assertEqual(*places)
+
+    def test_a_graph_s_kernels_replay_with_their_variables_and_so_do_resource_views(self):
+        report = self.replay("graph-and-variables")
+        self.assertEqual([(one["kernel"], one["equal"]) for one in report["replays"] if one["kernel"] != "count_launch"], [("shade", True), ("shade", True), ("read_view", True)])
+        capture = self.copy("graph-and-variables")
+        events = capture / "events.jsonl"
+        events.write_text(re.sub(r'("name":"long_table"),"hash":"\w+"', r"\1", events.read_text()))
+        self.assertIn("no value for long_table", self.replay(capture, status=1)["replays"][1]["notes"][0])
 
     def test_handles_are_found_in_structs_and_in_memory(self):
         equal = {one["kernel"]: one["equal"] for one in self.replay("handles", status=1)["replays"]}

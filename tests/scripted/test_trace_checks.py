@@ -46,7 +46,7 @@ class Kernels(TraceCase):
             with self.subTest(each.name):
                 self.assertEqual((alone.returncode, watched.returncode, watched.stdout), (0, 0, alone.stdout), watched.stderr)
                 self.assertEqual((alarms(found["findings"]), unchecked_note(found)), ([], ""), watched.stderr)
-                self.assertEqual({call["checked"] for call in found["calls"] if call.get("kernel") and "unobserved" not in call}, {True})
+                self.assertEqual({call["checked"] for call in found["calls"] if call.get("kernel", "graph") != "graph" and "unobserved" not in call}, {True})
 
     def test_a_cupy_kernel_is_checked(self):
         if program("script").obstacle():

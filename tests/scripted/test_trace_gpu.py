@@ -159,8 +159,8 @@ class Behaviours(TraceCase):
         for amount in range(1, 5):
             self.assert_among(COUNTING + 20 * amount, snapshots(capture, found, when=None))
 
-    def test_graph_launches_are_marked_as_unobserved(self):
-        _, found = self.trace(program("streams"), "graph")
+    def test_graph_launches_without_checks_are_marked_as_unobserved(self):
+        _, found = self.trace(program("streams"), "graph", options=["--no-check"])
         self.assertEqual([bool(call.get("unobserved")) for call in found["calls"] if call["name"] == "cudaGraphLaunch"], [True] * 3)
 
     def test_a_program_that_never_uses_cuda_is_called_that(self):
@@ -195,7 +195,9 @@ class Options(TraceCase):
         self.assertEqual((found["budget_reached"], found["thinned_count"] > 400), (False, True))
         self.assertLessEqual(sum(file.stat().st_size for file in capture.glob("snapshots/*")), 256 << 10)
         [memory] = [resource for resource in found["resources"] if resource["snapshots"]]
-        self.assertEqual(set(np.load(capture / memory["snapshots"][-1]["file"]).view("f4")), {500})
+        self.assertTrue(memory["snapshots"][-1]["file"].endswith(".npy.zst"))
+        self.report("replay", capture, "--call", memory["snapshots"][-1]["call"], "--output", "last.npy")
+        self.assertEqual(set(np.load(self.folder / "last.npy").ravel()), {500})
         thinned = [snapshot["call"] for snapshot in memory["snapshots"] if snapshot.get("thinned")]
         self.assertTrue(self.report("replay", capture, "--call", thinned[len(thinned) // 2])["replays"][0]["equal"])
 

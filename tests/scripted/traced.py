@@ -326,6 +326,15 @@ class CaptureChecks:
 
     check_driver_api = check_hidden_handles
 
+    def check_graph_and_variables(self, capture, found):
+        memory = [each.view(np.float32) for each in snapshots(capture, found, "memory")]
+        for launches in 1, 2:
+            self.assert_among((1000 * COUNTING + COUNTING[0] + 100 + launches).ravel(), memory)
+        self.assert_among(np.float32([1001, 1002, 1003, 1004]), memory)
+        graphs = [call["call"] for call in found["calls"] if call["name"] == "cudaGraphLaunch"]
+        nodes = [(call["node_of"], call.get("kernel")) for call in found["calls"] if "node_of" in call]
+        self.assertEqual(nodes, [(graph, kernel) for graph in graphs for kernel in (None, "count_launch", "shade")])
+
     def check_cupy_objects(self, capture, found):
         self.assert_among(2 * COUNTING, snapshots(capture, found, "array"))
 

@@ -74,11 +74,7 @@ std::optional<Finding> refuse_too_much_memory(const ptx::Module& module, const S
 
 void describe_for_cpu(const ptx::Module& module, Program& program) {
     const ptx::Function& entry = kernel_of(module);
-    CpuKernel& kernel = program.cpu_kernel.emplace(CpuKernel{ptx::lay_out_data(module)});
-    for (const ptx::Variable& parameter : entry.parameters)
-        kernel.argument_offsets.push_back(ptx::append_aligned(kernel.argument_bytes, parameter));
-    kernel.most_threads = most_threads_of(entry);
-    kernel.uses_heap = module.function("malloc") != nullptr;
+    const CpuKernel& kernel = program.cpu_kernel.emplace(describe_cpu_kernel(module));
     program.symbols = {{entry.name, demangled(entry.name), true}};
     for (const ptx::PlacedVariable& variable : kernel.layout.variables) {
         if (variable.space != "shared")
@@ -142,6 +138,17 @@ std::vector<Finding> build_for_cpu(const ptx::Module& whole, Program& program,
 }
 
 }  // namespace
+
+CpuKernel describe_cpu_kernel(const ptx::Module& module) {
+    const ptx::Function& entry =
+        *std::ranges::find(module.functions, true, &ptx::Function::is_kernel);
+    CpuKernel kernel{ptx::lay_out_data(module)};
+    for (const ptx::Variable& parameter : entry.parameters)
+        kernel.argument_offsets.push_back(ptx::append_aligned(kernel.argument_bytes, parameter));
+    kernel.most_threads = most_threads_of(entry);
+    kernel.uses_heap = module.function("malloc") != nullptr || module.function("free") != nullptr;
+    return kernel;
+}
 
 std::vector<Finding> build_from_ptx(const ptx::Module& module, Program& program,
                                     const CompileControl& control) {

@@ -10,4 +10,7 @@ namespace texscope {
 std::vector<Finding> build_from_ptx(const ptx::Module& module, Program& program,
                                     const CompileControl& control = {});
 
+/// Of a module with one kernel. Throws PtxError.
+CpuKernel describe_cpu_kernel(const ptx::Module& module);
+
 }  // namespace texscope

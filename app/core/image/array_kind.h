@@ -1,6 +1,10 @@
 // The kinds of texture that CUDA has. Shared with kernels: see portable.h.
 #pragma once
 
+#if !defined(__CUDACC__)
+#include <cmath>
+#endif
+
 #include "core/portable.h"
 
 namespace texscope {
@@ -40,6 +44,9 @@ struct TexelPlace {
     }
 };
 
+/// The level that a fetch asks for if it names none. No bias reaches level 0 from here.
+constexpr float base_level = -32;
+
 /// What a fetch is given. For a cubemap x, y and z are a direction.
 struct Coordinates {
     float x = 0, y = 0, z = 0;
@@ -47,19 +54,33 @@ struct Coordinates {
     float level = 0;
 };
 
-/// Turns a direction into x and y from 0 to 1 on a face, and returns the face.
-TEXSCOPE_SHARED int project_on_cube(float& x, float& y, float z) {
-    const float side_x = x < 0 ? -x : x;
-    const float side_y = y < 0 ? -y : y;
-    const float side_z = z < 0 ? -z : z;
+/// The part of a direction that picks the face.
+TEXSCOPE_SHARED float longest_part(float x, float y, float z) {
+    return fmaxf(fmaxf(fabsf(x), fabsf(y)), fabsf(z));
+}
+
+/// Of a direction whose longest part is about 1. NaN is shorter than any number.
+TEXSCOPE_SHARED int face_towards(float x, float y, float z) {
+    const float side_x = fmaxf(fabsf(x), -1);
+    const float side_y = fmaxf(fabsf(y), -1);
+    const float side_z = fmaxf(fabsf(z), -1);
     const int axis = side_z >= side_x && side_z >= side_y ? 2 : (side_y >= side_x ? 1 : 0);
-    const float major = axis == 2 ? z : (axis == 1 ? y : x);
-    const int face = 2 * axis + (major < 0 ? 1 : 0);
+    return 2 * axis + ((axis == 2 ? z : (axis == 1 ? y : x)) < 0 ? 1 : 0);
+}
+
+/// From -1 to 1 into 0 to 1, cut to the most bits that a normalized coordinate keeps.
+TEXSCOPE_SHARED float face_coordinate(float part) {
+    return fabsf(part) >= 0 ? floorf(part * 0x1p22F) * 0x1p-23F + 0.5F : 0.5F;
+}
+
+/// Turns a direction into x and y from 0 to 1 on a face, and returns the face. `scale` is the
+/// reciprocal of its longest part.
+TEXSCOPE_SHARED int project_on_cube(float& x, float& y, float z, float scale) {
+    const int face = face_towards(x * scale, y * scale, z * scale);
     const float across = face == 0 ? -z : (face == 1 ? z : (face == 5 ? -x : x));
     const float down = face == 2 ? z : (face == 3 ? -z : -y);
-    const float longest = major < 0 ? -major : major;
-    x = across / longest / 2 + 0.5F;
-    y = down / longest / 2 + 0.5F;
+    x = face_coordinate(across * scale);
+    y = face_coordinate(down * scale);
     return face;
 }
 

@@ -52,6 +52,8 @@ struct Context {
     u64 variables, constant_bytes, arguments, shared, local, local_bytes;
     /// The checks' records that no other core touches while this block runs.
     u64 shared_stamps, shared_stamp_bytes;
+    /// For cooperative groups; 0 in an ordinary launch.
+    u64 grid_workspace;
     const Native* natives;
     Frame* frame;
     Launch* launch;

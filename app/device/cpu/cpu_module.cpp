@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/limits.h"
+#include "device/devices.h"
 
 namespace texscope::cpu {
 namespace {
@@ -77,11 +78,13 @@ class CpuModule final : public Module {
                                     heap_ ? heap_->address() : 0,
                                     heap_ ? heap_->size() : 0,
                                     address_of("texscope_state"),
-                                    static_cast<u32>(kernel_.layout.static_shared_bytes)};
+                                    static_cast<u32>(kernel_.layout.static_shared_bytes),
+                                    printf_capacity,
+                                    number_};
         // A checked kernel stops itself at the limit, and says where it was.
-        was_stopped_ =
-            worker_.launch(number_, *program_, request, bytes,
-                           program_->checked ? 1.25 * limit_seconds + 0.1 : limit_seconds);
+        was_stopped_ = worker_.launch(
+            {number_, program_->binary, program_->request.kernel.is_foreign && cpu_has_sandbox()},
+            request, bytes, program_->checked ? 1.25 * limit_seconds + 0.1 : limit_seconds);
     }
 
     bool was_stopped() const override { return was_stopped_; }

@@ -11,11 +11,8 @@ namespace {
 
 class CpuObject final : public Object {
   public:
-    CpuObject(ObjectTable& table, TextureObject object)
+    CpuObject(ObjectTable& table, const TextureObject& object)
         : table_(table), handle_(table.take_handle()) {
-        if (object.sampler.srgb && object.layout.channel_bytes == 1 &&
-            !object.layout.is_signed_integer())
-            object.layout.numeric = Numeric::srgb;
         table.set(handle_, object);
     }
     CpuObject(const CpuObject&) = delete;
@@ -58,12 +55,8 @@ class CpuTexture final : public Texture {
     u64 surface_handle(int view) override { return publish(2 * view + 1, {}); }
     std::unique_ptr<Object> make_object(ResourceKind /*kind*/, const View& view,
                                         int levels) override {
-        Shape seen = shape().level(view.level);
-        seen.levels = levels;
         return std::make_unique<CpuObject>(
-            table_,
-            TextureObject{texel_array(seen, texels_.data() + shape().level_offset(view.level)),
-                          view.sampler});
+            table_, object_on(texel_array(shape(), texels_.data()), view, levels));
     }
 
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
@@ -117,6 +110,38 @@ class CpuTexture final : public Texture {
 
 }  // namespace
 
+TextureObject object_on(const TexelArray& array, const View& view, int levels) {
+    const std::optional<ResourceView>& range = view.resource_view;
+    const int level = range ? static_cast<int>(range->first_level) : view.level;
+    const auto [width, height, depth] = array.size_at(level);
+    TextureObject object{{array.texel({0, 0, 0, level}), width, height, array.layout,
+                          array.geometry, depth, levels, array.pitch},
+                         view.sampler};
+    if (range) {
+        object.layout = range->texel().value_or(array.layout);
+        object.levels = static_cast<int>(range->last_level) - level + 1;
+    }
+    if (const int faces = is_cube(array.geometry) ? 6 : 1; range && is_layered(array.geometry)) {
+        object.texels = array.texel({0, 0, faces * static_cast<int>(range->first_layer), level});
+        object.depth = faces * static_cast<int>(range->last_layer - range->first_layer + 1);
+    }
+    if (object.sampler.srgb && object.layout.channel_bytes == 1 &&
+        !object.layout.is_signed_integer())
+        object.layout.numeric = Numeric::srgb;
+    return object;
+}
+
+TextureObject object_on_memory(u64 address, const View& view) {
+    const MemoryView& memory = *view.memory;
+    const bool has_rows = memory.size.height > 0;
+    const bool is_packed = !has_rows || memory.pitch == memory.size.width * memory.texel.bytes();
+    return object_on({pointer_to<u8>(address), static_cast<int>(memory.size.width),
+                      has_rows ? static_cast<int>(memory.size.height) : 1, memory.texel,
+                      has_rows ? Geometry::plane : Geometry::linear_memory, 1, 1,
+                      is_packed ? 0 : static_cast<u32>(memory.pitch)},
+                     {.sampler = view.sampler}, 1);
+}
+
 u32 ObjectTable::take_handle() {
     if (free_handles_.empty() && next_handle_ == most_objects)
         throw SystemError(fmt::format("the CPU device holds at most {} objects", most_objects - 1));
@@ -132,15 +157,7 @@ void ObjectTable::release(u32 handle) {
 }
 
 std::unique_ptr<Object> make_cpu_memory_texture(ObjectTable& table, u64 address, const View& view) {
-    const MemoryView& memory = *view.memory;
-    const bool has_rows = memory.size.height > 0;
-    const bool is_packed = !has_rows || memory.pitch == memory.size.width * memory.texel.bytes();
-    return std::make_unique<CpuObject>(
-        table, TextureObject{{pointer_to<u8>(address), static_cast<int>(memory.size.width),
-                              has_rows ? static_cast<int>(memory.size.height) : 1, memory.texel,
-                              has_rows ? Geometry::plane : Geometry::linear_memory, 1, 1,
-                              is_packed ? 0 : static_cast<u32>(memory.pitch)},
-                             view.sampler});
+    return std::make_unique<CpuObject>(table, object_on_memory(address, view));
 }
 
 std::unique_ptr<Texture> make_cpu_texture(Arena& arena, ObjectTable& table, const Shape& shape) {

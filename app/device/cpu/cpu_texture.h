@@ -24,6 +24,10 @@ class ObjectTable {
     u32 next_handle_ = 1;
 };
 
+/// As Texture::make_object and Device::make_memory_texture.
+TextureObject object_on(const TexelArray& array, const View& view, int levels);
+TextureObject object_on_memory(u64 address, const View& view);
+
 std::unique_ptr<Texture> make_cpu_texture(Arena& arena, ObjectTable& table, const Shape& shape);
 std::unique_ptr<Object> make_cpu_memory_texture(ObjectTable& table, u64 address, const View& view);
 

@@ -1,12 +1,13 @@
 // Between the CPU device and its worker process.
 //
-// A request is: the arena's allocations if they changed; whether the sandbox is a must; machine
-// code if another module is to be loaded; a LaunchRequest; and the bytes of the arguments. The
-// reply is a LaunchReply, and the bytes of its PrintfCalls.
+// A request is: the arena's allocations if they changed; whether the sandbox is a must; the
+// module's place; its machine code unless it is there; a LaunchRequest; and the bytes of the
+// arguments. The reply is a LaunchReply, and the bytes of its PrintfCalls.
 #pragma once
 
 #include <atomic>
 
+#include "core/cuda_result.h"
 #include "model/launch.h"
 
 namespace texscope::cpu {
@@ -16,6 +17,8 @@ constexpr std::string_view sandbox_probe_flag = "--probe-sandbox";
 constexpr int worker_socket = 3;
 constexpr int worker_arena = 4;
 
+constexpr u32 module_places = 128;
+
 /// Addresses are in the arena.
 struct LaunchRequest {
     LaunchShape shape;
@@ -24,6 +27,11 @@ struct LaunchRequest {
     u64 heap, heap_bytes;
     u64 check_state;  // 0 without checks
     u32 static_shared_bytes;
+    u32 most_printed;
+    /// Launches with one number share what malloc has handed out.
+    u64 heap_number;
+    /// Not 0 for a cooperative launch, whose blocks all run at once.
+    u64 grid_workspace = 0;
 };
 
 struct LaunchReply {
@@ -36,6 +44,7 @@ struct LaunchReply {
 struct Report {
     std::atomic<int> faulted;
     char fault[200];
+    int result = cuda_result::illegal_address;
     std::atomic<int> forbidden_call = -1;
 };
 

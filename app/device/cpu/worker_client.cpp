@@ -5,7 +5,6 @@
 
 #include "compile/backend/toolchain.h"
 #include "device/cpu/sandbox/sandbox.h"
-#include "device/devices.h"
 
 namespace texscope::cpu {
 namespace {
@@ -21,21 +20,23 @@ std::string bounded(const char (&text)[Length]) {
 WorkerClient::WorkerClient(Arena& arena)
     : arena_(arena), report_(new (arena.allocate(sizeof(Report))) Report{}) {}
 
-bool WorkerClient::launch(u64 module, const Program& program, const LaunchRequest& request,
+bool WorkerClient::launch(const WorkerModule& module, const LaunchRequest& request,
                           std::string_view arguments, double limit_seconds) {
     Process& worker = process();
     Message message;
-    const bool remaps =
-        std::exchange(worker.arena_revision, arena_.revision()) != arena_.revision();
-    message.put(remaps ? arena_.allocations().size() : 0);
-    for (auto entry = arena_.allocations().begin(); remaps && entry != arena_.allocations().end();
-         ++entry) {
-        message.put(entry->first);
-        message.put(entry->second);
+    const u64 revision = arena_.revision();
+    const auto allocations = std::exchange(worker.arena_revision, revision) != revision
+                                 ? arena_.allocations()
+                                 : std::map<std::size_t, std::size_t>();
+    message.put(allocations.size());
+    for (const auto& [offset, bytes] : allocations) {
+        message.put(offset);
+        message.put(bytes);
     }
-    message.put(program.request.kernel.is_foreign && cpu_has_sandbox());
-    message.put_bytes(program.binary.data(),
-                      std::exchange(worker.module, module) != module ? program.binary.size() : 0);
+    message.put(module.needs_sandbox);
+    const auto [place, is_loaded] = place_for(module.number);
+    message.put(place);
+    message.put_bytes(module.code.data(), is_loaded ? 0 : module.code.size());
     message.put(request);
     message.put_bytes(arguments.data(), arguments.size());
 
@@ -44,12 +45,21 @@ bool WorkerClient::launch(u64 module, const Program& program, const LaunchReques
     if (summary_.kernel_seconds == 0) summary_.kernel_seconds = reply.seconds;
     summary_.printf_calls += reply.printf_calls;
     for (std::string_view calls = answer.take_bytes();
-         calls.size() >= sizeof(PrintfCall) && summary_.printed.size() < printf_capacity;
+         calls.size() >= sizeof(PrintfCall) && summary_.printed.size() < request.most_printed;
          calls.remove_prefix(sizeof(PrintfCall))) {
         PrintfCall& printed = summary_.printed.emplace_back();
         std::memcpy(&printed, calls.data(), sizeof printed);
     }
     return reply.was_stopped != 0;
+}
+
+std::pair<u32, bool> WorkerClient::place_for(u64 module) {
+    auto& places = process().places;
+    auto place = std::ranges::find(places, module, &Place::module);
+    const bool is_loaded = place != places.end();
+    if (!is_loaded) place = std::ranges::min_element(places, {}, &Place::last_use);
+    *place = {module, ++launches_};
+    return {place - places.begin(), is_loaded};
 }
 
 WorkerClient::Process& WorkerClient::process() {

@@ -122,7 +122,7 @@ class CudaArray final : public Texture {
             resource.resType = cudaResourceTypeArray;
             resource.res.array.array = levels_.at(view.level);
         }
-        return make_cuda_object(device_, kind, resource, layout, view.sampler);
+        return make_cuda_object(device_, kind, resource, layout, view);
     }
 
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {

@@ -158,7 +158,7 @@ class CudaTexture final : public Texture {
     std::unique_ptr<Object> make_object(ResourceKind kind, const View& view,
                                         int /*levels*/) override {
         return make_cuda_object(device_, kind, resource_description(), shape().format->layout,
-                                view.sampler);
+                                view);
     }
 
     std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {

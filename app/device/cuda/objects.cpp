@@ -86,11 +86,21 @@ cudaResourceDesc memory_description(u64 address, const MemoryView& view) {
 
 std::unique_ptr<Object> make_cuda_object(CudaDevice& device, ResourceKind kind,
                                          const cudaResourceDesc& resource, TexelLayout layout,
-                                         const Sampler& sampler) {
+                                         const View& view) {
     cudaTextureObject_t handle = 0;
     if (kind == ResourceKind::texture) {
-        const cudaTextureDesc description = texture_description(layout, sampler);
-        TEXSCOPE_CUDA(cudaCreateTextureObject, &handle, &resource, &description, nullptr);
+        const ResourceView range = view.resource_view.value_or(ResourceView());
+        const cudaResourceViewDesc seen{static_cast<cudaResourceViewFormat>(range.format),
+                                        range.size.width,
+                                        range.size.height,
+                                        range.size.depth,
+                                        range.first_level,
+                                        range.last_level,
+                                        range.first_layer,
+                                        range.last_layer};
+        const cudaTextureDesc description = texture_description(layout, view.sampler);
+        TEXSCOPE_CUDA(cudaCreateTextureObject, &handle, &resource, &description,
+                      view.resource_view ? &seen : nullptr);
     } else {
         TEXSCOPE_CUDA(cudaCreateSurfaceObject, &handle, &resource);
     }
@@ -99,7 +109,7 @@ std::unique_ptr<Object> make_cuda_object(CudaDevice& device, ResourceKind kind,
 
 std::unique_ptr<Object> CudaDevice::make_memory_texture(u64 address, const View& view) {
     return make_cuda_object(*this, ResourceKind::texture, memory_description(address, *view.memory),
-                            view.memory->texel, view.sampler);
+                            view.memory->texel, view);
 }
 
 std::vector<Words> sample_texture(CudaDevice& device, u64 texture, const Shape& shape,

@@ -12,7 +12,7 @@ cudaResourceDesc memory_description(u64 address, const MemoryView& view);
 /// Throws SystemError.
 std::unique_ptr<Object> make_cuda_object(CudaDevice& device, ResourceKind kind,
                                          const cudaResourceDesc& resource, TexelLayout layout,
-                                         const Sampler& sampler);
+                                         const View& view);
 
 std::vector<Words> sample_texture(CudaDevice& device, u64 texture, const Shape& shape,
                                   const Sampler& sampler, std::span<const Coordinates> at);

@@ -23,7 +23,8 @@ void require_success(CUresult result, std::string_view call) {
                                   name != nullptr ? name : "unknown"));
 }
 
-DriverBackend::DriverBackend(CUstream stream) : stream_(stream) {
+DriverBackend::DriverBackend(CUstream stream, bool copies_are_slow)
+    : stream_(stream), copies_are_slow_(copies_are_slow) {
     TEXSCOPE_REQUIRE(cuMemHostAlloc, &staging_, read_staging_bytes, 0U);
 }
 
@@ -81,11 +82,34 @@ void DriverBackend::fill(u64 address, u8 value, u64 bytes) {
     if (bytes > 0) TEXSCOPE_REQUIRE(cuMemsetD8Async, address, value, bytes, stream_);
 }
 
+/// One kernel with the bytes among its arguments costs less than the first of several copies.
+void DriverBackend::set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared) {
+    SetUp all{};
+    u64 used = 0;
+    u64 most_words = 0;
+    for (const Upload& upload : uploads) used += round_up(upload.bytes.size(), 4);
+    if (!copies_are_slow_ || used > sizeof all.words ||
+        uploads.size() + cleared.size() > std::size(all.pieces))
+        return Backend::set_up(uploads, cleared);
+    used = 0;
+    for (const Upload& upload : uploads) {
+        std::memcpy(&all.words[used], upload.bytes.data(), upload.bytes.size());
+        used += (all.pieces[all.count++] = {upload.address, round_up(upload.bytes.size(), 4) / 4,
+                                            static_cast<u32>(used)})
+                    .words;
+    }
+    for (const AddressRange& range : cleared)
+        most_words = std::max(
+            most_words,
+            (all.pieces[all.count++] = {range.start, (range.end - range.start) / 4, none}).words);
+    run_tool("texscope_set_up", std::max(used, most_words / 4), all);
+}
+
 void DriverBackend::launch_tool(const char* name, u64 items, void** arguments) {
     if (tools_ == nullptr)
         TEXSCOPE_REQUIRE(cuModuleLoadData, &tools_, runtime_ptx("bitmap_tools.ptx").c_str());
-    CUfunction tool = nullptr;
-    TEXSCOPE_REQUIRE(cuModuleGetFunction, &tool, tools_, name);
+    CUfunction& tool = tool_functions_[name];
+    if (tool == nullptr) TEXSCOPE_REQUIRE(cuModuleGetFunction, &tool, tools_, name);
     const auto blocks = static_cast<u32>(std::min(items / tool_threads + 1, most_tool_blocks));
     TEXSCOPE_REQUIRE(cuLaunchKernel, tool, blocks, 1, 1, tool_threads, 1, 1, 0, stream_, arguments,
                      nullptr);

@@ -16,7 +16,7 @@ void require_success(CUresult result, std::string_view call);
 class DriverBackend final : public Backend {
   public:
     /// Throws SystemError.
-    explicit DriverBackend(CUstream stream);
+    explicit DriverBackend(CUstream stream, bool copies_are_slow = true);
     ~DriverBackend() override;
 
     u64 allocate(u64 bytes) override;
@@ -25,6 +25,7 @@ class DriverBackend final : public Backend {
     void write(u64 address, std::span<const std::byte> bytes) override;
     void read(u64 address, std::span<std::byte> bytes) override;
     void fill(u64 address, u8 value, u64 bytes) override;
+    void set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared) override;
     void launch_tool(const char* name, u64 items, void** arguments) override;
 
     bool owns(u64 address) const;
@@ -35,8 +36,10 @@ class DriverBackend final : public Backend {
 
   private:
     CUstream stream_;
+    bool copies_are_slow_;
     std::map<u64, u64> allocations_;  // sizes, by address
     CUmodule tools_ = nullptr;
+    std::map<std::string_view, CUfunction> tool_functions_;
     void* staging_ = nullptr;
 };
 

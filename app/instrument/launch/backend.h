@@ -9,6 +9,11 @@
 
 namespace texscope::instrument {
 
+struct Upload {
+    u64 address;
+    std::span<const std::byte> bytes;
+};
+
 /// Calls take effect in order. All but allocate and release throw SystemError.
 class Backend {
   public:
@@ -26,6 +31,11 @@ class Backend {
     /// Waits for all that came before.
     virtual void read(u64 address, std::span<std::byte> bytes) = 0;
     virtual void fill(u64 address, u8 value, u64 bytes) = 0;
+    /// The writes and zeros that a launch needs, in any order. Addresses are multiples of 16.
+    virtual void set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared) {
+        for (const Upload& upload : uploads) write(upload.address, upload.bytes);
+        for (const AddressRange& range : cleared) fill(range.start, 0, range.end - range.start);
+    }
     /// Launches a kernel of runtime/bitmap_tools.cu, with about a thread for each of `items`.
     virtual void launch_tool(const char* name, u64 items, void** arguments) = 0;
 

@@ -169,8 +169,9 @@ void CheckSession::place_blocks(const LoadedKernel& loaded, const LaunchShape& s
     state_.borrowed = borrowed_.address();
 }
 
-void CheckSession::upload_tables(const CheckedKernel& kernel, const LaunchRequest& request,
-                                 const std::vector<StorageRecord>& storages) {
+std::vector<std::byte> CheckSession::place_tables(const CheckedKernel& kernel,
+                                                  const LaunchRequest& request,
+                                                  const std::vector<StorageRecord>& storages) {
     std::vector<AddressRange> ranges;
     if (kernel.traits.has_unusual_addresses) {
         ranges = {{0, ~u64{0}}};
@@ -184,7 +185,7 @@ void CheckSession::upload_tables(const CheckedKernel& kernel, const LaunchReques
                            append<ViewRecord>(bytes, reach_.views),
                            append<AddressRange>(bytes, ranges)};
     if (!tables_.grow(backend_, std::bit_ceil(bytes.size()))) fail_for_room();
-    backend_.write(tables_.address(), bytes);
+
     state_.counters = tables_.address();
     state_.approvals = tables_.address() + approvals;
     state_.spoken_sites = tables_.address() + spoken;
@@ -195,6 +196,7 @@ void CheckSession::upload_tables(const CheckedKernel& kernel, const LaunchReques
     state_.texture_count = reach_.texture_count;
     state_.surface_count = static_cast<u32>(reach_.views.size()) - reach_.texture_count;
     state_.unknown_range_count = static_cast<u32>(ranges.size());
+    return bytes;
 }
 
 RootRecord CheckSession::root_record(u32 root, const LoadedKernel& kernel,
@@ -239,7 +241,7 @@ DroppedRules CheckSession::prepare(KernelRecords& records, const LaunchRequest& 
     std::vector<StorageRecord> storages = storage_records(kernel, dropped);
     place_blocks(loaded, request.shape, dropped);
     place_stamps(kernel, request, storages, dropped);
-    upload_tables(kernel, request, storages);
+    const std::vector<std::byte> tables = place_tables(kernel, request, storages);
     if (request.logs_marks && mark_log_.grow(backend_, mark_log_capacity * sizeof(LoggedMark)))
         state_.mark_log = mark_log_.address();
     state_.traits = records.memory_.address();
@@ -262,7 +264,8 @@ DroppedRules CheckSession::prepare(KernelRecords& records, const LaunchRequest& 
     std::vector<std::byte> constants;
     append<CheckState>(constants, {&state_, 1});
     append<RootRecord>(constants, roots);
-    backend_.write(loaded.state_address, constants);
+    const Upload uploads[] = {{tables_.address(), tables}, {loaded.state_address, constants}};
+    backend_.set_up(uploads, request.cleared);
     return dropped;
 }
 

@@ -45,6 +45,8 @@ struct LaunchRequest {
     /// Where memory may be that no Storage describes, in order. An access anywhere else is skipped.
     std::function<std::vector<AddressRange>()> unknown_ranges;
 
+    /// Set to zeros before the launch.
+    std::vector<AddressRange> cleared;
     double time_limit_seconds = 0;
     bool logs_marks = false;
     /// See CheckState for these.

@@ -79,8 +79,9 @@ class CheckSession {
     void place_stamps(const CheckedKernel& kernel, const LaunchRequest& request,
                       std::vector<StorageRecord>& storages, DroppedRules& dropped);
     void place_blocks(const LoadedKernel& loaded, const LaunchShape& shape, DroppedRules& dropped);
-    void upload_tables(const CheckedKernel& kernel, const LaunchRequest& request,
-                       const std::vector<StorageRecord>& storages);
+    /// Returns the bytes for `tables_`.
+    std::vector<std::byte> place_tables(const CheckedKernel& kernel, const LaunchRequest& request,
+                                        const std::vector<StorageRecord>& storages);
     RootRecord root_record(u32 root, const LoadedKernel& kernel,
                            const std::vector<StorageRecord>& storages) const;
     std::vector<std::vector<MarkedRun>> read_marks(const CheckedKernel& kernel,

@@ -1,4 +1,5 @@
-// Kernels over the bitmaps of written bytes. Each takes any 1D grid.
+// Kernels that set a launch up, and work on the bitmaps of written bytes.
+// Each takes any 1D grid.
 #include "instrument/runtime/words.cuh"
 
 namespace texscope::instrument {
@@ -25,6 +26,15 @@ TEXSCOPE_INLINE void for_each_word(const Box& box, u64 bytes, Visit visit) {
         const u64 word = start / 32 + item % words;
         if (const u32 bits = bits_between(word, start, min(start + box.row_bytes, bytes)))
             visit(word, bits);
+    }
+}
+
+extern "C" __global__ void texscope_set_up(const SetUp all) {
+    for (u32 i = 0; i < all.count; ++i) {
+        const SetUp::Piece& piece = all.pieces[i];
+        for (u64 word = first_item(); word < piece.words; word += item_step())
+            reinterpret_cast<u32*>(piece.address)[word] =
+                piece.first_word == none ? 0 : all.words[piece.first_word + word];
     }
 }
 

@@ -40,7 +40,8 @@ TEXSCOPE_INLINE bool suits_type(const SiteTraits& traits, const ViewRecord& view
 TEXSCOPE_RARE void track_taps(u32 site, const ViewRecord& view, bool gathers, u32 level, float3 at,
                               int layer) {
     const bool has_faces = is_cube(view.geometry);
-    if (has_faces) layer = 6 * layer + project_on_cube(at.x, at.y, at.z);
+    if (has_faces)
+        layer = 6 * layer + project_on_cube(at.x, at.y, at.z, 1 / longest_part(at.x, at.y, at.z));
     const bool blends = gathers || view.sampler.filter == Filter::linear;
     const bool normalized = has_faces || view.sampler.normalized;
     const int axes = has_faces ? 2 : coordinates_of(view.geometry);
@@ -54,9 +55,11 @@ TEXSCOPE_RARE void track_taps(u32 site, const ViewRecord& view, bool gathers, u3
                 axis == 0 ? view.sampler.address_x
                           : (axis == 1 ? view.sampler.address_y : view.sampler.address_z);
             const int size = side_at(view, axis, level);
-            const AxisTaps taps = locate_taps(
-                has_faces ? Address::clamp : effective_address(asked, normalized), normalized,
-                blends, size, size, axis == 0 ? at.x : (axis == 1 ? at.y : at.z));
+            const AxisTaps taps = locate_taps(has_faces && blends && view.sampler.seamless_cubemap
+                                                  ? Address::clamp
+                                                  : effective_address(asked, normalized),
+                                              normalized, blends, size, size,
+                                              axis == 0 ? at.x : (axis == 1 ? at.y : at.z));
             const bool is_second = (tap >> axis & 1) != 0;
             const int index = is_second ? taps.index[1] : taps.index[0];
             has_weight =

@@ -4,6 +4,7 @@
 
 #include "core/image/value_text.h"
 #include "core/sampler/texture_explain.h"
+#include "core/sampler/texture_level.h"
 #include "core/sampler/texture_unit.h"
 
 namespace texscope {
@@ -53,14 +54,18 @@ void explain_place(Probe& probe) {
             fmt::format("{} of {}{}", at.layer, layers,
                         at.layer < 0 || at.layer >= layers ? ": outside, so the last" : ""));
     if (is_cube(shape.geometry)) {
-        say("face", fmt::format("{}, along the direction's longest part",
-                                face_name(project_on_cube(at.x, at.y, at.z))));
-        sampler.address_x = sampler.address_y = Address::clamp;
-        const int face = probe.taps[0].texel->z;
-        if (std::ranges::any_of(probe.taps, [&](const Tap& tap) { return tap.texel->z != face; }))
-            say("seam",
-                "the footprint crosses an edge, so instead of the clamp below, the taps beyond it "
-                "come from the next face");
+        say("face",
+            fmt::format("{}, along the direction's longest part", face_name(project_on_cube(at))));
+        if (sampler.seamless_cubemap && sampler.filter == Filter::linear) {
+            sampler.address_x = sampler.address_y = Address::clamp;
+            const int face = probe.taps[0].texel->z;
+            if (std::ranges::any_of(probe.taps,
+                                    [&](const Tap& tap) { return tap.texel->z != face; }))
+                say("seam",
+                    "the footprint crosses an edge, so instead of the clamp below, the taps beyond "
+                    "it "
+                    "come from the next face");
+        }
     }
     const Shape own = shape.level(level >> 8);
     const int longest = std::max(
@@ -68,6 +73,8 @@ void explain_place(Probe& probe) {
     say("x", explain_axis(sampler, sampler.address_x, own.size.width, at.x, longest));
     if (coordinates_of(shape.geometry) > 1)
         say("y", explain_axis(sampler, sampler.address_y, own.size.height, at.y, longest));
+    else if (sampler.address_y == Address::border && sampler.filter == Filter::linear)
+        say("y", "a 1D fetch is made at y = 0, where the border on y takes half of the weight");
     if (shape.geometry == Geometry::volume)
         say("z", explain_axis(sampler, sampler.address_z, own.depth, at.z, longest));
 }
@@ -91,7 +98,7 @@ std::string explain_sum(const Probe& probe, int channel) {
 std::vector<Tap> taps_of(TexelReader& texels, const Sampler& sampler, Coordinates at,
                          bool gathers) {
     Sampler used = sampler;
-    if (gathers) used.filter = Filter::linear, used.most_level = 0;
+    if (gathers) used.filter = Filter::linear, used.least_level = used.most_level = 0;
     std::vector<Tap> taps =
         read_taps(texels, sampler, locate_fetch(texel_array(texels.shape()), used, at));
     for (Tap& tap : taps) tap.weight = gathers ? 256 : tap.weight;
@@ -113,7 +120,7 @@ std::vector<Probe> probe_texture(Texture& texture, bool on_gpu, const Sampler& s
         for (int i = 0; i < std::ssize(probe.taps); ++i)
             stored[i / found.taps_in_slice][i % found.taps_in_slice] = probe.taps[i].stored;
         probe.model = blend_fetch(layout, sampler, found, stored);
-        probe.unmeasured = unmeasured_part(shape.geometry, shape.levels, sampler);
+
         if (on_gpu) probe.hardware = hardware[probes.size()];
         explain_place(probe);
         for (int c = 0; c < layout.channels; ++c)

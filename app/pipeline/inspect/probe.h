@@ -29,9 +29,6 @@ struct Probe {
     /// The arithmetic of each channel.
     std::vector<std::string> channel_steps;
 
-    /// Empty unless the model may be off here: see unmeasured_part.
-    std::string_view unmeasured;
-
     const Words& result() const { return hardware ? *hardware : model; }
 };
 

@@ -3,8 +3,8 @@
 
 #include <utility>
 
+#include "device/printf_text.h"
 #include "pipeline/launch/launcher.h"
-#include "pipeline/launch/printf_text.h"
 
 namespace texscope {
 

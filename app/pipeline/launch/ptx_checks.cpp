@@ -55,7 +55,8 @@ instrument::Storage PtxChecks::storage_of(std::size_t index, const std::string& 
     storage.coverage = picture.written.address();
     storage.marks = picture.marks.address();
     storage.texel_bytes = picture.texel_bytes;
-    if (!request.is_trial) backend_.fill(storage.marks, 0, picture.marks.bytes());
+    if (!request.is_trial && storage.marks != 0)
+        request.cleared.push_back({storage.marks, storage.marks + picture.marks.bytes()});
     // If a kernel has both a pointer and a surface on the texture, it is the one that it may write.
     storage.is_watched = watch && watch->texture == key && storage.marks != 0;
     if (storage.is_watched)

@@ -27,18 +27,6 @@ std::string why_arguments_differ(const std::string& entry, const std::vector<u64
 
 }  // namespace
 
-std::vector<std::string> ptx_candidates(const trace::Capture& capture, trace::CallIndex call) {
-    std::vector<std::string> hashes;
-    for (const trace::CheckedCode& code : capture.checked_code) {
-        if (code.kernel != capture.calls[call].launch->kernel || code.ptx.empty() ||
-            code.first_call > call)
-            continue;
-        std::erase(hashes, code.ptx);
-        hashes.insert(hashes.begin(), code.ptx);
-    }
-    return hashes;
-}
-
 RecordedCode code_from_ptx(const trace::Capture& capture, trace::CallIndex call,
                            const std::string& hash, CompileRequest request) {
     const Launch& launch = *capture.calls[call].launch;
@@ -110,13 +98,19 @@ RecordedCode code_from_source(const trace::Capture& capture, trace::CallIndex ca
     return code;
 }
 
-std::vector<std::string> variables_of(const Program& program) {
+std::vector<std::string> unknown_variables(const Program& program,
+                                           const trace::RecordedLaunch& launch) {
     std::vector<std::string> names;
     for (const Symbol& symbol : program.symbols) {
         // The math library's tables, and the initial values of local arrays, never change.
         const bool is_fixed =
             symbol.name.starts_with("__cudart_") || symbol.name.starts_with("__const_");
-        if (symbol.is_users_variable() && !is_fixed) names.push_back(symbol.readable);
+        const bool is_recorded =
+            std::ranges::any_of(launch.variables, [&](const trace::RecordedVariable& one) {
+                return one.symbol == symbol.name && !(one.bytes.empty() && one.hash.empty());
+            });
+        if (symbol.is_users_variable() && !is_fixed && !is_recorded)
+            names.push_back(symbol.readable);
     }
     return names;
 }

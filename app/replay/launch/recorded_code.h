@@ -23,10 +23,6 @@ struct Names<RecordedCode::Origin> {
     static constexpr std::array<std::string_view, 3> names{"ptx", "source", "given"};
 };
 
-/// The hashes of the modules that the call's kernel may be from, the latest first. A capture does
-/// not say which it was if a program loads several that have a kernel of one name.
-std::vector<std::string> ptx_candidates(const trace::Capture& capture, trace::CallIndex call);
-
 /// `request` says for which device, and how. These throw only if a compiler cannot be had.
 RecordedCode code_from_ptx(const trace::Capture& capture, trace::CallIndex call,
                            const std::string& hash, CompileRequest request);
@@ -34,7 +30,9 @@ RecordedCode code_from_ptx(const trace::Capture& capture, trace::CallIndex call,
 RecordedCode code_from_source(const trace::Capture& capture, trace::CallIndex call,
                               CompileRequest request);
 
-/// The `__constant__` and `__device__` variables that it uses, whose values no capture holds.
-std::vector<std::string> variables_of(const Program& program);
+/// The `__constant__` and `__device__` variables that it uses, and that the launch has no value
+/// for.
+std::vector<std::string> unknown_variables(const Program& program,
+                                           const trace::RecordedLaunch& launch);
 
 }  // namespace texscope

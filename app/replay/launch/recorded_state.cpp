@@ -163,8 +163,10 @@ void RecordedState::add_object(ResourceIndex resource) {
     if (!exists(*object.view.target)) return describe(instrument::Life::freed);
     const trace::RecordedResource& target = capture_.resources[*object.view.target];
     View view = object.view;
-    if (view.resource_view)
-        throw UsageError(name + " has a resource view, which replay does not make");
+    if (view.resource_view && !can_be_made(*view.resource_view, target.array))
+        throw UsageError(name +
+                         " has a resource view that is block-compressed, or takes some layers of "
+                         "several levels");
     const Copy& copy = reach(*view.target);
     const std::optional<TexelLayout> texel = texel_seen_by(view, &target);
     if (!is_texture_format(texel) || view.level >= target.array.levels ||
@@ -173,7 +175,9 @@ void RecordedState::add_object(ResourceIndex resource) {
         throw UsageError(
             fmt::format("{} does not fit {}", name, trace::resource_name(capture_, *view.target)));
     view.sampler = sampler_in_effect(view.sampler, *texel);
-    const int levels = is_surface ? 1 : levels_seen_by(view, target.array);
+    const int levels = is_surface ? 1
+                                  : (view.resource_view ? target.array.levels
+                                                        : levels_seen_by(view, target.array));
     objects_.push_back(copy.memory ? device_.make_memory_texture(
                                          copy.memory->address() + view.memory->offset, view)
                                    : copy.array->make_object(object.kind, view, levels));
@@ -183,6 +187,8 @@ void RecordedState::add_object(ResourceIndex resource) {
         throw UsageError(fmt::format(
             "too many objects are alive; replay has room for {} of each kind", ptx::handle_places));
     entry = {object.handle, objects_.back()->handle()};
+    // As in a trace, only the handle of a resource view is checked.
+    if (view.resource_view) return describe(instrument::Life::alive);
     seen = {instrument::view_record(view, target), is_surface, *view.target,
             static_cast<u32>(view.level)};
     seen.record.levels = levels;
@@ -209,7 +215,8 @@ void RecordedState::prepare(trace::CallIndex call, bool uses_objects) {
     memory_by_address_.clear();
     handles_.assign(2 * ptx::handle_places, {});
     std::erase_if(copies_, [&](const auto& entry) { return !exists(entry.first); });
-    const Launch& launch = *capture_.calls[call].launch;
+    variables_.clear();
+    const trace::RecordedLaunch& launch = *capture_.calls[call].launch;
     request_ = {launch.shape, launch.arguments};
     request_.unknown_ranges = [this] { return device_.memory_ranges(); };
 
@@ -225,6 +232,11 @@ void RecordedState::prepare(trace::CallIndex call, bool uses_objects) {
     // Of views with one handle the last counts.
     std::stable_partition(objects.begin(), objects.end(),
                           [&](ResourceIndex object) { return !exists(object); });
+    for (const trace::RecordedVariable& variable : launch.variables) {
+        const std::string value = trace::read_variable(capture_.folder, variable);
+        move_pointers(variables_[variable.symbol] = {value.begin(), value.end()});
+    }
+    behind_variables_ = reached_.size();
     for (std::string& argument : request_.arguments)
         move_pointers({reinterpret_cast<u8*>(argument.data()), argument.size()});
     for (const ResourceIndex object : objects) add_object(object);

@@ -20,6 +20,11 @@ class RecordedState {
     /// With the arguments' pointers moved to this device.
     const instrument::LaunchRequest& request() const { return request_; }
     const std::vector<ptx::HandleEntry>& handles() const { return handles_; }
+    /// By symbol, with their pointers moved too.
+    const std::map<std::string, std::vector<u8>>& variables() const { return variables_; }
+    bool is_behind_variable(ResourceIndex memory) const {
+        return std::ranges::count(std::span(reached_).first(behind_variables_), memory) > 0;
+    }
     /// The arrays and memory that the launch can reach.
     const std::vector<ResourceIndex>& reached() const { return reached_; }
     /// What had to be made up.
@@ -71,6 +76,9 @@ class RecordedState {
     instrument::LaunchRequest request_;
     std::vector<ptx::HandleEntry> handles_;
     std::vector<std::string> gaps_;
+    std::map<std::string, std::vector<u8>> variables_;
+    /// So many of `reached_`.
+    std::size_t behind_variables_ = 0;
 };
 
 }  // namespace texscope

@@ -6,8 +6,8 @@
 
 #include "check/setup_rules.h"
 #include "core/sampler/texture_array.h"
+#include "device/printf_text.h"
 #include "pipeline/launch/check_findings.h"
-#include "pipeline/launch/printf_text.h"
 #include "pipeline/workspace/consent.h"
 #include "trace/capture/describe.h"
 #include "trace/rules/rules.h"
@@ -19,7 +19,9 @@ namespace {
 
 /// Empty if the capture has what the launch started from.
 std::string why_not_recorded(const trace::Call& call) {
-    if (call.launch->is_graph) return "a graph's kernels and arguments are not recorded";
+    if (call.launch->is_graph)
+        return call.launch->is_deferred ? "it is a graph, whose nodes are the calls after it"
+                                        : "the nodes of this graph were not recorded";
     if (call.launch->is_cooperative)
         return "it is a cooperative launch, whose blocks must all run at once";
     if (call.result != 0) return "CUDA refused it with " + call.details().error;
@@ -98,6 +100,11 @@ instrument::CheckResults Replayer::run(const std::shared_ptr<const Program>& pro
     if (table != nullptr)
         module->write_variable(*table,
                                {reinterpret_cast<const u8*>(state_.handles().data()), table->size});
+    for (const auto& [name, value] : state_.variables()) {
+        const auto symbol = std::ranges::find(program->symbols, name, &Symbol::name);
+        if (symbol != program->symbols.end() && symbol->size == value.size())
+            module->write_variable(*symbol, value);
+    }
     CallRecords calls(device_, *program);
     calls.reset();
     if (const Symbol* const variable = program->variable("texscope_launch_state");
@@ -135,7 +142,7 @@ void Replayer::compare(ReplayResult& result) {
         // The recorder reads only the memory that an argument or an object leads to.
         const bool was_read =
             resource.kind == ResourceKind::array || !resource.objects.empty() ||
-            std::ranges::count(call.changed, index) > 0 ||
+            std::ranges::count(call.changed, index) > 0 || state_.is_behind_variable(index) ||
             std::ranges::count(call.launch->references, index, &Reference::resource) > 0;
         if (!was_read || !trace::moment_of(capture_, index, 0, result.call).after) continue;
         const std::vector<u8> made = state_.read(index);
@@ -178,9 +185,11 @@ void Replayer::compare(ReplayResult& result) {
 void Replayer::explain_difference(const Program& program, ReplayResult& result) const {
     std::vector<std::string>& notes = result.notes;
     notes.insert(notes.end(), state_.gaps().begin(), state_.gaps().end());
-    if (const std::vector<std::string> names = variables_of(program); !names.empty())
+    if (const std::vector<std::string> names =
+            unknown_variables(program, *capture_.calls[result.call].launch);
+        !names.empty())
         notes.push_back(
-            fmt::format("a capture does not hold variables, so {} started as declared, and "
+            fmt::format("the capture has no value for {}, which started as declared, so "
                         "findings are left out",
                         fmt::join(names, ", ")));
     if (result.origin == RecordedCode::Origin::given_source) return;
@@ -196,16 +205,10 @@ void Replayer::explain_difference(const Program& program, ReplayResult& result) 
         break;
     }
     if (!device_.info().target.is_cpu()) return;
-    std::set<std::string_view> parts;
-    for (const instrument::ObjectView& view : state_.request().views) {
-        if (!view.is_surface && view.storage)
-            parts.insert(unmeasured_part(view.record.geometry, static_cast<int>(view.record.levels),
-                                         view.record.sampler));
-    }
-    parts.erase("");
-    if (!parts.empty())
-        notes.push_back(fmt::format("the CPU's texture unit is not known to match a GPU's in {}",
-                                    fmt::join(parts, ", or in ")));
+    if (std::ranges::any_of(state_.request().views, [](const instrument::ObjectView& view) {
+            return !view.is_surface && view.record.sampler.anisotropy > 1;
+        }))
+        notes.emplace_back("the CPU only comes near a GPU's anisotropic filtering");
     if (notes.empty())
         notes.emplace_back(
             "fast math functions, and floats that are added by atomics, can differ in their last "
@@ -222,7 +225,6 @@ void Replayer::keep_hits(const Program& program, trace::CallIndex call,
         checked_code_.push_back({launch.kernel,
                                  {},
                                  program.checked->traits.has_lines,
-                                 call,
                                  {sites.begin(), sites.end()},
                                  std::vector<u32>(sites.size())});
     for (std::size_t site = 0; site < results.seen.size(); ++site)
@@ -252,7 +254,8 @@ ReplayResult Replayer::replay_with(const RecordedCode& code, trace::CallIndex ca
                             recorded.details().fault_name;
         }
         if (result.is_equal == false) explain_difference(*code.program, result);
-        if (result.is_equal == true || variables_of(*code.program).empty())
+        if (result.is_equal == true ||
+            unknown_variables(*code.program, *capture_.calls[call].launch).empty())
             keep_hits(*code.program, call, results);
     } catch (const KernelFault& fault) {
         Finding& finding = findings_.emplace_back(
@@ -275,17 +278,10 @@ ReplayResult Replayer::replay(trace::CallIndex call, const std::stop_token& stop
 ReplayResult Replayer::replay_alone(trace::CallIndex call, bool as_recorded) {
     if (std::string why = why_not_recorded(capture_.calls[call]); !why.empty())
         return {call, {}, std::move(why)};
-    const std::vector<std::string> hashes =
-        as_recorded ? ptx_candidates(capture_, call) : std::vector<std::string>();
-    const std::size_t earlier_hits = hits_.size();
-    // The latest module is tried once more at the end, so that its result is the one that stays.
-    for (std::size_t i = 0; hashes.size() > 1 && i < hashes.size(); ++i) {
-        if (ReplayResult result = replay_with(code_for(call, hashes[i], true), call);
-            result.is_equal == true)
-            return result;
-        hits_.resize(earlier_hits);
-    }
-    return replay_with(code_for(call, hashes.empty() ? "" : hashes[0], as_recorded), call);
+    const std::optional<u32> code = capture_.calls[call].launch->code;
+    return replay_with(
+        code_for(call, as_recorded && code ? capture_.checked_code[*code].ptx : "", as_recorded),
+        call);
 }
 
 Image Replayer::output() {

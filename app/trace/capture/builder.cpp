@@ -119,6 +119,7 @@ void CaptureBuilder::add_outcome(const Numbering& numbering, const Field& event)
     if (found == numbering.calls.end()) return;
     Call& call = capture.calls[found->second];
     call.observed = event["observed"].flag();
+    if (call.launch && event["captured"].flag()) call.launch->is_deferred = true;
     if (event["unobserved"]) details_of(call).unobserved = event["unobserved"].text();
     if (!event["fault"]) return;
     details_of(call).fault = event["fault"].integer();
@@ -149,7 +150,7 @@ void CaptureBuilder::add(const Field& event) {
     if (kind == "source") return add_source(event);
     if (kind == "exit") capture.ending = {event["status"].integer(), event["signal"].integer()};
     if (kind == "file") capture.kernel_files[event["file"].text()] = event["copy"].text();
-    const bool is_of_checks = is_one_of(kind, "code site hit checked unchecked");
+    const bool is_of_checks = is_one_of(kind, "code start site hit checked unchecked");
     if (!is_of_checks && !is_one_of(kind, "call snapshot outcome stack place device process"))
         return;
 

@@ -66,6 +66,7 @@ class CaptureBuilder {
 CallDetails& details_of(Call& call);
 LaunchShape read_launch_shape(const Field& json);
 bool is_hash(std::string_view text);
+std::string bytes_from_hexadecimal(std::string_view digits);
 GlObject read_gl_object(const Field& json);
 /// Reads a resource's description, except for its references to other resources.
 RecordedResource read_resource(const Field& json);

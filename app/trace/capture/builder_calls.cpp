@@ -16,16 +16,6 @@ Dim3 read_sides(const Field& json) {
     return {json.at(0).word(), json.at(1).word(), json.at(2).word()};
 }
 
-std::string bytes_from_hexadecimal(std::string_view digits) {
-    std::string bytes(digits.size() / 2, '\0');
-    for (std::size_t i = 0; i < bytes.size(); ++i) {
-        u8 value = 0;
-        std::from_chars(&digits[2 * i], &digits[2 * i] + 2, value, 16);
-        bytes[i] = static_cast<char>(value);
-    }
-    return bytes;
-}
-
 GlContextInfo read_gl_context(const Field& json) {
     GlContextInfo gl{json["current"].flag(), json["vendor"].text(), json["renderer"].text()};
     if (json["devices"]) gl.devices.emplace();
@@ -35,6 +25,16 @@ GlContextInfo read_gl_context(const Field& json) {
 }
 
 }  // namespace
+
+std::string bytes_from_hexadecimal(std::string_view digits) {
+    std::string bytes(digits.size() / 2, '\0');
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        u8 value = 0;
+        std::from_chars(&digits[2 * i], &digits[2 * i] + 2, value, 16);
+        bytes[i] = static_cast<char>(value);
+    }
+    return bytes;
+}
 
 LaunchShape read_launch_shape(const Field& json) {
     return {read_sides(json["grid"]), read_sides(json["block"]), json["shared"].word()};
@@ -139,6 +139,8 @@ void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {
     auto launch = std::make_unique<RecordedLaunch>();
     launch->number = json["number"].count();
     launch->is_graph = json["graph"].flag();
+    launch->is_deferred = static_cast<bool>(json["nodes"]);
+    capture.calls.back().observed = launch->is_deferred;
     launch->is_cooperative = contains(capture.calls.back().name, "LaunchCooperative");
     launch->kernel = kernel_with_symbol(launch->is_graph ? "graph" : json["kernel"].text());
     launch->shape = read_launch_shape(json);
@@ -172,9 +174,9 @@ void CaptureBuilder::add_launch(const Numbering& numbering, const Field& json) {
         launch->references.push_back({argument, at, *memory, pointer["offset"].count()});
         involve(*memory);
     });
+    capture.launches += capture.calls.back().details().node_of ? 0 : 1;
     capture.calls.back().launch = std::move(launch);
     capture.calls.back().kind = CallKind::launch;
-    ++capture.launches;
 }
 
 void CaptureBuilder::add_call(Numbering& numbering, const Field& event) {
@@ -201,6 +203,9 @@ void CaptureBuilder::add_call(Numbering& numbering, const Field& event) {
         call.arguments.append(name).append("=").append(value.shown());
     });
     call.driver_calls = event["driver"].text();
+    if (const auto graph = numbering.calls.find(event["node_of"].count());
+        event["node_of"] && graph != numbering.calls.end())
+        details_of(call).node_of = graph->second;
     if (call.result != 0) details_of(call).error = event["error"].text();
     if (const Field error = event["gl_error"]) {
         details_of(call).gl_error = error.text();

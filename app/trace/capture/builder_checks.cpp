@@ -104,8 +104,7 @@ void CaptureBuilder::add_check_event(Numbering& numbering, const Field& event) {
         numbering.codes[event["id"].count()] = static_cast<u32>(capture.checked_code.size());
         capture.checked_code.push_back({kernel_with_symbol(event["kernel"].text()),
                                         is_hash(event["ptx"].view()) ? event["ptx"].text() : "",
-                                        event["lines"].flag(),
-                                        call != numbering.calls.end() ? call->second : 0});
+                                        event["lines"].flag()});
     }
     const auto code = numbering.codes.find(event["code"].count());
     if (kind == "site" && code != numbering.codes.end()) add_site(numbering, code->second, event);
@@ -113,6 +112,15 @@ void CaptureBuilder::add_check_event(Numbering& numbering, const Field& event) {
     if (call == numbering.calls.end() || !capture.calls[call->second].launch) return;
     if (kind == "hit" && code != numbering.codes.end())
         add_hit(numbering, code->second, call->second, event);
+    if (RecordedLaunch& launch = *capture.calls[call->second].launch;
+        kind == "start" && code != numbering.codes.end()) {
+        launch.code = code->second;
+        event["variables"].each([&](const Field& variable) {
+            launch.variables.push_back(
+                {variable["name"].text(), bytes_from_hexadecimal(variable["bytes"].view()),
+                 is_hash(variable["hash"].view()) ? variable["hash"].text() : ""});
+        });
+    }
     if (kind == "checked") capture.calls[call->second].checked = true;
     if (kind == "unchecked")
         capture.unchecked.push_back({kernel_with_symbol(event["kernel"].text()), call->second,

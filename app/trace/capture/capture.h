@@ -54,11 +54,25 @@ struct HandleMatch {
     ResourceIndex object;
 };
 
+/// A `__constant__` or `__device__` variable at the start of a launch.
+struct RecordedVariable {
+    std::string symbol;
+    /// A small one has its bytes, and a large one the hash of a file. It may have neither.
+    std::string bytes;
+    std::string hash;
+};
+
 /// `references` holds the pointer arguments. For a graph launch, the kernel is named "graph".
 struct RecordedLaunch : Launch {
     u64 number = 0;  // from 1, as --launches counts
     bool is_graph = false;
     bool is_cooperative = false;
+    /// It did not run itself: it was captured into a graph, or is a graph whose nodes follow as
+    /// calls.
+    bool is_deferred = false;
+    /// In Capture::checked_code, if it ran with checks.
+    std::optional<u32> code;
+    std::vector<RecordedVariable> variables;
     std::vector<HandleMatch> handles;
 };
 
@@ -104,6 +118,8 @@ struct CallDetails {
     /// The sticky error that the call's GPU work caused, and that error's name.
     int fault = 0;
     std::string fault_name;
+    /// The launch of the graph that this call is a node of.
+    std::optional<CallIndex> node_of;
     std::optional<GlContextInfo> gl;
     std::optional<RecordedResource> refused;
     std::vector<StaleRegistration> stale;
@@ -148,7 +164,7 @@ struct CheckedCode {
     u32 kernel = 0;
     std::string ptx;  // the hash of its module's PTX; empty if the capture has none
     bool has_lines = false;
-    CallIndex first_call = 0;
+
     /// Only those that a hit refers to, and for each its hits::Seen over all launches.
     std::vector<Site> sites;
     std::vector<u32> seen;
@@ -158,7 +174,7 @@ struct CheckedCode {
 struct RecordedHit : Hit {
     CallIndex call = 0;
     u32 code = 0;
-    /// Of the kernel, which may be one of several in a graph.
+
     LaunchShape shape;
     /// Only a mistake's first launches have these.
     std::vector<MarkedRun> texels;

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <utf8cpp/utf8.h>
+#include <zstd.h>
 
 #include "compile/cache.h"
 #include "core/error.h"
@@ -26,8 +27,12 @@ fs::path folder_of(const fs::path& path) {
     return folder.has_filename() ? folder : folder.parent_path();
 }
 
-fs::path snapshot_name(std::string_view hash) {
-    return fmt::format("{}/{}.npy", snapshot_folder_name, hash);
+std::string decompressed(const std::string& packed, const fs::path& name) {
+    const u64 size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+    std::string bytes(size <= limits::image_file_bytes ? size : 0, '\0');
+    if (ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()) != bytes.size())
+        throw FileError(fmt::format("cannot read {}: it is damaged", name.string()));
+    return bytes;
 }
 
 }  // namespace
@@ -164,6 +169,11 @@ Capture read_capture(const fs::path& path) {
     return std::move(reader).take();
 }
 
+fs::path snapshot_file(const fs::path& folder, std::string_view hash) {
+    const std::string plain = fmt::format("{}/{}.npy", snapshot_folder_name, hash);
+    return file_stamp(folder / (plain + ".zst")) != 0 ? plain + ".zst" : plain;
+}
+
 u64 count_damaged_snapshots(const Capture& capture) {
     std::map<std::string_view, u64> least_bytes;
     for (const RecordedResource& resource : capture.resources) {
@@ -177,9 +187,9 @@ u64 count_damaged_snapshots(const Capture& capture) {
     }
     return std::count_if(least_bytes.begin(), least_bytes.end(), [&](const auto& wanted) {
         struct stat status {};
-        const fs::path file = capture.folder / snapshot_name(wanted.first);
+        const fs::path file = capture.folder / snapshot_file(capture.folder, wanted.first);
         return lstat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-               static_cast<u64>(status.st_size) <= wanted.second;
+               static_cast<u64>(status.st_size) <= (file.extension() == ".zst" ? 0 : wanted.second);
     });
 }
 
@@ -188,12 +198,22 @@ std::string read_ptx_file(const fs::path& folder, const std::string& hash) {
     return read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);
 }
 
+std::string read_variable(const fs::path& folder, const RecordedVariable& variable) {
+    if (variable.hash.empty()) return variable.bytes;
+    const fs::path name = fs::path(variable_folder_name) / (variable.hash + ".npy");
+    const std::string file =
+        read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);
+    return file.substr(file.find('\n', 10) + 1);
+}
+
 std::string read_snapshot_file(const fs::path& folder, const std::string& hash) {
-    const fs::path name = snapshot_name(hash);
+    const fs::path name = snapshot_file(folder, hash);
     if (const fs::path copy = restored_snapshot_path(hash);
         file_stamp(folder / name) == 0 && file_stamp(copy) != 0)
         return read_file(copy, limits::image_file_bytes);
-    return read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);
+    std::string file =
+        read_file(open_inside(folder, name), folder / name, limits::image_file_bytes);
+    return name.extension() == ".zst" ? decompressed(file, name) : std::move(file);
 }
 
 fs::path restored_snapshot_path(const std::string& hash) {

@@ -34,6 +34,8 @@ Capture read_capture(const std::filesystem::path& path);
 /// How many snapshot files are missing, or too short for their resource.
 u64 count_damaged_snapshots(const Capture& capture);
 
+/// Below the capture's folder. It ends in .zst if the snapshot is compressed.
+std::filesystem::path snapshot_file(const std::filesystem::path& folder, std::string_view hash);
 /// The bytes of a snapshot's .npy file, unchecked. Any thread may call it. Throws FileError.
 std::string read_snapshot_file(const std::filesystem::path& folder, const std::string& hash);
 
@@ -41,6 +43,9 @@ std::string read_snapshot_file(const std::filesystem::path& folder, const std::s
 std::filesystem::path restored_snapshot_path(const std::string& hash);
 /// Whether it has to be made again before it can be read.
 bool is_thinned_out(const Capture& capture, const std::string& hash);
+
+/// Empty if the capture lacks its value. Throws FileError.
+std::string read_variable(const std::filesystem::path& folder, const RecordedVariable& variable);
 
 /// The text of a CheckedCode::ptx. Throws FileError.
 std::string read_ptx_file(const std::filesystem::path& folder, const std::string& hash);

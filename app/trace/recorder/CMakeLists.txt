@@ -1,23 +1,15 @@
 # The library that is loaded into traced programs. They may bring any C++ runtime, so it carries its
-# own, exports one function, and is never unloaded.
+# own, exports two functions, and is never unloaded.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(texscope-recorder MODULE ${sources} ../capture/symbol.cpp
     ../capture/content_hash.cpp ../../core/image/npy_header.cpp ../recording/snapshot_ledger.cpp
-    ../../platform/cuda_driver.cpp ../../platform/library.cpp)
+    ../../platform/cuda_driver.cpp ../../platform/gl_binding.cpp ../../platform/library.cpp)
 texscope_batch_by_folder(texscope-recorder ${sources})
 texscope_warnings(texscope-recorder)
 set_target_properties(texscope-recorder PROPERTIES CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(texscope-recorder PRIVATE ${PROJECT_SOURCE_DIR}/app ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(texscope-recorder PRIVATE ${PROJECT_SOURCE_DIR}/app ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(texscope-recorder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${TEXSCOPE_CUPTI_HEADERS})
-target_link_libraries(texscope-recorder PRIVATE texscope_instrument fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(texscope-recorder PRIVATE texscope_instrument PkgConfig::zstd fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(texscope-recorder PRIVATE -static-libstdc++ -static-libgcc
     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)
-
-
-# Only the runtime knows its errors' names, and the recorder must not start a second one.
-find_file(TEXSCOPE_DRIVER_TYPES driver_types.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
-file(STRINGS ${TEXSCOPE_DRIVER_TYPES} errors REGEX "^ +cudaError[A-Za-z0-9]+ *= *[0-9]+")
-list(TRANSFORM errors REPLACE "^ +(cudaError[A-Za-z0-9]+).*" "{\\1, \"\\1\"},")
-list(JOIN errors "\n" errors)
-file(CONFIGURE OUTPUT runtime_errors.inc CONTENT "${errors}\n")

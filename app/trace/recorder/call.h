@@ -7,6 +7,8 @@
 #include <memory>
 
 #include <utility>
+#include "core/api_call.h"
+#include "trace/recorder/checks/graphs.h"
 #include "trace/recorder/observer.h"
 
 namespace texscope::recorder {
@@ -38,34 +40,21 @@ struct Call {
     /// The sampler from a runtime call, which has more detail than the driver's flags.
     std::optional<Sampler> sampler;
     std::unique_ptr<Work> work;
+    /// Of a graph that was replaced by an empty one: what is to run once this call is written.
+    std::optional<GraphRun> graph_run;
     /// An argument that was replaced, and the program's own value.
     std::pair<void**, void*> replaced{};
 
     CUstream resolve(CUstream stream) const {
         return stream == nullptr && uses_per_thread_stream ? CU_STREAM_PER_THREAD : stream;
     }
-    /// Puts the work's substitute, if it has one, in the argument's place until the call returns.
-    void replace_argument(void** argument) {
-        if (work->substitute != nullptr)
-            replaced = {argument, std::exchange(*argument, work->substitute)};
+    /// Puts the substitute, if there is one, in the argument's place until the call returns.
+    void replace_argument(void** argument, void* substitute) {
+        if (substitute != nullptr) replaced = {argument, std::exchange(*argument, substitute)};
     }
     /// Starts a resource's description; `json` is the rest of it.
     void announce(const Resource& resource, const JsonObject& json);
 };
-
-/// CUPTI hands over a call's arguments as a struct with one member for each.
-template <class Result, class... Parameters, class Use>
-void with_arguments(Result (* /*type*/)(Parameters...), const void* packed, const Use& use) {
-    std::size_t offset = 0;
-    const auto next = [&]<class T>(std::type_identity<T>) {
-        offset = (offset + alignof(T) - 1) / alignof(T) * alignof(T) + sizeof(T);
-        T value;
-        std::memcpy(static_cast<void*>(&value),
-                    static_cast<const char*>(packed) + offset - sizeof(T), sizeof(T));
-        return value;
-    };
-    std::apply(use, std::tuple<Parameters...>{next(std::type_identity<Parameters>())...});
-}
 
 struct Hooks {
     using Hook = std::function<void(Call&, const void* packed_arguments)>;
@@ -132,7 +121,7 @@ void hook_graphs(HookTable& table);
 Resource& add_array(Call& call, Kind kind, u64 handle, Id parent = 0);
 Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more = {},
                      Id parent = 0);
-std::optional<TexelLayout> texel_of(CUarray_format format, unsigned channels);
+
 /// For a function whose first argument is the handle of what it destroys.
 void hook_destruction(HookTable& table, const char* symbol, Kind kind);
 

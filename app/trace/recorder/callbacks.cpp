@@ -12,7 +12,6 @@
 namespace texscope::recorder {
 namespace {
 
-constexpr std::size_t most_functions = 4096;
 constexpr int most_gl_errors = 1000;
 constexpr std::size_t longest_list_of_driver_calls = 160;
 
@@ -100,11 +99,13 @@ Function describe_function(std::string name) {
     return function;
 }
 
-const Function& function_of(bool is_runtime, CUpti_CallbackId id, const char* name) {
-    static std::array<std::atomic<const Function*>, 2 * most_functions> known{};
-    std::atomic<const Function*>& slot = known.at(id + (is_runtime ? most_functions : 0));
-    if (slot == nullptr) slot = new Function(describe_function(name != nullptr ? name : "unknown"));
-    return *slot;
+const Function& function_named(const char* name) {
+    static std::mutex mutex;
+    static auto& known = *new std::map<std::string, Function, std::less<>>;
+    const std::lock_guard lock(mutex);
+    const auto found = known.find(std::string_view(name));
+    return (found != known.end() ? found : known.emplace(name, describe_function(name)).first)
+        ->second;
 }
 
 void on_driver_log(void* /*user*/, int /*level*/, char* message, std::size_t length) {
@@ -167,6 +168,7 @@ void write_call(Call& call, const Function& function, int result, bool is_runtim
             .add("error", is_runtime ? runtime_error_name(result) : driver_error_name(result));
         json.add_unless_empty("log", call.driver_log);
     }
+    if (const GraphRun* graph = GraphRun::running()) json.add("node_of", graph->call);
     if (call.refused) json.add("refused", *call.refused);
     json.add_unless_empty("creates", call.creates)
         .add_unless_empty("uses", call.uses)
@@ -178,26 +180,29 @@ void write_call(Call& call, const Function& function, int result, bool is_runtim
         if (Resource* resource = Registry::get().find(id)) resource->is_logged = true;
     }
     if (call.work) finish_work(*call.work, number, result == 0);
+    if (call.graph_run && result == 0) call.graph_run->run_nodes(number);
 }
 
-void on_enter(const Function& function, const CUpti_CallbackData& data) {
+void on_enter(const Function& function, const ApiCall& data) {
+    auto* const context = static_cast<CUcontext>(data.context);
     if (call_depth++ == 0) {
         if (!function.is_quiet) describe_devices_once();
-        if (!function.is_quiet) catch_up(data.context);
+        if (!function.is_quiet) catch_up(context);
         current_call = new Call;
     }
     Call& call = *current_call;
-    call.context = data.context;
-    call.symbol = data.symbolName;
+    call.context = context;
+    call.symbol = data.symbol;
     call.uses_per_thread_stream = function.uses_per_thread_stream;
-    call.packed_arguments = static_cast<void**>(const_cast<void*>(data.functionParams));
-    if (function.allocates) make_room(data.context);
-    if (function.hooks->before) function.hooks->before(call, data.functionParams);
+    call.packed_arguments = static_cast<void**>(data.arguments);
+    if (function.allocates) make_room(context);
+    if (function.hooks->before) function.hooks->before(call, data.arguments);
     // Restart the clock, so that the call's duration excludes the time spent on snapshots.
     if (call_depth == 1 || function.hooks->before) call.start_nanoseconds = nanoseconds_now();
 }
 
-void on_exit(const Function& function, const CUpti_CallbackData& data, bool is_runtime) {
+void on_exit(const Function& function, const ApiCall& data) {
+    auto* const context = static_cast<CUcontext>(data.context);
     // The recorder was loaded in the middle of this call, which is the one that starts the driver.
     if (call_depth == 0) return;
     const std::unique_ptr<Call> finished(--call_depth == 0 ? current_call : nullptr);
@@ -206,14 +211,14 @@ void on_exit(const Function& function, const CUpti_CallbackData& data, bool is_r
     if (const auto [argument, value] = std::exchange(call.replaced, {}); argument != nullptr)
         *argument = value;
     // A few runtime functions return something else than an error.
-    const bool returns_error = data.functionReturnValue != nullptr &&
+    const bool returns_error = data.result != nullptr &&
                                !function.name.starts_with("cudaGetError") &&
                                function.name != "cudaCreateChannelDesc";
-    const int result = returns_error ? *static_cast<const int*>(data.functionReturnValue) : 0;
-    call.context = data.context;
+    const int result = returns_error ? *static_cast<const int*>(data.result) : 0;
+    call.context = context;
     call.succeeded = result == 0;
     call.uses_per_thread_stream = function.uses_per_thread_stream;
-    if (function.hooks->after) function.hooks->after(call, data.functionParams);
+    if (function.hooks->after) function.hooks->after(call, data.arguments);
     if (!finished) {
         if (!function.is_quiet && call.driver_calls.size() < longest_list_of_driver_calls)
             call.driver_calls.append(call.driver_calls.empty() ? "" : " ").append(function.name);
@@ -225,11 +230,10 @@ void on_exit(const Function& function, const CUpti_CallbackData& data, bool is_r
         Registry::get().note_unseen_writes();
     }
     if (!function.is_quiet || result != 0 || !call.ends.empty()) {
-        if (function.hooks->list_arguments)
-            function.hooks->list_arguments(call, data.functionParams);
-        write_call(call, function, result, is_runtime);
+        if (function.hooks->list_arguments) function.hooks->list_arguments(call, data.arguments);
+        write_call(call, function, result, data.is_runtime);
     }
-    if (!call.work) catch_up(data.context);
+    if (!call.work) catch_up(context);
 }
 
 void on_context_ending(CUcontext context) {
@@ -252,21 +256,20 @@ void record_gl_error(std::string_view message) {
 
 void stop_recording() { is_stopped = true; }
 
-void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                 const void* data) {
+void on_own_call(const ApiCall& call) {
+    using enum ApiCall::Moment;
+    if (call.moment == context_ending)
+        return on_context_ending(static_cast<CUcontext>(call.context));
+    const Function& function = function_named(call.name != nullptr ? call.name : "unknown");
+    call.moment == entry ? on_enter(function, call) : on_exit(function, call);
+}
+
+void on_api_call(const ApiCall& call) {
     if (is_in_recorder || is_stopped) return;
     const int errno_before = errno;
     is_in_recorder = true;
     try {
-        if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-            on_context_ending(static_cast<const CUpti_ResourceData*>(data)->context);
-        } else {
-            const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-            const bool is_runtime = domain == CUPTI_CB_DOMAIN_RUNTIME_API;
-            const Function& function = function_of(is_runtime, id, call.functionName);
-            call.callbackSite == CUPTI_API_ENTER ? on_enter(function, call)
-                                                 : on_exit(function, call, is_runtime);
-        }
+        on_own_call(call);
     } catch (const std::exception& error) {
         stop_recording();
         write_note(fmt::format("the recording of a process stopped early: {}", error.what()));

@@ -1,10 +1,8 @@
 #include "trace/recorder/gl_probe.h"
 
-#include <dlfcn.h>
-
-#include <atomic>
 #include <vector>
 
+#include "platform/gl_binding.h"
 #include "trace/recorder/error_names.h"
 
 namespace texscope::recorder {
@@ -14,7 +12,7 @@ namespace {
 enum GlName : unsigned {
     gl_vendor = 0x1F00,
     gl_renderer = 0x1F01,
-    gl_version = 0x1F02,
+
     texture_width = 0x1000,
     texture_height = 0x1001,
     texture_format = 0x1003,
@@ -31,80 +29,11 @@ enum GlName : unsigned {
     debug_type_error = 0x824C,
 };
 
-/// GLX or EGL, once the program has loaded it.
-class Binding {
-  public:
-    constexpr Binding(std::array<const char*, 2> libraries, const char* get_context,
-                      const char* get_function)
-        : libraries_(libraries), names_{get_context, get_function} {}
-
-    void* current_context() {
-        for (const char* name : libraries_) {
-            if (get_context_ != nullptr) break;
-            void* const library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-            if (library == nullptr) continue;
-            get_function_ = reinterpret_cast<void* (*)(const char*)>(dlsym(library, names_[1]));
-            get_context_ = reinterpret_cast<void* (*)()>(dlsym(library, names_[0]));
-        }
-        return get_context_ != nullptr ? get_context_.load()() : nullptr;
-    }
-
-    template <class Result, class... Arguments>
-    Result call(const char* name, Arguments... arguments) const {
-        return reinterpret_cast<Result (*)(Arguments...)>(function_named(name))(arguments...);
-    }
-
-    std::string_view text(GlName name) const {
-        const char* const found = call<const char*>("glGetString", name);
-        return found != nullptr ? found : "";
-    }
-
-  private:
-    /// Cached by the name's address: every map looks up the same few literals, and lookups are
-    /// slow.
-    void* function_named(const char* name) const {
-        struct Known {
-            const Binding* binding;
-            const char* name;
-            void* function;
-        };
-        thread_local std::array<Known, 16> known{};
-        for (Known& entry : known) {
-            if (entry.name == nullptr) entry = {this, name, get_function_.load()(name)};
-            if (entry.name == name && entry.binding == this) return entry.function;
-        }
-        return get_function_.load()(name);
-    }
-
-    std::array<const char*, 2> libraries_;
-    std::array<const char*, 2> names_;
-    std::atomic<void* (*)()> get_context_ = nullptr;
-    std::atomic<void* (*)(const char*)> get_function_ = nullptr;
-};
-
-constinit Binding bindings[] = {
-    {{"libGLX.so.0", "libGL.so.1"}, "glXGetCurrentContext", "glXGetProcAddressARB"},
-    {{"libEGL.so.1", "libEGL.so"}, "eglGetCurrentContext", "eglGetProcAddress"}};
-
-Binding* current_binding() {
-    // Try the last binding first: looking for a library that is not loaded searches the disk.
-    static std::atomic<Binding*> last = nullptr;
-    if (Binding* likely = last; likely != nullptr && likely->current_context() != nullptr)
-        return likely;
-    Binding* found = nullptr;
-    for (Binding& binding : bindings) {
-        if (found == nullptr && binding.current_context() != nullptr) last = found = &binding;
-    }
-    dlerror();
-    return found;
+bool is_nvidia(const GlBinding& gl) {
+    return gl.text(gl_vendor).find("NVIDIA") != std::string::npos;
 }
 
-bool is_nvidia(const Binding& gl) { return gl.text(gl_vendor).find("NVIDIA") != std::string::npos; }
-
-/// The queries need direct state access and debug output, which NVIDIA's desktop GL always has.
-bool can_be_asked(const Binding* gl) {
-    return gl != nullptr && is_nvidia(*gl) && !gl->text(gl_version).starts_with("OpenGL ES");
-}
+bool can_be_asked(const GlBinding* gl) { return gl != nullptr && gl->has_direct_state_access(); }
 
 using DebugCallback = void (*)(unsigned source, unsigned type, unsigned id, unsigned severity,
                                int length, const char* message, const void* user);
@@ -126,7 +55,7 @@ void on_debug_message(unsigned source, unsigned type, unsigned id, unsigned seve
 }  // namespace
 
 void listen_for_gl_errors(void (*on_error)(std::string_view message)) {
-    const Binding* const gl = current_binding();
+    const GlBinding* const gl = GlBinding::current();
     if (!can_be_asked(gl)) return;
     Listeners listeners{on_error};
     gl->call<void>("glGetPointerv", debug_callback, &listeners.program);
@@ -142,13 +71,13 @@ void listen_for_gl_errors(void (*on_error)(std::string_view message)) {
 }
 
 void* current_gl_context() {
-    Binding* const gl = current_binding();
+    const GlBinding* const gl = GlBinding::current();
     return gl != nullptr ? gl->current_context() : nullptr;
 }
 
 GlObject query_gl_object(u32 name, u32 target) {
     GlObject object{name, target};
-    const Binding* const gl = current_binding();
+    const GlBinding* const gl = GlBinding::current();
     if (!can_be_asked(gl)) return object;
     const char* const test =
         target == 0 ? "glIsBuffer" : (target == renderbuffer ? "glIsRenderbuffer" : "glIsTexture");
@@ -176,7 +105,7 @@ GlObject query_gl_object(u32 name, u32 target) {
 }
 
 JsonObject gl_context_json() {
-    const Binding* const gl = current_binding();
+    const GlBinding* const gl = GlBinding::current();
     JsonObject json = JsonObject().add("current", gl != nullptr);
     if (gl == nullptr) return json;
     json.add("vendor", gl->text(gl_vendor)).add("renderer", gl->text(gl_renderer));

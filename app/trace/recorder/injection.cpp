@@ -1,5 +1,6 @@
-// The one function that the recorder exports. The driver calls it while it starts, if
-// CUDA_INJECTION64_PATH names this library.
+// The recorder's two ways in. The driver calls the first while it starts, if CUDA_INJECTION64_PATH
+// names this library; texscope's own CUDA for the CPU calls the second.
+#include <cupti_callbacks.h>
 #include <dlfcn.h>
 #include <pthread.h>
 
@@ -10,6 +11,18 @@
 
 namespace texscope::recorder {
 namespace {
+
+void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+                 const void* data) {
+    using enum ApiCall::Moment;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        return on_api_call({.moment = context_ending,
+                            .context = static_cast<const CUpti_ResourceData*>(data)->context});
+    const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+    on_api_call({call.callbackSite == CUPTI_API_ENTER ? entry : exit, call.functionName,
+                 domain == CUPTI_CB_DOMAIN_RUNTIME_API, call.context, call.symbolName,
+                 const_cast<void*>(call.functionParams), call.functionReturnValue});
+}
 
 /// Subscribes to CUPTI's callbacks. Returns the reason for a failure, or an empty string.
 std::string subscribe() {
@@ -35,17 +48,31 @@ std::string subscribe() {
         "CUPTI refuses with {}; it must be no newer than the driver, and know the GPU", name);
 }
 
+/// False if no trace is under way, or it was started before.
+bool start() {
+    static std::atomic<bool> has_run = false;
+    if (has_run.exchange(true) || !open_event_log()) return false;
+    int driver = 0;
+    TEXSCOPE_DRIVER(cuDriverGetVersion, &driver);
+    write_events(event("process").add("program", program_path()).add("driver", driver).line());
+    pthread_atfork(nullptr, nullptr, stop_recording);
+    return true;
+}
+
 }  // namespace
 }  // namespace texscope::recorder
 
 extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
     using namespace texscope::recorder;
-    static std::atomic<bool> has_run = false;
-    if (has_run.exchange(true) || !open_event_log()) return 1;
-    int driver = 0;
-    TEXSCOPE_DRIVER(cuDriverGetVersion, &driver);
-    write_events(event("process").add("program", program_path()).add("driver", driver).line());
-    pthread_atfork(nullptr, nullptr, stop_recording);
+    if (!start()) return 1;
     if (const std::string failure = subscribe(); !failure.empty()) write_note(failure, "fatal");
     return 1;
+}
+
+extern "C" [[gnu::visibility("default")]] void texscope_link_recorder(
+    texscope::RecorderLink* link) {
+    using namespace texscope::recorder;
+    if (!start()) return;
+    *link = {on_api_call,
+             [](const char* text, bool is_fatal) { write_note(text, is_fatal ? "fatal" : ""); }};
 }

@@ -17,4 +17,11 @@ void append_json_string(std::string& out, std::string_view text) {
     out += '"';
 }
 
+std::string hexadecimal_bytes(std::string_view bytes) {
+    std::string digits;
+    for (const char byte : bytes)
+        digits += {"0123456789abcdef"[byte >> 4 & 15], "0123456789abcdef"[byte & 15]};
+    return digits;
+}
+
 }  // namespace texscope::recorder

@@ -15,6 +15,7 @@ namespace texscope::recorder {
 /// Bytes that are not UTF-8 are replaced.
 void append_json_string(std::string& out, std::string_view text);
 
+std::string hexadecimal_bytes(std::string_view bytes);
 inline std::string hexadecimal(u64 value) { return fmt::format("{:#x}", value); }
 inline u64 address_of(const volatile void* pointer) { return reinterpret_cast<u64>(pointer); }
 

@@ -5,6 +5,7 @@
 
 #include "core/cuda_result.h"
 #include "trace/recorder/checks/context_checks.h"
+#include "trace/recorder/checks/graphs.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/snapshots.h"
 
@@ -173,19 +174,51 @@ std::string obstacle(const Work& work) {
     return work.turn ? "" : "another thread's work was being waited for";
 }
 
+bool has_twin(const Work& work) { return work.twin && work.twin->kernel; }
+
+void compile_twin_of(Work& work) {
+    std::unique_lock lock(Registry::get().mutex);
+    const bool has_padded_memory = Registry::get().has_padded_memory;
+    const bool may_call_driver = Registry::get().streams_in_capture == 0;
+    lock.unlock();
+    work.twin = may_call_driver ? twin_code_of(work.context, work.launch->function,
+                                               work.launch->symbol, has_padded_memory)
+                                : std::make_shared<TwinCode>();
+}
+
+/// Before the snapshots, which then include the memory that the variables point to.
+void read_variables(Work& work, std::unique_lock<std::mutex>& lock) {
+    if (!has_twin(work) || work.twin->variables.empty() || !work.unobserved.empty()) return;
+    const CUresult result = wait_for(work, lock);
+    if (result != CUDA_SUCCESS) work.unobserved = why_wait_failed(result, behind_other_work);
+    for (const ModuleVariable& variable : work.twin->variables) {
+        if (result == CUDA_SUCCESS)
+            work.variables.push_back(record_variable(variable, work.context, work.named));
+    }
+}
+
 void begin_checks(Work& work, std::unique_lock<std::mutex>& lock) {
     if (work.kind == Work::Kind::copy || is_captured(work)) return;
-    if (work.checks && work.checks->has_twins() && work.unobserved.empty()) {
+    Obstacle obstacle = work.twin ? work.twin->obstacle : Obstacle();
+    if (has_twin(work) && work.unobserved.empty()) {
         const CUresult result = wait_for(work, lock);
         if (result != CUDA_SUCCESS) work.unobserved = why_wait_failed(result, behind_other_work);
-        if (result == CUDA_SUCCESS) work.substitute = work.checks->begin();
         // A launch after a fault does not run at all.
         if (cuda_result::ends_cuda(result)) return;
+        try {
+            if (result == CUDA_SUCCESS)
+                work.substitute = ContextChecks::of(work.context)
+                                      .begin(*work.launch, work.twin, work.variables, work.events);
+        } catch (const Error& error) {
+            obstacle = {error.what()};
+        }
     }
     if (work.substitute != nullptr) return;
-    if (work.checks)
-        work.checks->leave_unchecked(
-            work.unobserved == during_capture ? "a stream was being captured" : work.unobserved);
+    if (work.twin && obstacle.why.empty())
+        obstacle.why =
+            work.unobserved == during_capture ? "a stream was being captured" : work.unobserved;
+    if (!obstacle.why.empty())
+        add_unchecked_event(work.launch->symbol, obstacle, false, work.events);
     Registry::get().note_unseen_writes();
 }
 
@@ -193,12 +226,9 @@ void begin_checks(Work& work, std::unique_lock<std::mutex>& lock) {
 
 void begin_work(Work& work) {
     // Compiling comes before the turn, which other threads wait for only so long.
-    if (work.is_chosen && control().checks_kernels && work.launch)
-        work.checks.emplace(work.context, *work.launch);
-    if (work.is_chosen && control().checks_kernels && work.graph != nullptr)
-        work.checks.emplace(work.context, work.graph);
-    work.is_chosen = work.is_chosen && !control().calls_only &&
-                     (!control().budget_reached || (work.checks && work.checks->has_twins()));
+    if (work.is_chosen && control().checks_kernels && work.launch) compile_twin_of(work);
+    work.is_chosen =
+        work.is_chosen && !control().calls_only && (!control().budget_reached || has_twin(work));
     if (work.is_chosen && !work.turn) work.turn = std::unique_lock(turns, patience());
     Registry& registry = Registry::get();
     std::unique_lock lock(registry.mutex);
@@ -206,6 +236,7 @@ void begin_work(Work& work) {
     if (unfinished) unfinished->call = 0;
     work.unobserved = obstacle(work);
     if (work.is_chosen && work.unobserved.empty()) snapshot_ledger().begin_work();
+    read_variables(work, lock);
     const auto unread = [&] {
         std::vector<Resource*> resources = reachable(work.kind, work.context, work.named);
         std::erase_if(resources,
@@ -234,25 +265,20 @@ void finish_work(Work& work, u64 call, bool succeeded) {
     std::string lines;
     write_snapshots(work.taken_before, call, "before", lines);
     std::unique_lock lock(Registry::get().mutex);
-    const auto flush = [&] {
-        if (work.checks) lines += lines_of(work.checks->events, call);
-        if (!lines.empty()) write_events(std::exchange(lines, {}));
-    };
-    const bool has_twin = work.substitute != nullptr && work.launch;
-    if (has_twin && !succeeded) ContextChecks::of(work.context).cancel();
-    if (work.substitute != nullptr && work.graph != nullptr && succeeded) {
-        work.checks->run_graph(
-            work.stream, [&] { return wait_for(work, lock); }, flush);
-        if (work.checks->is_complete) work.checks->events.push_back(event("checked"));
-    }
+    if (work.substitute != nullptr && !succeeded) ContextChecks::of(work.context).cancel();
     if (work.is_chosen && work.unobserved.empty() && work.substitute == nullptr &&
         Registry::get().streams_in_capture > 0)
         work.unobserved = during_capture;
     const bool is_observed = succeeded && work.is_chosen && work.unobserved.empty();
     if (succeeded && !work.unobserved.empty())
-        lines += event("outcome").add("call", call).add("unobserved", work.unobserved).line();
+        lines += event("outcome")
+                     .add("call", call)
+                     .add("unobserved", work.unobserved)
+                     .merge(is_captured(work) ? JsonObject().add("captured", true) : JsonObject())
+                     .line();
     // Write the events first: the program may be killed during the wait for its kernel.
-    flush();
+    lines += lines_of(work.events, call);
+    if (!lines.empty()) write_events(std::exchange(lines, {}));
     if (!is_observed) return;
     const CUresult result = wait_for(work, lock);
     if (result == CUDA_ERROR_NOT_READY)

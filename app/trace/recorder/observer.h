@@ -2,7 +2,9 @@
 // their GPU work have a time limit, because a kernel may itself be waiting for the host.
 #pragma once
 
-#include "trace/recorder/checks/checked_work.h"
+#include "trace/recorder/checks/twin_code.h"
+#include "trace/recorder/json_text.h"
+#include "trace/recorder/kernels.h"
 
 namespace texscope::recorder {
 
@@ -21,12 +23,16 @@ struct Work {
     bool needs_before = true;
 
     std::optional<KernelLaunch> launch;
-    CUgraphExec graph = nullptr;
-    /// Set by begin_work: the function or the graph that the driver is to get instead.
+
+    /// Set by begin_work: the function that the driver is to get instead.
     void* substitute = nullptr;
 
+    /// For the log, once the call has its number.
+    std::vector<JsonObject> events;
+
     // Internal to observer.cpp.
-    std::optional<CheckedWork> checks;
+    std::shared_ptr<const TwinCode> twin;
+    std::vector<JsonObject> variables;
     std::unique_lock<std::timed_mutex> turn;
     std::string unobserved;
     std::vector<JsonObject> taken_before;

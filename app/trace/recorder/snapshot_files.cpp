@@ -1,6 +1,7 @@
 // Writes snapshot files, deduplicated by content and within the size budget.
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include <system_error>
 
@@ -11,7 +12,25 @@
 namespace texscope::recorder {
 namespace {
 
-constexpr u64 disk_block_bytes = 4096;
+/// From the first time that the budget was full. Until then NumPy opens every file as it is.
+bool compresses = false;
+
+u64 on_disk(u64 bytes) {
+    constexpr u64 block_bytes = 4096;
+    return (bytes + block_bytes - 1) / block_bytes * block_bytes;
+}
+
+std::string compressed(std::string_view bytes) {
+    std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+    packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
+    return packed;
+}
+
+/// By a piece from the middle: noisy floats would take long and gain little.
+bool is_worth_compressing(std::string_view file) {
+    const std::string_view piece = file.substr(file.size() / 2, 64 << 10);
+    return compressed(piece).size() < piece.size() * 3 / 4;
+}
 
 bool stop_storing(const std::string& why) {
     if (!control().budget_reached.exchange(true))
@@ -24,12 +43,14 @@ std::string snapshot_folder() {
 }
 
 std::string path_of(const std::string& hash) {
-    return fmt::format("{}/{}.npy", snapshot_folder(), hash);
+    const std::string plain = fmt::format("{}/{}.npy", snapshot_folder(), hash);
+    return compresses && access((plain + ".zst").c_str(), F_OK) == 0 ? plain + ".zst" : plain;
 }
 
 /// Frees a part of the budget beyond what is needed, so that it is not done for each snapshot.
 void thin_out(u64 needed_bytes) {
     constexpr u64 spare_parts = 4;
+    compresses = true;
     std::vector<std::string> hashes;
     for (const trace::SnapshotLedger::File& file : snapshot_ledger().thin(
              needed_bytes + control().budget_bytes / spare_parts,
@@ -52,6 +73,17 @@ trace::SnapshotLedger& snapshot_ledger() {
     return ledger;
 }
 
+bool store_value(const std::string& hash, std::string_view file) {
+    static u64 stored_bytes = 0;
+    const std::string folder =
+        fmt::format("{}/{}", control().folder.data(), trace::variable_folder_name);
+    if (access(fmt::format("{}/{}.npy", folder, hash).c_str(), F_OK) == 0) return true;
+    if (stored_bytes + on_disk(file.size()) > control().budget_bytes / 4) return false;
+    stored_bytes += on_disk(file.size());
+    control().bytes_stored += on_disk(file.size());
+    return store_file(folder, hash + ".npy", file);
+}
+
 bool store_snapshot(const trace::SnapshotLedger::State& state, std::string_view file) {
     trace::Control& shared = control();
     const std::string path = path_of(state.hash);
@@ -62,7 +94,9 @@ bool store_snapshot(const trace::SnapshotLedger::State& state, std::string_view 
         snapshot_ledger().add(state, 0);
         return true;
     }
-    const u64 cost = (file.size() + disk_block_bytes - 1) / disk_block_bytes * disk_block_bytes;
+    const std::string packed = compresses && is_worth_compressing(file) ? compressed(file) : "";
+    if (!packed.empty()) file = packed;
+    const u64 cost = on_disk(file.size());
     if (const u64 total = shared.bytes_stored += cost; total > shared.budget_bytes)
         thin_out(total - shared.budget_bytes);
     if (shared.bytes_stored > shared.budget_bytes) {
@@ -71,7 +105,7 @@ bool store_snapshot(const trace::SnapshotLedger::State& state, std::string_view 
             fmt::format("snapshots have reached their budget of {} {}, which --budget sets",
                         shared.budget_bytes >> (is_large ? 20 : 10), is_large ? "MiB" : "KiB"));
     }
-    if (!store_file(snapshot_folder(), state.hash + ".npy", file))
+    if (!store_file(snapshot_folder(), state.hash + (packed.empty() ? ".npy" : ".npy.zst"), file))
         return stop_storing("a snapshot could not be written: " +
                             std::generic_category().message(errno));
     snapshot_ledger().add(state, cost);

@@ -44,13 +44,13 @@ CUresult collect(CUresult result, const Staging& staging, u64 bytes) {
     return result;
 }
 
-CUresult read_memory(const Resource& memory, const Staging& staging) {
-    file = npy_header({Numeric::uint, 1, 1}, {memory.bytes});
+CUresult read_memory(u64 address, u64 size, const Staging& staging) {
+    file = npy_header({Numeric::uint, 1, 1}, {size});
     CUresult result = CUDA_SUCCESS;
-    for (u64 done = 0; done < memory.bytes && result == CUDA_SUCCESS; done += staging_bytes) {
-        const u64 bytes = std::min(staging_bytes, memory.bytes - done);
-        result = collect(TEXSCOPE_DRIVER(cuMemcpyAsync, address_of(staging.memory),
-                                         memory.handle + done, bytes, staging.stream),
+    for (u64 done = 0; done < size && result == CUDA_SUCCESS; done += staging_bytes) {
+        const u64 bytes = std::min(staging_bytes, size - done);
+        result = collect(TEXSCOPE_DRIVER(cuMemcpyAsync, address_of(staging.memory), address + done,
+                                         bytes, staging.stream),
                          staging, bytes);
     }
     return result;
@@ -159,8 +159,9 @@ std::string take_snapshots(Resource& resource, bool is_after_launch,
     for (std::size_t level = 0; level < resource.stored.size(); ++level) {
         CUresult result = prepare(staging);
         if (result == CUDA_SUCCESS)
-            result = resource.kind == Kind::memory ? read_memory(resource, staging)
-                                                   : read_level(resource, level, staging);
+            result = resource.kind == Kind::memory
+                         ? read_memory(resource.handle, resource.bytes, staging)
+                         : read_level(resource, level, staging);
         if (result != CUDA_SUCCESS)
             return "reading texels failed with " + driver_error_name(result);
         const StoredTexels now = summary_of_file(resource.texel);
@@ -182,6 +183,27 @@ std::string take_snapshots(Resource& resource, bool is_after_launch,
     resource.is_stale = false;
     resource.read_at_launch = Registry::get().launches;
     return {};
+}
+
+JsonObject record_variable(const ModuleVariable& variable, CUcontext context,
+                           std::vector<Id>& reached) {
+    constexpr u64 most_bytes_in_log = 256;
+    constexpr u64 most_bytes = 16 << 20;
+    JsonObject json = JsonObject().add("name", variable.name);
+    Staging& staging = stagings[context];
+    if (variable.bytes > most_bytes || prepare(staging) != CUDA_SUCCESS ||
+        read_memory(variable.address, variable.bytes, staging) != CUDA_SUCCESS)
+        return json;
+    const std::string_view value = std::string_view(file).substr(file.size() - variable.bytes);
+    for (u64 at = 0, word = 0; at + sizeof word <= std::min<u64>(value.size(), 64 << 10);
+         at += sizeof word) {
+        std::memcpy(&word, &value[at], sizeof word);
+        if (const Resource* memory = Registry::get().memory_holding(word))
+            reached.push_back(memory->id);
+    }
+    if (value.size() <= most_bytes_in_log) return json.add("bytes", hexadecimal_bytes(value));
+    const std::string hash = hash_of(file);
+    return store_value(hash, file) ? json.add("hash", hash) : json;
 }
 
 void forget_staging(CUcontext context) { stagings.erase(context); }

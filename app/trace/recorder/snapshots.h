@@ -1,6 +1,7 @@
 // Reading texels from the GPU into the capture's .npy files. The registry is locked for all of it.
 #pragma once
 
+#include "trace/recorder/checks/twin_code.h"
 #include "trace/recorder/registry.h"
 #include "trace/recording/snapshot_ledger.h"
 
@@ -12,6 +13,10 @@ namespace texscope::recorder {
 std::string take_snapshots(Resource& resource, bool is_after_launch,
                            std::vector<JsonObject>& taken);
 
+/// The variable's value, for a `start` event. Appends the memory that it points into to `reached`.
+JsonObject record_variable(const ModuleVariable& variable, CUcontext context,
+                           std::vector<Id>& reached);
+
 /// Call when a context is destroyed, which also frees its staging stream and pinned memory.
 void forget_staging(CUcontext context);
 
@@ -21,5 +26,7 @@ trace::SnapshotLedger& snapshot_ledger();
 /// Writes the snapshot unless it exists, and thins out older ones if the budget is full. Returns
 /// false once that makes no room, and on all later calls.
 bool store_snapshot(const trace::SnapshotLedger::State& state, std::string_view file);
+/// For a variable's value, which is never thinned out. All of them get a quarter of the budget.
+bool store_value(const std::string& hash, std::string_view file);
 
 }  // namespace texscope::recorder

@@ -12,6 +12,7 @@ constexpr const char* event_log_name = "events.jsonl";
 constexpr const char* snapshot_folder_name = "snapshots";
 constexpr const char* source_folder_name = "sources";
 constexpr const char* ptx_folder_name = "ptx";
+constexpr const char* variable_folder_name = "variables";
 
 /// The environment variable with the file's path. Both sides come from one build, so the layout may
 /// change freely.
@@ -33,6 +34,7 @@ struct Control {
     bool calls_only = false;
     bool checks_kernels = false;
     bool keeps_ptx = false;
+    bool on_cpu = false;
 
     std::atomic<std::uint64_t> launches{0};
     std::atomic<std::uint64_t> bytes_stored{0};

@@ -22,7 +22,7 @@ bool points_into(const RecordedLaunch& launch, ResourceIndex memory) {
 /// surface.
 bool may_write(const Capture& capture, const Call& call, ResourceIndex resource) {
     if (call.copy) return call.copy->to.resource == resource;
-    if (!call.launch) return false;
+    if (!call.launch || call.launch->is_deferred) return false;
     const RecordedResource& target = capture.resources[resource];
     if (call.process != capture.calls[target.created].process) return false;
     if (call.launch->is_graph || points_into(*call.launch, resource)) return true;

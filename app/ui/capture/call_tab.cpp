@@ -58,7 +58,11 @@ void draw_outcome(const CaptureModel& model, const trace::Call& call) {
                         details.fault),
             color::error);
     }
-    if (call.launch && call.result == 0)
+    if (details.node_of)
+        row("graph", fmt::format("a node of call {}", *details.node_of + 1), color::muted);
+    if (call.launch && call.launch->is_graph && call.launch->is_deferred)
+        row("nodes", "they are the calls after this one", color::muted);
+    if (call.launch && !call.launch->is_deferred && call.result == 0)
         row("checks", call.checked ? "ran inside the kernel" : "none ran inside the kernel",
             color::muted);
     row("GL said", details.gl_error, color::error);

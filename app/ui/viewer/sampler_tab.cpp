@@ -81,9 +81,7 @@ void draw_sampler_tab(Model& model) {
                            "above,\nto see the texels, their weights and the arithmetic.");
     }
     draw_result(*probe);
-    if (!probe->unmeasured.empty() && !probe->hardware)
-        wrapped(fmt::format("The model is not known to match a GPU in {}.", probe->unmeasured),
-                color::faint);
+
     draw_tap_table(probe->taps, probe->shape.format->layout);
     ImGui::Separator();
     for (const auto& [about, line] : probe->axis_steps) step_line(about, color::text, line);

@@ -28,6 +28,7 @@ void schedule(Context& context, u32 lanes, u32 block) {
 }
 
 void trap(Context& /*context*/, u32 /*lanes*/, u32 /*detail*/) {
+    set_fault_result(cuda_result::launch_failure);
     end_with_fault("called __trap()");
 }
 

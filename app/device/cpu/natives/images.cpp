@@ -42,6 +42,7 @@ bool place_at_edge(const TextureObject& surface, int x, int y, int z, const Imag
         place_surface_access(x, y, options.amount, row_bytes, surface.height, options.boundary);
     if (outcome == SurfaceOutcome::inside)
         outcome = place_surface_slice(z, surface.depth, options.boundary);
+    if (outcome == SurfaceOutcome::misaligned) set_fault_result(cuda_result::misaligned_address);
     if (outcome == SurfaceOutcome::trapped || outcome == SurfaceOutcome::misaligned)
         end_with_fault("made a {}, at byte {} of row {}",
                        outcome == SurfaceOutcome::trapped ? "surface access outside the array"
@@ -118,12 +119,11 @@ Words fetch_for_lane(const Context& context, const TextureObject& texture,
     if (options.has(ImageOptions::gathers))
         return gather(texture, texture.sampler, at, options.amount);
     const Row* const level = &context.rows[level_row];
-    if (options.has(ImageOptions::has_level)) at.level = real(*level);
-    if (options.has(ImageOptions::has_gradients) && texture.levels > 1)
-        at.level = level_of_gradients(texture, texture.sampler, at,
-                                      {real(level[0]), real(level[1]), real(level[2])},
-                                      {real(level[3]), real(level[4]), real(level[5])});
-    return fetch(texture, texture.sampler, at);
+    at.level = options.has(ImageOptions::has_level) ? real(*level) : base_level;
+    if (!options.has(ImageOptions::has_gradients)) return fetch(texture, texture.sampler, at);
+    return fetch(texture, texture.sampler, at,
+                 {{{real(level[0]), real(level[1]), real(level[2])},
+                   {real(level[3]), real(level[4]), real(level[5])}}});
 }
 
 }  // namespace
@@ -132,13 +132,16 @@ void natives::fetch(Context& context, u32 lanes, u32 options) {
     const auto chosen = bits_as<ImageOptions>(options);
     for_each_object(
         context, lanes, chosen, true, [&](const TextureObject& texture, u32 some, Row* data) {
-            if (texture.is_packed_picture() && !chosen.has(ImageOptions::gathers) &&
+            const bool has_one_footprint =
+                !chosen.has(ImageOptions::gathers) &&
+                !(chosen.has(ImageOptions::has_gradients) && texture.sampler.anisotropy > 1);
+            if (texture.is_packed_picture() && has_one_footprint &&
                 chosen.geometry != Geometry::linear_memory)
                 return fetch_for_warp(texture, context.rows[1], coordinate_row(context, chosen, 1),
                                       some, data);
             const bool is_volume = texture.geometry == Geometry::volume;
             if ((is_volume || texture.geometry == Geometry::planes) && texture.levels == 1 &&
-                chosen.geometry == texture.geometry && !chosen.has(ImageOptions::gathers))
+                chosen.geometry == texture.geometry && has_one_footprint)
                 return fetch_from_slices(texture, context.rows[1], context.rows[2],
                                          context.rows[is_volume ? 3 : layer_row], some, data);
             for_each_lane(some, [&](int lane) {

@@ -11,7 +11,7 @@
 
 namespace texscope::cpu {
 
-/// What a kernel's malloc hands out. It lasts as long as the module.
+/// What a kernel's malloc hands out.
 struct Heap {
     u64 start = 0;
     u64 bytes = 0;
@@ -28,6 +28,7 @@ struct Launch {
     Heap* heap = nullptr;
     std::vector<PrintfCall> printed;
     u64 printf_calls = 0;
+    u32 most_printed = 0;
 };
 
 /// Tells the checks' bodies about the launch. `state` is the address of the module's CheckState.

@@ -11,8 +11,9 @@ namespace texscope::cpu {
 namespace {
 
 void require_aligned(u64 address, u32 bytes) {
-    if ((address & (bytes - 1)) != 0)
-        end_with_fault("made an access of {} bytes at a misaligned address", bytes);
+    if ((address & (bytes - 1)) == 0) return;
+    set_fault_result(cuda_result::misaligned_address);
+    end_with_fault("made an access of {} bytes at a misaligned address", bytes);
 }
 
 /// The lanes that take no part get the first one's address, so that all can be read.

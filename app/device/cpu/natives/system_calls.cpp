@@ -64,7 +64,7 @@ void print(Context& context, u32 lanes, u32 /*detail*/) {
             context, lane, [&](const char* format, const u8* arguments) {
                 PrintfCall call = read_printf_call(format, arguments);
                 call.thread = number_of_thread(context, lane);
-                if (launch.printf_calls++ < printf_capacity) launch.printed.push_back(call);
+                if (launch.printf_calls++ < launch.most_printed) launch.printed.push_back(call);
                 return call.argument_count;
             });
     });
@@ -109,6 +109,7 @@ void release(Context& context, u32 lanes, u32 /*detail*/) {
 void fail_assertion(Context& context, u32 lanes, u32 /*detail*/) {
     call_for_lane<const char*, const char*, u32>(
         context, std::countr_zero(lanes), [](const char* condition, const char* file, u32 line) {
+            set_fault_result(cuda_result::assertion);
             end_with_fault("failed the assertion {} at {}:{}", condition, file, line);
         });
 }

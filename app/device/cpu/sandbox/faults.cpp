@@ -17,12 +17,16 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
         end_with_fault("ended the CPU device's worker with signal {}", signal);
     // Translated code turns a misaligned address into one beyond all memory.
     const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
-    if (info->si_code == SI_KERNEL || address >> 52 != 0)
+    if (info->si_code == SI_KERNEL || address >> 52 != 0) {
+        set_fault_result(cuda_result::misaligned_address);
         end_with_fault("used an address that is misaligned, or far from any memory");
+    }
     end_with_fault("used the address {:#x}, which is not its own", address);
 }
 
 }  // namespace
+
+void set_fault_result(int result) { shared_report->result = result; }
 
 void end_with_fault_text(std::string_view what) {
     // Other threads are likely to hit the same fault; only the first one reports it.

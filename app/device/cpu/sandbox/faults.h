@@ -11,6 +11,8 @@ void report_faults_to(Report& report);
 /// Lets a signal be handled on this thread even when its stack is used up.
 void prepare_thread_for_faults();
 
+/// The error that a GPU gives for the fault that follows, if it is not an illegal address.
+void set_fault_result(int result);
 [[noreturn]] void end_with_fault_text(std::string_view what);
 
 /// Ends the worker, leaving a text that goes on from "the kernel" for the device to report. Does

@@ -4,15 +4,14 @@
 namespace texscope::cpu {
 namespace {
 
-/// blend_real_slices, unless NaN, infinity, -0, very small numbers or slices far apart could
-/// matter.
+/// blend_real_slices, unless NaN, infinity, -0 or very small numbers could matter.
 template <bool Half>
 TEXSCOPE_SHARED void blend_real_volume(const Taps<8>& taps, int c, Row& __restrict result,
                                        Row& __restrict is_rare) {
-    constexpr u32 widest_gap = 15 << 23;  // at which a double still holds the sum
+    constexpr u32 exponent_group = 0x7e000000;
     constexpr u64 half_step = u64{1} << (Half ? 41 : 28);
-    alignas(64) double sums[warp_size] = {};
-    Row first_top;
+    alignas(64) double sums[2][warp_size];
+    Row tops[2];
     for (int slice = 0; slice < 2; ++slice) {
         const auto bits_at = [&](int tap, int lane) __attribute__((always_inline)) {
             const u32 stored = taps.stored[4 * slice + tap][c].lane[lane];
@@ -32,12 +31,7 @@ TEXSCOPE_SHARED void blend_real_volume(const Taps<8>& taps, int c, Row& __restri
             }
             declined |= top == lowest_power<Half> ? any : 0;
             top = top < exponent_mask ? top : lowest_power<Half>;
-            const u32 other = slice == 0 ? top : first_top.lane[lane];
-            declined |= top != lowest_power<Half> && other != lowest_power<Half> &&
-                                top - other + widest_gap > 2 * widest_gap
-                            ? 1
-                            : 0;
-            first_top.lane[lane] = top;
+            tops[slice].lane[lane] = top;
             const auto scale = __builtin_bit_cast(float, ((254 + kept_bits<Half>) << 23) - top);
             double sum = 0;
 #pragma GCC unroll 4
@@ -47,14 +41,24 @@ TEXSCOPE_SHARED void blend_real_volume(const Taps<8>& taps, int c, Row& __restri
                     __builtin_bit_cast(float, weight > 0 && declined == 0 ? bits_at(tap, lane) : 0);
                 sum += static_cast<double>(static_cast<i32>(value * scale)) * weight;
             }
-            sums[lane] += sum * __builtin_bit_cast(float, top - ((kept_bits<Half> + 8) << 23));
+            sums[slice][lane] =
+                sum * __builtin_bit_cast(float, top - ((kept_bits<Half> + 8) << 23));
             is_rare.lane[lane] |= declined;
         }
     }
     TEXSCOPE_EVERY_LANE(lane) {
+        const u32 top =
+            tops[0].lane[lane] > tops[1].lane[lane] ? tops[0].lane[lane] : tops[1].lane[lane];
+        const u64 exponent = ((top & exponent_group) >> 23) + (1023 - 127 - kept_bits<Half> - 8);
+        const auto floored = [&](int slice) __attribute__((always_inline)) {
+            const double steps =
+                sums[slice][lane] * __builtin_bit_cast(double, (2046 - exponent) << 52);
+            const double nearest = steps + 0x1.8p52 - 0x1.8p52;
+            return nearest - (nearest > steps ? 1.0 : 0.0);
+        };
+        const double sum = (floored(0) + floored(1)) * __builtin_bit_cast(double, exponent << 52);
         // Ties go away from zero.
-        const u64 rounded =
-            (__builtin_bit_cast(u64, sums[lane]) + half_step) & ~(2 * half_step - 1);
+        const u64 rounded = (__builtin_bit_cast(u64, sum) + half_step) & ~(2 * half_step - 1);
         const auto bits =
             __builtin_bit_cast(u32, static_cast<float>(__builtin_bit_cast(double, rounded)));
         is_rare.lane[lane] |= (bits & 0x7fffffff) <= lowest_power<Half> ? bits : 0;
@@ -81,13 +85,10 @@ TEXSCOPE_VECTOR_CODE u32 blend_volume(const TextureObject& texture, const Row& x
     for (int first = 0; first < 8; first += 4) {
         TEXSCOPE_EVERY_LANE(lane) {
             const int weight = first == 0 ? 256 - deep.fraction[lane] : deep.fraction[lane];
-            const int right = (weight * across.fraction[lane] + 128) >> 8;
-            const int upper_left = ((weight - right) * (256 - down.fraction[lane]) + 128) >> 8;
-            const int lower_right = (right * down.fraction[lane] + 128) >> 8;
-            taps.weight[first][lane] = upper_left;
-            taps.weight[first + 1][lane] = right - lower_right;
-            taps.weight[first + 2][lane] = weight - right - upper_left;
-            taps.weight[first + 3][lane] = lower_right;
+            const Footprint split = split_weight(weight, {.fraction = across.fraction[lane]},
+                                                 {.fraction = down.fraction[lane]});
+#pragma GCC unroll 4
+            for (int tap = 0; tap < 4; ++tap) taps.weight[first + tap][lane] = split.weight[tap];
         }
     }
     const TexelLayout layout = texture.layout;

@@ -230,7 +230,7 @@ void BlockRunner::run_and_retire(std::size_t index) {
     }
 }
 
-void BlockRunner::run_block(Dim3 index) {
+void BlockRunner::start_block(Dim3 index) {
     std::ranges::copy(std::array{index.x, index.y, index.z}, context_.block_index);
     barriers_ = {};
     if (code_->has_block_records != 0) enter_checked_block(context_);
@@ -241,16 +241,19 @@ void BlockRunner::run_block(Dim3 index) {
                            context_.local + u64{first} * code_->local_stride);
         run_and_retire(strands_.size() - 1);
     }
-    while (!strands_.empty()) {
-        const bool has_ready = release_warp_operations(false) || release_barriers(false) ||
-                               std::ranges::any_of(strands_, [](const auto& strand) {
-                                   return strand->state == State::ready;
-                               });
-        // A lane that never comes to a warp operation would hang a GPU; here the others go on. Once
-        // nothing else can run, all threads that have not ended are at a barrier.
-        if (!has_ready && !release_warp_operations(true)) release_barriers(true);
-        run_and_retire(0);
-    }
+}
+
+bool BlockRunner::go_on() {
+    if (strands_.empty()) return false;
+    const bool has_ready = release_warp_operations(false) || release_barriers(false) ||
+                           std::ranges::any_of(strands_, [](const auto& strand) {
+                               return strand->state == State::ready;
+                           });
+    // A lane that never comes to a warp operation would hang a GPU; here the others go on. Once
+    // nothing else can run, all threads that have not ended are at a barrier.
+    if (!has_ready && !release_warp_operations(true)) release_barriers(true);
+    run_and_retire(0);
+    return true;
 }
 
 }  // namespace texscope::cpu

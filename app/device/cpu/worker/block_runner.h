@@ -24,7 +24,10 @@ class BlockRunner {
   public:
     /// `common` has all that is the same for every core.
     void start_launch(const LoadedCode& code, const LaunchShape& shape, const Context& common);
-    void run_block(Dim3 index);
+    /// Runs each warp until it ends or has to wait.
+    void start_block(Dim3 index);
+    /// Gives each of the block's warps one more turn. Returns false once all have ended.
+    bool go_on();
 
   private:
     struct Barrier {

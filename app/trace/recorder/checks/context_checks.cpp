@@ -106,7 +106,7 @@ void ContextChecks::forget(CUcontext context) {
 ContextChecks::ContextChecks(CUcontext context)
     : context_(context),
       stream_(make_own_stream()),
-      backend_(stream_),
+      backend_(stream_, !control().on_cpu),
       session_(backend_, Registry::get().written[context]) {
     void* words = nullptr;
     TEXSCOPE_REQUIRE(cuMemHostAlloc, &words, sizeof *last_words_, CU_MEMHOSTALLOC_DEVICEMAP);
@@ -128,7 +128,7 @@ ContextChecks::Twin& ContextChecks::load(const std::string& symbol,
     if (twin.events) return twin;
     twin.symbol = symbol;
     if (twin.module == nullptr)
-        TEXSCOPE_REQUIRE(cuModuleLoadData, &twin.module, code->cubin.data());
+        TEXSCOPE_REQUIRE(cuModuleLoadData, &twin.module, code->image.c_str());
     TEXSCOPE_REQUIRE(cuModuleGetFunction, &twin.function, twin.module, symbol.c_str());
     twin.constants.clear();
     for (const std::string& name : code->kernel->copied_constants) {
@@ -162,6 +162,7 @@ void ContextChecks::enlarge_stack() {
 
 CUfunction ContextChecks::begin(const KernelLaunch& launch,
                                 const std::shared_ptr<const TwinCode>& code,
+                                const std::vector<JsonObject>& variables,
                                 std::vector<JsonObject>& events) {
     if (will_be_refused(launch.shape, code->original)) return nullptr;
     if (launch.has_clusters ||
@@ -196,6 +197,7 @@ CUfunction ContextChecks::begin(const KernelLaunch& launch,
     for (auto& [context, written] : Registry::get().written) {
         if (context != context_) written.note_everything();
     }
+    events.push_back(twin.events->start_event().add_unless_empty("variables", variables));
     running_ = &twin;
     running_shape_ = launch.shape;
     return twin.function;

@@ -22,7 +22,7 @@ class ContextChecks {
     /// kernel's place, or null if the launch is better left as it is. Throws Error with the reason
     /// if it cannot be checked.
     CUfunction begin(const KernelLaunch& launch, const std::shared_ptr<const TwinCode>& code,
-                     std::vector<JsonObject>& events);
+                     const std::vector<JsonObject>& variables, std::vector<JsonObject>& events);
     /// `result` is that of waiting for the twin; while that is CUDA_ERROR_NOT_READY, call again.
     /// Returns whether the twin has run and its hits are among `events`.
     bool end(CUresult result, std::vector<JsonObject>& events);

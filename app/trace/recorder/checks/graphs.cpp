@@ -1,6 +1,10 @@
 #include "trace/recorder/checks/graphs.h"
 
+#include "core/cuda_result.h"
 #include "instrument/cuda/driver_backend.h"
+#include "trace/recorder/callbacks.h"
+#include "trace/recorder/checks/twin_code.h"
+#include "trace/recorder/event_log.h"
 
 namespace texscope::recorder {
 namespace {
@@ -99,34 +103,54 @@ void add_steps(CUgraph graph, CUcontext context, std::vector<GraphStep>& steps) 
     }
 }
 
+thread_local const GraphRun* running_graph = nullptr;
+
 struct Submitter {
-    CUfunction twin;
+    CUcontext context;
     CUstream stream;
+
+    template <class... Parameters>
+    CUresult recorded(const char* name, const char* kernel, CUresult (*type)(Parameters...),
+                      std::type_identity_t<Parameters>... arguments) const {
+        auto packed = pack_arguments(arguments...);
+        ApiCall call{ApiCall::Moment::entry, name, false, context, kernel, &packed};
+        on_own_call(call);
+        const CUresult result =
+            with_arguments(type, &packed, DriverFunction<CUresult(Parameters...)>(name));
+        call.moment = ApiCall::Moment::exit;
+        call.result = &result;
+        on_own_call(call);
+        return result;
+    }
+#define TEXSCOPE_RECORDED(function, kernel, ...)                                           \
+    recorded(TEXSCOPE_SYMBOL(function), kernel, static_cast<decltype(&function)>(nullptr), \
+             __VA_ARGS__)
 
     CUresult operator()(const KernelLaunch& launch) const {
         const auto& [grid, block, shared_bytes] = launch.shape;
-        CUfunction function = twin != nullptr ? twin : launch.function;
+        const char* const kernel = launch.symbol.c_str();
         return launch.is_cooperative
-                   ? TEXSCOPE_DRIVER(cuLaunchCooperativeKernel, function, grid.x, grid.y, grid.z,
-                                     block.x, block.y, block.z, shared_bytes, stream,
-                                     launch.arguments)
-                   : TEXSCOPE_DRIVER(cuLaunchKernel, function, grid.x, grid.y, grid.z, block.x,
-                                     block.y, block.z, shared_bytes, stream, launch.arguments,
-                                     launch.arguments != nullptr ? nullptr : launch.extra);
+                   ? TEXSCOPE_RECORDED(cuLaunchCooperativeKernel, kernel, launch.function, grid.x,
+                                       grid.y, grid.z, block.x, block.y, block.z, shared_bytes,
+                                       stream, launch.arguments)
+                   : TEXSCOPE_RECORDED(cuLaunchKernel, kernel, launch.function, grid.x, grid.y,
+                                       grid.z, block.x, block.y, block.z, shared_bytes, stream,
+                                       launch.arguments,
+                                       launch.arguments != nullptr ? nullptr : launch.extra);
     }
     CUresult operator()(const CUDA_MEMCPY3D& copy) const {
-        return TEXSCOPE_DRIVER(cuMemcpy3DAsync, &copy, stream);
+        return TEXSCOPE_RECORDED(cuMemcpy3DAsync, nullptr, &copy, stream);
     }
     CUresult operator()(const CUDA_MEMSET_NODE_PARAMS& fill) const {
         const std::size_t pitch = fill.height > 1 ? fill.pitch : fill.width * fill.elementSize;
         if (fill.elementSize == 1)
-            return TEXSCOPE_DRIVER(cuMemsetD2D8Async, fill.dst, pitch, static_cast<u8>(fill.value),
-                                   fill.width, fill.height, stream);
+            return TEXSCOPE_RECORDED(cuMemsetD2D8Async, nullptr, fill.dst, pitch,
+                                     static_cast<u8>(fill.value), fill.width, fill.height, stream);
         if (fill.elementSize == 2)
-            return TEXSCOPE_DRIVER(cuMemsetD2D16Async, fill.dst, pitch,
-                                   static_cast<u16>(fill.value), fill.width, fill.height, stream);
-        return TEXSCOPE_DRIVER(cuMemsetD2D32Async, fill.dst, pitch, fill.value, fill.width,
-                               fill.height, stream);
+            return TEXSCOPE_RECORDED(cuMemsetD2D16Async, nullptr, fill.dst, pitch,
+                                     static_cast<u16>(fill.value), fill.width, fill.height, stream);
+        return TEXSCOPE_RECORDED(cuMemsetD2D32Async, nullptr, fill.dst, pitch, fill.value,
+                                 fill.width, fill.height, stream);
     }
     CUresult operator()(const CUDA_HOST_NODE_PARAMS& host) const {
         return TEXSCOPE_DRIVER(cuLaunchHostFunc, stream, host.fn, host.userData);
@@ -188,8 +212,48 @@ CUgraphExec GraphCopies::empty_graph(CUcontext context) {
     return executable;
 }
 
-CUresult submit(const GraphStep& step, CUfunction twin, CUstream stream) {
-    return std::visit(Submitter{twin, stream}, step);
+std::optional<GraphRun> GraphRun::plan(CUgraphExec executable, CUcontext context, CUstream stream,
+                                       std::string& why_not) {
+    GraphRun run{context, stream};
+    std::unique_lock lock(Registry::get().mutex);
+    try {
+        if (Registry::get().streams_in_capture > 0) throw Error("a stream was being captured");
+        run.steps = GraphCopies::get().steps_of(executable, context);
+        run.substitute = GraphCopies::get().empty_graph(context);
+    } catch (const Error& error) {
+        why_not = error.what();
+        return std::nullopt;
+    }
+    const bool has_padded_memory = Registry::get().has_padded_memory;
+    lock.unlock();
+    // Kernels that go unchecked may rely on running side by side, so a graph of those stays whole.
+    for (const GraphStep& step : run.steps) {
+        const auto* const launch = std::get_if<KernelLaunch>(&step);
+        if (launch == nullptr) continue;
+        const auto twin =
+            twin_code_of(context, launch->function, launch->symbol, has_padded_memory);
+        if (twin->kernel) return run;
+        why_not = twin->obstacle.why;
+    }
+    return why_not.empty() ? std::optional(run) : std::nullopt;
+}
+
+const GraphRun* GraphRun::running() { return running_graph; }
+
+void GraphRun::run_nodes(u64 own_call) {
+    call = own_call;
+    running_graph = this;
+    bool has_failed = false;
+    for (const GraphStep& step : steps) {
+        const CUresult result = std::visit(Submitter{context, stream}, step);
+        if (result != CUDA_SUCCESS && !cuda_result::ends_cuda(result) &&
+            !std::exchange(has_failed, true))
+            write_note(
+                fmt::format("a node of a graph failed with {} when it was run by itself; "
+                            "--no-check leaves graphs as they are",
+                            driver_error_name(result)));
+    }
+    running_graph = nullptr;
 }
 
 }  // namespace texscope::recorder

@@ -1,5 +1,5 @@
-// A graph's kernels are checked by running its nodes one by one, from a copy of the graph, while an
-// empty graph is launched in its place.
+// A graph is recorded and checked by making a call for each of its nodes, from a copy of the graph,
+// while an empty graph is launched in its place.
 #pragma once
 
 #include <variant>
@@ -42,11 +42,24 @@ class GraphCopies {
     std::map<CUcontext, CUgraphExec> empty_graphs_;
 };
 
-/// Puts the step into the stream, with `twin` for its kernel unless that is null.
-CUresult submit(const GraphStep& step, CUfunction twin, CUstream stream);
+/// One launch of a graph.
+struct GraphRun {
+    /// Nothing if the graph has to run as it is; `why_not` is then set if that leaves it unchecked.
+    /// Compiles its twins. The registry is not locked.
+    static std::optional<GraphRun> plan(CUgraphExec executable, CUcontext context, CUstream stream,
+                                        std::string& why_not);
+    /// The one whose nodes this thread is running, or null.
+    static const GraphRun* running();
 
-// In hooks/copies.cpp: the destination counts as written. Hold the registry's lock.
-void note_copy(const CUDA_MEMCPY3D& copy);
-void note_fill(const CUDA_MEMSET_NODE_PARAMS& fill);
+    void run_nodes(u64 own_call);
+
+    CUcontext context;
+    CUstream stream;
+    CUgraphExec substitute;
+    std::vector<GraphStep> steps;
+    /// Its kernels have this number too.
+    u64 launch_number = 0;
+    u64 call = 0;
+};
 
 }  // namespace texscope::recorder

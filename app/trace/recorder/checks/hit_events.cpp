@@ -55,6 +55,8 @@ HitEvents::HitEvents(const std::string& symbol, const TwinCode& code,
                          .add("files", files));
 }
 
+JsonObject HitEvents::start_event() const { return event("start").add("code", id_); }
+
 void HitEvents::describe_site(u32 index, u32 seen, std::vector<JsonObject>& events) {
     const auto [logged, is_new] = seen_in_log_.try_emplace(index, seen);
     if (std::exchange(logged->second, seen) == seen && !is_new) return;

@@ -14,6 +14,7 @@ class HitEvents {
   public:
     HitEvents(const std::string& symbol, const TwinCode& code, std::vector<JsonObject>& events);
 
+    JsonObject start_event() const;
     void add(const LaunchShape& shape, const instrument::CheckResults& results,
              std::vector<JsonObject>& events);
     /// For a kernel that has faulted or is still running.

@@ -110,12 +110,18 @@ void compile_twin(CUfunction function, const std::string& symbol, bool has_padde
     twin.ptx_hash = text->hash;
     const auto original_has = [&](const std::string& variable) {
         CUdeviceptr address = 0;
-        return TEXSCOPE_DRIVER(cuModuleGetGlobal, &address, nullptr, twin.original_module,
-                               variable.c_str()) == CUDA_SUCCESS;
+        std::size_t bytes = 0;
+        if (TEXSCOPE_DRIVER(cuModuleGetGlobal, &address, &bytes, twin.original_module,
+                            variable.c_str()) != CUDA_SUCCESS)
+            return false;
+        twin.variables.push_back({variable, address, bytes});
+        return true;
     };
-    instrument::CheckedKernel kernel =
-        instrument::instrument_kernel(text->module, symbol, {original_has, has_padded_memory});
-    twin.cubin = cached_cubin(std::exchange(kernel.ptx, {}));
+    instrument::CheckedKernel kernel = instrument::instrument_kernel(
+        text->module, symbol, {original_has, has_padded_memory, false, !control().on_cpu});
+    // The CPU has the bodies of the checks built in, and takes PTX as it is.
+    twin.image = control().on_cpu ? std::exchange(kernel.ptx, {})
+                                  : cached_cubin(std::exchange(kernel.ptx, {}));
     twin.kernel = std::make_shared<instrument::CheckedKernel>(std::move(kernel));
 }
 

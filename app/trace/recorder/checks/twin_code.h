@@ -15,14 +15,22 @@ struct Obstacle {
     std::string remedy;
 };
 
+struct ModuleVariable {
+    std::string name;
+    u64 address = 0;
+    u64 bytes = 0;
+};
+
 struct TwinCode {
     std::shared_ptr<ModuleCode> source;
     CUfunction original = nullptr;
     CUmodule original_module = nullptr;
     /// Null if there is an obstacle.
     std::shared_ptr<const instrument::CheckedKernel> kernel;
-    std::string cubin;
+    std::string image;
     std::string ptx_hash;
+    /// Those of the original module that the kernel uses.
+    std::vector<ModuleVariable> variables;
     Obstacle obstacle;
 };
 

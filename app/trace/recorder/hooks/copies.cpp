@@ -140,12 +140,6 @@ CUstream stream_among(CUstream stream) { return stream; }
 
 }  // namespace
 
-void note_copy(const CUDA_MEMCPY3D& copy) { note_written(copy_of(&copy)); }
-
-void note_fill(const CUDA_MEMSET_NODE_PARAMS& fill) {
-    note_written({at(fill.dst, fill.pitch), {}, fill.width * fill.elementSize, fill.height});
-}
-
 void hook_copies(HookTable& table) {
     // An asynchronous form is the plain one with a stream at the end.
     const auto hook = [&](auto handler, auto... functions) {

@@ -54,17 +54,17 @@ void add_arguments(const KernelLaunch& launch, const Kernel& kernel, JsonObject&
             named.push_back(memory->id);
             learn_type(*memory, parameter, address - memory->handle);
         }
-        std::string& digits = arguments.emplace_back();
-        for (const char byte : bytes)
-            digits += {"0123456789abcdef"[byte >> 4 & 15], "0123456789abcdef"[byte & 15]};
+        arguments.push_back(hexadecimal_bytes(bytes));
     }
     json.add("args", arguments).add_unless_empty("pointers", pointers);
 }
 
-void begin_numbered(Call& call, Work work, const JsonObject& json) {
-    const u64 number = ++control().launches;
-    work.is_chosen =
-        work.is_chosen && number >= control().first_launch && number <= control().last_launch;
+bool is_in_range(u64 number) {
+    return number >= control().first_launch && number <= control().last_launch;
+}
+
+void begin_numbered(Call& call, u64 number, Work work, const JsonObject& json) {
+    work.is_chosen = work.is_chosen && is_in_range(number);
     call.effects.add("launch", JsonObject().add("number", number).merge(json));
     call.work = std::make_unique<Work>(std::move(work));
     begin_work(*call.work);
@@ -77,17 +77,41 @@ void begin_launch(Call& call, KernelLaunch launch, CUstream stream, void** funct
     JsonObject json = JsonObject().add("kernel", call.kernel).merge(shape_json(launch.shape));
     Work work{Work::Kind::launch, call.context, call.resolve(stream)};
     work.launch = launch;
+    const GraphRun* const graph = GraphRun::running();
     {
         const std::lock_guard lock(Registry::get().mutex);
         const Kernel& kernel = kernel_of(launch);
-        work.is_chosen = kernel.is_chosen;
+        work.is_chosen = kernel.is_chosen || (graph != nullptr && name_is_chosen("graph", "graph"));
         add_arguments(launch, kernel, json, work.named);
         // The graph's launch will use this memory without any argument pointing to it.
         if (Registry::get().streams_in_capture > 0)
             Registry::get().bound.insert(work.named.begin(), work.named.end());
     }
-    begin_numbered(call, std::move(work), json);
-    call.replace_argument(function);
+    begin_numbered(call, graph != nullptr ? graph->launch_number : ++control().launches,
+                   std::move(work), json);
+    call.replace_argument(function, call.work->substitute);
+}
+
+void begin_graph(Call& call, CUgraphExec graph, CUstream stream) {
+    const u64 number = ++control().launches;
+    Work work{Work::Kind::graph,
+              call.context,
+              call.resolve(stream),
+              {},
+              name_is_chosen("graph", "graph")};
+    std::string why_unchecked;
+    if (control().checks_kernels && is_in_range(number))
+        call.graph_run = GraphRun::plan(graph, call.context, work.stream, why_unchecked);
+    JsonObject json = JsonObject().add("graph", true);
+    if (call.graph_run) {
+        call.graph_run->launch_number = number;
+        call.effects.add("launch",
+                         json.add("number", number).add("nodes", call.graph_run->steps.size()));
+        return call.replace_argument(call.packed_arguments, call.graph_run->substitute);
+    }
+    if (const std::lock_guard lock(Registry::get().mutex); !why_unchecked.empty())
+        add_unchecked_event("graph", {why_unchecked}, false, work.events);
+    begin_numbered(call, number, std::move(work), json);
 }
 
 bool has_attribute(const CUlaunchConfig& shape, CUlaunchAttributeID id) {
@@ -141,16 +165,7 @@ void hook_launches(HookTable& table) {
                                    has_attribute(*shape, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)},
                                   shape->hStream, call.packed_arguments + 1);
                  });
-    table.before(TEXSCOPE_NAMED(cuGraphLaunch), [](Call& call, CUgraphExec graph, CUstream stream) {
-        Work work{Work::Kind::graph,
-                  call.context,
-                  call.resolve(stream),
-                  {},
-                  name_is_chosen("graph", "graph")};
-        work.graph = graph;
-        begin_numbered(call, std::move(work), JsonObject().add("graph", true));
-        call.replace_argument(call.packed_arguments);
-    });
+    table.before(TEXSCOPE_NAMED(cuGraphLaunch), begin_graph);
 
     for (const char* symbol :
          {"cuStreamBeginCapture", "cuStreamBeginCapture_v2", "cuStreamBeginCaptureToGraph"}) {

@@ -2,54 +2,13 @@
 #include <cuda_runtime_api.h>
 
 #include "core/sampler/sampler_rules.h"
+#include "instrument/cuda/descriptors.h"
 #include "trace/capture/symbol.h"
 #include "trace/recorder/call.h"
 #include "trace/recorder/event_log.h"
 
 namespace texscope::recorder {
 namespace {
-
-/// The members that both APIs' descriptors have under one name, and number alike.
-template <class Description>
-Sampler common_sampler(const Description& from) {
-    Sampler sampler;
-    sampler.address_x = static_cast<Address>(from.addressMode[0] & 3);
-    sampler.address_y = static_cast<Address>(from.addressMode[1] & 3);
-    sampler.address_z = static_cast<Address>(from.addressMode[2] & 3);
-    sampler.filter = from.filterMode == 0 ? Filter::point : Filter::linear;
-    sampler.mipmap_filter = from.mipmapFilterMode == 0 ? Filter::point : Filter::linear;
-    std::copy_n(from.borderColor, 4, sampler.border);
-    sampler.anisotropy = from.maxAnisotropy;
-    sampler.level_bias = from.mipmapLevelBias;
-    sampler.least_level = from.minMipmapLevelClamp;
-    sampler.most_level = from.maxMipmapLevelClamp;
-    return sampler;
-}
-
-Sampler sampler_of(const cudaTextureDesc& from) {
-    Sampler sampler = common_sampler(from);
-    sampler.read_mode =
-        from.readMode == cudaReadModeElementType ? ReadMode::element : ReadMode::normalized;
-    sampler.normalized = from.normalizedCoords != 0;
-    sampler.srgb = from.sRGB != 0;
-    sampler.exact_trilinear = from.disableTrilinearOptimization != 0;
-    sampler.seamless_cubemap = from.seamlessCubemap != 0;
-    return sampler;
-}
-
-Sampler sampler_of(const CUDA_TEXTURE_DESC& from, const std::optional<TexelLayout>& texel) {
-    // Without CU_TRSF_READ_AS_INTEGER, the driver normalizes only 8- and 16-bit integers.
-    const bool is_narrow = texel && texel->numeric != Numeric::floating && texel->channel_bytes < 4;
-    Sampler sampler = common_sampler(from);
-    sampler.read_mode = is_narrow && (from.flags & CU_TRSF_READ_AS_INTEGER) == 0
-                            ? ReadMode::normalized
-                            : ReadMode::element;
-    sampler.normalized = (from.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
-    sampler.srgb = (from.flags & CU_TRSF_SRGB) != 0;
-    sampler.exact_trilinear = (from.flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0;
-    sampler.seamless_cubemap = (from.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0;
-    return sampler;
-}
 
 JsonObject sampler_json(const Sampler& sampler) {
     return JsonObject()
@@ -95,10 +54,11 @@ Backing backing_of(const CUDA_RESOURCE_DESC& from) {
         case CU_RESOURCE_TYPE_ARRAY: return {from.res.array.hArray};
         case CU_RESOURCE_TYPE_MIPMAPPED_ARRAY: return {nullptr, from.res.mipmap.hMipmappedArray};
         case CU_RESOURCE_TYPE_LINEAR:
-            return linear(line.devPtr, texel_of(line.format, line.numChannels), line.sizeInBytes);
+            return linear(line.devPtr, texel_of_array_format(line.format, line.numChannels),
+                          line.sizeInBytes);
         default:
-            return pitched(rows.devPtr, texel_of(rows.format, rows.numChannels), rows.width,
-                           rows.height, rows.pitchInBytes);
+            return pitched(rows.devPtr, texel_of_array_format(rows.format, rows.numChannels),
+                           rows.width, rows.height, rows.pitchInBytes);
     }
 }
 

@@ -1,6 +1,7 @@
 // The making and freeing of arrays and memory.
 #include <utility>
 
+#include "instrument/cuda/descriptors.h"
 #include "trace/capture/symbol.h"
 #include "trace/recorder/call.h"
 
@@ -77,28 +78,6 @@ void Call::announce(const Resource& resource, const JsonObject& json) {
     created.push_back(resource.id);
 }
 
-std::optional<TexelLayout> texel_of(CUarray_format format, unsigned channels) {
-    const auto count = static_cast<u8>(channels);
-    if (format >= CU_AD_FORMAT_UNORM_INT8X1 && format <= CU_AD_FORMAT_SNORM_INT16X4) {
-        // These twelve formats are ordered by sign, then by width, then by 1, 2 and 4 channels.
-        const int index = format - CU_AD_FORMAT_UNORM_INT8X1;
-        return TexelLayout{index < 6 ? Numeric::unorm : Numeric::snorm,
-                           static_cast<u8>(1 << index % 3), static_cast<u8>(index / 3 % 2 + 1)};
-    }
-    if (count != 1 && count != 2 && count != 4) return std::nullopt;
-    switch (format) {
-        case CU_AD_FORMAT_UNSIGNED_INT8: return TexelLayout{Numeric::uint, count, 1};
-        case CU_AD_FORMAT_UNSIGNED_INT16: return TexelLayout{Numeric::uint, count, 2};
-        case CU_AD_FORMAT_UNSIGNED_INT32: return TexelLayout{Numeric::uint, count, 4};
-        case CU_AD_FORMAT_SIGNED_INT8: return TexelLayout{Numeric::sint, count, 1};
-        case CU_AD_FORMAT_SIGNED_INT16: return TexelLayout{Numeric::sint, count, 2};
-        case CU_AD_FORMAT_SIGNED_INT32: return TexelLayout{Numeric::sint, count, 4};
-        case CU_AD_FORMAT_HALF: return TexelLayout{Numeric::floating, count, 2};
-        case CU_AD_FORMAT_FLOAT: return TexelLayout{Numeric::floating, count, 4};
-        default: return std::nullopt;
-    }
-}
-
 Resource& add_array(Call& call, Kind kind, u64 handle, Id parent) {
     Resource& array = Registry::get().add(kind, handle, call.context, parent);
     if (kind == Kind::array) array.levels = {reinterpret_cast<CUarray>(handle)};
@@ -114,7 +93,7 @@ Resource& add_array(Call& call, Kind kind, u64 handle, Id parent) {
     if (!array.levels.empty())
         TEXSCOPE_DRIVER(cuArray3DGetDescriptor, &description, array.levels[0]);
     if ((description.Flags & unbacked_flags) == 0 && description.Width > 0)
-        array.texel = texel_of(description.Format, description.NumChannels);
+        array.texel = texel_of_array_format(description.Format, description.NumChannels);
     // An array with this flag can be written through a surface reference, with no surface object.
     array.kernels_write = parent != 0 || (description.Flags & CUDA_ARRAY3D_SURFACE_LDST) != 0;
     if (array.kernels_write) Registry::get().bound.insert(array.id);

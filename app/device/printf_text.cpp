@@ -1,4 +1,4 @@
-#include "pipeline/launch/printf_text.h"
+#include "device/printf_text.h"
 
 #include <fmt/printf.h>
 
