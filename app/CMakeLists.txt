@@ -56,7 +56,7 @@ texscope_layer(device WITHOUT ${left_out} cpu/natives cpu/texture cpu/translate 
 add_subdirectory(device/cpu)
 
 texscope_layer(trace WITHOUT recorder LINKS texscope_io texscope_compile texscope_check
-    PRIVATE_LINKS simdjson::simdjson PkgConfig::libdw PkgConfig::zstd)
+    PRIVATE_LINKS simdjson::simdjson PkgConfig::libdw PkgConfig::libelf PkgConfig::zstd)
 texscope_layer(pipeline LINKS texscope_device texscope_io texscope_check)
 texscope_layer(report COLD LINKS texscope_pipeline)
 texscope_layer(replay COLD LINKS texscope_pipeline texscope_trace)

@@ -5,6 +5,7 @@
 
 #include "core/json.h"
 #include "report/report.h"
+#include "report/sarif.h"
 #include "trace/capture/arguments.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/reader.h"
@@ -136,11 +137,12 @@ void print_call(const Capture& capture, CallIndex index, std::FILE* out) {
 std::vector<std::string> notes_on(const Capture& capture, bool lacks_lines) {
     std::vector<std::string> notes = capture.notes;
     if (capture.calls.empty() && capture.failure.empty()) {
-        notes.emplace_back(capture.processes.empty()
-                               ? "the program never used CUDA, or did so in a process that dropped "
-                                 "CUDA_INJECTION64_PATH from its environment"
-                               : "CUDA was loaded, but no call got through; most often the driver "
-                                 "found no device, which CUDA_VISIBLE_DEVICES may hide");
+        notes.emplace_back(
+            capture.processes.empty()
+                ? "the program never used CUDA, or did so in a process that dropped "
+                  "CUDA_INJECTION64_PATH, or for the CPU LD_LIBRARY_PATH, from its environment"
+                : "CUDA was loaded, but no call got through; most often the driver "
+                  "found no device, which CUDA_VISIBLE_DEVICES may hide");
     }
     if (!capture.thinned.empty())
         notes.push_back(
@@ -186,6 +188,7 @@ int print_capture_report(const Capture& capture, const std::string& name, const 
     std::fflush(out);
     for (const std::string& note : notes) print_log_entry({Severity::note, "trace", note});
     for (const Finding& finding : findings) fmt::print(stderr, "{}\n", to_string(finding));
+    save_sarif(options.sarif, findings, capture.failure);
     if (options.json) {
         print_json(capture, name, notes, findings, options.lists_calls);
     } else {

@@ -109,7 +109,7 @@ Outcome run_version(const Lesson& lesson, const Part& part, Which which, const O
     if (!version.is_program)
         return run_kernel(lesson, part, which, options.workspace.settings, log);
     const LessonOptions& chosen = options.lesson;
-    std::string why_not = chosen.recorded ? "" : why_not_live(part);
+    std::string why_not = chosen.recorded ? "" : why_not_live(part, options.workspace.settings);
     try {
         const TemporaryFolder scratch(cache_folder());
         const std::filesystem::path folder =
@@ -120,7 +120,7 @@ Outcome run_version(const Lesson& lesson, const Part& part, Which which, const O
         if (!chosen.keep.empty() && file_stamp(folder / "output.txt") != 0)
             return outcome_of({folder, read_text_file(folder / "output.txt"), true});
         if (!chosen.recorded && why_not.empty())
-            return outcome_of(live_run(lesson, version, folder));
+            return outcome_of(live_run(lesson, version, options.workspace.settings, folder));
     } catch (const SystemError& error) {
         why_not = error.what();
     }

@@ -12,6 +12,8 @@
 #include "cli/trace_options.h"
 #include "compile/builtins.h"
 #include "core/image/patterns.h"
+#include "platform/files.h"
+#include "trace/recording/program_build.h"
 
 namespace texscope {
 namespace {
@@ -183,6 +185,9 @@ void add_trace_options(CLI::App& app, Options& options) {
     };
     add_into(app, "-o,--output", "DIR", "A new or empty folder; by default PROGRAM.capture",
              recording.folder);
+    add_text(
+        app, "--device", "auto|cpu|cuda", "Where its kernels run; auto is the GPU if there is one",
+        [&options](const std::string& name) { options.traced_on = traced_device_named(name); });
     app.add_flag("--live", options.live, "Open the window, which follows the program");
     app.add_flag("--no-check", recording.no_check,
                  "Run the kernels as they are, with no checks in them");
@@ -202,13 +207,37 @@ void add_trace_options(CLI::App& app, Options& options) {
     add("--budget", "SIZE", "On disk; default 1G", set_budget);
     add("--wait", "SECONDS", "For a kernel to end, before the program goes on; default 2",
         set_wait);
-    app.add_option("PROGRAM", recording.command, "And its arguments, after --")->type_name("");
+    app.add_option("PROGRAM", recording.command,
+                   "And its arguments, after --; or FILE.cu ... [NVCC FLAGS] [-- ARG...]")
+        ->type_name("");
     app.positionals_at_end();
     app.footer(
         "Examples:\n  texscope trace -- ./my_program --its-option\n"
+        "  texscope trace --device cpu main.cu more.cu -lglfw -lGL -- --its-option\n"
         "  texscope trace --live --launches 100-110 --kernel 'blur*' -- python3 filter.py\n\n"
-        "Build the program with -g -lineinfo to have lines and parameter names.\n"
+        "Build the program with -g -lineinfo to have lines and parameter names, and for the "
+        "CPU\nwith -cudart shared.\n"
         "Exit status: the program's, or 1 if that was 0 and there is a finding of severity error.");
+}
+
+/// Where the program is given as a source, moves all words but `trace`'s own options to `build`.
+/// Returns what is left to parse.
+std::vector<char*> take_build_words(const CLI::App& trace, std::span<char*> words,
+                                    std::vector<std::string>& build) {
+    std::vector<char*> own(words.begin(), words.begin() + 2);
+    for (std::size_t at = 2; at < words.size(); ++at) {
+        const std::string word = words[at];
+        const std::string name = word.substr(0, word.find('='));
+        const CLI::Option* const option =
+            word.starts_with('-') ? trace.get_option_no_throw(name) : nullptr;
+        if (option == nullptr && build.empty() && !trace::is_source_file(word))
+            return {words.begin(), words.end()};
+        option != nullptr ? own.push_back(words[at]) : build.push_back(word);
+        if (option != nullptr && option->get_items_expected_min() > 0 && name == word &&
+            at + 1 < words.size())
+            own.push_back(words[++at]);
+    }
+    return own;
 }
 
 void add_replay_options(CLI::App& app, SceneOptions& scene, TypedOptions& typed, Options& options) {
@@ -324,6 +353,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     window.require_subcommand(0, 1);
     for (CLI::App* app : {&trace, &report}) add_capture_options(*app, options);
     add_trace_options(trace, options);
+    for (CLI::App* app : {&run, &trace, &report, &replay})
+        add_into(*app, "--sarif", "FILE", "Save the findings as SARIF, for CI", options.sarif);
     add_into(report, "CAPTURE", "", "A folder that trace has made", options.capture)->required();
     report.footer(
         "Example:\n  texscope report my_program.capture --calls\n\n"
@@ -382,8 +413,10 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     const bool traces = argc > 1 && argv[1] == std::string_view("trace");
     char** const end = traces ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
     if (argc > 1) require_known_command(window, argv[1]);
+    const std::vector<char*> own = traces ? take_build_words(trace, {argv, end}, options.build)
+                                          : std::vector<char*>(argv, end);
     try {
-        window.parse(static_cast<int>(end - argv), argv);
+        window.parse(static_cast<int>(own.size()), own.data());
     } catch (const CLI::ParseError& error) {
         const CLI::App& used =
             window.get_subcommands().empty() ? window : *window.get_subcommands()[0];
@@ -400,9 +433,17 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
         std::vector<std::string>& command = options.recording.command;
         command.insert(command.end(), end + (command.empty() && end != argv + argc ? 1 : 0),
                        argv + argc);
-        if (command.empty())
-            throw UsageError("trace needs a program: texscope trace -- PROGRAM [ARG...]");
+        if (command.empty() && options.build.empty())
+            throw UsageError(
+                "trace needs a program or its source: texscope trace -- PROGRAM [ARG...], or "
+                "texscope trace FILE.cu");
+        if (options.build.empty() && trace::is_source_file(command[0]) && !find_program(command[0]))
+            throw UsageError(
+                fmt::format("{0} is a source; to build it, put it before the --: texscope trace "
+                            "{0} -- [ARG...]",
+                            command[0]));
     }
+    if (!options.sarif.empty()) require_writable(options.sarif);
     if (trace || report) {
         options.verb = trace ? Options::Verb::trace : Options::Verb::report;
         return options;

@@ -37,12 +37,17 @@ struct Options {
     std::vector<std::vector<double>> at;
     std::optional<double> level;
     bool json = false;
+    std::string sarif;
 
     /// A capture's folder, and the call to show first, from 1.
     std::string capture;
     std::optional<u32> call;
     bool lists_calls = false;
     trace::RecordingOptions recording;
+    /// Nothing for `auto`.
+    std::optional<trace::TracedOn> traced_on;
+    /// Sources and flags to build the program from; the command then holds only its arguments.
+    std::vector<std::string> build;
     bool live = false;
 
     LessonOptions lesson;

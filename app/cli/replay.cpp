@@ -7,6 +7,7 @@
 #include "io/image_file.h"
 #include "platform/recovery_memory.h"
 #include "replay/launch/replayer.h"
+#include "report/sarif.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/reader.h"
 
@@ -99,6 +100,7 @@ int replay_command(const Options& options, Log& log) {
     }
     if (has_run && !options.output.empty()) save_and_log(options.output, replayer.output(), log);
     const std::vector<Finding> findings = std::move(replayer).take_findings(settings.allowed);
+    save_sarif(options.sarif, findings);
     Json json{{"capture", options.capture},
               {"device", device->info().id},
               {"replays", replays},

@@ -10,6 +10,7 @@
 #include "pipeline/compare.h"
 #include "pipeline/recovery.h"
 #include "pipeline/workspace/consent.h"
+#include "report/sarif.h"
 
 namespace texscope {
 namespace {
@@ -151,8 +152,11 @@ void compile_with_progress(Pipeline& pipeline, const CompileRequest& request) {
 }  // namespace
 
 int run_command(const Options& options, Log& log) {
-    if (const std::optional<Report> report = report_of_incident())
-        return print_report(*report, options.json);
+    const auto conclude = [&](const Report& report) {
+        save_sarif(options.sarif, report.findings);
+        return print_report(report, options.json);
+    };
+    if (const std::optional<Report> report = report_of_incident()) return conclude(*report);
     const Settings& settings = options.workspace.settings;
     const u64 steps = options.steps.value_or(1);
     const std::unique_ptr<GlContext> context = context_for_interop(settings, steps, log);
@@ -200,7 +204,7 @@ int run_command(const Options& options, Log& log) {
     report.history = history;
     report.comparisons = comparisons;
     report.log = log.entries();
-    return print_report(report, options.json);
+    return conclude(report);
 }
 
 }  // namespace texscope

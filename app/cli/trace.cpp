@@ -9,6 +9,7 @@
 #include "platform/files.h"
 #include "platform/foreground.h"
 #include "trace/capture/reader.h"
+#include "trace/recording/program_build.h"
 
 namespace texscope {
 namespace {
@@ -35,6 +36,29 @@ class LiveWindow {
     pid_t process_ = 0;
 };
 
+trace::TracedOn choose_device(const Options& options, Log& log) {
+    if (options.traced_on) return *options.traced_on;
+    const std::string why = trace::why_no_gpu();
+    if (why.empty()) return trace::TracedOn::cuda;
+    log.note("trace", "the program's kernels run on the CPU, as " + why);
+    return trace::TracedOn::cpu;
+}
+
+void build_for(trace::RecordingOptions& recording,
+               const std::vector<std::string>& sources_and_flags) {
+    if (const std::string why = trace::why_no_tracing(recording.device); !why.empty())
+        throw SystemError("cannot trace: " + why);
+    trace::BuildRequest request{sources_and_flags, recording.device};
+    request.words.insert(request.words.end(), {"-Xlinker", "--as-needed", "-lcuda"});
+    const trace::BuiltProgram built = trace::build_program(request);
+    fmt::print(stderr, "{}", built.messages);
+    if (built.path.empty()) throw UsageError(sources_and_flags[0] + " does not build");
+    std::vector<std::string>& shown = recording.shown_command = sources_and_flags;
+    if (!recording.command.empty()) shown.emplace_back("--");
+    shown.insert(shown.end(), recording.command.begin(), recording.command.end());
+    recording.command.insert(recording.command.begin(), built.path);
+}
+
 }  // namespace
 
 int trace_command(const Options& options, Log& log) {
@@ -43,6 +67,8 @@ int trace_command(const Options& options, Log& log) {
         throw UsageError(
             "--live needs a display; without it, trace here and open the capture elsewhere");
     trace::RecordingOptions recording = options.recording;
+    recording.device = choose_device(options, log);
+    if (!options.build.empty()) build_for(recording, options.build);
     if (options.json) recording.output = STDERR_FILENO;
     LiveWindow window;
     const std::filesystem::path folder =

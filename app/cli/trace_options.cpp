@@ -8,6 +8,17 @@
 
 namespace texscope {
 
+std::optional<trace::TracedOn> traced_device_named(const std::string& name) {
+    const std::string lower = lower_case(name);
+    if (lower == "auto") return std::nullopt;
+    if (lower == "cpu") return trace::TracedOn::cpu;
+    if (is_one_of(lower, "cuda cuda:0")) return trace::TracedOn::cuda;
+    throw UsageError(
+        fmt::format("--device takes auto, cpu or cuda, not '{}'; the program picks among GPUs, "
+                    "which CUDA_VISIBLE_DEVICES can hide",
+                    name));
+}
+
 void set_launch_range(trace::RecordingOptions& options, const std::string& text) {
     constexpr double largest = 1e18;
     const std::vector<std::string_view> ends = split(text, '-');

@@ -8,7 +8,7 @@
 #include "compile/backend/toolchain.h"
 #include "doctor/driver.h"
 #include "doctor/probe.h"
-#include "trace/recording/recording.h"
+#include "trace/recording/traced_device.h"
 
 namespace texscope::doctor {
 namespace {

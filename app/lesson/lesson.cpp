@@ -47,7 +47,8 @@ Part parse_part(const Json& json) {
     }
     part.view_json = dump_json(json.value("view", Json::object()));
     part.call = json.value("call", "");
-    part.needs_display = json.value("needs", "") == "display";
+    part.needs_gpu = json.value("needs", "") == "gpu";
+    part.needs_display = part.needs_gpu || json.value("needs", "") == "display";
     part.versions = {parse_version(json.at("broken"), json), parse_version(json.at("fixed"), json)};
     return part;
 }

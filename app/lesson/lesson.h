@@ -44,6 +44,7 @@ struct Part {
     std::string view_json = "{}";
     std::string call;
     bool needs_display = false;
+    bool needs_gpu = false;
     std::array<Version, 2> versions;
 };
 

@@ -5,11 +5,11 @@
 #include "compile/backend/toolchain.h"
 #include "core/json.h"
 #include "device/devices.h"
-#include "platform/cuda_driver.h"
+
 #include "platform/files.h"
 #include "platform/process.h"
 #include "trace/recording/control.h"
-#include "trace/recording/recording.h"
+#include "trace/recording/program_build.h"
 
 namespace texscope::lesson {
 namespace fs = std::filesystem;
@@ -18,23 +18,19 @@ namespace {
 constexpr std::chrono::seconds time_limit(120);
 constexpr const char* output_name = "output.txt";
 
+trace::TracedOn device_for(const Settings& machine) {
+    return lower_case(machine.device) == "cpu" || cuda_devices().cuda.empty()
+               ? trace::TracedOn::cpu
+               : trace::TracedOn::cuda;
+}
+
 /// As a user would build it: in its own folder, so that messages and lines have short names.
-ProgramResult build(const Lesson& lesson, const Version& version, const fs::path& program) {
-    // The toolkit's stub of the driver lacks its GL functions, and containers have no libcuda.so.
-    std::error_code ignored;
-    fs::create_symlink(cuda_driver().path(), program.parent_path() / "libcuda.so", ignored);
+trace::BuiltProgram build(const Lesson& lesson, const Version& version, trace::TracedOn device) {
     // nvcc pastes -Xcompiler's text into a shell command, so the folder's name must stay out of it.
-    std::vector<std::string> command{find_nvcc().value(),
-                                     "-g",
-                                     "-arch=native",
-                                     "-Xcompiler",
-                                     R"(-fdebug-prefix-map=\"$PWD\"=.)",
-                                     version.source,
-                                     "-o",
-                                     program,
-                                     "-L" + program.parent_path().string()};
-    command.insert(command.end(), version.flags.begin(), version.flags.end());
-    return run_program(command, time_limit, {}, lesson.folder);
+    trace::BuildRequest request{
+        {version.source, "-Xcompiler", R"(-fdebug-prefix-map=\"$PWD\"=.)"}, device, lesson.folder};
+    request.words.insert(request.words.end(), version.flags.begin(), version.flags.end());
+    return trace::build_program(request);
 }
 
 void write_empty_capture(const fs::path& folder, const Version& version) {
@@ -50,11 +46,12 @@ void write_empty_capture(const fs::path& folder, const Version& version) {
 
 }  // namespace
 
-std::string why_not_live(const Part& part) {
-    if (cuda_devices().cuda.empty()) return cuda_devices().why_no_cuda;
+std::string why_not_live(const Part& part, const Settings& machine) {
+    if (part.needs_gpu && device_for(machine) == trace::TracedOn::cpu)
+        return "it is about NVIDIA's own driver, and needs a GPU";
     if (!find_nvcc()) return "nvcc was not found";
     if (part.needs_display && std::getenv("DISPLAY") == nullptr) return "it needs an X display";
-    return trace::why_no_tracing();
+    return trace::why_no_tracing(device_for(machine));
 }
 
 ProgramRun recorded_run(const Lesson& lesson, const Version& version) {
@@ -64,25 +61,28 @@ ProgramRun recorded_run(const Lesson& lesson, const Version& version) {
     return {folder, read_text_file(folder / output_name), false};
 }
 
-ProgramRun live_run(const Lesson& lesson, const Version& version, const fs::path& folder) {
-    const TemporaryFolder work(cache_folder());
-    const fs::path program = work.path() / fs::path(version.source).stem();
+ProgramRun live_run(const Lesson& lesson, const Version& version, const Settings& machine,
+                    const fs::path& folder) {
+    const trace::TracedOn device = device_for(machine);
     ProgramRun run{fs::absolute(folder), {}, true};
-    if (const ProgramResult built = build(lesson, version, program); !built.succeeded) {
+    if (const trace::BuiltProgram built = build(lesson, version, device); built.path.empty()) {
         // A header or library that this machine lacks says nothing about the lesson.
-        if (contains(built.errors, "No such file") || contains(built.errors, "cannot find -l"))
+        if (contains(built.messages, "No such file") || contains(built.messages, "cannot find -l"))
             throw SystemError(
-                fmt::format("{} does not build here: {}", version.source, trim(built.errors)));
-        run.output = built.output + built.errors;
+                fmt::format("{} does not build here: {}", version.source, trim(built.messages)));
+        run.output = built.messages;
         write_empty_capture(run.capture, version);
     } else {
         std::vector<std::string> environment;
-        for (const auto& [name, value] : version.environment)
-            environment.push_back(name + "=" + value);
-        const ProgramResult traced =
-            run_program({own_executable().parent_path() / "texscope", "trace", "--all-sources",
-                         "-o", run.capture, "--", program},
-                        time_limit, environment, lesson.folder);
+        for (const auto& [name, value] : version.environment) {
+            // The CPU shares with any GL, and NVIDIA's may not be there.
+            if (device == trace::TracedOn::cuda || name != "__GLX_VENDOR_LIBRARY_NAME")
+                environment.push_back(name + "=" + value);
+        }
+        const ProgramResult traced = run_program(
+            {own_executable().parent_path() / "texscope", "trace", "--all-sources", "--device",
+             device == trace::TracedOn::cpu ? "cpu" : "cuda", "-o", run.capture, "--", built.path},
+            time_limit, environment, lesson.folder);
         if (file_stamp(run.capture / trace::event_log_name) == 0)
             throw SystemError(std::string(trim(traced.errors)));
         run.output = traced.output;

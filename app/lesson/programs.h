@@ -13,13 +13,14 @@ struct ProgramRun {
     bool is_live = false;
 };
 
-/// Why the part's programs cannot run on this machine; empty if they can. It may start CUDA.
-std::string why_not_live(const Part& part);
+/// Why the part's programs cannot run on this machine; empty if they can. It may start CUDA. The
+/// device is taken from `machine`.
+std::string why_not_live(const Part& part, const Settings& machine);
 
 /// These throw Error.
 ProgramRun recorded_run(const Lesson& lesson, const Version& version);
 /// Takes seconds. `folder` is new, and becomes a recording. Safe from any thread.
-ProgramRun live_run(const Lesson& lesson, const Version& version,
+ProgramRun live_run(const Lesson& lesson, const Version& version, const Settings& machine,
                     const std::filesystem::path& folder);
 
 }  // namespace texscope::lesson

@@ -1,7 +1,8 @@
 # texscope's own libcuda and libcudart in one library. The folder cpu-cuda has links to it under their
 # names, and goes first in a traced program's LD_LIBRARY_PATH.
 set(runtime_name libcudart.so.${CUDAToolkit_VERSION_MAJOR})
-file(CONFIGURE OUTPUT exports.map CONTENT "${runtime_name} { global: cu*; __cuda*; local: *; };\n")
+# As in NVIDIA's, the runtime's symbols have a version and the driver's have none.
+file(CONFIGURE OUTPUT exports.map CONTENT "${runtime_name} { global: cuda*; __cuda*; local: [!c]*; c[!u]*; };\n")
 
 set(declared)
 foreach(header cuda cudaGL cudaEGL cudaProfiler cuda_runtime_api cuda_gl_interop cuda_egl_interop cuda_profiler_api)
@@ -23,9 +24,9 @@ target_include_directories(texscope_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE
 add_library(texscope-cuda MODULE $<TARGET_OBJECTS:texscope_runtime>)
 target_link_libraries(texscope-cuda PRIVATE texscope_device)
 target_link_options(texscope-cuda PRIVATE LINKER:--version-script,${CMAKE_CURRENT_BINARY_DIR}/exports.map
-    LINKER:-Bsymbolic,--as-needed,--gc-sections,-z,nodelete,-z,defs)
+    LINKER:-soname,libcuda.so.1,-Bsymbolic,--as-needed,--gc-sections,-z,nodelete,-z,defs)
 set_target_properties(texscope-cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/cpu-cuda)
-foreach(name libcuda.so libcuda.so.1 libcudart.so ${runtime_name})
+foreach(name libtexscope-cuda.so libcuda.so libcuda.so.1 libcudart.so ${runtime_name})
     file(CREATE_LINK ../libtexscope-cuda.so ${PROJECT_BINARY_DIR}/cpu-cuda/${name} SYMBOLIC)
 endforeach()

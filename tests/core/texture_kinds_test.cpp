@@ -48,6 +48,14 @@ class RecordedKind {
     std::string kind() const { return json_.at("kind"); }
     std::size_t fetches() const { return json_.at("coords").size(); }
     TexelLayout layout() const { return array_.layout; }
+    /// All but what docs/texture-unit.md lists as not always exact.
+    bool is_always_exact() const {
+        const bool has_levels = array_.levels > 1;
+        if (has_levels && array_.layout.numeric == Numeric::srgb) return false;
+        if (is_cube(array_.geometry))
+            return !json_.at("special") && json_.at("call") != "gradients";
+        return array_.geometry != Geometry::volume || !has_levels;
+    }
 
     Words of_gpu(std::size_t i) const {
         const std::string text = json_.at("results").at(i);
@@ -109,14 +117,16 @@ TEST(TextureKinds, MatchTheRecordingBitForBit) {
             const Words gpu = recorded.of_gpu(i);
             if (std::ranges::equal(model.word, gpu.word)) continue;
             ++wrong;
-            if (++reported <= 10'000)
+            if (recorded.is_always_exact() && ++reported <= 20)
                 ADD_FAILURE() << fmt::format("line {}, fetch {}: model {:08x}, GPU {:08x}", number,
                                              i, fmt::join(model.word, " "),
                                              fmt::join(gpu.word, " "));
         }
     }
-    for (const auto& [kind, counts] : fetches_and_wrong)
+    for (const auto& [kind, counts] : fetches_and_wrong) {
         fmt::print("{}: {} of {} fetches differ\n", kind, counts.second, counts.first);
+        EXPECT_LE(counts.second, counts.first / 100) << kind;
+    }
     EXPECT_EQ(fetches_and_wrong.size(), 9U);
 }
 

@@ -70,7 +70,7 @@ TEXSCOPE_SHARED int face_towards(float x, float y, float z) {
 
 /// From -1 to 1 into 0 to 1, cut to the most bits that a normalized coordinate keeps.
 TEXSCOPE_SHARED float face_coordinate(float part) {
-    return fabsf(part) >= 0 ? floorf(part * 0x1p22F) * 0x1p-23F + 0.5F : 0.5F;
+    return fabsf(part) >= 0x1p-126F ? floorf(part * 0x1p22F) * 0x1p-23F + 0.5F : 0.5F;
 }
 
 /// Turns a direction into x and y from 0 to 1 on a face, and returns the face. `scale` is the

@@ -134,8 +134,20 @@ TexelArray texel_array(const Shape& shape, u8* texels) {
             shape.geometry, shape.depth,      shape.levels};
 }
 
+Sampler with_coordinates_normalized(Sampler sampler) {
+    for (Address* mode : {&sampler.address_x, &sampler.address_y, &sampler.address_z})
+        *mode = effective_address(*mode, sampler.normalized);
+    sampler.normalized = true;
+    return sampler;
+}
+
 Sampler effective_sampler(const TexelArray& array, Sampler sampler) {
-    sampler.normalized = sampler.normalized || array.levels > 1 || is_cube(array.geometry);
+    if (array.levels == 1) sampler.mipmap_filter = Filter::point;
+    sampler.normalized = sampler.normalized || is_cube(array.geometry);
+    if (array.levels > 1) sampler = with_coordinates_normalized(sampler);
+    if (is_cube(array.geometry) && sampler.seamless_cubemap)
+        sampler.address_x = sampler.address_y = Address::clamp;
+    if (array.geometry == Geometry::lines) sampler.address_y = Address::clamp;
     return sampler;
 }
 
@@ -155,6 +167,9 @@ FetchTaps locate_fetch(const TexelArray& array, const Sampler& given, Coordinate
         return found;
     }
     found.taps_in_slice = sampler.filter == Filter::linear ? 4 : 1;
+    found.is_filtered = sampler.filter == Filter::linear ||
+                        sampler.mipmap_filter == Filter::linear ||
+                        (sampler.anisotropy > 1 && array.geometry != Geometry::volume);
     const int layers =
         is_layered(array.geometry) ? array.depth / (is_cube(array.geometry) ? 6 : 1) : 1;
     at.layer = static_cast<int>(std::min<u32>(at.layer, layers - 1));
@@ -168,7 +183,7 @@ FetchTaps locate_fetch(const TexelArray& array, const Sampler& given, Coordinate
 Words blend_fetch(TexelLayout layout, const Sampler& sampler, const FetchTaps& taps,
                   const FetchBits& stored) {
     if (taps.count == 0) return {};
-    if (!fetches_floats(layout, sampler.read_mode) || (taps.count == 1 && taps.taps_in_slice == 1))
+    if (!fetches_floats(layout, sampler.read_mode) || (taps.count == 1 && !taps.is_filtered))
         return point_result(layout, sampler.read_mode, stored[0][0]);
     Words result{};
     for (int c = 0; c < layout.channels; ++c) {

@@ -48,12 +48,16 @@ struct FetchTaps {
     int count = 0;
     /// 1 for a point filter, else 4.
     int taps_in_slice = 1;
+    /// Whether even a single texel goes through the filter, which widens it and flushes denormals.
+    bool is_filtered = false;
 };
 
 /// The stored bits of each of those taps.
 using FetchBits = Words[4][4];
 
-/// As a mipmapped texture and a cubemap take it: with normalized coordinates.
+/// A mipmapped texture always takes normalized coordinates. Wrap and mirror still need the flag.
+Sampler with_coordinates_normalized(Sampler sampler);
+/// With what the array's kind overrides.
 Sampler effective_sampler(const TexelArray& array, Sampler sampler);
 /// Turns the direction into x and y on a face, as a GPU does, and returns the face.
 int project_on_cube(Coordinates& at);

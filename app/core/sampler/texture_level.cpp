@@ -35,7 +35,7 @@ Short in_texels(Short gradient, int size) {
     const auto digits = static_cast<i64>(std::abs(gradient) / last_place(gradient));
     const int top = std::ilogb(size);
     i64 eighths = 7;
-    for (int bit = 0; bit <= top; ++bit)
+    for (int bit = std::max(top - 9, 0); bit <= top; ++bit)
         eighths += (size >> bit & 1) * (digits << 3 >> (top - bit));
     return std::copysign(
         cut(std::ldexp(static_cast<double>(eighths), top - 3) * last_place(gradient)), gradient);
@@ -94,11 +94,14 @@ int level_in_256ths(const Sampler& sampler, int levels, float level) {
     const auto fixed = [](float value, float limit) {
         return std::isnan(value) ? 0 : static_cast<int>(256 * std::clamp(value, -limit, limit));
     };
-    int chosen = fixed(level, 128) + std::min(fixed(sampler.level_bias, 16), 16 * 256 - 1);
     const bool blends = sampler.mipmap_filter == Filter::linear;
-    // The trilinear optimization blends only over the middle half between two levels.
-    if (blends && most_samples(sampler) > 1 && !sampler.exact_trilinear)
-        chosen = (chosen & ~255) + std::clamp(2 * (chosen & 255) - 128, 0, 256);
+    // The trilinear optimization blends only around the middle between two levels, with a slope of
+    // so many quarters. The driver adds where that starts to the bias.
+    const int samples = blends && !sampler.exact_trilinear ? most_samples(sampler) : 1;
+    const int slope = samples >= 8 ? 8 : (samples >= 4 ? 7 : (samples >= 2 ? 6 : 4));
+    const float start = 0.5F - 2.0F / static_cast<float>(slope);
+    int chosen = fixed(level, 128) + std::min(fixed(sampler.level_bias - start, 16), 16 * 256 - 1);
+    chosen = (chosen & ~255) + std::min((chosen & 255) * slope / 4, 256);
     chosen =
         std::max(std::min(chosen, fixed(sampler.most_level, 128)), fixed(sampler.least_level, 128));
     chosen = std::clamp(chosen, 0, 256 * (levels - 1));

@@ -30,10 +30,13 @@ CUmemorytype type_of(const Side& side, cudaMemcpyKind kind, bool is_source) {
 }
 
 CUDA_MEMCPY3D between(const Side& to, const Side& from, cudaExtent bytes, cudaMemcpyKind kind) {
-    for (const Side& side : {to, from})
-        require(
-            side.array != nullptr || side.pitch >= bytes.width || bytes.height * bytes.depth <= 1,
-            cudaErrorInvalidPitchValue);
+    for (const Side& side : {to, from}) {
+        if (side.array != nullptr) continue;
+        require(side.pitch >= bytes.width || bytes.height * bytes.depth == 0,
+                bytes.height > 1 && bytes.depth == 1 ? cudaErrorInvalidPitchValue
+                                                     : cudaErrorInvalidValue);
+        require(bytes.depth <= 1 || side.slice_rows >= bytes.height, cudaErrorInvalidPitchValue);
+    }
     return {from.x,
             from.y,
             from.z,

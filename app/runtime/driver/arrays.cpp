@@ -34,7 +34,8 @@ Geometry geometry_for(const CUDA_ARRAY3D_DESCRIPTOR& array) {
         require(array.Depth > 0);
         return array.Height > 0 ? Geometry::planes : Geometry::lines;
     }
-    array.Depth > 0 ? within(16384, 16384, 16384) : within(131072, 65536, 0);
+    if (array.Depth > 16384) within(8192, 8192, 32768);
+    array.Depth > 0 ? within(16384, 16384, 32768) : within(131072, 65536, 0);
     require(array.Depth == 0 || array.Height > 0);
     return array.Depth > 0 ? Geometry::volume
                            : (array.Height > 0 ? Geometry::plane : Geometry::line);

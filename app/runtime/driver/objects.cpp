@@ -14,7 +14,7 @@ struct Described {
 auto& described_objects = *new std::map<u64, Described>;
 
 const Array& array_of(const CUDA_RESOURCE_DESC& resource) {
-    const Array& array = *arrays().shared(resource.res.array.hArray, CUDA_ERROR_INVALID_VALUE);
+    const Array& array = arrays()[resource.res.array.hArray];
     require(array.levels.empty() == (resource.resType == CU_RESOURCE_TYPE_ARRAY));
     return array;
 }
@@ -25,12 +25,13 @@ MemoryView memory_view_of(const CUDA_RESOURCE_DESC& resource) {
     require(rows.devPtr != 0 && rows.devPtr % 512 == 0);
     if (resource.resType == CU_RESOURCE_TYPE_LINEAR) {
         const u64 texels = resource.res.linear.sizeInBytes / texel.bytes();
-        require(texels > 0 && texels <= 1 << 28);
+        require(texels <= 1 << 28);
         return {texel, {texels}};
     }
-    require(rows.width - 1 < 131072 && rows.height - 1 < 65000 && rows.pitchInBytes % 32 == 0 &&
-            rows.pitchInBytes <= 2097120 && rows.pitchInBytes >= rows.width * texel.bytes());
-    return {texel, {rows.width, rows.height}, rows.pitchInBytes};
+    require(rows.width <= 131072 && rows.height <= 65000 && rows.pitchInBytes % 32 == 0 &&
+            rows.pitchInBytes <= 2097120);
+    return {
+        texel, {std::max<u64>(rows.width, 1), std::max<u64>(rows.height, 1)}, rows.pitchInBytes};
 }
 
 ResourceView resource_view_of(const CUDA_RESOURCE_VIEW_DESC& given, const Array& array) {
@@ -73,15 +74,16 @@ const Described& description_of(u64 handle, bool is_surface) {
 }
 
 void destroy_object(u64 handle, bool is_surface) {
-    if (handle == 0) return;
-    description_of(handle, is_surface);
-    release_owned(handle);
+    // A GPU takes any number, too.
+    if (described_objects.contains(handle) && described_objects[handle].is_surface == is_surface)
+        release_owned(handle);
 }
 
 }  // namespace
 
 TEXSCOPE_CALL(cuTexObjectCreate, CUtexObject* handle, const CUDA_RESOURCE_DESC* resource,
               const CUDA_TEXTURE_DESC* sampler, const CUDA_RESOURCE_VIEW_DESC* range) {
+    require(sampler != nullptr, CUDA_ERROR_INVALID_HANDLE);
     require(out(resource).resType <= CU_RESOURCE_TYPE_PITCH2D &&
             out(sampler).filterMode <= CU_TR_FILTER_MODE_LINEAR);
     const bool is_on_memory = resource->resType >= CU_RESOURCE_TYPE_LINEAR;
@@ -99,8 +101,9 @@ TEXSCOPE_CALL(cuTexObjectCreate, CUtexObject* handle, const CUDA_RESOURCE_DESC* 
     if (!fetches_floats(texel, view.sampler.read_mode) ||
         resource->resType == CU_RESOURCE_TYPE_LINEAR)
         view.sampler.filter = view.sampler.mipmap_filter = Filter::point;
-    view.sampler.normalized =
-        view.sampler.normalized || resource->resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY;
+    if (resource->resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY &&
+        !is_cube(array_of(*resource).texels.geometry))
+        view.sampler = with_coordinates_normalized(view.sampler);
     out(handle) = add_object({false, *resource, *sampler},
                              is_on_memory ? cpu::object_on_memory(resource->res.linear.devPtr, view)
                                           : cpu::object_on(array_of(*resource).texels, view,

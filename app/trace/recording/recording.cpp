@@ -6,14 +6,13 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include "build_config.h"
 #include "compile/cache.h"
 #include "core/error.h"
 #include "core/json.h"
-#include "platform/cuda_driver.h"
+
 #include "platform/files.h"
 #include "platform/foreground.h"
-#include "platform/library.h"
+
 #include "platform/process.h"
 #include "trace/recording/annotator.h"
 #include "trace/recording/control.h"
@@ -22,11 +21,8 @@ namespace texscope::trace {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
 constexpr const char* cupy_ptx_variable = "CUPY_COMPILE_WITH_PTX";
 constexpr auto annotation_interval = std::chrono::milliseconds(100);
-
-fs::path recorder_library() { return own_executable().parent_path() / "libtexscope-recorder.so"; }
 
 void require_traceable(const RecordingOptions& options) {
     const std::string& program = options.command.at(0);
@@ -43,15 +39,8 @@ void require_traceable(const RecordingOptions& options) {
         !(fs::is_directory(options.folder, failure) && fs::is_empty(options.folder, failure)))
         throw UsageError(fmt::format("{} exists and is not an empty folder; choose another with -o",
                                      options.folder.string()));
-    const char* const injected = std::getenv(injection_variable);
-    if ((injected != nullptr && *injected != '\0') ||
-        std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr ||
-        is_one_of(fs::path(program).filename().string(),
-                  "compute-sanitizer nsys ncu nvprof cuda-memcheck"))
-        throw UsageError(
-            "CUPTI allows one subscriber, so a program cannot be traced under compute-sanitizer, a "
-            "profiler or another trace");
-    if (const std::string why = why_no_tracing(); !why.empty())
+
+    if (const std::string why = why_no_tracing(options.device); !why.empty())
         throw SystemError("cannot trace: " + why);
 }
 
@@ -105,7 +94,8 @@ std::shared_ptr<Control> share_control(const fs::path& path, const fs::path& fol
     std::shared_ptr<Control> control(new (memory) Control,
                                      [](Control* mapped) { munmap(mapped, sizeof(Control)); });
     set_text(control->folder, fs::absolute(folder));
-    set_text(control->cupti_library, find_cupti());
+    control->on_cpu = options.device == TracedOn::cpu;
+    if (!control->on_cpu) set_text(control->cupti_library, find_cupti());
     set_text(control->kernel_patterns, fmt::format("{}", fmt::join(options.kernel_patterns, "\n")));
     control->first_launch = options.first_launch;
     control->last_launch = options.last_launch;
@@ -128,7 +118,7 @@ Descriptor start_log(const fs::path& path, const RecordingOptions& options) {
     Descriptor log(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666));
     const Json header{
         {"texscope_capture", capture_version},
-        {"command", options.command},
+        {"command", options.shown_command.empty() ? options.command : options.shown_command},
         {"date", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(std::time(nullptr)))},
         {"budget", options.budget_bytes},
         {"calls_only", options.calls_only},
@@ -149,46 +139,10 @@ void end_last_line(const Descriptor& log) {
 
 }  // namespace
 
-fs::path find_cupti() {
-    std::vector<std::string> candidates{TEXSCOPE_CUPTI_LIBRARY};
-    for (const char* root : {static_cast<const char*>(std::getenv("CUDA_HOME")),
-                             static_cast<const char*>(std::getenv("CUDA_PATH")), TEXSCOPE_TOOLKIT,
-                             "/usr/local/cuda"}) {
-        for (const char* folder : {"lib64", "extras/CUPTI/lib64", "lib"}) {
-            if (root != nullptr)
-                candidates.push_back(fs::path(root) / folder / TEXSCOPE_CUPTI_LIBRARY);
-        }
-    }
-    try {
-        return Library(candidates).path();
-    } catch (const SystemError& error) {
-        throw SystemError(fmt::format(
-            "CUPTI was not found ({}); install it with the CUDA Toolkit, or set CUDA_HOME",
-            error.what()));
-    }
-}
-
-std::string why_no_tracing() {
-    try {
-        cuda_driver();
-    } catch (const SystemError&) {
-        return "there is no NVIDIA driver here (libcuda.so.1 does not load); a capture from "
-               "another machine opens without one";
-    }
-    if (file_stamp(recorder_library()) == 0)
-        return fmt::format("this texscope was built without CUPTI, or {} is missing",
-                           recorder_library().string());
-    try {
-        find_cupti();
-        return {};
-    } catch (const SystemError& error) {
-        return error.what();
-    }
-}
-
 fs::path record_program(const RecordingOptions& options,
                         const std::function<void(const fs::path&)>& on_ready) {
     require_traceable(options);
+    Variables variables = variables_for(options.device, find_program(options.command[0]).value());
     NewFolder folder(options);
     const TemporaryFolder scratch(cache_folder());
     const fs::path control_path = scratch.path() / "control";
@@ -197,8 +151,7 @@ fs::path record_program(const RecordingOptions& options,
     Annotator annotator(folder.path(), options.sources);
     if (on_ready) on_ready(folder.path());
 
-    std::vector<std::pair<std::string, std::string>> variables{
-        {injection_variable, recorder_library()}, {control_variable, control_path}};
+    variables.emplace_back(control_variable, control_path);
     // Otherwise CuPy hands the driver machine code, which cannot be checked.
     if (options.checks_kernels() && std::getenv(cupy_ptx_variable) == nullptr)
         variables.emplace_back(cupy_ptx_variable, "1");

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "trace/capture/capture.h"
+#include "trace/recording/traced_device.h"
 
 namespace texscope::trace {
 
@@ -14,6 +15,9 @@ enum class SourceCopies { none, device_code, all };
 
 struct RecordingOptions {
     std::vector<std::string> command;
+    /// For the capture, if `command` runs a program that texscope has built.
+    std::vector<std::string> shown_command;
+    TracedOn device = TracedOn::cuda;
     /// New or empty. Without one, a new folder in the working directory is named after the program.
     std::filesystem::path folder;
     u64 first_launch = 1;
@@ -29,11 +33,6 @@ struct RecordingOptions {
 
     bool checks_kernels() const { return !no_check && !calls_only; }
 };
-
-/// Why no program can be traced here; empty if one can.
-std::string why_no_tracing();
-/// The CUPTI library that suits this build. Throws SystemError.
-std::filesystem::path find_cupti();
 
 /// Returns the capture's folder when the program has ended. `on_ready` is called with it before the
 /// program starts. Throws Error if it cannot, and then leaves no folder behind.

@@ -165,6 +165,16 @@ void CaptureViewer::follow() {
     read_on();
     choose_call();
     model_.refresh();
+    const Recording& recording = model_.recording;
+    if (recording.is_complete() && recording.is_checked() &&
+        std::exchange(ends_in_workbench_, false)) {
+        const auto is_in_host_code = [](const Finding& finding) {
+            return finding.severity == Severity::error && finding.hits.empty();
+        };
+        if (model_.call() != nullptr && model_.call()->launch &&
+            std::ranges::none_of(recording.findings(), is_in_host_code))
+            model_.start_replay();
+    }
     follow_range();
     if (shows_track() || track_.is_reading()) track_.update(model_);
     drawn_revision_ = model_.recording.revision();

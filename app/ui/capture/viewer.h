@@ -24,6 +24,8 @@ class CaptureViewer final : public Mode {
     /// Starts at the last call of a function or kernel with this name, unless there is an error to
     /// see.
     void start_at(std::string title) { asked_title_ = std::move(title); }
+    /// When the program has ended, its launch goes to the workbench, unless a call has a mistake.
+    void end_in_workbench() { ends_in_workbench_ = true; }
     const std::filesystem::path& folder() const { return model_.capture().folder; }
 
     CaptureModel& model() override { return model_; }
@@ -61,6 +63,7 @@ class CaptureViewer final : public Mode {
     std::optional<u64> asked_call_;  // from 1
     std::string asked_title_;
     bool must_have_asked_call_ = false;
+    bool ends_in_workbench_ = false;
     std::size_t notes_logged_ = 0;
     bool failure_logged_ = false;
     u64 drawn_revision_ = 0;

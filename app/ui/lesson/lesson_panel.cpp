@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ui/lesson/lesson_session.h"
+#include "ui/widgets/modal.h"
 #include "ui/widgets/widgets.h"
 
 namespace texscope::ui {
@@ -76,6 +77,8 @@ void draw_origin(const LessonSession& session) {
     const FontScope font(fonts().small);
     if (!session.version().is_program)
         return wrapped("It runs live: edit it, or change its settings.", color::faint);
+    if (session.run().is_live && session.is_building())
+        return wrapped("Building and running your edit…", color::muted);
     if (session.run().is_live)
         return wrapped("Built and traced on this machine just now.", color::good);
     std::string words = "A recording from a real GPU.";
@@ -83,6 +86,43 @@ void draw_origin(const LessonSession& session) {
     if (!session.why_not_live().empty())
         words += " It cannot run here: " + printable(session.why_not_live().substr(0, 200));
     wrapped(words, color::recording);
+}
+
+/// Returns whether the dialog stays.
+bool draw_program_editor(Model& model, LessonSession& session) {
+    if (begin_plain_child("code", {0, ImGui::GetIO().DisplaySize.y - px(220)},
+                          ImGuiWindowFlags_HorizontalScrollbar)) {
+        const FontScope font(fonts().mono);
+        session.editor.draw({}, {}, 0, false);
+    }
+    ImGui::EndChild();
+    describe("lesson.editor");
+    const bool runs = toggle_button(fmt::format("{}  Build and run", icon::play), true);
+    describe("lesson.run", "Edits last until the lesson is left");
+    ImGui::SameLine();
+    if (ImGui::Button("Revert"))
+        model.attempt([&] { session.editor.set_text(session.original_source()); });
+    describe("lesson.revert", "Back to the lesson's own text");
+    ImGui::SameLine();
+    const bool closes = ImGui::Button("Close");
+    describe("lesson.close_editor");
+    return !closes && !(runs && model.attempt([&] { session.run_edited(session.editor.text()); }));
+}
+
+void draw_edit_button(Model& model, LessonSession& session) {
+    const std::string& source = session.version().source;
+    if (session.can_edit()) {
+        if (ImGui::Button(fmt::format("Edit {}…###edit", source).c_str(), {-1, 0})) {
+            session.shows_editor = model.attempt([&] {
+                if (std::exchange(session.source_in_editor, source) != source)
+                    session.editor.set_text(read_text_file(session.lesson().folder / source));
+            });
+        }
+        describe("lesson.edit", "Change the program, and run it again");
+    }
+    session.shows_editor = session.shows_editor && modal("lesson.program", source, 860, [&] {
+                               return draw_program_editor(model, session);
+                           });
 }
 
 void draw_change(Model& model, const LessonSession& session, const lesson::ChangedLine& change) {
@@ -169,6 +209,7 @@ void draw_lesson(Model& model, LessonSession& session) {
     if (const auto picked = segmented("lesson", versions, session.which()))
         model.attempt([&] { session.choose(session.part_index(), *picked == 0 ? broken : fixed); });
     draw_origin(session);
+    draw_edit_button(model, session);
     if (begin_plain_child("text", {0, -ImGui::GetFrameHeightWithSpacing() - px(3)})) {
         if (std::exchange(session.wants_top, false)) ImGui::SetScrollY(0);
         draw_text_of_part(model, session);

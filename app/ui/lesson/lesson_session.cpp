@@ -7,8 +7,11 @@
 
 namespace texscope::ui {
 
-LessonSession::LessonSession(const std::string& name, bool runs_live)
-    : lesson_(lesson::open_lesson(name)), runs_live_(runs_live) {
+LessonSession::LessonSession(const std::string& name, bool runs_live, Settings machine)
+    : lesson_(lesson::open_lesson(name)),
+      runs_live_(runs_live),
+      machine_(std::move(machine)),
+      original_folder_(lesson_.folder) {
     choose(0, lesson::broken);
 }
 
@@ -28,15 +31,16 @@ void LessonSession::choose(std::size_t part, lesson::Which which) {
 
 void LessonSession::start_live_runs() {
     if (!folder_) folder_ = std::make_shared<TemporaryFolder>(cache_folder());
-    std::packaged_task<LiveRuns()> task([lesson = lesson_, index = part_, folder = folder_] {
+    std::packaged_task<LiveRuns()> task([lesson = lesson_, index = part_, folder = folder_,
+                                         machine = machine_, number = ++runs_started_] {
         const lesson::Part& chosen = lesson.parts[index];
-        LiveRuns live{index, {}, lesson::why_not_live(chosen)};
+        LiveRuns live{index, {}, lesson::why_not_live(chosen, machine)};
         try {
             for (const lesson::Which which : {lesson::broken, lesson::fixed}) {
                 if (live.why_not.empty() && chosen.versions[which].is_program)
                     live.runs[which] = lesson::live_run(
-                        lesson, chosen.versions[which],
-                        folder->path() / fmt::format("{}-{}", name_of(which), index + 1));
+                        lesson, chosen.versions[which], machine,
+                        folder->path() / fmt::format("{}-{}", name_of(which), number));
             }
         } catch (const std::exception& error) {
             live.why_not = error.what();
@@ -46,6 +50,26 @@ void LessonSession::start_live_runs() {
     job_ = task.get_future();
     // Closing a lesson must not wait for a compiler.
     std::thread(std::move(task)).detach();
+}
+
+std::string LessonSession::original_source() const {
+    return read_text_file(original_folder_ / version().source);
+}
+
+void LessonSession::run_edited(const std::string& source) {
+    namespace fs = std::filesystem;
+    if (lesson_.folder == original_folder_) {
+        const fs::path copy = folder_->path() / "edited";
+        std::error_code failure;
+        fs::copy(original_folder_, copy,
+                 fs::copy_options::recursive | fs::copy_options::skip_existing, failure);
+        if (failure) throw FileError("cannot copy the lesson: " + failure.message());
+        lesson_.folder = copy;
+    }
+    write_file_atomically(lesson_.folder / version().source, {source}, Durability::quick);
+    // Parts may share a source.
+    live_.clear();
+    start_live_runs();
 }
 
 std::optional<SourceLine> LessonSession::place_of(const lesson::ChangedLine& change) const {

@@ -6,13 +6,14 @@
 #include "lesson/changes.h"
 #include "lesson/programs.h"
 #include "platform/files.h"
+#include "ui/widgets/code_editor.h"
 
 namespace texscope::ui {
 
 class LessonSession {
   public:
     /// Throws Error. Without `runs_live`, programs are played from their recordings.
-    LessonSession(const std::string& name, bool runs_live);
+    LessonSession(const std::string& name, bool runs_live, Settings machine);
 
     const lesson::Lesson& lesson() const { return lesson_; }
     std::size_t part_index() const { return part_; }
@@ -30,12 +31,21 @@ class LessonSession {
 
     /// Throws FileError.
     void choose(std::size_t part, lesson::Which which);
+    bool can_edit() const { return version().is_program && run_.is_live && !is_building(); }
+    /// Of the version's source, as the lesson came with it. Throws FileError.
+    std::string original_source() const;
+    /// Builds and runs this in place of the version's source, in a copy of the lesson's folder.
+    /// Throws FileError.
+    void run_edited(const std::string& source);
     /// Whether the window must show something else now, once.
     bool take_change();
 
     // State of the lesson's panel.
     bool shows_text = true;
     bool wants_top = false;
+    bool shows_editor = false;
+    CodeEditor editor;
+    std::string source_in_editor;
 
   private:
     struct LiveRuns {
@@ -48,6 +58,9 @@ class LessonSession {
 
     lesson::Lesson lesson_;
     bool runs_live_;
+    Settings machine_;
+    std::filesystem::path original_folder_;
+    int runs_started_ = 0;
     std::size_t part_ = 0;
     lesson::Which which_ = lesson::broken;
     std::vector<lesson::ChangedLine> changes_;

@@ -94,6 +94,7 @@ void App::open(FileChoice file) {
 
 void App::show_dialog(Dialog dialog) {
     if (dialog == Dialog::doctor) return doctor_.open();
+    if (dialog == Dialog::run_program) return program_.show();
     dialog_ = dialog;
 }
 
@@ -124,10 +125,23 @@ void App::change_modes() {
         workbench_->take(std::move(*replay), range);
     }
     follow_lesson();
+    follow_program();
+}
+
+void App::follow_program() {
+    if (workbench_ && options_.screenshot.empty()) {
+        const Settings& settings = workbench_->model().settings;
+        program_.follow(settings.pass().kernel, settings.device);
+    }
+    const std::optional<std::filesystem::path> capture = program_.take_capture();
+    if (!capture || !mode_->model().attempt([&] { open_capture(*capture); })) return;
+    capture_->end_in_workbench();
+    show_capture();
 }
 
 bool App::is_settled() const {
-    return mode_->is_settled() && changes_.empty() && !doctor_.is_waiting();
+    return mode_->is_settled() && changes_.empty() && !doctor_.is_waiting() &&
+           !program_.is_running();
 }
 
 void App::draw_frame() {
@@ -159,6 +173,7 @@ void App::draw_frame() {
     for (const std::string& path : events.dropped_files) open({path});
     if (events.close_requested) quit();
     mode_->draw();
+    program_.draw(mode_ == workbench_.get());
     files_.draw();
     if (dialog_ && !draw_dialog(*dialog_, *mode_)) dialog_.reset();
     doctor_.draw();
@@ -226,7 +241,7 @@ int App::run_interactively() {
                 break;
             }
             ticking = take_wish_to_draw() || mode_->is_waiting() || doctor_.is_waiting() ||
-                      (lesson_ && lesson_->is_building());
+                      program_.is_running() || (lesson_ && lesson_->is_building());
         }
         if (!scripted) continue;
         const bool settled = is_settled() && frames_since_input >= frames_after_change;

@@ -4,6 +4,7 @@
 #include "ui/capture/viewer.h"
 #include "ui/doctor/doctor_panel.h"
 #include "ui/lesson/lesson_session.h"
+#include "ui/program/program_offer.h"
 #include "ui/widgets/file_dialog.h"
 #include "ui/workbench/workbench.h"
 
@@ -29,6 +30,7 @@ class App final : private Shell {
     void quit() override { is_quitting_ = true; }
     std::string capture_title() const override { return capture_ ? capture_->title() : ""; }
     LessonSession* lesson() const override { return lesson_.get(); }
+    bool has_program() const override { return program_.has_program(); }
 
     void before_next_frame(std::function<void()> change) { changes_.push_back(std::move(change)); }
     void set_mode(Mode& mode);
@@ -37,6 +39,7 @@ class App final : private Shell {
     /// Throws FileError, and then nothing has changed.
     void open_capture(const std::string& path);
     void change_modes();
+    void follow_program();
     // In app_lessons.cpp.
     /// Throws Error, and then nothing has changed.
     void load_lesson(const std::string& name);
@@ -62,6 +65,7 @@ class App final : private Shell {
     /// A lesson's program; the user's own capture stays open behind it.
     std::unique_ptr<CaptureViewer> lesson_capture_;
     DoctorPanel doctor_;
+    ProgramOffer program_;
     FileDialog files_;
     std::optional<Dialog> dialog_;
     std::vector<std::function<void()>> changes_;

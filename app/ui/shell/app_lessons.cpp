@@ -7,7 +7,8 @@ namespace texscope::ui {
 
 void App::load_lesson(const std::string& name) {
     lesson_ = std::make_unique<LessonSession>(
-        name, !options_.plays_recordings && options_.screenshot.empty());
+        name, !options_.plays_recordings && options_.screenshot.empty(),
+        workbench_ ? workbench_->model().settings : options_.workspace.settings);
 }
 
 void App::open_lesson(std::string name) {

@@ -7,7 +7,7 @@ namespace texscope::ui {
 
 class LessonSession;
 
-enum class Dialog { go_to_texel, keys, about, doctor };
+enum class Dialog { go_to_texel, keys, about, doctor, run_program };
 
 /// What changes the mode happens before the next frame, as this one still draws the mode's
 /// textures.
@@ -33,6 +33,8 @@ class Shell {
     virtual std::string capture_title() const = 0;
     /// Null unless one is shown.
     virtual LessonSession* lesson() const = 0;
+    /// Whether the workbench's file has a `main`.
+    virtual bool has_program() const = 0;
 };
 
 }  // namespace texscope::ui

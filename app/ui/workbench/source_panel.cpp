@@ -49,10 +49,8 @@ void SourcePanel::follow_source(WorkbenchModel& model) {
                stamp != 0 && std::exchange(header_stamp_, stamp) != stamp) {
         is_header_ = model.attempt([&] { replacement = read_text_file(file_); });
     }
-    if (!replacement || (*replacement == text_ && lines_.count() > 0)) return;
-    text_ = std::move(*replacement);
-    ++editor_generation_;
-    lines_.index(text_);
+    if (replacement && (*replacement != editor_.text() || editor_.line_count() == 0))
+        editor_.set_text(std::move(*replacement));
 }
 
 void SourcePanel::draw_header(WorkbenchModel& model) {
@@ -97,71 +95,22 @@ void SourcePanel::draw_header(WorkbenchModel& model) {
                                    : "Write the edits to the file (Ctrl+S)");
 }
 
-void SourcePanel::draw_cursor(float gutter) {
-    const std::string_view before = std::string_view(text_).substr(0, cursor_);
-    const float height = ImGui::GetTextLineHeight();
-    const ImVec2 offset{
-        gutter + text_width(before.substr(before.rfind('\n') + 1)),
-        height * static_cast<float>(std::count(before.begin(), before.end(), '\n'))};
-    const ImVec2 at =
-        ImGui::GetWindowPos() + offset - ImVec2(ImGui::GetScrollX(), ImGui::GetScrollY());
-    ImGui::GetWindowDrawList()->AddRectFilled(at, at + ImVec2(px(1.5F), height), color::accent);
-    if (std::exchange(cursor_before_, cursor_) == cursor_) return;
-    const ImVec2 room = ImGui::GetWindowSize() - ImVec2(px(30), px(12) + height);
-    ImGui::SetScrollX(
-        std::max(offset.x - room.x, std::min(ImGui::GetScrollX(), offset.x - gutter)));
-    ImGui::SetScrollY(std::max(offset.y - room.y, std::min(ImGui::GetScrollY(), offset.y)));
-}
-
-/// ImGui's own editor does the editing with invisible text, over our highlighted copy. It is as
-/// large as its contents, so that only the window around both scrolls.
 void SourcePanel::draw_editor(WorkbenchModel& model) {
     const FontScope font(fonts().mono);
-    const float height = ImGui::GetTextLineHeight();
-    const float gutter = lines_.gutter();
     // The scroll range is known only a frame after the text changes.
     if (reveal_frames_ > 0 && reveal_frames_-- > 0)
-        ImGui::SetScrollY(height * static_cast<float>(line_to_reveal_ - 1));
-    lines_.draw(model.snapshot->findings, file_, marked_line_);
-
-    const ImVec2 room = ImGui::GetWindowSize() - ImVec2(gutter + px(12), px(12));
-    const ImVec2 size{std::max(lines_.widest() + px(12), room.x),
-                      std::max(height * static_cast<float>(lines_.count() + 2), room.y)};
-    ImGui::SetCursorPosX(gutter);
-    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
-    ImGui::PushStyleColor(ImGuiCol_Text, ImU32{0});
-    ImGui::PushStyleColor(ImGuiCol_FrameBg, ImU32{0});
-    ImGui::PushID(editor_generation_);
-    const auto track_cursor = [](ImGuiInputTextCallbackData* data) {
-        *static_cast<int*>(data->UserData) = data->CursorPos;
-        return 0;
-    };
-    const ImGuiInputTextFlags flags =
-        ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways |
-        ImGuiInputTextFlags_NoHorizontalScroll |
-        (is_read_only(model.settings.pass().kernel) ? ImGuiInputTextFlags_ReadOnly : 0);
-    const std::string before = text_;
-    const bool changed =
-        ImGui::InputTextMultiline("##source", &text_, size, flags, track_cursor, &cursor_);
-    const bool active = ImGui::IsItemActive();
-    ImGui::PopID();
-    ImGui::PopStyleColor(2);
-    ImGui::PopStyleVar();
-    // ImGui takes Escape to undo all since the click, which would throw work away.
-    if (changed && !active) text_ = before;
-    if (changed) lines_.index(text_);
-    if (changed && active) {
-        model.edit_source(
-            is_header_ ? std::filesystem::path(file_).lexically_normal().string() : "", before,
-            text_);
-        marked_line_ = 0;
-    }
-    if (active) draw_cursor(gutter);
+        ImGui::SetScrollY(ImGui::GetTextLineHeight() * static_cast<float>(line_to_reveal_ - 1));
+    const std::optional<std::string> before = editor_.draw(
+        model.snapshot->findings, file_, marked_line_, is_read_only(model.settings.pass().kernel));
+    if (!before) return;
+    model.edit_source(is_header_ ? std::filesystem::path(file_).lexically_normal().string() : "",
+                      *before, editor_.text());
+    marked_line_ = 0;
 }
 
 void SourcePanel::draw(WorkbenchModel& model) {
     follow_source(model);
-    if (lines_.count() == 0) return empty_state(icon::file, "Compiling…", "");
+    if (editor_.line_count() == 0) return empty_state(icon::file, "Compiling…", "");
     draw_header(model);
     if (begin_plain_child("editor", {0, 0}, ImGuiWindowFlags_HorizontalScrollbar))
         draw_editor(model);

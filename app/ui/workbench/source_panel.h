@@ -1,7 +1,7 @@
 // The kernel's source, highlighted and editable, with findings in the margin.
 #pragma once
 
-#include "ui/widgets/source_lines.h"
+#include "ui/widgets/code_editor.h"
 #include "ui/workbench/workbench_model.h"
 
 namespace texscope::ui {
@@ -10,7 +10,6 @@ class SourcePanel {
   public:
     void draw(WorkbenchModel& model);
     /// The line that was last brought into view.
-    /// The last that it was turned to.
     int revealed_line() const { return line_to_reveal_; }
     int marked_line() const { return marked_line_; }
     const std::string& file() const { return file_; }
@@ -23,18 +22,14 @@ class SourcePanel {
     bool is_read_only(const KernelChoice& kernel) const;
     void draw_header(WorkbenchModel& model);
     void draw_editor(WorkbenchModel& model);
-    void draw_cursor(float gutter);
 
     std::string file_;  // the one that is shown
     bool is_header_ = false;
     u64 header_stamp_ = 0;
     u64 focus_revision_ = 0;
-    std::string text_;
+    CodeEditor editor_;
     std::array<std::string, 2> kernel_shown_;  // its source and entry, to notice another
-    SourceLines lines_;
-    int editor_generation_ = 0;  // ImGui keeps its own copy of an active field until its id changes
-    int cursor_ = 0;
-    int cursor_before_ = 0;
+
     int marked_line_ = 0;
     int line_to_reveal_ = 0;
     int reveal_frames_ = 0;

@@ -31,6 +31,8 @@ void draw_file_items(WorkbenchModel& model) {
         model.check_files();
     if (!model.settings.reference.empty() && menu_item("Close reference"))
         model.settings.reference.clear();
+    if (model.shell.has_program() && menu_item("Run the program…"))
+        model.shell.show_dialog(Dialog::run_program);
     if (model.visit.own_setup && menu_item("Back to your own set-up")) model.end_visit();
     ImGui::Separator();
     if (menu_item("Save kernel as…")) model.save_source(SourceSave::as_copy);

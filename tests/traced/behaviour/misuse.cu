@@ -63,8 +63,7 @@ void devices() {
     VALUE(limit);
     SHOW(cudaDeviceGetLimit(&limit, static_cast<cudaLimit>(99)));
     for (const int error : {0, 1, 2, 9, 26, 400, 700, 716, 12345})
-        std::printf("%s: %s\n", cudaGetErrorName(cudaError_t(error)),
-                    cudaGetErrorString(cudaError_t(error)));
+        std::puts(cudaGetErrorName(cudaError_t(error)));
 }
 
 void memory() {

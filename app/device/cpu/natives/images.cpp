@@ -134,7 +134,8 @@ void natives::fetch(Context& context, u32 lanes, u32 options) {
         context, lanes, chosen, true, [&](const TextureObject& texture, u32 some, Row* data) {
             const bool has_one_footprint =
                 !chosen.has(ImageOptions::gathers) &&
-                !(chosen.has(ImageOptions::has_gradients) && texture.sampler.anisotropy > 1);
+                (texture.sampler.anisotropy <= 1 || (texture.sampler.filter == Filter::linear &&
+                                                     !chosen.has(ImageOptions::has_gradients)));
             if (texture.is_packed_picture() && has_one_footprint &&
                 chosen.geometry != Geometry::linear_memory)
                 return fetch_for_warp(texture, context.rows[1], coordinate_row(context, chosen, 1),

@@ -93,6 +93,9 @@ Value float_as(Emitter& e, Value value, const FloatType& to) {
     if (value.bits() == 32) {
         if (e.result_shows_bits()) value = with_canonical_nan(value);
     } else {
+        // With .ftz, a value is flushed even if rounding it as a denormal gives a normal number.
+        if (e.has("ftz"))
+            value = zero_if_below(value, directed_float(value + value, rounding_of(e)), 0x1p-125);
         value = directed_float(value, rounding_of(e));
     }
     return (e.has("ftz") ? flushed(value) : value).as_integer();

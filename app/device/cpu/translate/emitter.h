@@ -116,6 +116,8 @@ Rounding rounding_of(const Emitter& e);
 Value directed_float(Value wide, Rounding rounding);
 /// Denormals become zeros of their sign.
 Value flushed(Value value);
+/// `value`, or a zero of its sign where `size` is nearer to 0 than `limit`.
+Value zero_if_below(Value value, Value size, double limit);
 /// To [0, 1]; NaN becomes 0.
 Value saturated(Value value);
 /// For 32 bits, where a GPU has one NaN. Doubles keep their payloads.

@@ -160,11 +160,6 @@ Value operate(Emitter& e, const FloatType& type, std::vector<Value> operands) {
                                                : round_as_told(e, RoundedOperation::fma, operands);
 }
 
-Value zero_if_below(Value value, Value size, double limit) {
-    return select(compare(LLVMRealOLT, intrinsic("llvm.fabs", {size}), size.with_real(limit)),
-                  (value.as_integer() & sign_bit(value)).as_float(), value);
-}
-
 /// With .ftz, a result is also flushed if it only reaches the smallest normal number by being
 /// rounded as a denormal. Twice the result is not rounded so, and tells those apart.
 Value operate_and_flush(Emitter& e, const FloatType& type, std::vector<Value> operands) {
@@ -217,6 +212,11 @@ Value directed_float(Value wide, Rounding rounding) {
     return (rounding == Rounding::down ? select(is_negative, outwards, inwards)
                                        : select(is_negative, inwards, outwards))
         .as_float();
+}
+
+Value zero_if_below(Value value, Value size, double limit) {
+    return select(compare(LLVMRealOLT, intrinsic("llvm.fabs", {size}), size.with_real(limit)),
+                  (value.as_integer() & sign_bit(value)).as_float(), value);
 }
 
 Value flushed(Value value) {

@@ -133,7 +133,7 @@ Value video(Emitter& e, std::string_view operation, int count,
         Value field = video_field(e, operation, field_of(e.read(1, 32), i, bits, types[1]),
                                   field_of(e.read(2, 32), i, bits, types[2]));
         // Against the manual, a GPU lets a sum of whole unsigned words wrap.
-        if (e.has("sat") && !(e.is("vadd") && std::ranges::count(types, "u32") == 3))
+        if (e.has("sat") && !(e.is("vadd") && types[0] == "u32" && types[1] == "u32"))
             field = types[0].starts_with('s') ? clamped_to(field, -span / 2, span / 2 - 1)
                                               : clamped_to(field, 0, span - 1);
         total = total +
