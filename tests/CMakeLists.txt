@@ -19,8 +19,8 @@ set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
 # walk takes the window through the sanitizers.
 set(release_filter GpuCompilers.*:Passes.*:*WithToolkit.*:Sandbox.*:*AreCleanIn*)
 set(release_scripts test_capture_window test_conditions test_debugging test_doctor test_export
-    test_failures test_install test_learning test_pass_window test_passes test_report test_sandbox
-    test_viewer test_window)
+    test_failures test_faults test_install test_learning test_lessons test_pass_window test_passes test_report
+    test_sandbox test_trace_checks test_trace_cpu test_trace_programs test_viewer test_window)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     TEST_FILTER -*AFullGpu*:${release_filter} PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
@@ -52,6 +52,6 @@ endforeach()
 # It is the longest, so it starts first.
 set_tests_properties(scripted.test_walk/cpu PROPERTIES COST 200)
 # These use every core, and wait on the clock.
-set_tests_properties(scripted.test_trace_gpu/cuda scripted.test_trace_checks/cuda PROPERTIES RUN_SERIAL ON)
+set_tests_properties(scripted.test_trace_programs/cuda scripted.test_trace_checks/cuda PROPERTIES RUN_SERIAL ON)
 # This faults the GPU, after which its GL may stall for minutes.
 set_tests_properties(scripted.test_faults/cuda PROPERTIES RUN_SERIAL ON DEPENDS "${before_faults}")

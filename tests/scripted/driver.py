@@ -15,14 +15,7 @@ PATIENCE_SECONDS = float(os.environ.get("TEXSCOPE_TEST_PATIENCE", 120))
 class WindowCase(harness.Case):
     def setUp(self):
         super().setUp()
-        reader, writer = os.pipe()
-        server = subprocess.Popen(["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset", "-fbdir", self.folder],
-                                  pass_fds=[writer], stderr=subprocess.DEVNULL, env={**os.environ, "__GLX_VENDOR_LIBRARY_NAME": "mesa"})
-        self.addCleanup(server.wait)
-        self.addCleanup(server.terminate)
-        os.close(writer)
-        with os.fdopen(reader) as number:
-            self.environment["DISPLAY"] = ":" + number.readline().strip()
+        self.environment["DISPLAY"] = harness.start_display(self.addCleanup, "-fbdir", self.folder)
         if harness.DEVICE != "cpu":
             self.environment["__GLX_VENDOR_LIBRARY_NAME"] = "nvidia"
         self.program = None

@@ -32,6 +32,18 @@ def ids(findings):
     return [finding["id"] for finding in findings if finding["severity"] != "note"]
 
 
+def start_display(add_cleanup, *options):
+    """Starts an X server with software GL, and returns its DISPLAY."""
+    reader, writer = os.pipe()
+    server = subprocess.Popen(["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset", *options],
+                              pass_fds=[writer], stderr=subprocess.DEVNULL, env={**os.environ, "__GLX_VENDOR_LIBRARY_NAME": "mesa"})
+    add_cleanup(server.wait)
+    add_cleanup(server.terminate)
+    os.close(writer)
+    with os.fdopen(reader) as number:
+        return ":" + number.readline().strip()
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory(prefix="texscope tést ")

@@ -1,4 +1,5 @@
 """Surviving any kernel. On some GPUs a fault stalls GL afterwards, so these run last, in this order."""
+import re
 import signal
 import time
 import unittest
@@ -8,7 +9,7 @@ import traced
 from driver import WindowCase
 from harness import Case
 from test_debugging import COUNTING, alarms, pinned
-from test_trace_gpu import TraceCase
+from test_trace_programs import TraceCase
 
 # Checks would skip a wild access, and there would be nothing to come back from.
 REAL_FAULT = ["--no-check"]
@@ -87,10 +88,16 @@ class B_InRun(Case):
         self.survives("surf2Dwrite(1u, out, 400, 0);", "kernel-crashed", "--no-check")
 
 
-@unittest.skipUnless(harness.DEVICE != "cpu" and harness.NVCC, "tracing needs a GPU and nvcc")
+@unittest.skipUnless(harness.NVCC, "nvcc is not installed")
 class C_Traced(TraceCase):
     def test_each_crash_is_blamed_on_its_launch(self):
         self.record_and_check([each for each in traced.mistakes() if each.faults])
+
+    def test_each_fault_has_its_error_and_ends_cuda(self):
+        for kind, error in {"pointer": 700, "misaligned": 716, "surface": 700, "surface-misaligned": 716, "trap": 719, "assert": 710}.items():
+            with self.subTest(kind):
+                results = re.findall(r"-> (\d+)", traced.untraced(traced.program("misuse"), kind).stdout)
+                self.assertEqual(list(map(int, results[:4])), [error, error, error, 0])
 
     def stopped_at(self, case, status):
         subject = traced.program("stopping")

@@ -76,15 +76,18 @@ class Lessons(WindowCase):
         self.open()
         self.until(lambda state: state.get("kernel") == "k")
 
-    def test_a_program_lesson_is_live_only_on_a_gpu(self):
+    def test_a_program_lesson_runs_live_and_can_be_edited(self):
         self.open(command=["lesson", LESSONS / "surface-height"])
         state = self.until(lambda state: not state["lesson"]["building"] and ids(state) == ["surface-unchanged"])
-        self.assertEqual(state["lesson"]["live"], harness.DEVICE != "cpu" or self.can_trace())
+        self.assertEqual(state["lesson"]["live"], bool(harness.NVCC))
+        if harness.NVCC:
+            self.click("lesson.edit", "lesson.editor")
+            self.key("ctrl+a")
+            self.type("int main() { cudaMalloc((void**)0, 1); }")
+            self.click("lesson.run")
+            self.until(lambda state: ids(state) == ["cuda-call-failed"])
         self.click("lesson.Fixed")
         self.until(lambda state: state["lesson"]["version"] == "fixed" and state["capture"]["changed"] and not state["findings"])
-
-    def can_trace(self):
-        return subprocess.run([harness.PROGRAM, "trace", "-o", self.folder / "probe", "--", "true"], capture_output=True, check=False).returncode == 0
 
 
 class Interop(WindowCase):
@@ -131,10 +134,10 @@ class Export(WindowCase):
 
 class LiveTrace(WindowCase):
     def test_the_window_follows_a_running_program(self):
-        if harness.DEVICE == "cpu" or not harness.NVCC:
-            raise unittest.SkipTest("tracing needs a GPU and nvcc")
+        if not harness.NVCC:
+            raise unittest.SkipTest("nvcc is not installed")
         command = traced.program("many-calls").command()
-        tracer = subprocess.Popen([harness.PROGRAM, "trace", "--json", "-o", "capture", "--", *command, "4000000"],
+        tracer = subprocess.Popen([harness.PROGRAM, "trace", "--device", harness.DEVICE, "--json", "-o", "capture", "--", *command, "4000000"],
                                   cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, text=True)
         self.addCleanup(tracer.kill)
         while not (self.folder / "capture/events.jsonl").exists():

@@ -18,8 +18,7 @@ class Lessons(harness.Case):
     def expected_place(self, part, side):
         if "kernel" in part[side]:
             return "cpu" if harness.DEVICE == "cpu" else "cuda"
-        lacks_display = part.get("needs") == "display" and "DISPLAY" not in self.environment
-        return "recorded" if harness.DEVICE == "cpu" or lacks_display else "live"
+        return "recorded" if harness.DEVICE == "cpu" and (part.get("needs") == "gpu" or not harness.NVCC) else "live"
 
     def check_part(self, written, part):
         broken, fixed = part["broken"], part["fixed"]
@@ -34,11 +33,9 @@ class Lessons(harness.Case):
             self.assertEqual(part[side]["ran_on"].partition(":")[0], self.expected_place(written, side))
 
     def test_each_part_shows_its_mistake_and_its_fix(self):
-        options = ["--recorded"] if harness.DEVICE == "cpu" else []
-        if harness.DEVICE != "cpu":
-            self.environment.update({key: os.environ[key] for key in ("DISPLAY",) if os.environ.get(key)})
+        self.environment["DISPLAY"] = harness.start_display(self.addCleanup)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            reports = {name: pool.submit(self.report, "lesson", name, "--print", *options) for name in NAMES}
+            reports = {name: pool.submit(self.report, "lesson", name, "--print") for name in NAMES}
         for name, report in reports.items():
             with self.subTest(lesson=name):
                 parts, written = report.result()["parts"], written_parts(name)
@@ -46,6 +43,13 @@ class Lessons(harness.Case):
                 for source, part in zip(written, parts):
                     with self.subTest(part=part["title"]):
                         self.check_part(source, part)
+
+    def test_a_recording_shows_the_mistake_too(self):
+        for name in NAMES:
+            if any("program" in part["broken"] for part in written_parts(name)):
+                with self.subTest(name):
+                    parts = self.report("lesson", name, "--print", "--recorded")["parts"]
+                    self.assertEqual({(part["broken"]["shows_mistake"], part["fixed"]["shows_mistake"]) for part in parts}, {(True, False)})
 
     def test_the_list_has_every_folder(self):
         listed = json.loads(self.call("lesson", "--json").stdout)["lessons"]

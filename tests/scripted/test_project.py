@@ -33,5 +33,5 @@ class Project(unittest.TestCase):
                           for used in re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE) if used in below and used not in below[name]], [])
 
     def test_a_suite_that_skips_everything_counts_as_skipped(self):
-        done = subprocess.run([sys.executable, "-B", ROOT / "tests/scripted/main.py", harness.PROGRAM, "cpu", "test_trace_gpu"], capture_output=True, check=False)
+        done = subprocess.run([sys.executable, "-B", ROOT / "tests/scripted/main.py", harness.PROGRAM, "cpu", "test_trace_checks.Kernels.test_a_cupy_kernel_is_checked"], capture_output=True, check=False)
         self.assertEqual(done.returncode, 77, done.stderr)

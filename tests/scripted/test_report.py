@@ -203,7 +203,7 @@ class Damage(ReportCase):
 class TraceRefusals(Case):
     @unittest.skipIf(has_driver(), "this machine has a driver")
     def test_it_says_that_there_is_no_driver(self):
-        self.assertRegex(self.call("trace", "-o", "capture", "--", "true", status=2).stderr, "driver|CUPTI")
+        self.assertRegex(self.call("trace", "--device", "cuda", "-o", "capture", "--", "true", status=2).stderr, "driver|CUPTI")
 
     def test_a_missing_program_is_named(self):
         self.assertIn("no-such-program", self.call("trace", "-o", "capture", "--", "./no-such-program", status=2).stderr)

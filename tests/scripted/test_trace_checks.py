@@ -5,7 +5,7 @@ from pathlib import Path
 
 import harness
 import traced
-from test_trace_gpu import TraceCase, setUpModule
+from test_trace_programs import TraceCase, setUpModule
 from traced import alarms, program
 
 __all__ = ["setUpModule"]
@@ -39,7 +39,7 @@ class Kernels(TraceCase):
 
     def test_their_twins_print_the_same_bits_and_raise_no_alarm(self):
         def run_both_ways(each):
-            return traced.run(each.command()), *traced.record(harness.PROGRAM, each, self.folder / each.name)
+            return traced.untraced(each), *traced.record(harness.PROGRAM, each, self.folder / each.name)
 
         twins = [traced.Program(each.source, fixed=True) for each in [*traced.faulty_kernels(), program("script")]]
         for each, (alone, watched, found) in self.each_in_parallel(run_both_ways, [each for each in twins if not each.obstacle()]):
@@ -57,8 +57,8 @@ class Kernels(TraceCase):
 
     def test_ptx_is_found_however_it_is_loaded(self):
         source = program("kernel")
-        architecture = subprocess.run(["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"], capture_output=True, text=True, check=True).stdout.split()[0].replace(".", "")
-        shared = ["-shared", "-Xcompiler", "-fPIC"]
+        architecture = "90" if traced.on_cpu() else subprocess.run(["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"], capture_output=True, text=True, check=True).stdout.split()[0].replace(".", "")
+        shared = ["-shared", "-Xcompiler", "-fPIC", *["-cudart=shared"] * traced.on_cpu()]
         cases = [("file", ["-ptx"]), ("data", ["-ptx"]), ("link", ["-ptx"]), ("library", ["-fatbin"]), ("file", ["-fatbin"]),
                  ("data", ["-fatbin", "-Xfatbin", "-compress=false"]), ("data", ["-fatbin", "--compress-mode=speed"]),
                  ("shared", shared), ("shared", [*shared, "-rdc=true"]), ("shared", [*shared, "-G"]), ("data", ["-cubin"])]
@@ -71,8 +71,10 @@ class Kernels(TraceCase):
 
         for case, (found, kept) in self.each_in_parallel(load, cases):
             with self.subTest(case):
-                self.assertEqual(found["status"], 0)
-                if case[1] == ["-cubin"]:
+                self.assertEqual(found["status"] != 0, case[1] == ["-cubin"] and traced.on_cpu())
+                if found["status"] != 0:
+                    self.assertIn("no-kernel-image", harness.ids(found["findings"]))
+                elif case[1] == ["-cubin"]:
                     self.assertEqual(inside_kernels(found), [])
                     self.assertRegex(unchecked_note(found), f"overrun ran unchecked.*code=compute_{architecture}")
                 else:
@@ -103,11 +105,12 @@ class Kernels(TraceCase):
         subject = program("makes-nan")
 
         def cached_after(name):
-            traced.run([harness.PROGRAM, "trace", "-o", self.folder / name, "--", *subject.command()], {**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache")})
+            traced.run([harness.PROGRAM, "trace", "--device", harness.DEVICE, "-o", self.folder / name, "--", *subject.command()], {**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache")})
             self.assertEqual(len(inside_kernels(traced.report(harness.PROGRAM, self.folder / name))), 1)
             return {each: each.stat().st_ino for each in Path(self.folder / "cache").rglob("*.kernel")}
 
         first = cached_after("first")
-        self.assertEqual((len(first), cached_after("second")), (1, first))
-        next(iter(first)).write_text("damaged")
-        self.assertNotEqual(next(iter(cached_after("third"))).read_bytes(), b"damaged")
+        self.assertEqual((bool(first), cached_after("second")), (True, first))
+        for entry in first:
+            entry.write_text("damaged")
+        self.assertNotIn(b"damaged", [entry.read_bytes() for entry in cached_after("third")])

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+import harness
 from harness import NVCC
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,6 +30,10 @@ WORKERS = min(len(os.sched_getaffinity(0)), 16)
 # By their full names, as a machine without development packages has no others.
 LIBRARIES = {"gl": ["libGL.so.1", "libEGL.so.1"], "window": ["libGL.so.1", "libglfw.so.3"],
              "mesa": ["libGL.so.1", "libglfw.so.3"]}
+
+
+def on_cpu():
+    return harness.DEVICE == "cpu"
 
 
 class Failure(Exception):
@@ -79,6 +84,8 @@ class Program:
 
     def obstacle(self):
         """Why this machine cannot run it, if it cannot."""
+        if on_cpu() and (self.needs("cupy") or self.needs("mesa")):
+            return "it needs NVIDIA's own driver"
         if self.needs("cupy") and not importlib.util.find_spec("cupy"):
             return "CuPy is not installed"
         if (self.needs("window") or self.needs("mesa")) and not os.environ.get("DISPLAY"):
@@ -86,6 +93,8 @@ class Program:
         return None
 
     def environment(self):
+        if on_cpu():
+            return dict(os.environ)
         if self.needs("mesa") and self.is_broken:
             return {**os.environ, "__GLX_VENDOR_LIBRARY_NAME": "mesa"}
         if self.needs("mesa") or self.needs("window"):
@@ -95,7 +104,9 @@ class Program:
     def compiler_flags(self):
         flags = (self.header("flags") or []) + (self.is_broken and self.header("broken-flags") or [])
         if "-gencode" not in flags:
-            flags.append("-arch=" + os.environ.get("TEXSCOPE_TEST_ARCH", "native"))
+            flags.append("-arch=" + os.environ.get("TEXSCOPE_TEST_ARCH", "sm_90" if on_cpu() else "native"))
+        if on_cpu():
+            flags.append("-cudart=shared")
         if self.debug_information:
             flags += ["-g", "-lineinfo", "-Xcompiler", f"-fdebug-prefix-map={ROOT}=."]
         for need in self.header("needs") or []:
@@ -205,8 +216,14 @@ def run(command, environment=None, feed="", signal_when_ready=None):
         raise Failure(f"still running after {TIMEOUT} s:\n{errors.read_text(errors='replace')}")
 
 
+def untraced(traced, *arguments, **how):
+    """On the CPU it still needs texscope's CUDA, which then records and checks nothing."""
+    libraries = {"LD_LIBRARY_PATH": str(Path(harness.PROGRAM).parent / "cpu-cuda")} if on_cpu() else {}
+    return run([*traced.command(), *arguments], {**traced.environment(), **libraries}, **how)
+
+
 def trace(texscope, traced, capture, *arguments, options=(), **how):
-    command = [texscope, "trace", "-o", capture, *options, "--", *traced.command(), *arguments]
+    command = [texscope, "trace", "--device", "cpu" if on_cpu() else "cuda", "-o", capture, *options, "--", *traced.command(), *arguments]
     return run(command, traced.environment(), **how)
 
 
@@ -346,7 +363,7 @@ class CaptureChecks:
         self.assertEqual(found["launch_count"], 4)
 
     def check_mapped_buffer(self, capture, found):
-        self.assertIn("NVIDIA", found["gl_renderer"])
+        self.assertRegex(found["gl_renderer"], "NVIDIA|llvmpipe")
         for gain in (2, 4, 8):
             self.assert_among(as_memory(gain * COUNTING), snapshots(capture, found))
 

@@ -231,6 +231,7 @@ TEXSCOPE_CALL(cudaGetChannelDesc, cudaChannelFormatDesc* format, cudaArray_const
 
 TEXSCOPE_CALL(cudaCreateTextureObject, cudaTextureObject_t* handle, const cudaResourceDesc* given,
               const cudaTextureDesc* sampler, const cudaResourceViewDesc* range) {
+    require(sampler != nullptr, cudaErrorInvalidResourceHandle);
     const CUDA_RESOURCE_DESC resource = driver_resource(out(given));
     const TexelLayout texel = layout_behind(resource);
     const bool normalizes = out(sampler).readMode == cudaReadModeNormalizedFloat;

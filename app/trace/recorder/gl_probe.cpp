@@ -4,6 +4,7 @@
 
 #include "platform/gl_binding.h"
 #include "trace/recorder/error_names.h"
+#include "trace/recorder/event_log.h"
 
 namespace texscope::recorder {
 namespace {
@@ -110,6 +111,8 @@ JsonObject gl_context_json() {
     if (gl == nullptr) return json;
     json.add("vendor", gl->text(gl_vendor)).add("renderer", gl->text(gl_renderer));
     CUdevice device = 0;
+    // The CPU shares with any GL.
+    if (control().on_cpu) return json.add("devices", std::vector{device}).add("device", device);
     if (!is_nvidia(*gl) || TEXSCOPE_DRIVER(cuCtxGetDevice, &device) != CUDA_SUCCESS) return json;
     static const DriverFunction<CUresult(unsigned*, CUdevice*, unsigned, int)> gl_devices(
         "cuGLGetDevices_v2");

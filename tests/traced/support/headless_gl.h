@@ -1,4 +1,4 @@
-// A GL context on the NVIDIA GPU that needs no display.
+// A GL context that needs no display: on the NVIDIA GPU, or else on Mesa.
 #pragma once
 
 #define EGL_NO_X11
@@ -12,7 +12,7 @@
 // Current on the thread that makes it. Ends the program if there can be none.
 class HeadlessGl {
   public:
-    HeadlessGl() : display_(open_nvidia_display()) {
+    HeadlessGl() : display_(open_display()) {
         eglBindAPI(EGL_OPENGL_API);
         context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, nullptr);
         if (context_ == EGL_NO_CONTEXT) give_up("cannot make a GL context");
@@ -35,7 +35,7 @@ class HeadlessGl {
         std::exit(8);
     }
 
-    static EGLDisplay open_nvidia_display() {
+    static EGLDisplay open_display() {
         const auto list_devices =
             reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
         const auto device_string = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(
@@ -51,7 +51,9 @@ class HeadlessGl {
                 eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr);
             if (eglInitialize(display, nullptr, nullptr)) return display;
         }
-        give_up("EGL has no NVIDIA device");
+        EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
+        if (!eglInitialize(display, nullptr, nullptr)) give_up("EGL has no device");
+        return display;
     }
 
     EGLDisplay display_;

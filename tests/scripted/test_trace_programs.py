@@ -1,5 +1,6 @@
 """`trace` on real programs. Those that fault the GPU are in test_faults."""
 import json
+import os
 import signal
 import unittest
 from typing import NamedTuple
@@ -52,10 +53,10 @@ BEHAVIOURS = [
 
 
 def setUpModule():
-    if harness.DEVICE == "cpu":
-        raise unittest.SkipTest("tracing needs a GPU")
     if not harness.NVCC:
         raise unittest.SkipTest("nvcc is not installed")
+    if traced.on_cpu():
+        os.environ["DISPLAY"] = harness.start_display(unittest.addModuleCleanup)
     traced.build_all([traced.Program(source) for source in traced.SOURCES.glob("*/*.cu") if source.name != "kernel.cu"] + traced.twins())
 
 
@@ -128,7 +129,7 @@ class Behaviours(TraceCase):
         def run_both_ways(behaviour):
             subject, capture = program(behaviour.program), self.folder / str(BEHAVIOURS.index(behaviour))
             how = {"feed": behaviour.feed, "signal_when_ready": behaviour.signal_when_ready}
-            return (traced.run([*subject.command(), behaviour.case], **how),
+            return (traced.untraced(subject, behaviour.case, **how),
                     traced.trace(harness.PROGRAM, subject, capture, behaviour.case, **how),
                     traced.report(harness.PROGRAM, capture))
 
@@ -141,6 +142,10 @@ class Behaviours(TraceCase):
                 self.assertEqual((watched.returncode, watched.stdout), (alone.returncode, alone.stdout), watched.stderr)
                 self.assertEqual(alarms(found["findings"]), list(behaviour.alarms))
                 self.assertGreater(found["launch_count"], 0)
+
+    def test_misuse_fails_as_on_the_recorded_gpu(self):
+        recorded = (traced.ROOT / "tests/hardware/misuse.txt").read_text().splitlines()
+        self.assertEqual(traced.untraced(program("misuse")).stdout.splitlines(), recorded)
 
     def test_a_killed_program_leaves_all_that_it_did(self):
         capture, found = self.trace(program("process"), "kill", status=-signal.SIGKILL)
@@ -164,7 +169,7 @@ class Behaviours(TraceCase):
         self.assertEqual([bool(call.get("unobserved")) for call in found["calls"] if call["name"] == "cudaGraphLaunch"], [True] * 3)
 
     def test_a_program_that_never_uses_cuda_is_called_that(self):
-        done = self.call("trace", "-o", "capture", "--", "echo", "hello")
+        done = self.call("trace", "--device", harness.DEVICE, "-o", "capture", "--", "echo", "hello")
         self.assertEqual(done.stdout, "hello\n")
         self.assertRegex(done.stderr, "never used CUDA|did not use CUDA")
 
