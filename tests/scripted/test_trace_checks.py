@@ -73,12 +73,12 @@ class Kernels(TraceCase):
             with self.subTest(case):
                 self.assertEqual(found["status"] != 0, case[1] == ["-cubin"] and traced.on_cpu())
                 if found["status"] != 0:
-                    self.assertIn("no-kernel-image", harness.ids(found["findings"]))
+                    self.assertIn("no PTX", " ".join(found["notes"]))
                 elif case[1] == ["-cubin"]:
                     self.assertEqual(inside_kernels(found), [])
                     self.assertRegex(unchecked_note(found), f"overrun ran unchecked.*code=compute_{architecture}")
                 else:
-                    self.assertEqual(inside_kernels(found), [("buffer-out-of-bounds", source.blamed_line)], unchecked_note(found))
+                    self.assertEqual(inside_kernels(found), [("buffer-out-of-bounds", source.blamed_line())], unchecked_note(found))
                     self.assertEqual([".entry overrun" in each.read_text() for each in kept], [True])
 
     def test_without_line_information_a_finding_names_the_kernel_and_the_flag(self):

@@ -65,15 +65,18 @@ class Sources(harness.Case):
         self.assertEqual([*self.folder.glob("*.capture"), *self.folder.glob("ran")], [])
 
     def test_a_call_that_is_not_there_is_named(self):
-        self.write("ipc.cu", "int main() { cudaIpcMemHandle_t handle; cudaIpcGetMemHandle(&handle, 0); }")
-        self.assertIn("cudaIpcGetMemHandle", self.trace("ipc.cu", status=2).stderr)
+        self.write("dot.cu", "int main() { cudaGraphDebugDotPrint(0, \"graph.dot\", 0); }")
+        self.assertIn("cudaGraphDebugDotPrint", self.trace("dot.cu", status=2).stderr)
 
     def test_a_static_runtime_gets_its_flag_and_a_shared_one_is_replaced_behind_an_rpath(self):
-        self.write("main.cu", "int main() { void* made; return cudaMalloc(&made, 4) + cudaFree(made); }")
+        self.write("main.cu", "int main() { return cudaFree(0); }")
         libraries = os.path.join(os.path.dirname(os.path.realpath(harness.NVCC)), "../lib64")
         for flags, status in [([], 2), (["-cudart=shared", f"-Xlinker=--disable-new-dtags,-rpath,{libraries}"], 0)]:
             subprocess.run([harness.NVCC, "main.cu", *flags], cwd=self.folder, check=True)
             self.assertEqual("-cudart shared" in self.trace("--", "./a.out", status=status).stderr, status == 2)
+
+    def test_code_without_ptx_gets_its_flag(self):
+        self.assertIn("code=compute_90", self.trace(traced.SOURCES / "mistakes/no-kernel-image.cu", "-gencode", "arch=compute_75,code=sm_75", status=2).stderr)
 
     def test_auto_says_when_it_takes_the_cpu(self):
         has_gpu = os.path.exists("/dev/nvidiactl")
@@ -90,5 +93,6 @@ class Window(WindowCase):
 
     def test_a_failed_build_is_shown_and_the_offer_can_be_declined(self):
         self.open(self.kernel("surf2Dwrite(1u, out, 4 * x, y);", preamble="void elsewhere(); int main() { elsewhere(); }\n"))
-        self.assertIn("program.failure", self.click("program.run")["items"])
+        self.click("program.run")
+        self.until(lambda state: "program.failure" in state["items"])
         self.assertNotIn("program.run", self.click("program.decline")["items"])

@@ -63,9 +63,9 @@ class Program:
     def faults(self):
         return self.is_broken and self.header("faults") is not None
 
-    @property
-    def blamed_line(self):
-        [line] = [n for n, text in enumerate(self.source.read_text().splitlines(), 1) if text.endswith("// here")]
+    def blamed_line(self, on_mesa=False):
+        mark = "// on Mesa" if on_mesa and "// on Mesa" in self.source.read_text() else "// here"
+        [line] = [n for n, text in enumerate(self.source.read_text().splitlines(), 1) if text.endswith(mark)]
         return line
 
     @property
@@ -84,7 +84,7 @@ class Program:
 
     def obstacle(self):
         """Why this machine cannot run it, if it cannot."""
-        if on_cpu() and (self.needs("cupy") or self.needs("mesa")):
+        if on_cpu() and (self.needs("cupy") or self.needs("mesa") or self.header("broken-flags")):
             return "it needs NVIDIA's own driver"
         if self.needs("cupy") and not importlib.util.find_spec("cupy"):
             return "CuPy is not installed"
@@ -281,18 +281,18 @@ class CaptureChecks:
         if traced.marks:
             self.check_kernels(traced, found["findings"])
         elif traced.is_broken:
-            self.check_mistake(traced, found["findings"])
+            self.check_mistake(traced, found["findings"], found["gl_renderer"])
         elif traced.fixed:
             self.assertEqual(found["findings"], [])
         else:
             self.assertEqual(alarms(found["findings"]), [])
             getattr(self, "check_" + traced.name.replace("-", "_"))(capture, found)
 
-    def check_mistake(self, traced, findings):
+    def check_mistake(self, traced, findings, renderer):
         rule, severity = traced.header("expect")
         causes = [each for each in findings if not each.get("caused_by") and (each["severity"] != "note" or each["id"] == rule)]
         self.assertEqual([(each["id"], each["severity"], Path(each.get("file", "")).name, each.get("line")) for each in causes],
-                         [(rule, severity, traced.source.name, traced.blamed_line)], findings)
+                         [(rule, severity, traced.source.name, traced.blamed_line("llvmpipe" in renderer))], findings)
         self.assertTrue(causes[0]["message"] and causes[0]["hint"], causes[0])
 
     def check_kernels(self, traced, findings):

@@ -70,6 +70,19 @@ bool is_spelled_out(u64 bits, bool is_bound) {
            (is_bound && (bits == 0xff800000 || bits == 0xfff0000000000000));
 }
 
+/// Where only the low bits count, a compiler may write -15 as 241. The rest then means nothing.
+bool has_cut_constant(const Dataflow& flow, const Operand& value, int bytes) {
+    bool found = false;
+    walk_back(flow, value, [&](const Operand& /*operand*/, const Instruction* made) {
+        if (made == nullptr || ptx::is_float_type(made->type())) return false;
+        for (const Operand& operand : made->operands)
+            found = found ||
+                    (made->is("add mul mad") && operand.bits().value_or(0) >> (8 * bytes - 1) == 1);
+        return moves_bits(*made) || made->is("add sub mul mad shl neg selp");
+    });
+    return found;
+}
+
 }  // namespace
 
 ValueKind computed_kind(const Dataflow& flow, const Operand& value) {
@@ -106,7 +119,9 @@ std::optional<Operand> value_before_narrowing(const Dataflow& flow, const Operan
             continue;
         }
         const int width = flow.register_bytes(wide.text);
-        if (width > bytes && width <= 4 && made->is("add sub mul mad shl cvt div abs")) return wide;
+        if (width > bytes && width <= 4 && made->is("add sub mul mad shl cvt div abs") &&
+            !has_cut_constant(flow, wide, bytes))
+            return wide;
         break;
     }
     return std::nullopt;

@@ -113,8 +113,6 @@ void describe_renderbuffer(GlStorage& storage) {
 }
 
 void describe_texture(GlStorage& storage) {
-    constexpr GLenum texture_target = 0x1006;  // of GL 4.5, which is newer than our loader
-    current_gl().call("glGetTextureParameteriv", storage.name, texture_target, &storage.target);
     const GLenum target = storage.target;
     const auto side = [&](int level, GLenum axis) {
         return static_cast<std::size_t>(of_level(storage.name, level, axis));

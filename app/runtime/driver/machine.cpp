@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <execinfo.h>
 #include "runtime/driver/streams.h"
 
 namespace texscope::runtime {
@@ -25,6 +26,17 @@ void push_context(CUcontext context) {
         machine().contexts.contains(context) && context_stack.depth < context_stack.contexts.size(),
         CUDA_ERROR_INVALID_CONTEXT);
     context_stack.contexts[context_stack.depth++] = context;
+}
+
+/// NVRTC and nvJitLink ask for the driver's cache, and work without it.
+bool is_called_by_compiler() {
+    std::array<void*, 16> frames{};
+    return std::any_of(
+        frames.begin(), frames.begin() + backtrace(frames.data(), frames.size()), [](void* frame) {
+            Dl_info place{};
+            return dladdr(frame, &place) != 0 && (contains(place.dli_fname, "libnvrtc") ||
+                                                  contains(place.dli_fname, "libnvJitLink"));
+        });
 }
 
 void empty_context(CUcontext handle) {
@@ -77,6 +89,7 @@ TEXSCOPE_CALL(cuDriverGetVersion, int* version) { out(version) = CUDA_VERSION; }
 
 // NVIDIA's runtime and libraries start by asking for the driver's private tables.
 TEXSCOPE_CALL(cuGetExportTable, const void** /*table*/, const CUuuid* /*id*/) {
+    require(!is_called_by_compiler(), CUDA_ERROR_NOT_FOUND);
     stop_program(
         fmt::format("the program has NVIDIA's CUDA runtime inside it, which cannot run on the CPU. "
                     "Build it with nvcc -cudart shared, "

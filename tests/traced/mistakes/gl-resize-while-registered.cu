@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
     if (fixed) cudaGraphicsUnregisterResource(image);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_R32F, 16, 8, 0, GL_RED, GL_FLOAT, nullptr);  // here
     if (fixed) image = register_image(name);
-    cudaGraphicsMapResources(1, &image);
+    cudaGraphicsMapResources(1, &image);  // on Mesa
     mapped_array(image);
     cudaGraphicsUnmapResources(1, &image);
     cudaGraphicsUnregisterResource(image);

@@ -63,7 +63,8 @@ void Modules::load(const void* handle, const void* image) {
     const std::vector<std::string_view> images = ptx::images_at(image);
     for (const std::string_view one : images) code->add(one, ptx::is_wrapped_image(image));
     const std::lock_guard lock(mutex_);
-    const bool is_cubin = images[0].empty() && !ptx::is_wrapped_image(image);
+    const bool is_cubin =
+        (images[0].empty() || images[0].starts_with('\177')) && !ptx::is_wrapped_image(image);
     const auto linked = std::find_if(linked_.begin(), linked_.end(), [&](const Linked& cubin) {
         return is_cubin && std::memcmp(image, cubin.start.data(), cubin.start.size()) == 0 &&
                hash_of({static_cast<const char*>(image), cubin.bytes}) == cubin.hash;
