@@ -32,9 +32,10 @@ CUmemorytype type_of(const Side& side, cudaMemcpyKind kind, bool is_source) {
 CUDA_MEMCPY3D between(const Side& to, const Side& from, cudaExtent bytes, cudaMemcpyKind kind) {
     for (const Side& side : {to, from}) {
         if (side.array != nullptr) continue;
-        require(side.pitch >= bytes.width || bytes.height * bytes.depth == 0,
-                bytes.height > 1 && bytes.depth == 1 ? cudaErrorInvalidPitchValue
-                                                     : cudaErrorInvalidValue);
+        const bool needs_pitch = bytes.height * bytes.depth > (side.pitch == 0 ? 1 : 0);
+        require(side.pitch >= bytes.width || !needs_pitch, bytes.height > 1 && bytes.depth == 1
+                                                               ? cudaErrorInvalidPitchValue
+                                                               : cudaErrorInvalidValue);
         require(bytes.depth <= 1 || side.slice_rows >= bytes.height, cudaErrorInvalidPitchValue);
     }
     return {from.x,

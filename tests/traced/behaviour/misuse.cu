@@ -129,6 +129,7 @@ void copies() {
     SHOW(cudaMemcpy2D(values, 8, host, 16, 16, 2, to_device));
     SHOW(cudaMemcpy2D(values, 16, host, 8, 16, 2, to_device));
     SHOW(cudaMemcpy2D(values, 8, host, 8, 16, 1, to_device));
+    SHOW(cudaMemcpy2D(values, 16, host, 0, 16, 1, to_device));
     SHOW(cudaMemcpy2D(values, 64, host, 16, 16, 3, to_device));
     SHOW(cudaMemcpy2D(values, 112, host, 16, 16, 2, to_device));
     SHOW(cudaMemcpyToSymbol(table, host, 17));
