@@ -60,6 +60,7 @@ texscope_layer(trace WITHOUT recorder LINKS texscope_io texscope_compile texscop
 texscope_layer(pipeline LINKS texscope_device texscope_io texscope_check)
 texscope_layer(report COLD LINKS texscope_pipeline)
 texscope_layer(replay COLD LINKS texscope_pipeline texscope_trace)
+texscope_layer(debug LINKS texscope_pipeline texscope_trace PRIVATE_LINKS PkgConfig::libdw PkgConfig::libelf)
 texscope_layer(doctor COLD WITHOUT ${left_out} LINKS texscope_device texscope_trace
     PRIVATE_LINKS ${cuda_runtime})
 
@@ -71,9 +72,9 @@ texscope_layer(lesson COLD LINKS texscope_pipeline texscope_trace)
 file(GLOB_RECURSE lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*)
 texscope_embed(texscope_lesson lessons FILES ${lessons} ROOTS ${PROJECT_SOURCE_DIR}/assets/lessons)
 
-texscope_layer(cli COLD LINKS texscope_doctor texscope_export texscope_lesson texscope_replay texscope_report
+texscope_layer(cli COLD LINKS texscope_debug texscope_doctor texscope_export texscope_lesson texscope_replay texscope_report
     PRIVATE_LINKS CLI11::CLI11)
-texscope_layer(ui COLD LINKS texscope_doctor texscope_export texscope_lesson texscope_replay texscope_report
+texscope_layer(ui COLD LINKS texscope_debug texscope_doctor texscope_export texscope_lesson texscope_replay texscope_report
     PRIVATE_LINKS imgui::imgui Freetype::Freetype)
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 texscope_embed(texscope_ui shaders FILES ${shaders})

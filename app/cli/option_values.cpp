@@ -45,6 +45,38 @@ void require_savable(const std::string& path) {
     require_writable(path);
 }
 
+TexelPlace parse_texel(const std::string& text, const std::string& option) {
+    std::vector<double> place = parse_numbers(text, option, 2, 3);
+    place.resize(3);
+    if (!std::ranges::all_of(place, [](double number) { return is_whole_between(number, 0, 1e9); }))
+        throw UsageError(fmt::format("{} takes a texel's column and row, not '{}'", option, text));
+    return {static_cast<int>(place[0]), static_cast<int>(place[1]), static_cast<int>(place[2])};
+}
+
+WatchOption parse_watch(const std::string& text) {
+    const std::size_t equals = text.find('=');
+    const std::size_t colon = text.rfind(':', equals);
+    if (equals == std::string::npos || colon == std::string::npos || colon == 0 ||
+        colon + 1 == equals)
+        throw UsageError(
+            fmt::format("--watch takes LINE:NAME=FILE, such as 12:sum=sum.npy or "
+                        "blur.cuh:12:c.x@3=third.exr, not '{}'",
+                        text));
+    const std::size_t line = text.rfind(':', colon - 1) + 1;
+    const std::string name = text.substr(colon + 1, equals - colon - 1);
+    const std::size_t at = name.find('@');
+    WatchOption watch{{text.substr(0, line > 0 ? line - 1 : 0),
+                       static_cast<int>(whole_number(text.substr(line, colon - line),
+                                                     "--watch's line", 1, 1'000'000'000))},
+                      name.substr(0, at),
+                      {},
+                      text.substr(equals + 1)};
+    if (at != std::string::npos)
+        watch.visit = whole_number(name.substr(at + 1), "--watch's round", 1, 1'000'000'000) - 1;
+    require_savable(watch.file);
+    return watch;
+}
+
 }  // namespace
 
 void interpret(const TypedOptions& typed, Options& options) {
@@ -54,16 +86,14 @@ void interpret(const TypedOptions& typed, Options& options) {
     if (typed.call)
         options.call =
             static_cast<u32>(whole_number(*typed.call, "--call", 1, limits::capture_calls));
-    if (typed.history) {
-        std::vector<double> place = parse_numbers(*typed.history, "--history", 2, 3);
-        place.resize(3);
-        if (!std::ranges::all_of(place,
-                                 [](double number) { return is_whole_between(number, 0, 1e9); }))
-            throw UsageError(
-                fmt::format("--history takes a texel's column and row, not '{}'", *typed.history));
-        options.history = {static_cast<int>(place[0]), static_cast<int>(place[1]),
-                           static_cast<int>(place[2])};
-    }
+    if (typed.history) options.history = parse_texel(*typed.history, "--history");
+    for (const std::string& text : typed.debugged)
+        options.debugged.push_back(parse_texel(text, "--debug"));
+    for (const std::string& text : typed.watches) options.watches.push_back(parse_watch(text));
+    if (options.debugged.size() > 2)
+        throw UsageError("--debug can be given twice, to compare two threads, but no more");
+    if (options.steps == 0U && options.debugs())
+        throw UsageError("--debug and --watch need at least one step");
     if (typed.compare && lower_case(*typed.compare) != "cpu")
         throw UsageError(fmt::format("--compare takes 'cpu', not '{}'; for a file, use --reference",
                                      *typed.compare));

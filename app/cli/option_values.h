@@ -8,7 +8,7 @@ namespace texscope {
 struct TypedOptions {
     std::optional<std::string> steps, call, part, frames, history, level, compare, window_size,
         scale;
-    std::vector<std::string> at, saves;
+    std::vector<std::string> at, saves, debugged, watches;
 };
 
 /// These throw UsageError naming the option, or FileError.

@@ -168,6 +168,18 @@ void add_window_options(CLI::App& app, SceneOptions& scene, TypedOptions& typed,
         ->group("Window");
 }
 
+void add_debug_options(CLI::App& app, TypedOptions& typed) {
+    add_into(app, "--debug", "X,Y[,Z]",
+             "Step through the thread that wrote this texel; given twice, compare two",
+             typed.debugged)
+        ->group("Debugging");
+    add_into(app, "--watch", "LINE:NAME=FILE",
+             "Save a variable, as that line leaves it in every thread, as a picture; NAME@3 is its "
+             "third round",
+             typed.watches)
+        ->group("Debugging");
+}
+
 void add_capture_options(CLI::App& app, Options& options) {
     app.add_flag("--json", options.json, "Print one JSON object, and all else on standard error");
     app.add_flag("--calls", options.lists_calls, "List every call too");
@@ -369,6 +381,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     exporter.footer(
         "Example:\n  texscope export blur-demo --kernel blur --format rgba16f --api driver");
     add_replay_options(replay, scene, typed, options);
+    for (CLI::App* app : {&window, &run, &replay}) add_debug_options(*app, typed);
+    for (const char* name : {"--debug", "--watch"}) replay.get_option(name)->needs("--call");
     add_doctor_options(doctor, options);
     add_lesson_options(lesson, scene, typed, options);
     for (CLI::App* app : {&window, &run, &sample, &exporter})

@@ -15,6 +15,14 @@ struct LessonOptions {
     std::string keep;
 };
 
+/// LINE:NAME=FILE.
+struct WatchOption {
+    SourceLine where;
+    std::string name;
+    std::optional<u32> visit;  // from 0
+    std::string file;
+};
+
 struct Options {
     enum class Verb { window, run, sample, trace, report, replay, doctor, lesson, export_project };
 
@@ -32,6 +40,9 @@ struct Options {
     /// Further textures to save, by the name of their resource or parameter.
     std::map<std::string, std::string> saves;
     std::optional<TexelPlace> history;
+    /// The texels whose writers are stepped through: one, or two to compare.
+    std::vector<TexelPlace> debugged;
+    std::vector<WatchOption> watches;
     bool compare_with_cpu = false;
     /// The arguments of each fetch, and its mipmap level.
     std::vector<std::vector<double>> at;
@@ -64,6 +75,7 @@ struct Options {
     /// How many frames to time before the window closes.
     std::optional<std::size_t> timed_frames;
 
+    bool debugs() const { return !debugged.empty() || !watches.empty(); }
     bool opens_lesson() const {
         return verb == Verb::lesson && !lesson.name.empty() && !lesson.prints;
     }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/debug_report.h"
 #include "core/json.h"
 #include "device/devices.h"
 #include "io/image_file.h"
@@ -99,12 +100,16 @@ int replay_command(const Options& options, Log& log) {
                      : print_result(replayer.capture(), result);
     }
     if (has_run && !options.output.empty()) save_and_log(options.output, replayer.output(), log);
+    const Json debugged = options.debugs()
+                              ? debug_launch(replayer.copy_launch(calls[0], {}, {}), options, log)
+                              : Json();
     const std::vector<Finding> findings = std::move(replayer).take_findings(settings.allowed);
     save_sarif(options.sarif, findings);
     Json json{{"capture", options.capture},
               {"device", device->info().id},
               {"replays", replays},
               {"findings", Json::array()}};
+    if (options.debugs()) json["debug"] = debugged;
     for (const Finding& finding : findings) {
         fmt::print(stderr, "{}\n", to_string(finding));
         json["findings"].push_back(finding_json(finding));

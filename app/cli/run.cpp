@@ -5,6 +5,7 @@
 #include <semaphore>
 
 #include "cli/commands.h"
+#include "cli/debug_report.h"
 #include "core/limits.h"
 #include "io/image_file.h"
 #include "pipeline/compare.h"
@@ -176,6 +177,10 @@ int run_command(const Options& options, Log& log) {
         prepare_for_fault(pipeline, log);
         has_result = run_steps(pipeline, options, steps, comparisons);
     }
+    std::shared_ptr<const Json> debugged;
+    if (options.debugs() && pipeline.can_step())
+        debugged = std::make_shared<Json>(
+            debug_launch(pipeline.copy_launch(pipeline.result_key(), {}), options, log));
     std::optional<TexelHistory> history;
     const HeldTexture result =
         pipeline.textures().at(steps == 0 ? input_key : pipeline.result_key());
@@ -202,6 +207,7 @@ int run_command(const Options& options, Log& log) {
     }
     Report report = report_of(pipeline);
     report.history = history;
+    report.debug = debugged;
     report.comparisons = comparisons;
     report.log = log.entries();
     return conclude(report);

@@ -95,7 +95,7 @@ CompilerOutput run_compilers(const EmitInput& input, GpuOutput kind, Program& pr
         program.compiler = compiler;
         program.sites = std::move(unit.sites);
         program.files = std::move(unit.files);
-        if (compiler == Compiler::clang) return compile_with_clang(unit.text, control.stop);
+        if (compiler == Compiler::clang) return compile_with_clang(unit.text, kind, control.stop);
         if (compiler == Compiler::nvcc)
             return compile_with_nvcc(unit.text, target, kind, control.stop);
         return compile_with_nvrtc(unit.text, input.signature.entry, target, kind);
@@ -150,7 +150,8 @@ std::optional<Finding> find_unreported_error(const EmitInput& input, const Progr
                                  text, program.files))
             return error;
     }
-    if (program.compiler != Compiler::nvcc || !may_call_the_host(code)) return std::nullopt;
+    if (control.add_probes || program.compiler != Compiler::nvcc || !may_call_the_host(code))
+        return std::nullopt;
     const CompilerOutput unoptimised =
         compile_with_nvcc(emit_unit(input, Compiler::nvcc).text, ptx_target(program),
                           GpuOutput::debug_ptx, control.stop);
@@ -163,10 +164,10 @@ std::optional<Finding> find_unreported_error(const EmitInput& input, const Progr
 /// Returns the errors, or with none the warnings.
 std::vector<Finding> build(const EmitInput& input, const IncludeScan& scan, Program& program,
                            const CompileControl& control) {
+    const bool needs_ptx =
+        input.checked || program.request.maps_handles || program.request.target.is_cpu();
     const GpuOutput kind =
-        input.checked || program.request.maps_handles || program.request.target.is_cpu()
-            ? GpuOutput::ptx
-            : GpuOutput::cubin;
+        control.add_probes ? GpuOutput::debug_ptx : (needs_ptx ? GpuOutput::ptx : GpuOutput::cubin);
     CompilerOutput output = run_compilers(input, kind, program, control);
     if (output.binary.empty()) {
         std::vector<Finding> errors =
@@ -186,6 +187,7 @@ std::vector<Finding> build(const EmitInput& input, const IncludeScan& scan, Prog
         ptx::Module module = ptx::read_module(output.binary.c_str());
         name_files(module, program.files);
         if (program.compiler == Compiler::clang) name_clang_accesses(module);
+        if (control.add_probes) control.add_probes(module, output.binary.c_str());
         const std::vector<Finding> errors = build_from_ptx(module, program, control);
         return errors.empty() ? read_warnings(output.messages, program.files) : errors;
     } catch (const ptx::PtxError& error) {

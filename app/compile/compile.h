@@ -74,6 +74,9 @@ struct CompileControl {
     std::stop_token stop;
     /// Hears what starts next, as in "running NVRTC".
     std::function<void(const std::string&)> on_stage = [](const std::string& /*stage*/) {};
+    /// If set, the kernel is built unoptimised and with debug information, and this changes it
+    /// before it becomes machine code. It also gets the text, which has the DWARF.
+    std::function<void(ptx::Module&, std::string_view text)> add_probes;
 };
 
 /// A mistake in the source is a finding. Throws Error if a file or a compiler cannot be had, and

@@ -90,6 +90,11 @@ class Pipeline final : public TexelSource {
     /// Shown until the next step that ends well.
     void add_finding(Finding finding);
 
+    /// A launch of the last step, for the debugger: the first of `pass`, or without one the last
+    /// that
+    /// wrote this texture. If no step has ended well, it is one of the next. Throws UsageError.
+    LaunchCopy copy_launch(const std::string& key, std::optional<std::size_t> pass);
+
     void watch(const std::optional<Watch>& texel);
     std::optional<TexelHistory> history(const std::string& key, Point texel) override;
     /// Empty unless the last step left marks there.
@@ -150,10 +155,19 @@ class Pipeline final : public TexelSource {
     /// With `is_shown`, waits for each pass, and takes its findings and its thumbnail.
     void run_passes(std::size_t first, std::size_t end, const Moment& moment, bool is_shown);
     void launch(std::size_t pass, const Moment& moment);
+    /// Gives a kernel that works in place its input.
+    void start_in_place(std::size_t pass);
     void save_step_start();
     void record_fault(const KernelFault& fault);
     void save_state_if_due();
     KernelState kernel_state();
+
+    // In pipeline_copy.cpp.
+    LaunchCopy copy_only_launch(const Moment& moment);
+    /// Each launch's pass, up to where the last step has paused.
+    std::vector<std::size_t> launches_of_step() const;
+    std::optional<std::size_t> last_writer(const std::vector<std::size_t>& launches,
+                                           const Texture* texture) const;
 
     Log& log_;
     std::optional<GlFacts> gl_;

@@ -53,14 +53,18 @@ bool Pipeline::step(int count, const Mouse& mouse, const std::function<void()>& 
 
 bool Pipeline::redo() { return run_steps(1, last_mouse_, true, {}); }
 
+void Pipeline::start_in_place(std::size_t pass) {
+    const Plan& plan = passes_[pass].plan;
+    if (plan.works_in_place() && plan.reads != plan.writes)
+        texture(plan.writes).upload(reshape(texture(plan.reads).download(), plan.output));
+}
+
 void Pipeline::launch(std::size_t pass, const Moment& moment) {
     const Pass& chosen = settings_.passes[pass];
-    const Plan& plan = passes_[pass].plan;
     Launcher& launcher = *runs_[pass].launcher;
     make_pending_swap();
     progress_.last_launched = pass;
-    if (plan.works_in_place() && plan.reads != plan.writes)
-        texture(plan.writes).upload(reshape(texture(plan.reads).download(), plan.output));
+    start_in_place(pass);
     for (auto& [key, held] : textures_) {
         if (!launcher.may_write(key)) continue;
         held.touch();
@@ -98,15 +102,22 @@ void Pipeline::run_passes(std::size_t first, std::size_t end, const Moment& mome
 }
 
 void Pipeline::save_step_start() {
+    constexpr u64 most_state_bytes = 1 << 20;
+    // One kernel is never rewound, so only the debugger needs its start.
+    const bool is_list = settings_.has_pass_list();
     std::set<std::string> keys;
     for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
-        if (!settings_.passes[pass].enabled) continue;
+        if (!settings_.passes[pass].enabled ||
+            !(is_list || runs_[pass].launcher->reads_what_it_writes()))
+            continue;
         keys.insert(settings_.passes[pass].swap.begin(), settings_.passes[pass].swap.end());
         for (const auto& entry : textures_) {
             if (runs_[pass].launcher->may_write(entry.first)) keys.insert(entry.first);
         }
     }
-    step_start_.save(*device_, textures_, keys, shared_state_);
+    const bool has_own_state = !is_list && runs_[0].launcher->state_bytes() <= most_state_bytes;
+    step_start_.save(*device_, textures_, keys,
+                     has_own_state ? runs_[0].launcher->changed_state() : shared_state_);
 }
 
 bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
@@ -138,7 +149,7 @@ bool Pipeline::run_steps(int count, const Mouse& mouse, bool again,
             if (!again && settings_.swap_each_step && progress_.result_pending &&
                 texture(input_key).shape() == texture(output_key).shape())
                 swap();
-            if (is_shown && is_list) save_step_start();
+            if (is_shown) save_step_start();
             run_passes(0, end, {again ? progress_.step - 1 : progress_.step, mouse}, is_shown);
             last_mouse_ = mouse;
             progress_.step += again ? 0 : 1;

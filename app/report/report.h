@@ -28,6 +28,8 @@ struct Report {
     std::vector<LogEntry> log;
     /// Empty without a list of passes. With one, `kernel` and `plan` are those of a step's last.
     std::vector<std::pair<Pass, PassStatus>> passes;
+    /// The value of "debug"; null without --debug and --watch.
+    std::shared_ptr<const nlohmann::ordered_json> debug;
 };
 
 Report report_of(const Pipeline& pipeline);

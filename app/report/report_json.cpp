@@ -191,6 +191,7 @@ std::string report_json(const Report& report) {
         for (const Probe& probe : *report.samples) json["samples"].push_back(probe_json(probe));
     }
     if (report.history) json["history"] = history_json(*report.history);
+    if (report.debug) json["debug"] = *report.debug;
     for (const auto& [against, comparison] : report.comparisons)
         json["differences"][against] = comparison_json(comparison);
     json["findings"] = Json::array();

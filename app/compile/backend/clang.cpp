@@ -47,16 +47,23 @@ std::string as_under_nvcc(std::string line) {
 
 }  // namespace
 
-CompilerOutput compile_with_clang(const std::string& unit, const std::stop_token& stop) {
+CompilerOutput compile_with_clang(const std::string& unit, GpuOutput kind,
+                                  const std::stop_token& stop) {
     const std::optional<std::filesystem::path> clang = find_program("clang++");
     if (!clang)
         throw SystemError(
             "kernels need a compiler for PTX, and there is no CUDA Toolkit and no clang++ on the "
             "PATH; install either");
+    const bool is_debug = kind == GpuOutput::debug_ptx;
     const auto command = [&](std::initializer_list<std::string> more) {
-        std::vector<std::string> words{
-            *clang,    "-S",    "-O3", "-ffp-contract=fast", "-Xclang", "-target-feature",
-            "-Xclang", "+ptx70"};
+        std::vector<std::string> words{*clang,
+                                       "-S",
+                                       is_debug ? "-O0" : "-O3",
+                                       "-ffp-contract=fast",
+                                       "-Xclang",
+                                       "-target-feature",
+                                       "-Xclang",
+                                       "+ptx70"};
         words.insert(words.end(), more);
         return words;
     };
@@ -64,7 +71,7 @@ CompilerOutput compile_with_clang(const std::string& unit, const std::stop_token
         command(
             {"--cuda-device-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
              "--cuda-gpu-arch=sm_80", "-std=c++17", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
-             "-gline-tables-only", "-Wuninitialized", "-fno-caret-diagnostics",
+             is_debug ? "-g" : "-gline-tables-only", "-Wuninitialized", "-fno-caret-diagnostics",
              // As with nvcc: these are only warned of, pointers of any type may alias, and endless
              // loops stay.
              "-Wno-c++11-narrowing", "-Wno-register", "-fno-strict-return", "-fno-strict-aliasing",

@@ -7,7 +7,8 @@
 namespace texscope {
 
 /// Compiles a whole unit, through the cache. Throws SystemError if there is no clang.
-CompilerOutput compile_with_clang(const std::string& unit, const std::stop_token& stop = {});
+CompilerOutput compile_with_clang(const std::string& unit, GpuOutput kind,
+                                  const std::stop_token& stop = {});
 
 /// Gives texture and surface accesses the name and type that nvcc's line information has.
 void name_clang_accesses(ptx::Module& module);

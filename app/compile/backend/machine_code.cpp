@@ -16,16 +16,6 @@ namespace {
 constexpr u64 most_static_shared_bytes = 48 << 10;
 constexpr u64 most_constant_bytes = 64 << 10;
 
-const ptx::Function& kernel_of(const ptx::Module& module) {
-    // CUB brings an empty one.
-    const auto kernel = std::ranges::find_if(module.functions, [](const ptx::Function& function) {
-        return function.is_kernel &&
-               !(function.name.starts_with("_ZN3cub") && contains(function.name, "11EmptyKernel"));
-    });
-    if (kernel == module.functions.end()) throw ptx::PtxError("the compiler made no kernel");
-    return *kernel;
-}
-
 /// The user's first line that leads to an instruction with this mnemonic or operand.
 std::optional<SourceLine> line_of(const ptx::Module& module, std::string_view subject) {
     for (const ptx::Function& function : module.functions) {
@@ -109,7 +99,8 @@ std::vector<Finding> build_for_cpu(const ptx::Module& whole, Program& program,
     if (std::optional<Finding> refusal = refuse_too_much_memory(module, where))
         return {std::move(*refusal)};
     for (const ptx::Function& function : module.functions) {
-        if (!function.is_defined && !is_one_of(function.name, "vprintf malloc free __assertfail"))
+        if (!function.is_defined && !function.name.starts_with("texscope_probe_") &&
+            !is_one_of(function.name, "vprintf malloc free __assertfail"))
             return {{Rule::compile_error,
                      fmt::format("'{}' is declared, but not defined", demangled(function.name)),
                      "define it in this file, or in a header that it includes",
@@ -138,6 +129,16 @@ std::vector<Finding> build_for_cpu(const ptx::Module& whole, Program& program,
 }
 
 }  // namespace
+
+const ptx::Function& kernel_of(const ptx::Module& module) {
+    // CUB brings an empty one.
+    const auto kernel = std::ranges::find_if(module.functions, [](const ptx::Function& function) {
+        return function.is_kernel &&
+               !(function.name.starts_with("_ZN3cub") && contains(function.name, "11EmptyKernel"));
+    });
+    if (kernel == module.functions.end()) throw ptx::PtxError("the compiler made no kernel");
+    return *kernel;
+}
 
 CpuKernel describe_cpu_kernel(const ptx::Module& module) {
     const ptx::Function& entry =

@@ -10,7 +10,8 @@ namespace texscope {
 std::vector<Finding> build_from_ptx(const ptx::Module& module, Program& program,
                                     const CompileControl& control = {});
 
-/// Of a module with one kernel. Throws PtxError.
+/// These are of a module with one kernel, and throw PtxError.
+const ptx::Function& kernel_of(const ptx::Module& module);
 CpuKernel describe_cpu_kernel(const ptx::Module& module);
 
 }  // namespace texscope

@@ -91,7 +91,7 @@ bool has_nvrtc() {
 
 CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target,
                                   GpuOutput kind) {
-    const bool wants_ptx = kind == GpuOutput::ptx;
+    const bool wants_ptx = kind != GpuOutput::cubin;
     const Nvrtc& nvrtc = load_nvrtc();
     int major = 0;
     int minor = 0;
@@ -99,7 +99,7 @@ CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& en
     std::vector<std::string> options{
         "-std=c++17", "-default-device",
         fmt::format("-arch={}_{}", wants_ptx ? "compute" : "sm", target.architecture)};
-    if (wants_ptx) options.emplace_back("-lineinfo");
+    if (wants_ptx) options.emplace_back(kind == GpuOutput::ptx ? "-lineinfo" : "-G");
     const std::string key = cache_key(
         {unit, entry, fmt::format("nvrtc {}.{} {}", major, minor, fmt::join(options, " "))});
     if (std::optional<CompilerOutput> cached = find_cached_output(key)) return *cached;

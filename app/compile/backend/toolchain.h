@@ -15,7 +15,7 @@ struct CompilerOutput {
     std::string messages;  // warnings too
 };
 
-/// PTX has line information. Only nvcc makes the debug kind, which is not optimised.
+/// PTX has line information. The debug kind has DWARF too, and is not optimised.
 enum class GpuOutput { cubin, ptx, debug_ptx };
 
 /// Throws SystemError if the compile failed because of the machine rather than the source.

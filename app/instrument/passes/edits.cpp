@@ -40,7 +40,7 @@ void Code::skip_unless_guard(const ptx::Instruction& instruction, const std::str
 }
 
 void Code::write_call(const std::string& body, const std::vector<Argument>& arguments,
-                      const std::string& result) {
+                      const Argument& result) {
     function_.called.insert(body);
     text_ += "\t{\n";
     std::vector<std::string> names;
@@ -49,10 +49,10 @@ void Code::write_call(const std::string& body, const std::vector<Argument>& argu
         line(".param .b{0} {1}; st.param.b{0} [{1}], {2}", 8 * argument.bytes, names.back(),
              argument.value);
     }
-    if (!result.empty()) line(".param .b32 texscope_result");
-    line("call {}{}, ({})", result.empty() ? "" : "(texscope_result), ", body,
-         fmt::join(names, ", "));
-    if (!result.empty()) line("ld.param.b32 {}, [texscope_result]", result);
+    const bool returns = !result.value.empty();
+    if (returns) line(".param .b{} texscope_result", 8 * result.bytes);
+    line("call {}{}, ({})", returns ? "(texscope_result), " : "", body, fmt::join(names, ", "));
+    if (returns) line("ld.param.b{} {}, [texscope_result]", 8 * result.bytes, result.value);
     text_ += "\t}\n";
 }
 
@@ -61,9 +61,14 @@ void Code::call(const std::string& body, const std::vector<Argument>& arguments)
 }
 
 std::string Code::ask(const std::string& body, const std::vector<Argument>& arguments) {
-    const std::string answer = function_.temporary(4);
-    write_call(body, arguments, answer);
-    return value(0, "setp.ne.u32", {answer, "0"});
+    return value(0, "setp.ne.u32", {result_of(4, body, arguments), "0"});
+}
+
+std::string Code::result_of(int bytes, const std::string& body,
+                            const std::vector<Argument>& arguments) {
+    const Argument result{function_.temporary(bytes), bytes};
+    write_call(body, arguments, result);
+    return result.value;
 }
 
 std::string Code::state_field(int bytes, std::size_t offset) {

@@ -63,6 +63,8 @@ class Code {
         int bytes = 4;
     };
     void call(const std::string& body, const std::vector<Argument>& arguments);
+    std::string result_of(int bytes, const std::string& body,
+                          const std::vector<Argument>& arguments);
     /// For a body that returns a u32: a predicate for whether it is not 0.
     std::string ask(const std::string& body, const std::vector<Argument>& arguments);
 
@@ -78,7 +80,7 @@ class Code {
 
   private:
     void write_call(const std::string& body, const std::vector<Argument>& arguments,
-                    const std::string& result);
+                    const Argument& result);
 
     FunctionEdits& function_;
     std::string& text_;

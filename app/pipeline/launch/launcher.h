@@ -4,6 +4,7 @@
 #include "core/log.h"
 #include "pipeline/launch/call_records.h"
 #include "pipeline/launch/history.h"
+#include "pipeline/launch/launch_copy.h"
 #include "pipeline/plan/arguments.h"
 
 namespace texscope {
@@ -27,6 +28,15 @@ class Launcher {
     double kernel_seconds() const { return kernel_seconds_; }
     /// Whether a launch may change this texture.
     bool may_write(const std::string& key) const;
+
+    // In launcher_copy.cpp.
+    /// Whether a launch may depend on texels that it overwrites.
+    bool reads_what_it_writes() const;
+    /// What a launch would start from now, if its variables had this state.
+    LaunchCopy copy_start(const Moment& moment, const KernelState& state);
+    /// Adds the textures, as they are now.
+    void copy_results(LaunchCopy& copy);
+    u64 state_bytes() const;
 
     /// Launches since prepare.
     u32 launches() const { return launches_; }

@@ -21,6 +21,12 @@ void Launcher::note_first_state() {
     }
 }
 
+u64 Launcher::state_bytes() const {
+    u64 bytes = 0;
+    for (const StatePart& part : state_parts_) bytes += part.size;
+    return bytes;
+}
+
 KernelState Launcher::changed_state() {
     KernelState state;
     for (const StatePart& part : state_parts_) {

@@ -49,6 +49,8 @@ std::vector<WatchedView> watched_views(const Setup& setup, const Plan& plan,
             entry = watched.insert(watched.end(), std::move(added));
         }
         (is_surface ? entry->surfaces : entry->textures).push_back(&parameter);
+        entry->may_be_read = entry->may_be_read || !is_surface ||
+                             could_be_given(parameter, signature.usage.read_handles, signature);
         if (!is_surface) entry->sampler = object.view.sampler;
         if (!is_surface) entry->has_own_sampler = plan.bindings[i].has_own_sampler;
 

@@ -14,6 +14,7 @@ struct WatchedView {
     Shape shape;
     Sampler sampler;
     bool has_own_sampler = false;
+    bool may_be_read = false;
     /// The parameters that are given its handles.
     std::vector<const Parameter*> textures;
     std::vector<const Parameter*> surfaces;

@@ -187,6 +187,7 @@ void RecordedState::add_object(ResourceIndex resource) {
         throw UsageError(fmt::format(
             "too many objects are alive; replay has room for {} of each kind", ptx::handle_places));
     entry = {object.handle, objects_.back()->handle()};
+    described_.push_back({name, object.kind, object.handle, view, levels});
     // As in a trace, only the handle of a resource view is checked.
     if (view.resource_view) return describe(instrument::Life::alive);
     seen = {instrument::view_record(view, target), is_surface, *view.target,
@@ -210,6 +211,7 @@ void RecordedState::describe_storage(ResourceIndex resource) {
 void RecordedState::prepare(trace::CallIndex call, bool uses_objects) {
     call_ = call;
     objects_.clear();
+    described_.clear();
     reached_.clear();
     gaps_.clear();
     memory_by_address_.clear();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "pipeline/launch/launch_copy.h"
 #include "ptx/handle_table.h"
 #include "trace/texels/pictures.h"
 
@@ -30,6 +31,8 @@ class RecordedState {
     /// What had to be made up.
     const std::vector<std::string>& gaps() const { return gaps_; }
 
+    /// Adds the launch as it is on the device, and its recorded results.
+    void copy_into(LaunchCopy& copy);
     /// All levels, as a Shape lays them out.
     std::vector<u8> read(ResourceIndex resource);
     /// The same from the capture, with pointers moved to this device. Zeros where it has nothing.
@@ -72,6 +75,8 @@ class RecordedState {
     trace::CallIndex call_ = 0;
     std::map<u64, ResourceIndex> memory_by_address_;
     std::vector<std::unique_ptr<Object>> objects_;
+    /// Their targets are indices of the capture.
+    std::vector<LaunchCopy::Object> described_;
     std::vector<ResourceIndex> reached_;
     instrument::LaunchRequest request_;
     std::vector<ptx::HandleEntry> handles_;

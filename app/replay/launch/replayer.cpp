@@ -17,21 +17,6 @@
 namespace texscope {
 namespace {
 
-/// Empty if the capture has what the launch started from.
-std::string why_not_recorded(const trace::Call& call) {
-    if (call.launch->is_graph)
-        return call.launch->is_deferred ? "it is a graph, whose nodes are the calls after it"
-                                        : "the nodes of this graph were not recorded";
-    if (call.launch->is_cooperative)
-        return "it is a cooperative launch, whose blocks must all run at once";
-    if (call.result != 0) return "CUDA refused it with " + call.details().error;
-    if (const std::optional<Finding> refusal = check_launch_shape(call.launch->shape))
-        return refusal->message;
-    if (call.observed || call.details().fault != 0) return {};
-    return call.details().unobserved.empty() ? "no snapshots were taken around it"
-                                             : call.details().unobserved;
-}
-
 /// Rows of `row_bytes`, `height` of them to a slice.
 ReplayDifference difference_of(std::span<const u8> made, std::span<const u8> recorded,
                                TexelLayout texel, u64 row_bytes, u64 height) {
@@ -72,6 +57,20 @@ Replayer::Replayer(trace::Capture capture, Device& device, CompileRequest reques
       session_(device.check_backend(), written_) {
     request_.target = device.info().target;
     request_.maps_handles = true;
+}
+
+std::string Replayer::why_not_recorded(const trace::Call& call) {
+    if (call.launch->is_graph)
+        return call.launch->is_deferred ? "it is a graph, whose nodes are the calls after it"
+                                        : "the nodes of this graph were not recorded";
+    if (call.launch->is_cooperative)
+        return "it is a cooperative launch, whose blocks must all run at once";
+    if (call.result != 0) return "CUDA refused it with " + call.details().error;
+    if (const std::optional<Finding> refusal = check_launch_shape(call.launch->shape))
+        return refusal->message;
+    if (call.observed || call.details().fault != 0) return {};
+    return call.details().unobserved.empty() ? "no snapshots were taken around it"
+                                             : call.details().unobserved;
 }
 
 const RecordedCode& Replayer::code_for(trace::CallIndex call, const std::string& hash,

@@ -7,6 +7,7 @@
 #include "pipeline/launch/call_records.h"
 #include "replay/launch/recorded_code.h"
 #include "replay/launch/recorded_state.h"
+#include "trace/texels/layout_guess.h"
 
 namespace texscope {
 
@@ -45,6 +46,11 @@ class Replayer {
     /// Makes a snapshot that was thinned out again, and puts it in the cache. Throws Error.
     void restore(ResourceIndex resource, const trace::TexelSnapshot& snapshot,
                  const std::stop_token& stop);
+    /// For the debugger. Without a `target`, that is the largest thing that it writes. Throws
+    /// Error.
+    LaunchCopy copy_launch(trace::CallIndex call, std::optional<ResourceIndex> target,
+                           const trace::LayoutCorrections& corrections,
+                           const std::stop_token& stop = {});
     /// The largest thing that the last launch has written. Throws UsageError if there is none.
     Image output();
     /// Compile errors, faults, and what the checks found in all launches so far.
@@ -56,6 +62,10 @@ class Replayer {
                                  trace::CallIndex call);
     /// Without any launch before it. With `as_recorded`, a file of the user's is not used.
     ReplayResult replay_alone(trace::CallIndex call, bool as_recorded);
+    /// Empty if the capture has what the launch started from.
+    static std::string why_not_recorded(const trace::Call& call);
+    // In replayer_copy.cpp.
+    void describe_code(trace::CallIndex call, LaunchCopy& copy) const;
     // In replayer_thinned.cpp.
     /// The latest launch from which a replay has all that it needs to reach `call`.
     trace::CallIndex starting_launch(trace::CallIndex call) const;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/launch_state.h"
+#include "device/cpu/probes.h"
 #include "device/cpu/texture/warp_fetch.h"
 
 namespace texscope::cpu {
@@ -22,6 +23,8 @@ struct Launch {
     const TextureObject* objects = nullptr;
     /// Set once a check has found the time to be up. No further block is started.
     std::atomic<bool> is_stopped = false;
+    /// The debugger's, from its first probe on.
+    std::atomic<probes::State*> probes = nullptr;
 
     /// Guards the members below.
     std::mutex mutex;

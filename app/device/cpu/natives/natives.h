@@ -124,6 +124,7 @@ struct ExternalFunction {
 };
 std::span<const ExternalFunction> check_functions();
 std::span<const ExternalFunction> system_functions();
+std::span<const ExternalFunction> probe_functions();
 /// Null if there is none.
 Native find_external_function(std::string_view name);
 

@@ -14,7 +14,7 @@ const std::vector<Native>& all_natives() {
                                  atomic,     natives::fetch, read_surface, write_surface,
                                  query_size, divide,         find_nth_bit, widen,
                                  narrow,     narrow_to_half, rounded,      call_library};
-        for (const auto functions : {check_functions(), system_functions()}) {
+        for (const auto functions : {check_functions(), system_functions(), probe_functions()}) {
             for (const ExternalFunction& function : functions) list.push_back(function.native);
         }
         return list;
@@ -25,7 +25,7 @@ const std::vector<Native>& all_natives() {
 }  // namespace
 
 Native find_external_function(std::string_view name) {
-    for (const auto functions : {check_functions(), system_functions()}) {
+    for (const auto functions : {check_functions(), system_functions(), probe_functions()}) {
         const auto found = std::ranges::find(functions, name, &ExternalFunction::name);
         if (found != functions.end()) return found->native;
     }
