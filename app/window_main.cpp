@@ -8,12 +8,17 @@ namespace {
 
 int open_window(const Options& options, Log& log) {
     const LessonOptions& lesson = options.lesson;
+    std::optional<ui::DebugSubject> debugged;
+    if (options.debugs()) debugged = {{}, options.debugged};
+    for (const WatchOption& watch : options.watches)
+        debugged->picture = {watch.where, watch.name, watch.visit};
     return ui::window_command({.file = options.file,
                                .workspace = options.workspace,
                                .chooses_scene = options.chooses_scene,
                                .named_parameters = options.named_parameters,
-                               .steps = options.steps,
+                               .steps = debugged ? options.steps.value_or(1) : options.steps,
                                .history = options.history,
+                               .debugged = debugged,
                                .capture = options.capture,
                                .call = options.call,
                                .lesson = options.opens_lesson() ? lesson.name : "",

@@ -53,8 +53,9 @@ TexelPlace parse_texel(const std::string& text, const std::string& option) {
     return {static_cast<int>(place[0]), static_cast<int>(place[1]), static_cast<int>(place[2])};
 }
 
-WatchOption parse_watch(const std::string& text) {
-    const std::size_t equals = text.find('=');
+/// The window shows the picture, and needs no file.
+WatchOption parse_watch(const std::string& text, bool is_shown) {
+    const std::size_t equals = is_shown ? std::min(text.find('='), text.size()) : text.find('=');
     const std::size_t colon = text.rfind(':', equals);
     if (equals == std::string::npos || colon == std::string::npos || colon == 0 ||
         colon + 1 == equals)
@@ -70,10 +71,13 @@ WatchOption parse_watch(const std::string& text) {
                                                      "--watch's line", 1, 1'000'000'000))},
                       name.substr(0, at),
                       {},
-                      text.substr(equals + 1)};
+                      text.substr(std::min(equals + 1, text.size()))};
     if (at != std::string::npos)
         watch.visit = whole_number(name.substr(at + 1), "--watch's round", 1, 1'000'000'000) - 1;
-    require_savable(watch.file);
+    if (is_shown && !watch.file.empty())
+        throw UsageError(
+            "the window shows --watch LINE:NAME, and saves no file; run and replay do");
+    if (!is_shown) require_savable(watch.file);
     return watch;
 }
 
@@ -89,7 +93,8 @@ void interpret(const TypedOptions& typed, Options& options) {
     if (typed.history) options.history = parse_texel(*typed.history, "--history");
     for (const std::string& text : typed.debugged)
         options.debugged.push_back(parse_texel(text, "--debug"));
-    for (const std::string& text : typed.watches) options.watches.push_back(parse_watch(text));
+    for (const std::string& text : typed.watches)
+        options.watches.push_back(parse_watch(text, options.needs_window()));
     if (options.debugged.size() > 2)
         throw UsageError("--debug can be given twice, to compare two threads, but no more");
     if (options.steps == 0U && options.debugs())

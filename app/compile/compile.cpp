@@ -91,7 +91,7 @@ CompilerOutput run_compilers(const EmitInput& input, GpuOutput kind, Program& pr
         constexpr const char* stages[] = {"running NVRTC", "running nvcc", "running clang"};
         if (control.stop.stop_requested()) throw Cancelled();
         control.on_stage(stages[static_cast<int>(compiler)]);
-        Unit unit = emit_unit(input, compiler);
+        Unit unit = emit_unit(input, compiler, kind == GpuOutput::debug_ptx);
         program.compiler = compiler;
         program.sites = std::move(unit.sites);
         program.files = std::move(unit.files);

@@ -16,10 +16,6 @@ constexpr u64 first_log_bytes = 1 << 20;
 constexpr u64 most_log_bytes = 256 << 20;
 constexpr u64 no_writer = ~u64{0};
 
-u64 index_in(Dim3 sides, Dim3 place) {
-    return (u64{place.z} * sides.y + place.y) * sides.x + place.x;
-}
-
 }  // namespace
 
 Debugger::Debugger(std::shared_ptr<const LaunchCopy> launch, const std::stop_token& stop)
@@ -88,8 +84,7 @@ ThreadTrace Debugger::follow(u64 thread, State start, const std::stop_token& sto
 
 ThreadTrace Debugger::follow(const ThreadPlace& thread, const std::stop_token& stop) {
     const LaunchShape& shape = launch_->shape;
-    const u64 number = index_in(shape.grid, thread.block) * shape.block.volume() +
-                       index_in(shape.block, thread.thread);
+    const u64 number = number_of_thread(shape, thread);
     if (number >= shape.grid.volume() * shape.block.volume())
         throw UsageError("the launch has no " + to_string(thread));
     return follow(number, {}, stop);
@@ -98,13 +93,11 @@ ThreadTrace Debugger::follow(const ThreadPlace& thread, const std::stop_token& s
 ThreadTrace Debugger::follow_writer(const TexelChoice& texel, const std::stop_token& stop) {
     // Most often it is the thread at the texel's own place, which saves running the other blocks.
     const LaunchShape& shape = launch_->shape;
-    const ThreadPlace likely = ThreadMap(*launch_).thread_at(texel.place);
-    const u64 block = index_in(shape.grid, likely.block);
+    const u64 likely = number_of_thread(shape, ThreadMap(*launch_).thread_at(texel.place));
     State state = watching(texel);
     std::string fault;
-    if (block < shape.grid.volume()) {
-        ThreadTrace trace = follow(
-            block * shape.block.volume() + index_in(shape.block, likely.thread), state, stop);
+    if (likely < shape.grid.volume() * shape.block.volume()) {
+        ThreadTrace trace = follow(likely, state, stop);
         if (trace.writing_step || !trace.cut.empty()) return trace;
     }
     if (state.watched.end != 0) fault = runner_.run(state, stop);

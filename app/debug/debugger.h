@@ -46,6 +46,7 @@ class Debugger {
   public:
     Debugger(std::shared_ptr<const LaunchCopy> launch, const std::stop_token& stop);
 
+    const LaunchCopy& launch() const { return *launch_; }
     const std::shared_ptr<const ProbedCode>& code() const { return code_; }
     /// Throws UsageError if no thread writes it.
     ThreadTrace follow_writer(const TexelChoice& texel, const std::stop_token& stop);
@@ -78,8 +79,9 @@ class ThreadMap {
     explicit ThreadMap(const LaunchCopy& launch);
 
     const Shape& shape() const { return shape_; }
-    /// A thread is numbered within the grid, block by block. Nothing if it is outside the picture.
+    /// Nothing if it is outside the picture.
     std::optional<TexelPlace> place_of(u64 thread) const;
+    std::optional<TexelPlace> place_of(const ThreadPlace& thread) const;
     ThreadPlace thread_at(const TexelPlace& place) const;
 
   private:
@@ -89,6 +91,9 @@ class ThreadMap {
     /// Whether a row of threads is broken into the picture's rows.
     bool is_wrapped_ = false;
 };
+
+/// Within the grid, block by block.
+u64 number_of_thread(const LaunchShape& shape, const ThreadPlace& thread);
 
 /// A storage's texels, for looking at. Empty if it is no picture.
 Image picture_of(const LaunchCopy::Storage& storage, std::span<const u8> bytes);

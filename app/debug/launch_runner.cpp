@@ -107,7 +107,9 @@ std::string LaunchRunner::run(cpu::probes::State& state, const std::stop_token& 
     const std::stop_callback cancel(stop, [&] { std::atomic_ref(live.is_cancelled) = 1; });
     std::string fault;
     try {
-        module_->launch(launch_.shape, arguments, launch_.limit_seconds);
+        // The probes make a whole grid many times slower.
+        module_->launch(launch_.shape, arguments,
+                        launch_.limit_seconds * (state.block == cpu::probes::nobody ? 20 : 1));
         device_->wait();
     } catch (const KernelFault& error) {
         fault = error.kind == KernelFault::Kind::timed_out ? "it ran past the time limit"

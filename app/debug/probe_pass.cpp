@@ -214,16 +214,36 @@ class FunctionProbes {
         }
     }
 
+    /// nvcc turns a bool's condition into its number only where that is first needed.
+    void report_condition(u32 variable, const RegisterRange& range) {
+        const Instruction* const made =
+            range.where.function == number_
+                ? flow_.only_definition({Operand::Kind::name, range.source})
+                : nullptr;
+        if (made != nullptr && made->is("selp") && made->operands.size() == 4 &&
+            made->operands[2].bits() == 0 &&
+            code_.info.types[code_.info.variables[variable].type].kind == Type::Kind::boolean)
+            report_register(variable, {{number_, 0, none}, made->operands[3].text, 0, 1});
+    }
+
     void report_variables() {
         const auto report_all = [&](const std::vector<u32>& variables) {
             for (const u32 number : variables) {
                 const Variable& variable = code_.info.variables[number];
                 if (!variable.symbol.empty()) report_region(variable);
-                for (const RegisterRange& range : variable.registers)
+                for (const RegisterRange& range : variable.registers) {
                     report_register(number, range);
+                    report_condition(number, range);
+                }
             }
         };
-        if (module_.functions[number_].is_kernel) report_all(code_.info.globals);
+        // A __shared__ variable counts as global, but is declared in its function.
+        for (const u32 global : code_.info.globals) {
+            const Variable& variable = code_.info.variables[global];
+            if (module_.functions[number_].is_kernel ||
+                flow_.declaration(variable.symbol) != nullptr)
+                report_region(variable);
+        }
         for (const Scope& scope : code_.info.scopes) {
             const auto caller =
                 module_.files.find(code_.info
@@ -329,7 +349,8 @@ void add_probes(ptx::Module& module, bool fuses, ProbedCode& code) {
     const std::string kernel = kernel_of(module).name;
     const ptx::Module needed = ptx::extract(module, {kernel});
     std::erase_if(code.info.globals, [&](u32 number) {
-        return needed.variable(code.info.variables[number].symbol) == nullptr;
+        const std::string& symbol = code.info.variables[number].symbol;
+        return module.variable(symbol) != nullptr && needed.variable(symbol) == nullptr;
     });
     code.files = module.files;
     std::vector<std::vector<ptx::Statement>> bodies(module.functions.size());

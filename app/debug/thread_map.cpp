@@ -41,6 +41,18 @@ std::optional<TexelPlace> ThreadMap::place_of(u64 thread) const {
     return TexelPlace{static_cast<int>(at.x), static_cast<int>(at.y), static_cast<int>(at.z)};
 }
 
+std::optional<TexelPlace> ThreadMap::place_of(const ThreadPlace& thread) const {
+    return place_of(number_of_thread(launch_, thread));
+}
+
+u64 number_of_thread(const LaunchShape& shape, const ThreadPlace& thread) {
+    const auto index_in = [](Dim3 sides, Dim3 place) {
+        return (u64{place.z} * sides.y + place.y) * sides.x + place.x;
+    };
+    return index_in(shape.grid, thread.block) * shape.block.volume() +
+           index_in(shape.block, thread.thread);
+}
+
 ThreadPlace ThreadMap::thread_at(const TexelPlace& place) const {
     const Dim3 size = launch_.block;
     const auto along = static_cast<u32>(

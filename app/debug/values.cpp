@@ -270,11 +270,13 @@ std::string Values::scalar_text(const Value& value, u64 stored) const {
     }
 }
 
-std::string Values::text(const Value& given, std::size_t room) const {
+std::string Values::text(const Value& given, std::size_t room, bool is_brief) const {
     const Value value = resolved(given);
     const Type& type = type_of(value);
     if (!has_parts(type)) {
         const std::optional<u64> stored = bits(value);
+        if (is_brief && type.kind == Kind::real && std::isfinite(number(value).value_or(NAN)))
+            return fmt::format("{:.4g}", *number(value));
         return stored ? scalar_text(value, *stored) : "?";
     }
     std::string inside;
@@ -284,7 +286,7 @@ std::string Values::text(const Value& given, std::size_t room) const {
         inside += inside.size() >= room
                       ? "…"
                       : (type.kind == Kind::record && !is_vector(type) ? one.name + " = " : "") +
-                            text(one, room - inside.size());
+                            text(one, room - inside.size(), is_brief);
     }
     return is_vector(type) ? "(" + inside + ")" : "{" + inside + "}";
 }

@@ -43,8 +43,10 @@ class Values {
     Value part(const Value& value, u64 index) const;
 
     const Type& type_of(const Value& value) const { return trace_.code->info.types[value.type]; }
-    /// On one line; an array or a struct is cut short after about `room` characters.
-    std::string text(const Value& value, std::size_t room = 80) const;
+    /// On one line; an array or a struct is cut short after about `room` characters. Floats have
+    /// all
+    /// the digits that identify them, or if `is_brief` four.
+    std::string text(const Value& value, std::size_t room = 80, bool is_brief = false) const;
     /// Null for what has no value yet.
     Json json(const Value& value) const;
     /// Nothing unless it is a number with a value.

@@ -10,7 +10,8 @@ namespace {
 /// Writes tokens on the lines that they came from.
 class UnitWriter {
   public:
-    UnitWriter(const EmitInput& input, Compiler compiler) : input_(input), compiler_(compiler) {}
+    UnitWriter(const EmitInput& input, bool describes_statics)
+        : input_(input), describes_statics_(describes_statics) {}
 
     void write(const DeviceCode::Piece& piece) {
         const Declaration& declaration = *piece.declaration;
@@ -18,6 +19,7 @@ class UnitWriter {
         for (const Token& token : piece.tokens) texts.emplace_back(token.text);
         intercept_calls(piece.tokens, texts);
 
+        if (describes_statics_) describe_statics(piece.tokens, texts);
         if (input_.checked && declaration.is_kernel())
             keep_loads_before_guards(piece.tokens, texts);
         // `static` would let the compiler fold a variable that texscope sets, or drop the kernel.
@@ -50,6 +52,23 @@ class UnitWriter {
             if (tokens[i].text == "if" && text_at(tokens, i + 1) == "(" &&
                 tokens[i - 1].text == ";")
                 texts[i] = R"(asm volatile("" ::: "memory"); if)";
+        }
+    }
+
+    /// NVRTC's debug information lacks a function's `__shared__` variables. A pointer beside each
+    /// gives the debugger its name and type.
+    static void describe_statics(Tokens tokens, std::vector<std::string>& texts) {
+        for (std::size_t i = std::ranges::find(tokens, "{", &Token::text) - tokens.begin();
+             i < tokens.size(); ++i) {
+            if (tokens[i].text != "__shared__" || text_at(tokens, i - 1) == "extern") continue;
+            const std::size_t end = i + find_outside_groups(tokens.subspan(i), ";");
+            for (const Tokens declarator : split_at_commas(tokens.subspan(i, end - i), true)) {
+                const std::size_t after =
+                    std::ranges::find(declarator, "[", &Token::text) - declarator.begin();
+                if (end < tokens.size() && after > 0 && declarator[after - 1].is_word())
+                    texts[end] += fmt::format(" [[maybe_unused]] decltype({0})* {1}{0};",
+                                              declarator[after - 1].text, static_type_prefix);
+            }
         }
     }
 
@@ -96,7 +115,7 @@ class UnitWriter {
     }
 
     const EmitInput& input_;
-    Compiler compiler_;
+    bool describes_statics_;
     Unit unit_;
     int file_ = -1;
     int line_ = -1;
@@ -235,8 +254,8 @@ std::vector<std::string> needed_system_headers(const TokenizedSource& source,
     return needed;
 }
 
-Unit emit_unit(const EmitInput& input, Compiler compiler) {
-    UnitWriter writer(input, compiler);
+Unit emit_unit(const EmitInput& input, Compiler compiler, bool is_debug) {
+    UnitWriter writer(input, is_debug && compiler == Compiler::nvrtc);
     for (const DeviceCode::Piece& piece : input.code.pieces) writer.write(piece);
     Unit unit = writer.finish();
     unit.text = prelude(input, compiler) + unit.text + entry_point(input, compiler);

@@ -32,7 +32,10 @@ struct EmitInput {
     bool checked;
 };
 
-Unit emit_unit(const EmitInput& input, Compiler compiler);
+Unit emit_unit(const EmitInput& input, Compiler compiler, bool is_debug = false);
+
+/// In a debug build, a pointer with this before a `__shared__` variable's name has its type.
+constexpr std::string_view static_type_prefix = "texscope_type_of_";
 
 /// The skipped headers that the device code draws on, and that a stand-in does not cover.
 std::vector<std::string> needed_system_headers(const TokenizedSource& source,

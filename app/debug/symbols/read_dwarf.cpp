@@ -6,8 +6,10 @@
 
 #include <memory>
 
+#include "compile/backend/emit.h"
 #include "core/text.h"
 #include "debug/symbols/dwarf_image.h"
+#include "instrument/analysis/places.h"
 
 namespace texscope::debug {
 namespace {
@@ -53,7 +55,8 @@ std::string register_name(u64 number) {
 
 class DwarfReader {
   public:
-    explicit DwarfReader(const DwarfImage& image) : image_(image) {}
+    DwarfReader(const ptx::Module& module, const DwarfImage& image)
+        : module_(module), image_(image) {}
 
     void read_entries(Dwarf_Die& parent, u32 scope, int depth = 0) {
         if (depth > deepest_entry) return;
@@ -117,6 +120,20 @@ class DwarfReader {
         add(info_.types[variable.type].bytes);
     }
 
+    /// From the pointer that stands beside it.
+    Variable shared_variable(const Variable& pointer, u32 function) const {
+        Variable variable{pointer.name.substr(static_type_prefix.size()),
+                          info_.types[pointer.type].element, pointer.line};
+        if (function >= module_.functions.size()) return variable;
+        for (const ptx::Statement& statement : module_.functions[function].body) {
+            for (const std::string& name : statement.instruction.read_names()) {
+                if (name.starts_with("_ZZ") && instrument::plain_name(name) == variable.name)
+                    variable.symbol = name;
+            }
+        }
+        return variable;
+    }
+
     void read_variable(Dwarf_Die& entry, u32 scope) {
         Variable variable{name_in(entry), type_of(entry),
                           static_cast<int>(number_of(entry, DW_AT_decl_line).value_or(0))};
@@ -144,6 +161,8 @@ class DwarfReader {
                 {all, std::to_string(*constant), 0,
                  static_cast<u32>(std::min<u64>(info_.types[variable.type].bytes, 8)), true}};
         }
+        if (variable.name.starts_with(static_type_prefix))
+            variable = shared_variable(variable, all.function);
         if (variable.name.empty() || variable.name.starts_with("texscope_") ||
             (variable.symbol.empty() && variable.registers.empty()))
             return;
@@ -254,6 +273,7 @@ class DwarfReader {
         }
     }
 
+    const ptx::Module& module_;
     const DwarfImage& image_;
     DebugInfo info_;
     std::map<Dwarf_Off, u32> types_;
@@ -271,7 +291,7 @@ DebugInfo read_debug_info(const ptx::Module& module, std::string_view text) {
         dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr), dwarf_end);
     if (!dwarf)
         throw ptx::PtxError(fmt::format("its debug information is damaged: {}", dwarf_errmsg(-1)));
-    DwarfReader reader(image);
+    DwarfReader reader(module, image);
     Dwarf_Die top;
     for (Dwarf_CU* unit = nullptr;
          dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &top, nullptr) == 0;)

@@ -8,6 +8,7 @@
 #include <thread>
 #include <variant>
 
+#include <future>
 #include "pipeline/engine/snapshot.h"
 #include "pipeline/inspect/presenter.h"
 
@@ -45,11 +46,19 @@ struct Recover {
     Finding finding;
 };
 
+/// As Pipeline::copy_launch. With `from_start`, it resets and steps until that finding appears.
+struct CopyLaunch {
+    std::string texture;
+    std::optional<std::size_t> pass;
+    std::optional<Finding> from_start;
+    std::shared_ptr<std::promise<LaunchCopy>> answer;
+};
+
 }  // namespace command
 
-using Command =
-    std::variant<command::Configure, command::Run, command::Step, command::Swap, command::Reset,
-                 command::Recompile, command::CompareWithCpu, command::Save, command::Recover>;
+using Command = std::variant<command::Configure, command::Run, command::Step, command::Swap,
+                             command::Reset, command::Recompile, command::CompareWithCpu,
+                             command::Save, command::Recover, command::CopyLaunch>;
 
 /// Only the thread that constructs an Engine may call it.
 class Engine {

@@ -91,6 +91,32 @@ void Engine::Worker::carry_out(const command::Save& save) {
     log_.note("file", fmt::format("saved {}", save.path.string()));
 }
 
+void Engine::Worker::carry_out(const command::CopyLaunch& copy) {
+    state_.running = false;
+    take_textures();
+    try {
+        std::optional<Finding> found;
+        const u64 steps = copy.from_start && pipeline_.can_step() ? pipeline_.progress().step : 0;
+        if (steps > 0) pipeline_.reset();
+        for (u64 step = 0; step < steps && !found && pipeline_.step(1); ++step) {
+            for (const Finding& one : pipeline_.findings()) {
+                if (one.rule == copy.from_start->rule && one.where == copy.from_start->where &&
+                    one.pass == copy.from_start->pass)
+                    found = one;
+            }
+        }
+        LaunchCopy launch = pipeline_.copy_launch(copy.texture, copy.pass);
+        if (steps > 0)
+            launch.notes.push_back(
+                found ? fmt::format("this is step {}, in which it first appears",
+                                    pipeline_.progress().step)
+                      : "from the start, and without the pointer, it does not appear again");
+        copy.answer->set_value(std::move(launch));
+    } catch (const std::exception&) {
+        copy.answer->set_exception(std::current_exception());
+    }
+}
+
 void Engine::Worker::carry_out(const command::Recover& recover) {
     Finding finding = recover.finding;
     if (pipeline_.program()) finding.where = pipeline_.program()->signature.where;

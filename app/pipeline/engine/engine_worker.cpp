@@ -29,7 +29,8 @@ bool tell_of_non_finite(const std::vector<Finding>& findings, const std::string&
 
 bool needs_kernel(const Command& command) {
     return std::holds_alternative<command::CompareWithCpu>(command) ||
-           std::holds_alternative<command::Recover>(command);
+           std::holds_alternative<command::Recover>(command) ||
+           std::holds_alternative<command::CopyLaunch>(command);
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ class Engine::Worker {
     void carry_out(const command::CompareWithCpu& compare);
     void carry_out(const command::Save& save);
     void carry_out(const command::Recover& recover);
+    void carry_out(const command::CopyLaunch& copy);
 
     Engine& engine_;
     Log& log_;

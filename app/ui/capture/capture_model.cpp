@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "device/cpu/cpu_device.h"
 #include "io/image_file.h"
+#include "replay/launch/replayer.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/reader.h"
 #include "trace/texels/marked_texels.h"
@@ -179,6 +181,35 @@ void CaptureModel::start_replay() {
                 return std::move(replay);
             });
     });
+}
+
+std::vector<PinAction> CaptureModel::pin_actions(Side side) {
+    const bool has_written = call() != nullptr && call()->launches_kernel() &&
+                             std::ranges::count(call()->changed, subject.selection.resource) > 0;
+    return side == right && has_written ? debug_pin_action(side) : std::vector<PinAction>();
+}
+
+void CaptureModel::debug(const DebugSubject& asked, Side /*side*/) {
+    const std::optional<trace::CallIndex> launch =
+        asked.finding ? asked.finding->call : selection.call;
+    if (!launch || !capture().calls[*launch].launches_kernel())
+        return log.error("debug", "select a launch to debug it");
+    DebugSubject placed = asked;
+    for (TexelPlace& texel : placed.texels)
+        texel = {texel.x, texel.y, std::max(texel.z, static_cast<int>(subject.selection.slice)),
+                 subject.selection.level};
+    follows = false;
+    const auto copy = [folder = capture().folder, launch,
+                       target = asked.finding ? std::nullopt : subject.selection.resource,
+                       layouts = corrections](const std::stop_token& stop) {
+        constexpr double limit_seconds = 30;
+        Log unheard;
+        const std::unique_ptr<Device> device = make_cpu_device();
+        return Replayer(trace::read_capture(folder), *device, {{.source = {}, .is_foreign = true}},
+                        limit_seconds, unheard)
+            .copy_launch(*launch, target, layouts, stop);
+    };
+    shell.debug({placed, copy, "Capture"});
 }
 
 std::optional<Replay> CaptureModel::take_replay() {

@@ -64,6 +64,8 @@ class CaptureModel final : public Model {
 
     /// A lesson's line. Its recording was built in another folder, so the file's name counts.
     void show_line(const SourceLine& where) override;
+    std::vector<PinAction> pin_actions(Side side) override;
+    void debug(const DebugSubject& asked, Side side) override;
     /// As show_line, but waits until the capture has been read, and does not open the tab.
     void focus_on(const std::optional<SourceLine>& where) { line_to_find_ = where; }
     std::span<const MarkedTexels> marked_texels() const override { return subject.marked; }

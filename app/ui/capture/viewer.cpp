@@ -11,26 +11,6 @@
 namespace texscope::ui {
 namespace {
 
-ChannelStatistics colours_of(const SideInspection& shown, const Shading& shading) {
-    ChannelStatistics all;
-    const std::array<bool, 4> channels = shading.channels_for(*shown.shape.format);
-    for (int c = 0; c < 3 && shown.statistics; ++c) {
-        if (channels[c]) all.merge(shown.statistics->channel[c]);
-    }
-    return all;
-}
-
-/// Numbers can have any range, and would often show as all black or all white.
-Range range_to_show(const ChannelStatistics& values, const Format& format) {
-    const bool is_beyond =
-        values.minimum < -0.05 * format.white() || values.maximum > 1.05 * format.white();
-    const bool is_faint = values.maximum > 0 && values.maximum < format.white() / 16;
-    const Range range{std::min(values.minimum, 0.0), std::max(values.maximum, 0.0)};
-    const bool needs_own = values.has_finite() && (is_beyond || is_faint) &&
-                           std::isfinite(static_cast<float>(range[1] - range[0]));
-    return needs_own ? range : Shading().range_for(format);
-}
-
 /// One range for both panes, so that they can be compared, unless it would leave one of them flat.
 /// Fresh memory may hold anything, so the left counts only once something has written it.
 void set_automatic_ranges(CaptureModel& model, const SideInspection& shown) {

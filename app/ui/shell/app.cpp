@@ -31,6 +31,7 @@ volatile std::sig_atomic_t asked_to_end = 0;
 
 App::App(Screen& screen, const WindowOptions& options, Preferences preferences, Log& log)
     : screen_(screen), options_(options), preferences_(std::move(preferences)), log_(log) {
+    asked_subject_ = options.debugged;
     const RecoveryMemory* const recovery = RecoveryMemory::inherited();
     if (!options.lesson.empty() && (recovery == nullptr || !recovery->incident())) {
         load_lesson(options.lesson);
@@ -72,6 +73,7 @@ void App::show_capture() {
 }
 
 void App::open_capture(const std::string& path) {
+    leave_debugger();
     auto opened =
         std::make_unique<CaptureViewer>(static_cast<Shell&>(*this), screen_, path, preferences_);
     if (capture_ && mode_ == capture_.get()) set_mode(*opened);
@@ -100,6 +102,7 @@ void App::show_dialog(Dialog dialog) {
 
 void App::switch_mode() {
     before_next_frame([this] {
+        if (mode_ == debugger_.get()) return leave_debugger();
         const bool leaves_workbench = mode_ == workbench_.get();
         end_lesson();
         if (!leaves_workbench) show_workbench();
@@ -109,6 +112,7 @@ void App::switch_mode() {
 
 void App::close_capture() {
     before_next_frame([this] {
+        leave_debugger();
         if (mode_ == capture_.get()) show_workbench();
         capture_.reset();
     });
@@ -126,6 +130,7 @@ void App::change_modes() {
     }
     follow_lesson();
     follow_program();
+    follow_debugger();
 }
 
 void App::follow_program() {
@@ -141,7 +146,7 @@ void App::follow_program() {
 
 bool App::is_settled() const {
     return mode_->is_settled() && changes_.empty() && !doctor_.is_waiting() &&
-           !program_.is_running();
+           !program_.is_running() && !asked_subject_;
 }
 
 void App::draw_frame() {
@@ -253,8 +258,10 @@ int App::run_interactively() {
         });
     }
     if (wants_relaunch_) doctor::relaunch_with_offload();
+    debugger_.reset();
     // A kernel cannot be interrupted, and nobody wants to wait for it to close a window.
-    if ((workbench_ && !workbench_->stop(500ms)) || (lesson_ && lesson_->is_building()))
+    if ((workbench_ && !workbench_->stop(500ms)) || (lesson_ && lesson_->is_building()) ||
+        DebugWorker::has_strays())
         _exit(exit_done);
     return exit_done;
 }
@@ -267,6 +274,8 @@ int App::take_screenshot() {
         }
     };
     settle();
+    if (debugger_ && !debugger_->model().failure.empty())
+        throw UsageError(debugger_->model().failure);
     const Image picture = read_framebuffer(screen_.pixels());
     const std::shared_ptr<const Snapshot> before =
         mode_ == workbench_.get() ? workbench_->model().snapshot : nullptr;

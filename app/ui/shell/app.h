@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/capture/viewer.h"
+#include "ui/debug/debug_view.h"
 #include "ui/doctor/doctor_panel.h"
 #include "ui/lesson/lesson_session.h"
 #include "ui/program/program_offer.h"
@@ -27,6 +28,8 @@ class App final : private Shell {
     void close_capture() override;
     void open_lesson(std::string name) override;
     void close_lesson() override;
+    void debug(DebugStart start) override;
+    void stop_debugging() override;
     void quit() override { is_quitting_ = true; }
     std::string capture_title() const override { return capture_ ? capture_->title() : ""; }
     LessonSession* lesson() const override { return lesson_.get(); }
@@ -40,6 +43,9 @@ class App final : private Shell {
     void open_capture(const std::string& path);
     void change_modes();
     void follow_program();
+    // In app_debugger.cpp.
+    void leave_debugger();
+    void follow_debugger();
     // In app_lessons.cpp.
     /// Throws Error, and then nothing has changed.
     void load_lesson(const std::string& name);
@@ -64,6 +70,11 @@ class App final : private Shell {
     std::unique_ptr<LessonSession> lesson_;
     /// A lesson's program; the user's own capture stays open behind it.
     std::unique_ptr<CaptureViewer> lesson_capture_;
+    std::unique_ptr<DebugView> debugger_;
+    /// The mode that the debugger goes back to.
+    Mode* debugged_ = nullptr;
+    /// From the command line, once the launch has run.
+    std::optional<DebugSubject> asked_subject_;
     DoctorPanel doctor_;
     ProgramOffer program_;
     FileDialog files_;

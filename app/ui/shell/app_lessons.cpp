@@ -12,8 +12,10 @@ void App::load_lesson(const std::string& name) {
 }
 
 void App::open_lesson(std::string name) {
-    before_next_frame(
-        [this, name = std::move(name)] { mode_->model().attempt([&] { load_lesson(name); }); });
+    before_next_frame([this, name = std::move(name)] {
+        leave_debugger();
+        mode_->model().attempt([&] { load_lesson(name); });
+    });
 }
 
 void App::close_lesson() {
@@ -53,7 +55,7 @@ void App::end_lesson() {
 }
 
 void App::follow_lesson() {
-    if (!lesson_) return;
+    if (!lesson_ || (debugger_ && mode_ == debugger_.get())) return;
     if (mode_ == nullptr) return lesson_->take_change(), show_lesson();
     if (mode_ == workbench_.get() && workbench_->has_left_lesson()) return end_lesson();
     try {

@@ -44,6 +44,13 @@ constexpr Shortcut<Model> common_shortcuts[] = {
      GLFW_MOD_CONTROL,
      {"Ctrl+E", "Save the texture on the right"},
      [](Model& m) { m.ask_to_save_texture(right); }},
+    {GLFW_KEY_F11,
+     0,
+     {"F11", "Debug the pinned texel"},
+     [](Model& m) {
+         if (const std::vector<PinAction> actions = m.pin_actions(right); !actions.empty())
+             actions[0].run();
+     }},
     {GLFW_KEY_F2,
      0,
      {"F2", "Switch between a capture and the workbench"},

@@ -101,7 +101,7 @@ void draw_tabs(Model& model, std::span<const Tab> tabs, const std::function<void
     ImGui::PopStyleVar();
     ImGui::PopFont();
     bool& tall = model.layout().tall_inspector;
-    if (model.view.tab != Tab::interop) {
+    if (model.view.tab != Tab::interop && tabs.front() != Tab::variables) {
         align_right(px(26));
         if (flat_button(tall ? icon::shrink : icon::expand)) tall = !tall;
         describe("tall_inspector", tall ? "Put this panel back below the textures"
@@ -128,9 +128,11 @@ void draw_panels(Layout& layout, const Panels& panels) {
     bar("top", cut_off(rest, Cut::down, px(40)), ImGui::GetFrameHeight(), panels.top_bar);
     Rect body = cut_off(rest, Cut::down, rest.size().y - px(26));
     bar("status", rest, ImGui::GetTextLineHeight(), panels.status_bar);
-    const Rect sidebar = split_off("splitter.sidebar", body, Cut::across, layout.sidebar_width,
-                                   px(100) / 100, 240, body.size().x / 2 / (px(100) / 100));
-    panel("sidebar", sidebar, {px(12), px(3)}, 0, panels.sidebar);
+    if (panels.sidebar) {
+        const Rect sidebar = split_off("splitter.sidebar", body, Cut::across, layout.sidebar_width,
+                                       px(100) / 100, 240, body.size().x / 2 / (px(100) / 100));
+        panel("sidebar", sidebar, {px(12), px(3)}, 0, panels.sidebar);
+    }
     if (panels.pass_list)
         panel("passes", cut_off(body, Cut::down, px(78)), {px(10), px(7)},
               ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_HorizontalScrollbar,

@@ -11,7 +11,7 @@ namespace texscope::ui {
 struct Panels {
     std::function<void()> top_bar;
     std::function<void()> status_bar;
-    std::function<void()> sidebar;
+    std::function<void()> sidebar;      // may be null
     std::function<void()> picture_bar;  // above the display bar; may be null
     std::function<void()> display_bar;
     std::function<void(const std::array<Rect, 2>&)> views;

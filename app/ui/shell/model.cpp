@@ -102,6 +102,22 @@ void Model::pin_at(Point point, Side side) {
         view.cursor = tile->place_at(point);
 }
 
+std::optional<TexelPlace> Model::pinned_place(Side side) const {
+    const SideInspection& shown = inspection->sides[side];
+    const Tile* const tile =
+        view.pin && shown.absence.empty() ? shown.mosaic.tile_at(*view.pin) : nullptr;
+    return tile != nullptr && !tile->is_projection ? std::optional(tile->place_at(*view.pin))
+                                                   : std::nullopt;
+}
+
+std::vector<PinAction> Model::debug_pin_action(Side side) {
+    const std::optional<TexelPlace> place = pinned_place(side);
+    if (!place) return {};
+    return {{"Debug", "Step through the thread that wrote this texel (F11)", [this, place, side] {
+                 debug({{}, {*place}}, side);
+             }}};
+}
+
 std::optional<Range> Model::measured_range() const {
     ChannelStatistics all;
     for (const SideInspection& shown : inspection->sides) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/plan/arguments.h"
+#include "ui/debug/debug_start.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/shell.h"
 #include "ui/viewer/view_settings.h"
@@ -24,6 +25,13 @@ struct MarkedTexels {
     std::vector<Region> regions;
 };
 
+/// A button that a pane shows while a texel is pinned.
+struct PinAction {
+    std::string label;
+    std::string tooltip;
+    std::function<void()> run;
+};
+
 class Model {
   public:
     Model(Shell& window, Log& messages, Preferences& shared, Layout Preferences::*own_layout)
@@ -41,6 +49,9 @@ class Model {
     PaneState panes;
 
     virtual std::span<const MarkedTexels> marked_texels() const { return {}; }
+    virtual std::vector<PinAction> pin_actions(Side /*side*/) { return {}; }
+    /// Opens the debugger. Texels are those of the texture on that side.
+    virtual void debug(const DebugSubject& /*subject*/, Side /*side*/) {}
     /// Turns to the Source tab, at that line.
     virtual void show_line(const SourceLine& where) = 0;
     /// May return before the file is written. Throws Error.
@@ -63,6 +74,9 @@ class Model {
     void go_to(const Shape& shape, const TexelPlace& place, Side side);
     /// Unpins if no texel is there. In a volume, the other slices move to go through it.
     void pin_at(Point point, Side side);
+    std::optional<TexelPlace> pinned_place(Side side) const;
+    /// "Debug", if a texel is pinned on that side.
+    std::vector<PinAction> debug_pin_action(Side side);
 
     /// Sets the black and white points to the texels' range, once that has been measured.
     void fit_range() { is_fitting_range_ = true; }
@@ -74,7 +88,9 @@ class Model {
 
   private:
     Layout Preferences::*shown_layout() const {
-        return shell.lesson() != nullptr ? &Preferences::lesson_layout : own_layout_;
+        return shell.lesson() != nullptr && own_layout_ != &Preferences::debug_layout
+                   ? &Preferences::lesson_layout
+                   : own_layout_;
     }
 
     Layout Preferences::*own_layout_;

@@ -14,7 +14,7 @@ struct Layout {
     float views_share = 0.6F;   // of the height
     float input_share = 0.5F;   // of the views' width
     float log_share = 0.42F;    // of the width below the views
-    float tall_share = 0.46F;   // of the width, for the inspector while it is tall
+    float tall_share = 0.56F;   // of the width, for the inspector while it is tall
     bool tall_inspector = false;
 };
 
@@ -26,6 +26,8 @@ struct Preferences {
     Layout layout;
     Layout capture_layout{340, 0.54F, 0.5F, 0.4F};
     Layout lesson_layout{340, 0.54F, 0.5F, 0.42F};
+    /// It is not saved.
+    Layout debug_layout{0, 0.48F, 0.5F, 0, 0.56F, true};
     std::optional<Size> window_size;
     std::vector<std::string> recent_files;
 

@@ -6,6 +6,7 @@
 namespace texscope::ui {
 
 class LessonSession;
+struct DebugStart;
 
 enum class Dialog { go_to_texel, keys, about, doctor, run_program };
 
@@ -27,6 +28,8 @@ class Shell {
     virtual void close_capture() = 0;
     virtual void open_lesson(std::string name) = 0;
     virtual void close_lesson() = 0;
+    virtual void debug(DebugStart start) = 0;
+    virtual void stop_debugging() = 0;
     virtual void quit() = 0;
 
     /// Of the user's capture; empty if none is open.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/workspace/workspace.h"
+#include "ui/debug/debug_start.h"
 
 namespace texscope::ui {
 
@@ -15,6 +16,7 @@ struct WindowOptions {
     std::vector<std::string> named_parameters;
     std::optional<u64> steps;
     std::optional<TexelPlace> history;
+    std::optional<DebugSubject> debugged;
 
     /// A capture's folder, and the call to show first, from 1.
     std::string capture;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "ui/shell/menus.h"
 #include "ui/widgets/widgets.h"
 
 namespace texscope::ui {
@@ -19,7 +20,8 @@ std::string origin_of(const Finding& finding) {
 }
 
 /// `is_repeat` of the one above: the same mistake on another line.
-void draw_finding(const Finding& finding, bool is_repeat, const LogContents& contents) {
+void draw_finding(Model& model, const Finding& finding, bool is_repeat,
+                  const LogContents& contents) {
     const bool is_brief = finding.caused_by || is_repeat;
     const std::string id(rule_info(finding.rule).id);
     const float indent = px(finding.caused_by ? 20 : 0);
@@ -34,6 +36,15 @@ void draw_finding(const Finding& finding, bool is_repeat, const LogContents& con
     text(fitted(finding.caused_by ? "as a result" : origin_of(finding),
                 ImGui::GetContentRegionAvail().x),
          color::muted);
+    const bool can_debug = finding.first_thread || finding.rule == Rule::kernel_crashed ||
+                           finding.rule == Rule::kernel_timeout;
+    if (can_debug && !finding.caused_by) {
+        if (fits_on_line(px(8) + button_width("Debug"))) ImGui::SameLine();
+        ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {ImGui::GetStyle().FramePadding.x, 0});
+        if (flat_button("Debug", color::accent)) model.debug({finding}, right);
+        ImGui::PopStyleVar();
+        describe("finding." + id + ".debug", "Step through its first thread");
+    }
     if (contents.draw_actions) contents.draw_actions(finding, "finding." + id);
     // A consequence is one line until its cause is mended.
     wrapped(is_brief ? fitted(finding.message, ImGui::GetContentRegionAvail().x) : finding.message);
@@ -56,11 +67,18 @@ void draw_finding(const Finding& finding, bool is_repeat, const LogContents& con
                                                   ImGui::GetItemRectMax() + ImVec2(0, 1),
                                                   with_alpha(color::accent, 20), px(4));
         if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) contents.show(finding);
+        if (can_debug && ImGui::IsMouseReleased(ImGuiMouseButton_Right))
+            ImGui::OpenPopup("actions");
+    }
+    if (ImGui::BeginPopup("actions")) {
+        if (menu_item("Debug")) model.debug({finding}, right);
+        if (escape_pressed()) ImGui::CloseCurrentPopup();
+        ImGui::EndPopup();
     }
     ImGui::Dummy({0, px(1)});
 }
 
-void draw_findings(const LogContents& contents) {
+void draw_findings(Model& model, const LogContents& contents) {
     const bool clean =
         std::all_of(contents.findings.begin(), contents.findings.end(),
                     [](const Finding& one) { return one.severity == Severity::note; });
@@ -73,7 +91,7 @@ void draw_findings(const LogContents& contents) {
     const Finding* above = nullptr;
     for (int index = 0; const Finding& finding : contents.findings) {
         ImGui::PushID(index++);
-        draw_finding(finding,
+        draw_finding(model, finding,
                      above != nullptr && above->rule == finding.rule && above->hint == finding.hint,
                      contents);
         above = &finding;
@@ -140,7 +158,7 @@ void LogPanel::draw(Model& model, const LogContents& contents) {
     // The height lags a frame, and a scrollbar in that frame would make the buttons jump.
     const ImGuiWindowFlags flags = findings_height_ <= most ? ImGuiWindowFlags_NoScrollbar : 0;
     if (begin_plain_child("findings", {0, std::clamp(findings_height_, 1.0F, most)}, flags)) {
-        draw_findings(contents);
+        draw_findings(model, contents);
         findings_height_ = ImGui::GetCursorPosY();
     }
     ImGui::EndChild();

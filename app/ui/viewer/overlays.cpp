@@ -288,7 +288,7 @@ void draw_overlays(const Model& model, Side side, const Projection& projection) 
                 draw_point(projection, sampler, shown.shape.size, access.at, color::good);
         }
     }
-    if (model.view.tab == Tab::sampler && inspection.probe && shown.texture == inspection.sampled) {
+    if (inspection.probe && shown.texture == inspection.sampled) {
         draw_taps(shown, projection, inspection.probe->taps, color::warning, true);
         if (!shown.composed)
             draw_point(projection, sampler, shown.shape.size, inspection.probe->at, color::warning);

@@ -81,6 +81,26 @@ std::array<bool, 4> Shading::channels_for(const Format& format) const {
     return shown;
 }
 
+ChannelStatistics colours_of(const SideInspection& shown, const Shading& shading) {
+    ChannelStatistics all;
+    const std::array<bool, 4> channels = shading.channels_for(*shown.shape.format);
+    for (int c = 0; c < 3 && shown.statistics; ++c) {
+        if (channels[c]) all.merge(shown.statistics->channel[c]);
+    }
+    return all;
+}
+
+Range range_to_show(const ChannelStatistics& values, const Format& format) {
+    const bool is_beyond =
+        values.minimum < -0.05 * format.white() || values.maximum > 1.05 * format.white();
+    const bool is_faint = values.maximum > 0 && values.maximum < format.white() / 16;
+    const Range range{std::min(values.minimum, 0.0), std::max(values.maximum, 0.0)};
+    const bool needs_own = values.has_finite() && (is_beyond || is_faint) &&
+                           std::isfinite(static_cast<float>(range[1] - range[0]));
+    static const Shading plain;
+    return needs_own ? range : plain.range_for(format);
+}
+
 std::string view_json(const ViewSettings& view) {
     std::string channels;
     for (int c = 0; c < 4; ++c) channels.append(view.shading.channels[c] ? 1 : 0, "rgba"[c]);

@@ -9,7 +9,7 @@ namespace texscope {
 
 namespace ui {
 enum class ColorMap { grey, heat, ocean, diverging };
-enum class Tab { source, texel, history, sampler, histogram, call, resources, interop };
+enum class Tab { source, texel, history, sampler, histogram, call, resources, interop, variables };
 }  // namespace ui
 
 template <>
@@ -21,8 +21,9 @@ struct Names<ui::ColorMap> {
 template <>
 struct Names<ui::Tab> {
     static constexpr std::string_view what = "tab";
-    static constexpr std::array<std::string_view, 8> names{
-        "source", "texel", "history", "sampler", "histogram", "call", "resources", "interop"};
+    static constexpr std::array<std::string_view, 9> names{"source",    "texel",     "history",
+                                                           "sampler",   "histogram", "call",
+                                                           "resources", "interop",   "variables"};
 };
 
 namespace ui {
@@ -84,6 +85,11 @@ struct ViewSettings {
     }
     Side leading_side() const { return camera_on_left ? left : right; }
 };
+
+/// Of the channels that are shown, but for alpha.
+ChannelStatistics colours_of(const SideInspection& shown, const Shading& shading);
+/// Numbers can have any range, and would often show as all black or all white.
+Range range_to_show(const ChannelStatistics& values, const Format& format);
 
 std::string view_json(const ViewSettings& view);
 /// A key that is unknown or wrong is logged and left at its default.

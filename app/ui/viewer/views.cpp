@@ -3,6 +3,7 @@
 #include <glad/gl.h>
 
 #include <cmath>
+#include "core/text.h"
 
 namespace texscope::ui {
 namespace {
@@ -91,7 +92,8 @@ void handle_pointer(Model& model, Side side, const Projection& projection) {
         model.view.tab = Tab::sampler;
     } else if (active && io.MouseDown[1]) {
         model.pin_at(texel, side);
-        if (model.view.pin && model.view.tab != Tab::history) model.view.tab = Tab::texel;
+        if (model.view.pin && model.view.tab != Tab::history && model.view.tab != Tab::variables)
+            model.view.tab = Tab::texel;
     } else if (active && !ImGui::IsItemActivated() &&
                (io.MouseDelta.x != 0 || io.MouseDelta.y != 0)) {
         take_lead();
@@ -128,6 +130,29 @@ void draw_status(std::string_view status, const Rect& picture) {
     draw.AddText(nullptr, 0,
                  {std::floor(centre.x - below.x / 2), std::floor(centre.y - half.y + line + px(3))},
                  color::muted, detail.c_str(), nullptr, wrap);
+}
+
+void draw_pin_actions(Model& model, Side side, const Rect& picture) {
+    const std::vector<PinAction> actions = model.pin_actions(side);
+    if (actions.empty()) return;
+    const auto label = [&](const PinAction& action) {
+        return &action == actions.data()
+                   ? action.label + " " + model.inspection->sides[side].text_of(*model.view.pin)
+                   : action.label;
+    };
+    ImVec2 size{-px(4), ImGui::GetFrameHeight()};
+    for (const PinAction& action : actions) size.x += button_width(label(action)) + px(4);
+    ImGui::SetCursorScreenPos(
+        {std::floor(picture.centre().x - size.x / 2), picture.max.y - size.y - px(8)});
+    const std::string prefix = side == left ? "left." : "right.";
+    if (begin_plain_child((prefix + "actions").c_str(), size)) {
+        for (const PinAction& action : actions) {
+            if (toggle_button(label(action) + "###" + action.label, true)) action.run();
+            describe(prefix + lower_case(action.label), action.tooltip);
+            ImGui::SameLine(0, px(4));
+        }
+    }
+    ImGui::EndChild();
 }
 
 }  // namespace
@@ -212,6 +237,7 @@ void Views::draw(Model& model, const TextureLender& lend, const std::array<Rect,
         draw_picture(model, side, {pictures[side], camera_of(model, side, pictures)});
         draw_status(captions.status(side), pictures[side]);
         ImGui::PopClipRect();
+        draw_pin_actions(model, side, pictures[side]);
     }
 }
 

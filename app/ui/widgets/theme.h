@@ -43,6 +43,11 @@ namespace icon {
 constexpr const char* play = "\uf04b";
 constexpr const char* pause = "\uf04c";
 constexpr const char* step = "\uf051";
+constexpr const char* step_back = "\uf048";
+constexpr const char* run_back = "\uf04a";
+constexpr const char* run_on = "\uf04e";
+constexpr const char* step_into = "\uf149";
+constexpr const char* step_out = "\uf148";
 constexpr const char* reset = "\uf0e2";
 constexpr const char* swap = "\uf0ec";
 constexpr const char* folder = "\uf07b";

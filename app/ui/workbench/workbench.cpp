@@ -111,6 +111,7 @@ void Workbench::follow_range() {
 
 void Workbench::leave() {
     // The model is not updated while it is away, and so remembers whether it ran.
+    for (Command& command : model_.take_commands()) engine_.send(std::move(command));
     last_command_ = engine_.send(command::Run{false});
 }
 

@@ -88,6 +88,8 @@ class Workbench final : public Mode {
     PassList pass_list_;
     InteropTab interop_;
     Questions questions_;
+    bool was_editing_ = false;
+    bool is_tall_for_editing_ = false;
     std::unique_ptr<GlContext> engine_context_;
     Engine engine_;
 

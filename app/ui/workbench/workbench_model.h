@@ -43,6 +43,10 @@ class WorkbenchModel final : public Model {
     bool is_kept_waiting = false;
 
     void show_line(const SourceLine& where) override;
+    std::vector<PinAction> pin_actions(Side side) override;
+    void debug(const DebugSubject& subject, Side side) override {
+        start_debugger(subject, side, false);
+    }
     void save_texture(const std::string& key, const std::string& path) override;
     const SourceFocus& source_focus() const { return source_focus_; }
     /// As show_line, without turning to the tab.
@@ -119,6 +123,9 @@ class WorkbenchModel final : public Model {
         Settings settings_before;
         ViewSettings view_before;
     };
+
+    // In workbench_model_passes.cpp.
+    void start_debugger(const DebugSubject& subject, Side side, bool from_start);
 
     std::vector<Command> commands_;
     SourceFocus source_focus_;

@@ -95,4 +95,28 @@ const PassStatus* WorkbenchModel::pass_status() const {
                : nullptr;
 }
 
+std::vector<PinAction> WorkbenchModel::pin_actions(Side side) {
+    const bool is_computed = inspection->sides[side].contents.kind == Contents::Kind::computed;
+    return is_computed && (side == right || settings.has_pass_list()) ? debug_pin_action(side)
+                                                                      : std::vector<PinAction>();
+}
+
+void WorkbenchModel::start_debugger(const DebugSubject& subject, Side side, bool from_start) {
+    const auto answer = std::make_shared<std::promise<LaunchCopy>>();
+    DebugStart start{
+        subject,
+        [launch = answer->get_future().share()](const std::stop_token&) { return launch.get(); },
+        "Workbench"};
+    std::optional<std::size_t> pass;
+    if (subject.finding) pass = subject.finding->pass.value_or(0);
+    if (subject.finding && snapshot->progress.step > 1 && !from_start &&
+        (settings.swap_each_step || settings.has_pass_list()))
+        start.start_over = [this, subject, side] { start_debugger(subject, side, true); };
+    view.running = false;
+    send(command::CopyLaunch{
+        subject.finding ? snapshot->plan.writes : inspection->sides[side].texture, pass,
+        from_start ? subject.finding : std::nullopt, answer});
+    shell.debug(std::move(start));
+}
+
 }  // namespace texscope::ui

@@ -6,6 +6,7 @@
 #include "ui/shell/layout.h"
 #include "ui/workbench/panels.h"
 
+#include <utility>
 #include "ui/viewer/mosaic_overlay.h"
 #include "ui/workbench/workbench.h"
 
@@ -254,6 +255,12 @@ void Workbench::draw_compile_progress(const Rect& area) {
 }
 
 void Workbench::draw() {
+    // While there are edits the source has the whole height, unless the user puts it back.
+    const bool is_editing = model_.settings.pass().kernel.edited_text.has_value();
+    bool& is_tall = model_.layout().tall_inspector;
+    if (std::exchange(was_editing_, is_editing) != is_editing &&
+        (is_editing ? !is_tall : is_tall_for_editing_))
+        is_tall_for_editing_ = is_tall = is_editing;
     const PaneCaptions captions{
         [&](Side side, const Rect& area) { draw_pane_header(model_, side, area); },
         [&](Side side) { return pane_status(*model_.snapshot, side); }};
