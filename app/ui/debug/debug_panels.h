@@ -10,6 +10,8 @@ namespace texscope::ui {
 void draw_debug_top_bar(DebugModel& model);
 void draw_debug_pane_header(DebugModel& model, Side side, const Rect& area);
 void draw_variables_tab(DebugModel& model);
+/// `x = 3, y = 4.5`: what the step's line sets.
+std::string effects_of(const debug::ThreadTrace& trace, u32 step);
 
 /// The source, with the call stack above it, counts and breakpoints in its margin, and values after
 /// its lines.

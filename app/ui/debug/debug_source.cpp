@@ -20,14 +20,6 @@ std::string short_count(u64 count) {
                            : fmt::format("{:.3g}M", real / 1e6);
 }
 
-std::string effects_of(const debug::ThreadTrace& trace, u32 step) {
-    std::vector<std::string> parts;
-    const debug::Values after(trace, trace.time_after(step));
-    for (const debug::Value& value : set_by(trace, step))
-        parts.push_back(value.name + " = " + after.text(value, 40, true));
-    return printable(fmt::to_string(fmt::join(parts, ", ")));
-}
-
 bool is_in_name(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '%';
 }
@@ -116,6 +108,14 @@ void draw_remarks(DebugModel& model) {
 
 }  // namespace
 
+std::string effects_of(const debug::ThreadTrace& trace, u32 step) {
+    std::vector<std::string> parts;
+    const debug::Values after(trace, trace.time_after(step));
+    for (const debug::Value& value : set_by(trace, step))
+        parts.push_back(value.name + " = " + after.text(value, 40, true));
+    return printable(fmt::to_string(fmt::join(parts, ", ")));
+}
+
 void DebugSource::follow(const DebugModel& model) {
     if (std::exchange(revision_, model.revision()) == model.revision()) return;
     const debug::ThreadTrace& trace = *model.trace;
@@ -176,7 +176,7 @@ void DebugSource::draw_margin(DebugModel& model, const SourceLine& line, ImVec2 
     ImGui::PopID();
 }
 
-/// After the line, or over its end if there is no room, until the pointer is on it.
+/// After the line. If there is no room it covers the end, unless the line is being read.
 void DebugSource::draw_value(int line, ImVec2 text_start, bool is_current,
                              bool is_pointed_at) const {
     if (!values_.contains(line) || values_.at(line).empty()) return;
@@ -184,11 +184,10 @@ void DebugSource::draw_value(int line, ImVec2 text_start, bool is_current,
     const float line_end = text_start.x + text_width(rows_[line - 1]);
     const FontScope font(fonts().small);
     const std::string words = (is_current ? "→ " : "") + values_.at(line);
-    const float start =
-        std::min(line_end + px(14), edge - std::min(text_width(words), px(is_current ? 200 : 110)));
+    const float start = std::min(line_end + px(14), edge - std::min(text_width(words), px(110)));
     const std::string shown = fitted(words, edge - start + 1);
     const ImVec2 corner{start, text_start.y + px(1)};
-    if (is_pointed_at && start < line_end) return;
+    if ((is_pointed_at || is_current) && start < line_end) return;
     ImGui::GetWindowDrawList()->AddRectFilled(
         corner - ImVec2(px(4), 0),
         corner + ImVec2(text_width(shown) + px(4), ImGui::GetTextLineHeight()), color::control,

@@ -23,9 +23,10 @@ class DebugView final : public Mode {
     bool has_news() override {
         return model_.worker().has_news() || !model_.texels.has_answered(model_.request());
     }
-    bool is_waiting() const override { return model_.worker().is_busy(); }
+    /// The worker wakes the window.
+    bool is_waiting() const override { return false; }
     bool is_settled() const override {
-        return !is_waiting() && model_.texels.has_answered(model_.request());
+        return !model_.worker().is_busy() && model_.texels.has_answered(model_.request());
     }
     std::string title() const override;
     Json state() const override;

@@ -115,6 +115,11 @@ void draw_accesses(DebugModel& model) {
     const debug::ThreadTrace& trace = *model.trace;
     const std::span<const debug::ImageAccess> all = model.accesses();
     const FontScope font(fonts().mono);
+    // It always has its line, so that the table stays where it is.
+    const std::string effects = effects_of(trace, model.step());
+    text(fitted(effects.empty() ? "→" : "→ " + effects, ImGui::GetContentRegionAvail().x),
+         effects.empty() ? color::faint : color::warning);
+    describe("effects", "What this line is about to set. The table has the values from before it.");
     for (std::size_t i = 0; i < std::min(all.size(), most_shown); ++i) {
         const bool is_fetch = trace.code->sites[all[i].site].kind <= AccessKind::gather;
         const std::string words = printable(access_text(trace, all[i]));

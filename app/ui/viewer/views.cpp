@@ -142,8 +142,7 @@ void draw_pin_actions(Model& model, Side side, const Rect& picture) {
     };
     ImVec2 size{-px(4), ImGui::GetFrameHeight()};
     for (const PinAction& action : actions) size.x += button_width(label(action)) + px(4);
-    ImGui::SetCursorScreenPos(
-        {std::floor(picture.centre().x - size.x / 2), picture.max.y - size.y - px(8)});
+    ImGui::SetCursorScreenPos({std::floor(picture.centre().x - size.x / 2), picture.min.y + px(8)});
     const std::string prefix = side == left ? "left." : "right.";
     if (begin_plain_child((prefix + "actions").c_str(), size)) {
         for (const PinAction& action : actions) {

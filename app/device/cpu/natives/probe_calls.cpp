@@ -7,6 +7,7 @@
 #include "device/cpu/natives/launch.h"
 #include "device/cpu/probes.h"
 #include "device/cpu/sandbox/faults.h"
+#include "device/cpu/texture/lane_loops.h"
 
 namespace texscope::cpu {
 namespace {
@@ -21,6 +22,26 @@ T* at_address(u64 address) {
 
 u64 wide_operand(const Context& context, int row, int lane) {
     return take_argument<u64>(context, row, lane);
+}
+
+struct Spread {
+    u64 lowest, highest, joined;
+};
+
+/// Of the addresses in the first two rows.
+TEXSCOPE_VECTOR_CODE Spread spread_of(const Context& context, u32 lanes) {
+    const u64 first = wide_operand(context, 0, std::countr_zero(lanes));
+    u64 lowest = first;
+    u64 highest = first;
+    u64 joined = 0;
+    TEXSCOPE_EVERY_LANE(lane) {
+        const u64 own = u64{context.rows[1].lane[lane]} << 32 | context.rows[0].lane[lane];
+        const u64 address = lane_flag(lanes, lane) != 0 ? own : first;
+        lowest = address < lowest ? address : lowest;
+        highest = address > highest ? address : highest;
+        joined |= address;
+    }
+    return {lowest, highest, joined};
 }
 
 /// One call of a probe by some lanes of a warp.
@@ -92,6 +113,14 @@ class ProbeCall {
         const u32 bytes = flags & 255;
         const bool is_safe = (flags & probes::safe) != 0;
         const bool writes = (flags & probes::writes) != 0;
+        if (state_.thread == nobody) {
+            if (is_safe) return;
+            const Spread spread = spread_of(context_, lanes_);
+            const probes::Range all{spread.lowest, spread.highest + bytes};
+            if (spread.joined % bytes == 0 && all.end > all.start && is_mapped(all) &&
+                !overlaps_watched(all))
+                return;
+        }
         for_each_lane(is_safe ? (followed_ >= 0 ? 1U << followed_ : 0) : lanes_, [&](int lane) {
             const u64 address = wide_operand(context_, 0, lane);
             const probes::Range range{address, address + bytes};
