@@ -1,6 +1,8 @@
 """The rows of docs/performance.md that take whole programs: the window, and tracing.
 
-    programs.py TEXSCOPE [window] [opening] [trace] [checks]      needs DISPLAY; `opening` is for a machine without a GPU
+    programs.py TEXSCOPE [window] [opening] [trace] [checks] [debugger] [no-gpu]
+
+It needs DISPLAY. `opening` is for a machine without a GPU.
 """
 import json
 import os
@@ -108,7 +110,50 @@ def checks(folder):
             timed(TEXSCOPE, "trace", "-o", folder / kind, "--", *work)[1], "`compute-sanitizer`", timed("compute-sanitizer", *work)[1])
 
 
+def state_when(folder, holds):
+    while True:
+        state = json.loads((folder / "state.json").read_text()) if (folder / "state.json").exists() else {}
+        if holds(state):
+            return state
+        time.sleep(0.005)
+
+
+def debugger(folder):
+    """With an empty cache, as the first time that a kernel is debugged."""
+    long = folder / "long.cu"
+    long.write_text("__global__ void k(float* out) {\nfloat sum = 0;\nfor (int i = 0; i < 500000; ++i)\nsum += i % 3;\n*out = sum;\n}\n")
+    for name, words in [("blur, 1920x1080", ["--kernel", "blur", "--size", "1920x1080", "--history", "700,500"]),
+                        ("a thread of a million steps", [long, "--size", "1x1", "--block", "1x1", "--history", "0,0"])]:
+        firsts, frames, grids = [], [], []
+        for _ in range(3):
+            (folder / "state.json").unlink(missing_ok=True)
+            window = subprocess.Popen([TEXSCOPE, *words, "--steps", "1", "--window-size", "1280x720", "--state-file", folder / "state.json"],
+                                      env={**os.environ, "XDG_CACHE_HOME": tempfile.mkdtemp(dir=folder)}, stderr=subprocess.DEVNULL)
+            state_when(folder, lambda state: state.get("settled") and "right.debug" in state["items"])
+            run("xdotool", "mousemove", 640, 20, "key", "F11")
+            start = time.monotonic()
+            step = state_when(folder, lambda state: "step" in state.get("debug", {}))["debug"]["step"]
+            firsts.append(time.monotonic() - start)
+            state_when(folder, lambda state: state["settled"])
+            grids.append(time.monotonic() - start)
+            run("xdotool", "keydown", "alt", "key", "bracketleft", "keyup", "alt")
+            frames.append(state_when(folder, lambda state, before=step: state["debug"]["step"] != before)["frame_seconds"] * 1000)
+            window.terminate()
+            window.wait()
+        print(f"| {name} | {statistics.median(firsts):.2f} s | {statistics.median(frames):.1f} ms | {statistics.median(grids):.1f} s |", flush=True)
+
+
+def no_gpu(folder):
+    (folder / "empty.cu").write_text("int main() { return cudaFree(0); }\n")
+    times = []
+    for number in range(6):
+        start = time.monotonic()
+        run(TEXSCOPE, "trace", "--device", "cpu", "-o", folder / f"empty-{number}", folder / "empty.cu")
+        times.append(time.monotonic() - start)
+    print(f"| an empty program, traced from its source | {statistics.median(times[1:]):.3f} s | the first time, with its build | {times[0]:.1f} s |")
+
+
 with tempfile.TemporaryDirectory() as scratch:
     os.environ["XDG_CONFIG_HOME"] = scratch
     for name in sys.argv[2:]:
-        {"window": window, "opening": opening, "trace": trace, "checks": checks}[name](Path(scratch))
+        {"window": window, "opening": opening, "trace": trace, "checks": checks, "debugger": debugger, "no-gpu": no_gpu}[name](Path(scratch))
