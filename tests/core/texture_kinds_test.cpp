@@ -53,7 +53,7 @@ class RecordedKind {
         const bool has_levels = array_.levels > 1;
         if (has_levels && array_.layout.numeric == Numeric::srgb) return false;
         if (is_cube(array_.geometry))
-            return !json_.at("special") && json_.at("call") != "gradients";
+            return !has_levels && !json_.at("special") && json_.at("call") != "gradients";
         return array_.geometry != Geometry::volume || !has_levels;
     }
 

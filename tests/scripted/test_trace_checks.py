@@ -57,7 +57,7 @@ class Kernels(TraceCase):
 
     def test_ptx_is_found_however_it_is_loaded(self):
         source = program("kernel")
-        architecture = "90" if traced.on_cpu() else subprocess.run(["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"], capture_output=True, text=True, check=True).stdout.split()[0].replace(".", "")
+        architecture = traced.architecture()
         shared = ["-shared", "-Xcompiler", "-fPIC", *["-cudart=shared"] * traced.on_cpu()]
         cases = [("file", ["-ptx"]), ("data", ["-ptx"]), ("link", ["-ptx"]), ("library", ["-fatbin"]), ("file", ["-fatbin"]),
                  ("data", ["-fatbin", "-Xfatbin", "-compress=false"]), ("data", ["-fatbin", "--compress-mode=speed"]),

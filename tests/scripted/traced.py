@@ -7,7 +7,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -34,6 +33,15 @@ LIBRARIES = {"gl": ["libGL.so.1", "libEGL.so.1"], "window": ["libGL.so.1", "libg
 
 def on_cpu():
     return harness.DEVICE == "cpu"
+
+
+@functools.cache
+def architecture():
+    """As a number, since -arch=native leaves the PTX out."""
+    if on_cpu():
+        return "90"
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    return subprocess.run(query, capture_output=True, text=True, check=True).stdout.split()[0].replace(".", "")
 
 
 class Failure(Exception):
@@ -104,7 +112,7 @@ class Program:
     def compiler_flags(self):
         flags = (self.header("flags") or []) + (self.is_broken and self.header("broken-flags") or [])
         if "-gencode" not in flags:
-            flags.append("-arch=" + os.environ.get("TEXSCOPE_TEST_ARCH", "sm_90" if on_cpu() else "native"))
+            flags.append("-arch=" + os.environ.get("TEXSCOPE_TEST_ARCH", f"sm_{architecture()}"))
         if on_cpu():
             flags.append("-cudart=shared")
         if self.debug_information:
@@ -147,13 +155,10 @@ def correct_programs():
 
 @functools.cache
 def toolchain():
-    """What a binary depends on beside its sources and flags. `native` means this machine's GPUs."""
+    """What a binary depends on beside its sources and flags."""
     if not NVCC:
         raise Failure("nvcc is not installed")
-    commands = [[NVCC, "--version"]]
-    if shutil.which("nvidia-smi"):
-        commands.append(["nvidia-smi", "--query-gpu=compute_cap", "--format=csv"])
-    return b"".join(subprocess.run(command, capture_output=True, check=False).stdout for command in commands)
+    return subprocess.run([NVCC, "--version"], capture_output=True, check=False).stdout
 
 
 def build(source, flags):

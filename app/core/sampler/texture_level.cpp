@@ -138,7 +138,9 @@ GradientFootprint footprint_of_gradients(const TexelArray& array, const Sampler&
         if (const Short own = length_of(ways[way], factor(way)); own > length)
             longest = way, length = own;
     }
-    if (most_samples(sampler) == 1 || axes == 3 || length == 0) return {logarithm(length)};
+    // A GPU has no anisotropy for volumes and for layers of lines; that of cubes is not modelled.
+    if (most_samples(sampler) == 1 || axes == 3 || array.geometry == Geometry::lines || length == 0)
+        return {logarithm(length)};
 
     const double area = std::abs(ways[0][0] * ways[1][1] - ways[0][1] * ways[1][0]);
     const double width = std::clamp(area / length, length / most_samples(sampler), length);

@@ -75,9 +75,11 @@ bool has_cut_constant(const Dataflow& flow, const Operand& value, int bytes) {
     bool found = false;
     walk_back(flow, value, [&](const Operand& /*operand*/, const Instruction* made) {
         if (made == nullptr || ptx::is_float_type(made->type())) return false;
+        // The last step alone is most often meant as it stands, as in x + 200.
+        const bool may_be_cut =
+            made->is("mad") || (made->is("add mul") && made != flow.only_definition(value));
         for (const Operand& operand : made->operands)
-            found = found ||
-                    (made->is("add mul mad") && operand.bits().value_or(0) >> (8 * bytes - 1) == 1);
+            found = found || (may_be_cut && operand.bits().value_or(0) >> (8 * bytes - 1) == 1);
         return moves_bits(*made) || made->is("add sub mul mad shl neg selp");
     });
     return found;

@@ -72,6 +72,20 @@ bool has_flag(const std::vector<std::string>& words, std::string_view names) {
     });
 }
 
+/// -arch=native itself leaves the PTX out, so nvcc is only asked what it means.
+std::string native_architecture(const fs::path& nvcc) {
+    constexpr std::string_view mark = "compute_";
+    const std::string steps =
+        run_program({nvcc, "-arch=native", "--dryrun", "-c", "any.cu"}, std::chrono::minutes(1))
+            .errors;
+    const std::size_t at = steps.rfind(mark);
+    if (at == std::string::npos)
+        throw SystemError(
+            fmt::format("nvcc does not know this GPU; give it an -arch: {}", trim(steps)));
+    return steps.substr(at + mark.size(),
+                        steps.find_first_not_of("0123456789", at + mark.size()) - at - mark.size());
+}
+
 std::vector<std::string> nvcc_command(const BuildRequest& request) {
     const std::optional<fs::path> nvcc = find_nvcc();
     if (!nvcc)
@@ -82,7 +96,7 @@ std::vector<std::string> nvcc_command(const BuildRequest& request) {
     std::vector<std::string> command{*nvcc, "-g"};
     if (!has_flag(request.words, "-G --device-debug")) command.emplace_back("-lineinfo");
     if (!has_flag(request.words, "-arch --gpu-architecture -gencode --generate-code"))
-        command.emplace_back(on_cpu ? "-arch=sm_90" : "-arch=native");
+        command.emplace_back(on_cpu ? "-arch=sm_90" : "-arch=sm_" + native_architecture(*nvcc));
     if (on_cpu && !has_flag(request.words, "-cudart --cudart"))
         command.emplace_back("-cudart=shared");
     command.insert(command.end(), request.words.begin(), request.words.end());

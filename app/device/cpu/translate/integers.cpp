@@ -133,9 +133,11 @@ Value video(Emitter& e, std::string_view operation, int count,
         Value field = video_field(e, operation, field_of(e.read(1, 32), i, bits, types[1]),
                                   field_of(e.read(2, 32), i, bits, types[2]));
         // Against the manual, a GPU lets a sum of whole unsigned words wrap.
-        if (e.has("sat") && !(e.is("vadd") && types[0] == "u32" && types[1] == "u32"))
-            field = types[0].starts_with('s') ? clamped_to(field, -span / 2, span / 2 - 1)
-                                              : clamped_to(field, 0, span - 1);
+        const bool may_wrap = e.is("vadd") && types[0] == "u32" && types[1] == "u32";
+        if (e.has("sat"))
+            field = types[0].starts_with('s')
+                        ? clamped_to(field, -span / 2, span / 2 - 1)
+                        : clamped_to(field, 0, (may_wrap ? 2 * span : span) - 1);
         total = total +
                 (e.has("add") ? field.resized(32) : (field.resized(32) & (span - 1)) << i * bits);
     }
