@@ -147,6 +147,9 @@ std::string to_string(const ThreadPlace& place) {
 std::string describe_occurrence(const Finding& finding) {
     std::vector<std::string> parts;
     if (finding.call) parts.push_back("call " + with_commas(*finding.call + 1));
+    if (const SourceLine& launch = finding.launched_at; finding.call && launch.line > 0)
+        parts.back() +=
+            fmt::format(" ({}:{})", launch.file.substr(launch.file.rfind('/') + 1), launch.line);
     if (finding.first_thread) parts.push_back(to_string(*finding.first_thread));
     if (finding.texel)
         parts.push_back(fmt::format("texel ({}, {})", finding.texel->x, finding.texel->y));

@@ -134,7 +134,8 @@ struct Finding {
     std::optional<ThreadPlace> first_thread;
     /// In a capture: the 0-based indices of the first call with this finding, and of its resource.
     std::optional<u32> call;
-    std::optional<u32> resource;
+    std::optional<u32> resource;  /// For a mistake in a traced kernel: the line of that call.
+    SourceLine launched_at;
     /// In a capture: the indices of the hits that it stands for, which have its texels.
     std::vector<u32> hits;
     /// In a list of passes: the 0-based index of its own.

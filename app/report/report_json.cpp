@@ -165,6 +165,9 @@ Json finding_json(const Finding& finding) {
         json["thread_z"] = finding.first_thread->thread.z;
     if (finding.pass) json["pass"] = *finding.pass + 1;
     if (finding.call) json["call"] = *finding.call + 1;
+    if (finding.launched_at.line > 0)
+        json["launched_at"] = {{"file", finding.launched_at.file},
+                               {"line", finding.launched_at.line}};
     if (finding.resource) json["resource"] = *finding.resource + 1;
     json["count"] = finding.count;
     if (finding.caused_by) json["caused_by"] = rule_info(*finding.caused_by).id;

@@ -70,7 +70,7 @@ class Fixtures(ReportCase, traced.CaptureChecks):
 class Output(ReportCase):
     def test_a_finding_reads_like_a_compilers(self):
         done = self.call("report", FIXTURES / "tex-linear-integer", status=1)
-        line = traced.program("tex-linear-integer").blamed_line
+        line = traced.program("tex-linear-integer").blamed_line()
         self.assertRegex(done.stdout + done.stderr, rf"tex-linear-integer\.cu:{line}: error: .* \[sampler-invalid\]")
 
     def test_a_finding_names_its_call(self):

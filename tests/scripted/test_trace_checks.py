@@ -53,7 +53,27 @@ class Kernels(TraceCase):
             self.skipTest(program("script").obstacle())
         capture = self.folder / "capture"
         traced.trace(harness.PROGRAM, program("script"), capture)
-        self.assertEqual([rule for rule, _ in inside_kernels(traced.report(harness.PROGRAM, capture))], ["fetch-out-of-range"])
+        self.assert_named_at_both_lines(program("script"), capture)
+
+    def assert_named_at_both_lines(self, script, capture):
+        (line, rule), (launch, _) = script.marks.items()
+        [finding] = traced.report(harness.PROGRAM, capture)["findings"]
+        self.assertEqual((finding["id"], finding["file"], finding["line"]), (rule, str(script.source), line))
+        self.assertEqual(finding["launched_at"], {"file": str(script.source), "line": launch})
+        [copy] = capture.glob(f"sources/**/{script.source.name}")
+        self.assertEqual(copy.read_text().splitlines()[line - 1].split(";")[0], script.source.read_text().splitlines()[line - 1].split(";")[0])
+        self.assertNotIn("import", copy.read_text())
+
+    def test_a_script_s_mistake_has_its_lines_whoever_holds_python_s_lock(self):
+        for how in "releasing", "holding", "busy":
+            with self.subTest(how):
+                done = traced.trace(harness.PROGRAM, program("driver-script"), self.folder / how, how)
+                self.assertEqual(done.returncode, 1, done.stderr)
+                self.assert_named_at_both_lines(program("driver-script"), self.folder / how)
+        launch = traced.report(harness.PROGRAM, self.folder / how)["findings"][0]["call"]
+        debug = self.report("replay", self.folder / how, "--call", launch - 1, "--debug", "5,0")["debug"]
+        self.assertEqual(debug["code"], "source")
+        self.assertIn(min(program("driver-script").marks), [step["line"] for step in debug["steps"]])
 
     def test_ptx_is_found_however_it_is_loaded(self):
         source = program("kernel")

@@ -206,6 +206,16 @@ class Options(TraceCase):
         thinned = [snapshot["call"] for snapshot in memory["snapshots"] if snapshot.get("thinned")]
         self.assertTrue(self.report("replay", capture, "--call", thinned[len(thinned) // 2])["replays"][0]["equal"])
 
+    def test_a_long_run_on_large_memory_is_read_at_its_mistake_and_its_end(self):
+        for ending in "free", "exit":
+            with self.subTest(ending):
+                capture, found = self.trace(program("large-run"), ending, options=["--budget", "130M"], status=1)
+                [memory] = [resource for resource in found["resources"] if resource["snapshots"]]
+                self.assertLess(len(memory["snapshots"]), 50)
+                self.assertIn(found["findings"][0]["call"], [snapshot["call"] for snapshot in memory["snapshots"]])
+                self.assertEqual(memory["snapshots"][-1]["call"], found["findings"][0]["call"] + 100)
+                self.assertEqual(traced.load_snapshot(capture / memory["snapshots"][-1]["file"]).view(np.float32)[0], 200)
+
     def test_host_code_is_copied_only_on_request(self):
         subject = program("memory-textures")
         capture, _ = self.trace(subject)

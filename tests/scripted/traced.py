@@ -3,6 +3,7 @@ import concurrent.futures
 import functools
 import hashlib
 import importlib.util
+import io
 import json
 import os
 import re
@@ -246,6 +247,10 @@ def record(texscope, traced, capture):
     if not (capture / "events.jsonl").exists():
         raise Failure(f"trace ended with {done.returncode} and left no capture:\n{done.stderr}")
     return done, report(texscope, capture, "--calls")
+
+
+def load_snapshot(path):
+    return np.load(io.BytesIO(subprocess.check_output(["zstd", "-dc", path])) if path.suffix == ".zst" else path)
 
 
 COUNTING = np.arange(1, 33, dtype=np.float32).reshape(4, 8, 1)

@@ -76,7 +76,9 @@ std::vector<Symbol> read_symbols(std::string_view binary) {
 }
 
 bool Symbol::is_users_variable() const {
-    const bool is_ours = (readable.starts_with("texscope") || name.starts_with("_ZN8texscope")) &&
+    // nvlink puts a prefix before the names of internal variables.
+    const bool is_ours = (readable.starts_with("texscope") || name.starts_with("_ZN8texscope") ||
+                          readable.find("::texscope::") != std::string::npos) &&
                          !readable.starts_with(unnamed_namespace);
     return !is_kernel && size > 0 && !is_ours && !name.starts_with('$') &&
            !name.starts_with("__unnamed_") && !name.starts_with("_$_");

@@ -98,7 +98,12 @@ std::unique_ptr<Object> make_cuda_object(CudaDevice& device, ResourceKind kind,
                                         range.last_level,
                                         range.first_layer,
                                         range.last_layer};
-        const cudaTextureDesc description = texture_description(layout, view.sampler);
+        cudaTextureDesc description = texture_description(layout, view.sampler);
+        // On an array of wide texels the runtime refuses to normalize a narrow view, and always
+        // does.
+        if (view.resource_view &&
+            (layout.channel_bytes == 4 || layout.numeric == Numeric::floating))
+            description.readMode = cudaReadModeElementType;
         TEXSCOPE_CUDA(cudaCreateTextureObject, &handle, &resource, &description,
                       view.resource_view ? &seen : nullptr);
     } else {

@@ -244,7 +244,8 @@ TEXSCOPE_CALL(cudaCreateTextureObject, cudaTextureObject_t* handle, const cudaRe
         require(!normalizes || !is_wide, cudaErrorInvalidNormSetting);
     }
     auto own = with_common_members<CUDA_TEXTURE_DESC>(*sampler);
-    own.flags = normalizes ? 0 : CU_TRSF_READ_AS_INTEGER;
+    // As NVIDIA's does. So a view of narrow integers on wide ones is always normalized.
+    own.flags = normalizes || is_wide ? 0 : CU_TRSF_READ_AS_INTEGER;
     for (const auto& [member, flag] : sampler_flags) own.flags |= sampler->*member != 0 ? flag : 0;
     const cudaResourceViewDesc seen = range != nullptr ? *range : cudaResourceViewDesc{};
     const CUDA_RESOURCE_VIEW_DESC view{static_cast<CUresourceViewFormat>(seen.format),
@@ -268,8 +269,10 @@ TEXSCOPE_CALL(cudaGetTextureObjectTextureDesc, cudaTextureDesc* sampler,
     CUDA_TEXTURE_DESC own{};
     call_driver(cuTexObjectGetTextureDesc, &own, handle);
     out(sampler) = with_common_members<cudaTextureDesc>(own);
-    sampler->readMode = (own.flags & CU_TRSF_READ_AS_INTEGER) != 0 ? cudaReadModeElementType
-                                                                   : cudaReadModeNormalizedFloat;
+    CUDA_RESOURCE_DESC resource{};
+    call_driver(cuTexObjectGetResourceDesc, &resource, handle);
+    sampler->readMode =
+        static_cast<cudaTextureReadMode>(sampler_of(own, layout_behind(resource)).read_mode);
     for (const auto& [member, flag] : sampler_flags) sampler->*member = (own.flags & flag) != 0;
 }
 

@@ -24,7 +24,9 @@ struct Function {
     bool calls_gl = false;
     /// If no hook sees what such a call writes, anything may have been written.
     bool writes_memory = false;
-    bool allocates = false;
+    bool allocates = false;  /// The resource whose handle is its first argument.
+    bool frees_one = false;
+    bool may_free_many = false;
 };
 
 // No destructors here: CUDA calls can arrive after a thread's thread_local objects are destroyed.
@@ -33,6 +35,22 @@ thread_local int call_depth = 0;
 thread_local bool is_in_recorder = false;
 
 std::atomic<bool> is_stopped = false;
+
+/// Keeps the recorder's own calls, errors and errno from the program.
+template <class Action>
+void as_recorder(const Action& action) {
+    if (is_in_recorder || is_stopped) return;
+    const int errno_before = errno;
+    is_in_recorder = true;
+    try {
+        action();
+    } catch (const std::exception& error) {
+        stop_recording();
+        write_note(fmt::format("the recording of a process stopped early: {}", error.what()));
+    }
+    is_in_recorder = false;
+    errno = errno_before;
+}
 
 bool starts_with_any(std::string_view name, std::span<const std::string_view> starts) {
     return std::any_of(starts.begin(), starts.end(),
@@ -51,6 +69,18 @@ bool allocates(std::string_view name) {
     constexpr std::string_view starts[] = {"cuMemAlloc",      "cuMemCreate",
                                            "cuMemGetInfo",    "cuArrayCreate",
                                            "cuArray3DCreate", "cuMipmappedArrayCreate"};
+    return starts_with_any(name, starts);
+}
+
+bool frees_one(std::string_view name) {
+    constexpr std::string_view starts[] = {"cuMemFree", "cuArrayDestroy",
+                                           "cuMipmappedArrayDestroy"};
+    return starts_with_any(name, starts);
+}
+
+bool may_free_many(std::string_view name) {
+    constexpr std::string_view starts[] = {"cuMemUnmap", "cuCtxDestroy", "cudaDeviceReset",
+                                           "cuDevicePrimaryCtxRes", "cuDevicePrimaryCtxRel"};
     return starts_with_any(name, starts);
 }
 
@@ -95,6 +125,8 @@ Function describe_function(std::string name) {
     function.is_quiet = is_quiet(name);
     function.writes_memory = writes_memory(name);
     function.allocates = allocates(name);
+    function.frees_one = frees_one(name);
+    function.may_free_many = may_free_many(name);
     function.calls_gl = name.find("GL") != std::string::npos;
     return function;
 }
@@ -180,6 +212,10 @@ void write_call(Call& call, const Function& function, int result, bool is_runtim
         if (Resource* resource = Registry::get().find(id)) resource->is_logged = true;
     }
     if (call.work) finish_work(*call.work, number, result == 0);
+    // Only now, so that it runs before the exit handlers that end CUDA.
+    if (static std::atomic<bool> watches_exit = false;
+        call.work && call.work->skipped && !watches_exit.exchange(true))
+        std::atexit([] { as_recorder([] { keep_last_texels(0); }); });
     if (call.graph_run && result == 0) call.graph_run->run_nodes(number);
 }
 
@@ -196,6 +232,11 @@ void on_enter(const Function& function, const ApiCall& data) {
     call.uses_per_thread_stream = function.uses_per_thread_stream;
     call.packed_arguments = static_cast<void**>(data.arguments);
     if (function.allocates) make_room(context);
+    if (function.may_free_many) keep_last_texels(0);
+    if (function.frees_one && data.arguments != nullptr) {
+        if (const u64 handle = *static_cast<const u64*>(data.arguments); handle != 0)
+            keep_last_texels(handle);
+    }
     if (function.hooks->before) function.hooks->before(call, data.arguments);
     // Restart the clock, so that the call's duration excludes the time spent on snapshots.
     if (call_depth == 1 || function.hooks->before) call.start_nanoseconds = nanoseconds_now();
@@ -265,17 +306,7 @@ void on_own_call(const ApiCall& call) {
 }
 
 void on_api_call(const ApiCall& call) {
-    if (is_in_recorder || is_stopped) return;
-    const int errno_before = errno;
-    is_in_recorder = true;
-    try {
-        on_own_call(call);
-    } catch (const std::exception& error) {
-        stop_recording();
-        write_note(fmt::format("the recording of a process stopped early: {}", error.what()));
-    }
-    is_in_recorder = false;
-    errno = errno_before;
+    as_recorder([&] { on_own_call(call); });
 }
 
 }  // namespace texscope::recorder

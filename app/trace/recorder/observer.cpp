@@ -7,6 +7,7 @@
 #include "trace/recorder/checks/context_checks.h"
 #include "trace/recorder/checks/graphs.h"
 #include "trace/recorder/event_log.h"
+#include "trace/recorder/pacing.h"
 #include "trace/recorder/snapshots.h"
 
 namespace texscope::recorder {
@@ -88,12 +89,6 @@ std::vector<Resource*> reachable(Work::Kind kind, CUcontext context, const std::
 bool needs_reading(const Resource& resource) {
     return resource.is_stale || resource.host_writes ||
            (resource.kernels_write && resource.read_at_launch != Registry::get().launches);
-}
-
-void write_snapshots(const std::vector<JsonObject>& taken, u64 call, std::string_view when,
-                     std::string& lines) {
-    for (const JsonObject& snapshot : taken)
-        lines += event("snapshot").add("call", call).add("when", when).merge(snapshot).line();
 }
 
 std::string lines_of(std::vector<JsonObject>& events, u64 call) {
@@ -243,7 +238,10 @@ void begin_work(Work& work) {
                       [](const Resource* resource) { return !needs_reading(*resource); });
         return resources;
     };
-    if (work.is_chosen && work.unobserved.empty() && work.needs_before && !unread().empty()) {
+    const bool skips = has_twin(work) && !control().budget_reached &&
+                       is_too_soon_to_read(reachable(work.kind, work.context, work.named));
+    if (work.is_chosen && work.unobserved.empty() && work.needs_before && !skips &&
+        !unread().empty()) {
         const CUresult result = wait_for(work, lock);
         if (result != CUDA_SUCCESS) work.unobserved = why_wait_failed(result, behind_other_work);
         for (Resource* resource : result == CUDA_SUCCESS ? unread() : std::vector<Resource*>())
@@ -258,6 +256,11 @@ void begin_work(Work& work) {
     if (work.kind != Work::Kind::copy && !writable) ++registry.launches;
     for (const Id id : writable.value_or(work.named)) {
         if (Resource* resource = registry.find(id)) resource->is_stale = true;
+    }
+    if (!skips) return;
+    work.skipped = writable.value_or(std::vector<Id>());
+    for (const Resource* resource : reachable(work.kind, work.context, work.named)) {
+        if (!writable && resource->kernels_write) work.skipped->push_back(resource->id);
     }
 }
 
@@ -285,7 +288,20 @@ void finish_work(Work& work, u64 call, bool succeeded) {
         unfinished = {work.context, unfinished->end, call,
                       work.kind,    work.named,      work.substitute != nullptr ? call : 0};
     if (work.substitute != nullptr) lines = end_checks(result, call, work.context);
-    write_events(lines + conclusion(result, call, work.kind, work.context, work.named));
+    if (!work.skipped || result != CUDA_SUCCESS)
+        return write_events(lines + conclusion(result, call, work.kind, work.context, work.named));
+    snapshot_ledger().end_work();
+    for (const Id id : *work.skipped) {
+        if (Resource* resource = Registry::get().find(id)) resource->skipped_call = call;
+    }
+    write_events(lines +
+                 event("outcome").add("call", call).add("unobserved", skipped_for_speed).line());
+    if (snapshot_ledger().has_new_mistake()) read_skipped();
+}
+
+void keep_last_texels(u64 handle) {
+    const std::lock_guard lock(Registry::get().mutex);
+    if (!unfinished) read_skipped(handle);
 }
 
 void make_room(CUcontext current) {

@@ -35,6 +35,8 @@ struct Work {
     std::vector<JsonObject> variables;
     std::unique_lock<std::timed_mutex> turn;
     std::string unobserved;
+    /// Set if the launch is checked, and its snapshots are skipped: what it can write.
+    std::optional<std::vector<Id>> skipped;
     std::vector<JsonObject> taken_before;
 };
 
@@ -48,6 +50,8 @@ void finish_work(Work& work, u64 call, bool succeeded);
 void catch_up(CUcontext current);
 /// Call before the program allocates device memory, or asks how much is free.
 void make_room(CUcontext current);
+/// Call before the resource of this handle ends, or with 0 before any may.
+void keep_last_texels(u64 handle);
 /// Call before a context is destroyed.
 void forget_context(CUcontext context);
 

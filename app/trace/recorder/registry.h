@@ -46,6 +46,9 @@ struct Resource {
     bool kernels_write = false;
     /// Registry::launches when it was read.
     u64 read_at_launch = 0;
+    /// The call of the last launch that may have written it, if that had no snapshots; see
+    /// pacing.h.
+    u64 skipped_call = 0;
     /// The last snapshot of each level.
     std::vector<StoredTexels> stored;
 

@@ -73,6 +73,8 @@ trace::SnapshotLedger& snapshot_ledger() {
     return ledger;
 }
 
+bool has_thinned_out() { return compresses; }
+
 bool store_value(const std::string& hash, std::string_view file) {
     static u64 stored_bytes = 0;
     const std::string folder =

@@ -5,6 +5,7 @@
 #include "core/image/npy_header.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/files.h"
+#include "trace/recorder/pacing.h"
 
 namespace texscope::recorder {
 namespace {
@@ -130,6 +131,8 @@ StoredTexels summary_of_file(const std::optional<TexelLayout>& texel) {
     return stored;
 }
 
+}  // namespace
+
 u64 bytes_of(const Resource& resource) {
     const CUDA_ARRAY3D_DESCRIPTOR& size = resource.description;
     return resource.kind == Kind::memory
@@ -137,8 +140,6 @@ u64 bytes_of(const Resource& resource) {
                : size.Width * std::max<u64>(size.Height, 1) * std::max<u64>(size.Depth, 1) *
                      resource.texel->bytes();
 }
-
-}  // namespace
 
 std::string take_snapshots(Resource& resource, bool is_after_launch,
                            std::vector<JsonObject>& taken) {
@@ -153,6 +154,8 @@ std::string take_snapshots(Resource& resource, bool is_after_launch,
         resource.stored.resize(1);
         return why;
     }
+    const i64 start = nanoseconds_now();
+    resource.skipped_call = 0;
     Staging& staging = stagings[resource.context];
     file.reserve(bytes_of(resource) + longest_npy_header);
     resource.stored.resize(std::max<std::size_t>(resource.levels.size(), 1));
@@ -182,7 +185,14 @@ std::string take_snapshots(Resource& resource, bool is_after_launch,
     }
     resource.is_stale = false;
     resource.read_at_launch = Registry::get().launches;
+    count_reading_time(nanoseconds_now() - start);
     return {};
+}
+
+void write_snapshots(const std::vector<JsonObject>& taken, u64 call, std::string_view when,
+                     std::string& lines) {
+    for (const JsonObject& snapshot : taken)
+        lines += event("snapshot").add("call", call).add("when", when).merge(snapshot).line();
 }
 
 JsonObject record_variable(const ModuleVariable& variable, CUcontext context,

@@ -13,6 +13,13 @@ namespace texscope::recorder {
 std::string take_snapshots(Resource& resource, bool is_after_launch,
                            std::vector<JsonObject>& taken);
 
+/// Appends their events to `lines`.
+void write_snapshots(const std::vector<JsonObject>& taken, u64 call, std::string_view when,
+                     std::string& lines);
+
+/// Of its first level.
+u64 bytes_of(const Resource& resource);
+
 /// The variable's value, for a `start` event. Appends the memory that it points into to `reached`.
 JsonObject record_variable(const ModuleVariable& variable, CUcontext context,
                            std::vector<Id>& reached);
@@ -22,6 +29,8 @@ void forget_staging(CUcontext context);
 
 // In snapshot_files.cpp.
 trace::SnapshotLedger& snapshot_ledger();
+/// Whether the budget has been full.
+bool has_thinned_out();
 
 /// Writes the snapshot unless it exists, and thins out older ones if the budget is full. Returns
 /// false once that makes no room, and on all later calls.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "trace/recorder/event_log.h"
+#include "trace/recorder/python.h"
 
 namespace texscope::recorder {
 namespace {
@@ -121,9 +122,10 @@ u32 current_stack(std::string_view kernel) {
     const Frames* const seen = recent.find(top);
     const Frames& frames = seen != nullptr ? *seen : recent.add(top, walk_stack());
     const std::hash<std::string_view> hash;
+    const std::optional<ScriptLine> script = current_script_line();
     const std::size_t key =
         hash({reinterpret_cast<const char*>(frames.addresses.data()), frames.count * sizeof(u64)}) ^
-        hash(kernel);
+        hash(kernel) ^ (script ? hash(fmt::format("{}:{}", script->file, script->line)) : 0);
     std::unique_lock lock(known.mutex);
     if (const auto found = known.ids.find(key); found != known.ids.end()) return found->second;
     lock.unlock();
@@ -131,11 +133,14 @@ u32 current_stack(std::string_view kernel) {
     lock.lock();
     const auto [entry, is_new] = known.ids.try_emplace(key, known.ids.size() + 1);
     if (is_new) {
-        write_events(event("stack")
-                         .add("id", entry->second)
-                         .add("frames", places)
-                         .add_unless_empty("kernel", kernel)
-                         .line());
+        JsonObject stack = event("stack");
+        stack.add("id", entry->second).add("frames", places).add_unless_empty("kernel", kernel);
+        if (script)
+            stack.add("script", JsonObject()
+                                    .add("file", script->file)
+                                    .add("line", script->line)
+                                    .add("function", script->function));
+        write_events(stack.line());
     }
     return entry->second;
 }

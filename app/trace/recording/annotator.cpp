@@ -9,6 +9,7 @@
 #include "trace/recording/control.h"
 #include "trace/recording/device_source.h"
 #include "trace/recording/kernel_source.h"
+#include "trace/recording/script_source.h"
 
 namespace texscope::trace {
 namespace fs = std::filesystem;
@@ -43,13 +44,14 @@ const Annotator::Source& Annotator::source(const std::string& file) {
     if (!is_new || sources_.size() > most_sources) return loaded;
     try {
         loaded.text = read_text_file(file);
+        loaded.code = file.ends_with(".py") ? device_code_of_script(loaded.text) : loaded.text;
         if (copies_ != SourceCopies::none) loaded.copy = place_of_copy(file);
         source_events_ += source_event(file, 0);
         copies_are_current_ = false;
     } catch (const FileError&) {
         return loaded;  // the program was built elsewhere; its lines are still known
     }
-    for (const std::string& name : local_includes(loaded.text)) {
+    for (const std::string& name : local_includes(loaded.code)) {
         const std::string included = (fs::path(file).parent_path() / name).lexically_normal();
         if (!source(included).text.empty()) loaded.includes.push_back(included);
     }
@@ -80,7 +82,8 @@ void Annotator::write_copies() {
     for (auto& entry : sources_) {
         if (entry.second.copy.empty()) continue;
         copied.push_back(&entry.second);
-        texts.push_back(entry.second.text);
+        texts.push_back(copies_ == SourceCopies::device_code ? entry.second.code
+                                                             : entry.second.text);
     }
     if (copies_ == SourceCopies::device_code) texts = keep_device_code(texts, kernels_found_);
     for (std::size_t i = 0; i < copied.size(); ++i) {
@@ -102,7 +105,7 @@ std::string Annotator::annotate_kernel(const std::string& symbol, std::vector<st
         for (const std::string& included : candidate.includes) {
             if (std::count(files.begin(), files.end(), included) == 0) files.push_back(included);
         }
-        const std::optional<KernelDefinition> definition = find_definition(candidate.text, symbol);
+        const std::optional<KernelDefinition> definition = find_definition(candidate.code, symbol);
         if (!definition) continue;
         Json event{{"event", "kernel"},
                    {"symbol", symbol},
@@ -133,6 +136,11 @@ std::string Annotator::annotate_stack(std::string_view line) {
         for (SourceFrame& found : debug_info_.frames_at(module, address))
             frames.push_back(std::move(found));
         caller = find_caller(frames, files);
+    }
+    if (const auto script = stack.find("script"); !caller && script != stack.end()) {
+        caller.emplace();
+        caller->line = {script->at("file"), script->at("line")};
+        caller->function = script->at("function");
     }
     if (!caller) return {};
     Json place{{"event", "place"},          {"pid", stack.at("pid")},

@@ -21,6 +21,7 @@ class Annotator {
   private:
     struct Source {
         std::string text;
+        std::string code;  // the part of `text` that is C++, on the same lines
         std::string copy;
         std::vector<std::string> includes;
         std::optional<std::string> written;  // the text last written to the copy

@@ -39,6 +39,11 @@ void SnapshotLedger::note_mistake(const std::string& mistake) {
     mistakes_.try_emplace(mistake, now_ & ~u64{1});
 }
 
+bool SnapshotLedger::has_new_mistake() const {
+    return std::ranges::any_of(
+        mistakes_, [&](const auto& mistake) { return mistake.second == (now_ & ~u64{1}); });
+}
+
 int SnapshotLedger::worth_of(const Span& span, bool is_alive) const {
     // The events of the current work are still to be written, and name its files.
     if (is_alive && span.until >= (now_ & ~u64{1})) return needed;

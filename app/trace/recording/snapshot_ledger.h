@@ -36,6 +36,8 @@ class SnapshotLedger {
     bool has_written(const std::string& hash) const { return file_bytes_.contains(hash); }
     /// Holds on to the states on both sides of the current work, unless `mistake` was seen before.
     void note_mistake(const std::string& mistake);
+    /// Whether the current work is the first with one of those.
+    bool has_new_mistake() const;
 
     /// Forgets files until they add up to `bytes`, and returns them. It returns fewer if the rest
     /// are the latest states of resources that are alive.

@@ -55,6 +55,8 @@ void add_finding(Checker& checker, const std::vector<u32>& indices, FirstSubject
     finding->message = fmt::format("in {}, {}", short_kernel_name(kernel), finding->message);
     finding->call =
         first.check == hits::Check::long_loop ? capture.hits[indices.back()].call : first.call;
+    if (const std::optional<u32> launch = capture.calls[*finding->call].place)
+        finding->launched_at = capture.places[*launch].line;
     if (finding->where.file.empty()) {
         const std::optional<u32> caller = capture.calls[first.call].place;
         finding->where = kernel.place.line.file.empty() && caller ? capture.places[*caller].line

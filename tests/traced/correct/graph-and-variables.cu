@@ -19,11 +19,11 @@ __global__ void shade(float* out) {
 }
 
 __global__ void read_view(cudaTextureObject_t as_bytes, float* out) {
-    const uchar4 bytes = tex2DLod<uchar4>(as_bytes, (threadIdx.x + 0.5f) / 4, 0.25f, 0);
-    out[threadIdx.x] = bytes.x + 1000 * bytes.z;
+    const float4 bytes = tex2DLod<float4>(as_bytes, (threadIdx.x + 0.5f) / 4, 0.25f, 0);
+    out[threadIdx.x] = rintf(255 * bytes.x) + 1000 * rintf(255 * bytes.z);
 }
 
-// Level 1 of an array of words, as bytes.
+// Level 1 of an array of words, as bytes. The runtime normalizes them in any read mode.
 cudaTextureObject_t make_view() {
     const auto format = cudaCreateChannelDesc<unsigned>();
     cudaResourceDesc resource{cudaResourceTypeMipmappedArray};

@@ -2,8 +2,13 @@
 
 #include <cstring>
 
+#include <unistd.h>
+#include <set>
+#include "trace/capture/symbol.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/files.h"
+#include "trace/recorder/python.h"
+#include "trace/recording/script_source.h"
 
 namespace texscope::recorder {
 namespace {
@@ -17,6 +22,20 @@ std::string store_ptx(const std::string& text) {
     const std::string folder =
         fmt::format("{}/{}", control().folder.data(), trace::ptx_folder_name);
     return store_file(folder, hash + ".ptx", text) ? hash : "";
+}
+
+/// Source that a script hands to NVRTC has the name of no file, or of one that is gone.
+std::string placed_in_script(std::string ptx, const std::string& kernel) {
+    const std::vector<std::string> files = script_files();
+    if (files.empty()) return ptx;
+    const std::string file = trace::file_of_kernel(ptx, kernel);
+    if (file.empty() || access(file.c_str(), F_OK) == 0) return ptx;
+    std::vector<trace::Script> scripts;
+    for (const std::string& path : std::set(files.begin(), files.end()))
+        scripts.push_back({path, read_whole_file(path)});
+    return trace::with_script_lines(ptx, kernel,
+                                    trace::bare_name(trace::demangle_kernel(kernel).name), scripts)
+        .value_or(std::move(ptx));
 }
 
 }  // namespace
@@ -39,8 +58,9 @@ const ModuleText* ModuleCode::find(const std::string& kernel, int architecture) 
         // PTX for another architecture may have taken other branches on __CUDA_ARCH__.
         if (text.packed.architecture != 0 && text.packed.architecture != architecture) continue;
         if (!text.read) {
-            const std::string unpacked = text.packed.unpack();
+            std::string unpacked = text.packed.unpack();
             if (unpacked.find(kernel) == std::string::npos) continue;
+            unpacked = placed_in_script(std::move(unpacked), kernel);
             text.read = std::make_unique<ModuleText>(
                 ModuleText{ptx::read_module(unpacked), store_ptx(unpacked)});
         }

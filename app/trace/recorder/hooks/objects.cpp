@@ -144,8 +144,12 @@ void add_texture(Call& call, const CUtexObject* handle, const CUDA_RESOURCE_DESC
     const std::lock_guard lock(Registry::get().mutex);
     const Backing backing = backing_of(*resource);
     const ArrayLevel target = target_of(call, backing);
-    const Sampler used = call.sampler.value_or(sampler_of(
+    Sampler used = call.sampler.value_or(sampler_of(
         *sampler, backing.texel || target.array == nullptr ? backing.texel : target.array->texel));
+    // The runtime asks for integers only if the array's own are narrow, whatever a view's are.
+    if (view != nullptr && view->format >= CU_RES_VIEW_FORMAT_UINT_1X8 &&
+        view->format <= CU_RES_VIEW_FORMAT_SINT_4X16)
+        used.read_mode = sampler_of(*sampler, TexelLayout{Numeric::uint, 1, 1}).read_mode;
     JsonObject json = JsonObject().add("sampler", sampler_json(used));
     if (view != nullptr) {
         json.add("view", fmt::format("format {}, {}x{}x{}, levels {} to {}, layers {} to {}",

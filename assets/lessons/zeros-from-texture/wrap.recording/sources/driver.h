@@ -33,16 +33,16 @@ inline CUmodule compile(const char* source, CUdevice device) {
     int major = 0, minor = 0;
     CHECK(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
     CHECK(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
-    const std::string architecture = "-arch=sm_" + std::to_string(major * 10 + minor);
+    const std::string architecture = "-arch=compute_" + std::to_string(major * 10 + minor);
     const char* options[] = {architecture.c_str()};
 
     nvrtcProgram program = nullptr;
     size_t bytes = 0;
     CHECK(nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr));
     CHECK(nvrtcCompileProgram(program, 1, options));
-    CHECK(nvrtcGetCUBINSize(program, &bytes));
+    CHECK(nvrtcGetPTXSize(program, &bytes));
     std::vector<char> code(bytes);
-    CHECK(nvrtcGetCUBIN(program, code.data()));
+    CHECK(nvrtcGetPTX(program, code.data()));
     CHECK(nvrtcDestroyProgram(&program));
 
     CUmodule module = nullptr;
