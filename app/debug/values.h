@@ -39,19 +39,19 @@ class Values {
     std::vector<Value> variables(const StackEntry& where) const;
     /// Such as `c.x`, `tile[3][4]` or `p->gain`.
     std::optional<Value> find(const StackEntry& where, std::string_view path) const;
-    u64 part_count(const Value& value) const;
-    Value part(const Value& value, u64 index) const;
+    u64 part_count(const Value& given) const;
+    Value part(const Value& given, u64 index) const;
 
     const Type& type_of(const Value& value) const { return trace_.code->info.types[value.type]; }
     /// On one line; an array or a struct is cut short after about `room` characters. Floats have
     /// all
     /// the digits that identify them, or if `is_brief` four.
-    std::string text(const Value& value, std::size_t room = 80, bool is_brief = false) const;
+    std::string text(const Value& given, std::size_t room = 80, bool is_brief = false) const;
     /// Null for what has no value yet.
-    Json json(const Value& value) const;
+    Json json(const Value& given) const;
     /// Nothing unless it is a number with a value.
-    std::optional<double> number(const Value& value) const;
-    bool has_non_finite(const Value& value) const;
+    std::optional<double> number(const Value& given) const;
+    bool has_non_finite(const Value& given) const;
     bool is_written_since(const Value& value, u32 time) const;
     /// "input + 12 (48 bytes)", and so on.
     std::string address_text(u64 address, u64 element_bytes) const;
@@ -62,7 +62,7 @@ class Values {
     Value resolved(Value value) const;
     std::optional<u64> bits(const Value& value) const;
     u64 size_of(const Value& value) const;
-    std::string scalar_text(const Value& value, u64 bits) const;
+    std::string scalar_text(const Value& value, u64 stored) const;
 
     const ThreadTrace& trace_;
     u32 time_;

@@ -6,6 +6,7 @@
 #include "platform/files.h"
 #include "replay/replay.h"
 #include "trace/capture/sources.h"
+#include "trace/recording/script_source.h"
 
 namespace texscope {
 namespace fs = std::filesystem;
@@ -16,10 +17,13 @@ constexpr std::size_t most_source_files = 2000;
 /// A copy that is already there may have the user's edits, and stays.
 void copy_source(Replay& replay, const std::string& copy) {
     const std::string stored = trace::read_source_copy(replay.capture_folder, copy);
-    const std::string text = trace::read_original(replay.sources, copy).value_or(stored);
+    std::string text = trace::read_original(replay.sources, copy).value_or(stored);
+    // A partial copy of a script is device code already.
+    if (copy.ends_with(".py") && (text != stored || !replay.sources.contains(copy)))
+        text = trace::device_code_of_script(text);
     const fs::path path = replay.source_folder / copy;
     const std::string there = file_stamp(path) != 0 ? read_text_file(path) : stored;
-    if (there == stored) {
+    if (there == stored || there == text) {
         std::error_code ignored;
         fs::create_directories(path.parent_path(), ignored);
         if (file_stamp(path) == 0 || text != there)

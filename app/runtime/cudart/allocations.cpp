@@ -293,6 +293,6 @@ TEXSCOPE_CALL(cudaGetSurfaceObjectResourceDesc, cudaResourceDesc* resource,
 }  // namespace texscope::runtime
 
 extern "C" [[gnu::visibility("default")]] cudaChannelFormatDesc cudaCreateChannelDesc(
-    int x, int y, int z, int w, cudaChannelFormatKind kind) {
-    return {x, y, z, w, kind};
+    int x, int y, int z, int w, cudaChannelFormatKind f) {
+    return {x, y, z, w, f};
 }
