@@ -194,10 +194,14 @@ std::string runtime_ptx(std::string_view file) {
     const std::size_t version = text.find("\n.version ");
     if (version == std::string::npos)
         throw PtxError("this texscope was built without the CUDA Toolkit");
-    // It needs nothing newer, and a driver refuses a version beyond its own.
+    // It needs nothing newer, and a driver or an assembler refuses a version beyond its own.
     const std::size_t length = text.find('\n', version + 1) - version;
-    return text.replace(version, length,
-                        std::min<std::string>(text.substr(version, length), "\n.version 8.3"));
+    text.replace(version, length, "\n.version 7.8");
+    // But for this hint.
+    for (std::size_t at = 0;
+         (at = text.find(".pragma \"used_bytes_mask", at)) != std::string::npos;)
+        text.erase(at, text.find(';', at) + 1 - at);
+    return text;
 }
 
 }  // namespace texscope::instrument

@@ -30,16 +30,20 @@ struct Nvrtc {
         library.require(ptx_size, "nvrtcGetPTXSize");
         library.require(ptx, "nvrtcGetPTX");
         library.require(cubin, "nvrtcGetCUBIN");
+        // NVRTC loads this by its name alone, and in pip's packages has no path that leads to it.
+        int major = 0;
+        int minor = 0;
+        version(&major, &minor);
+        const auto beside =
+            std::filesystem::path(library.path())
+                .replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+        if (std::error_code ignored; std::filesystem::exists(beside, ignored))
+            builtins.emplace(std::vector{beside.string()});
     }
 
     static std::vector<std::string> candidates() {
-        std::vector<std::string> folders{""};
-        if (const auto include = toolkit_include_folder())
-            folders.push_back(include->parent_path() / "lib64/");
-        std::vector<std::string> names;
-        for (const char* name : {TEXSCOPE_NVRTC_LIBRARY, "libnvrtc.so"}) {
-            for (const std::string& folder : folders) names.push_back(folder + name);
-        }
+        std::vector<std::string> names = toolkit_libraries("nvrtc");
+        names.insert(names.end(), {TEXSCOPE_NVRTC_LIBRARY, "libnvrtc.so"});
         return names;
     }
 
@@ -50,6 +54,7 @@ struct Nvrtc {
     }
 
     Library library;
+    std::optional<Library> builtins;
     int (*version)(int*, int*) = nullptr;
     const char* (*error_string)(int) = nullptr;
     int (*create)(Program*, const char*, const char*, int, const char* const*,

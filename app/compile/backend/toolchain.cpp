@@ -32,12 +32,7 @@ const std::string& processor_features() {
 }
 
 fs::path toolkit_program(const std::string& name) {
-    std::error_code ignored;
-    const fs::path beside_nvcc =
-        fs::canonical(find_nvcc().value_or(""), ignored).parent_path() / name;
-    if (const auto path = beside_nvcc.is_absolute() ? find_program(beside_nvcc) : std::nullopt)
-        return *path;
-    if (const auto path = find_program(name)) return *path;
+    if (const auto path = find_toolkit_program(name)) return *path;
     throw SystemError(
         fmt::format("checks on a GPU need {}, which is not on the PATH; install the CUDA Toolkit, "
                     "set CUDA_HOME, or use --no-check",
@@ -98,11 +93,6 @@ fs::path host_compiler() {
         "install g++, or name another in TEXSCOPE_CXX");
 }
 
-bool ignores_toolkit() {
-    const char* const setting = std::getenv("TEXSCOPE_NO_TOOLKIT");
-    return setting != nullptr && *setting != 0 && std::string_view(setting) != "0";
-}
-
 fs::path worker_program() {
     const fs::path program = own_executable().parent_path() / "texscope-worker";
     if (!find_program(program))
@@ -120,29 +110,6 @@ std::optional<CompilerOutput> find_cached_output(const std::string& key) {
 
 void cache_output(const std::string& key, const CompilerOutput& output) {
     cache_store(key, output.messages.substr(0, output.messages.find('\0')) + '\0' + output.binary);
-}
-
-std::optional<fs::path> find_nvcc() {
-    if (ignores_toolkit()) return std::nullopt;
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-        const char* root = std::getenv(variable);
-        if (root == nullptr) continue;
-        if (auto path = find_program(std::string(root) + "/bin/nvcc")) return path;
-    }
-    if (auto path = find_program("nvcc")) return path;
-    return find_program("/usr/local/cuda/bin/nvcc");
-}
-
-std::optional<fs::path> toolkit_include_folder() {
-    if (ignores_toolkit()) return std::nullopt;
-    std::error_code ignored;
-    const fs::path beside_nvcc =
-        fs::canonical(find_nvcc().value_or(""), ignored).parent_path().parent_path() / "include";
-    for (const fs::path& folder :
-         {beside_nvcc, fs::path("/usr/local/cuda/include"), fs::path("/usr/include")}) {
-        if (folder.is_absolute() && fs::exists(folder / "cuda_fp16.h", ignored)) return folder;
-    }
-    return std::nullopt;
 }
 
 CompilerOutput translate_for_cpu(const std::string& ptx, const std::stop_token& stop) {

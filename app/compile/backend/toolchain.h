@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "compile/backend/toolkit.h"
 #include "compile/request.h"
 #include "platform/process.h"
 
@@ -25,8 +26,6 @@ void require_working_compiler(const std::string& compiler, const ProgramResult& 
 std::filesystem::path host_compiler();
 /// With TEXSCOPE_NO_TOOLKIT set, these find nothing.
 bool has_nvrtc();
-std::optional<std::filesystem::path> find_nvcc();
-std::optional<std::filesystem::path> toolkit_include_folder();
 
 /// texscope-worker. Throws SystemError.
 std::filesystem::path worker_program();
@@ -59,8 +58,5 @@ CompilerOutput link_with_checks(const std::string& ptx, Target target,
 /// A module with one kernel, to machine code for the CPU device. If that fails, the messages are
 /// what is to blame in the PTX, a tab, and the reason.
 CompilerOutput translate_for_cpu(const std::string& ptx, const std::stop_token& stop = {});
-
-/// For trying out a machine that has no CUDA Toolkit on one that has.
-bool ignores_toolkit();
 
 }  // namespace texscope

@@ -31,7 +31,9 @@ Sampler sampler_of(const cudaTextureDesc& from) {
     sampler.normalized = from.normalizedCoords != 0;
     sampler.srgb = from.sRGB != 0;
     sampler.exact_trilinear = from.disableTrilinearOptimization != 0;
+#if CUDART_VERSION >= 12000
     sampler.seamless_cubemap = from.seamlessCubemap != 0;
+#endif
     return sampler;
 }
 

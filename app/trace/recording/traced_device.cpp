@@ -7,7 +7,9 @@
 
 #include <memory>
 
+#include <algorithm>
 #include "build_config.h"
+#include "compile/backend/toolkit.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "platform/cuda_driver.h"
@@ -61,15 +63,12 @@ std::string why_no_gpu() {
 }
 
 fs::path find_cupti() {
-    std::vector<std::string> candidates{TEXSCOPE_CUPTI_LIBRARY};
-    for (const char* root : {static_cast<const char*>(std::getenv("CUDA_HOME")),
-                             static_cast<const char*>(std::getenv("CUDA_PATH")), TEXSCOPE_TOOLKIT,
-                             "/usr/local/cuda"}) {
-        for (const char* folder : {"lib64", "extras/CUPTI/lib64", "lib"}) {
-            if (root != nullptr)
-                candidates.push_back(fs::path(root) / folder / TEXSCOPE_CUPTI_LIBRARY);
-        }
-    }
+    // The recorder's own version comes first, but the callbacks are alike in all.
+    std::vector<std::string> candidates = toolkit_libraries("cupti");
+    std::stable_partition(candidates.begin(), candidates.end(), [](const std::string& file) {
+        return contains(file, TEXSCOPE_CUPTI_LIBRARY);
+    });
+    candidates.insert(candidates.begin(), TEXSCOPE_CUPTI_LIBRARY);
     try {
         return Library(candidates).path();
     } catch (const SystemError& error) {

@@ -146,6 +146,8 @@ void add_texture(Call& call, const CUtexObject* handle, const CUDA_RESOURCE_DESC
     const ArrayLevel target = target_of(call, backing);
     Sampler used = call.sampler.value_or(sampler_of(
         *sampler, backing.texel || target.array == nullptr ? backing.texel : target.array->texel));
+    // The descriptor of CUDA 11's runtime ends before this member.
+    used.seamless_cubemap = (sampler->flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0;
     // The runtime asks for integers only if the array's own are narrow, whatever a view's are.
     if (view != nullptr && view->format >= CU_RES_VIEW_FORMAT_UINT_1X8 &&
         view->format <= CU_RES_VIEW_FORMAT_SINT_4X16)
