@@ -77,8 +77,9 @@ void fold_consequences(std::vector<Finding>& findings) {
                                               one.rule == Rule::non_finite_value);
             const bool is_placed_crash =
                 one.call && one.rule == Rule::kernel_crashed && one.first_thread;
-            return std::tuple(is_late, is_placed_crash ? Rule::parameter_unset : one.rule,
-                              one.call);
+            // A coordinate is NaN because a value was.
+            return std::tuple(one.rule == Rule::fetch_coordinate_invalid, is_late,
+                              is_placed_crash ? Rule::parameter_unset : one.rule, one.call);
         };
         return std::tuple(b.severity, order(a)) < std::tuple(a.severity, order(b));
     });

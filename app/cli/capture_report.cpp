@@ -192,11 +192,11 @@ int print_capture_report(const Capture& capture, const std::string& name, const 
     if (options.json) {
         print_json(capture, name, notes, findings, options.lists_calls);
     } else {
-        fmt::print(out, "{}: {}, {} launch{}, {}, {}; {}\n", printable(name),
+        fmt::print(out, "{}: {}, {} launch{}, {}, {}; {}{}\n", printable(name),
                    count_of(capture.calls.size(), "call"), with_commas(capture.launches),
                    capture.launches == 1 ? "" : "es", count_of(capture.snapshots, "snapshot"),
                    findings.empty() ? "no findings" : count_of(findings.size(), "finding"),
-                   trace::ending_text(capture));
+                   capture.ending ? "the program ended with " : "", trace::ending_text(capture));
     }
     return has_error(findings) ? exit_finding : exit_done;
 }

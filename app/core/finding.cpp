@@ -157,13 +157,13 @@ std::string describe_occurrence(const Finding& finding) {
     if (finding.level > 0) parts.push_back(fmt::format("level {}", finding.level));
     if (parts.empty()) return {};
     if (finding.count <= 1) return fmt::format("at {}", fmt::join(parts, ", "));
-    return fmt::format(
-        "first at {}, then {}{} more{}", fmt::join(parts, ", "),
-        finding.is_count_limited ? "at least " : "", with_commas(finding.count - 1),
-        finding.launches <= 1
-            ? ""
-            : (finding.call ? fmt::format(" in {} launches", with_commas(finding.launches))
-                            : " in " + count_of(finding.launches, "step")));
+    return fmt::format("first at {}, then {}{} more{}", fmt::join(parts, ", "),
+                       finding.is_count_limited ? "at least " : "", with_commas(finding.count - 1),
+                       finding.launches <= 1
+                           ? ""
+                           : (finding.call || finding.pass
+                                  ? fmt::format(" in {} launches", with_commas(finding.launches))
+                                  : " in " + count_of(finding.launches, "step")));
 }
 
 std::string describe_other_lines(const Finding& finding) {

@@ -165,6 +165,19 @@ class Window(WindowCase):
         self.debug_until(parting=16, line=16)
         self.assertEqual(self.key("shift+F5")["steps"], 1)
 
+    def test_a_finding_is_followed_back_to_the_thread_and_step_that_began_it(self):
+        source = """__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out) {
+            int x = threadIdx.x;
+            float count = tex2D<float>(in, x, 0) + 1;
+            surf2Dwrite(count, out, 4 * x, 0);
+            if (count + x > 10) surf2Dwrite(0.f, out, 4 * x, 9, cudaBoundaryModeTrap);
+        }"""
+        self.open(self.write("k.cu", source), "--input", "zero", "--format", "r32f", "--size", "8x1", "--block", "8x1", "--steps", 20)
+        self.click("finding.surface-out-of-bounds.debug")
+        self.assertEqual(self.debug_until(line=5)["variables"]["x"], "0")
+        self.click("debug.start_over")
+        self.until(lambda state: [state["debug"].get("variables", {}).get(name) for name in ("x", "count")] == ["7", "4"])
+
     def test_a_captures_finding_opens_at_its_stray_access(self):
         self.open(traced.FIXTURES / "pointers")
         self.click("finding.pointer-invalid.debug")

@@ -101,14 +101,15 @@ void Engine::Worker::carry_out(const command::CopyLaunch& copy) {
         for (u64 step = 0; step < steps && !found && pipeline_.step(1); ++step) {
             for (const Finding& one : pipeline_.findings()) {
                 if (one.rule == copy.from_start->rule && one.where == copy.from_start->where &&
-                    one.pass == copy.from_start->pass)
+                    one.pass == copy.from_start->pass && one.severity == copy.from_start->severity)
                     found = one;
             }
         }
         LaunchCopy launch = pipeline_.copy_launch(copy.texture, copy.pass);
+        launch.first_finding = found;
         if (steps > 0)
             launch.notes.push_back(
-                found ? fmt::format("this is step {}, in which it first appears",
+                found ? fmt::format("the workbench is at its step {}, in which this first appears",
                                     pipeline_.progress().step)
                       : "from the start, and without the pointer, it does not appear again");
         copy.answer->set_value(std::move(launch));

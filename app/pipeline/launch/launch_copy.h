@@ -55,6 +55,8 @@ struct LaunchCopy {
     std::vector<Object> objects;
     /// The storage that was asked about, or else the launch's main result.
     std::optional<std::size_t> target;
+    /// Of a launch that was sought by a finding: that finding as this launch gives it.
+    std::optional<Finding> first_finding;
     double limit_seconds = 0;
     std::vector<std::string> notes;
 };

@@ -10,6 +10,6 @@ set_target_properties(texscope-recorder PROPERTIES CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(texscope-recorder PRIVATE ${PROJECT_SOURCE_DIR}/app ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(texscope-recorder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${TEXSCOPE_CUPTI_HEADERS})
-target_link_libraries(texscope-recorder PRIVATE texscope_instrument PkgConfig::zstd fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(texscope-recorder PRIVATE texscope_instrument PkgConfig::zstd PkgConfig::libelf fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(texscope-recorder PRIVATE -static-libstdc++ -static-libgcc
     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)

@@ -19,6 +19,8 @@ struct Call {
     /// own.
     CUcontext context = nullptr;
     const char* symbol = nullptr;
+    /// What a launch through the runtime names its kernel by.
+    const void* host_function = nullptr;
     bool uses_per_thread_stream = false;
     bool succeeded = false;
     /// The driver reads its arguments from here once the hook has run.

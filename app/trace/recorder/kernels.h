@@ -29,6 +29,7 @@ struct KernelLaunch {
     void** extra = nullptr;
     bool is_cooperative = false;
     bool has_clusters = false;
+    const void* host_function = nullptr;
 
     /// Empty if the program has not given it.
     std::string_view bytes_of(const Parameter& parameter, std::size_t index) const;

@@ -176,8 +176,7 @@ void compile_twin_of(Work& work) {
     const bool has_padded_memory = Registry::get().has_padded_memory;
     const bool may_call_driver = Registry::get().streams_in_capture == 0;
     lock.unlock();
-    work.twin = may_call_driver ? twin_code_of(work.context, work.launch->function,
-                                               work.launch->symbol, has_padded_memory)
+    work.twin = may_call_driver ? twin_code_of(work.context, *work.launch, has_padded_memory)
                                 : std::make_shared<TwinCode>();
 }
 

@@ -121,9 +121,10 @@ void draw_debug_pane_header(DebugModel& model, Side side, const Rect& area) {
             picture.request.name.empty() ? "visits" : printable(picture.request.name);
         strong(fitted(fmt::format("{}, line {}", name, picture.request.where.line),
                       room() - rounds - slices));
-        describe("picture",
-                 fmt::format("{} after line {}, in {}. Hatched threads have no value there.", name,
-                             picture.request.where.line, count_of(picture.threads, "thread")));
+        describe("picture", fmt::format("{} after line {}, in {}. Each texel is a thread, and "
+                                        "hatched ones have no value there.",
+                                        name, picture.request.where.line,
+                                        count_of(picture.threads, "thread")));
         ImGui::SetCursorScreenPos({area.max.x - slices - rounds - px(6), area.min.y + px(4)});
         if (rounds > 0) draw_rounds(model, rounds);
     }

@@ -25,12 +25,18 @@ DebugModel::DebugModel(DebugStart asked, Shell& window, Log& messages, Preferenc
     view.running = false;
     const DebugSubject& subject = start.subject;
     if (subject.texels.empty()) {
-        const ThreadPlace place =
-            subject.finding ? subject.finding->first_thread.value_or(ThreadPlace()) : ThreadPlace();
-        worker_.ask(DebugWorker::thread, [this, place](debug::Debugger& debugger,
-                                                       const std::stop_token& stop) {
-            return [this, thread = std::make_shared<debug::ThreadTrace>(debugger.follow(
-                              place, stop))] { take_thread(DebugWorker::thread, thread); };
+        worker_.ask(DebugWorker::thread, [this, asked = subject.finding](
+                                             debug::Debugger& debugger,
+                                             const std::stop_token& stop) {
+            const std::optional<Finding>& first = debugger.launch().first_finding;
+            const std::optional<Finding> finding = first ? first : asked;
+            const ThreadPlace place =
+                finding ? finding->first_thread.value_or(ThreadPlace()) : ThreadPlace();
+            return [this, finding,
+                    thread = std::make_shared<debug::ThreadTrace>(debugger.follow(place, stop))] {
+                start.subject.finding = finding;
+                take_thread(DebugWorker::thread, thread);
+            };
         });
     }
     for (std::size_t i = 0; i < subject.texels.size(); ++i)

@@ -13,7 +13,7 @@ class DebugModel final : public Model {
     DebugModel(DebugStart asked, Shell& window, Log& messages, Preferences& shared,
                std::function<void()> on_news);
 
-    const DebugStart start;
+    DebugStart start;
     DebugTexels texels;
     /// Null until it has been run.
     std::shared_ptr<const debug::ThreadTrace> trace;

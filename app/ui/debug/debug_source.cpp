@@ -90,7 +90,7 @@ void draw_remarks(DebugModel& model) {
         draw_remark("debug.finding", finding->message, finding->severity);
         if (model.start.start_over) {
             ImGui::AlignTextToFramePadding();
-            text("This is the last step; it may have begun earlier.", color::muted);
+            text("This is the latest launch; it may have begun earlier.", color::muted);
             ImGui::SameLine();
             if (ImGui::Button("Reset and stop at it")) model.start.start_over();
             describe("debug.start_over",

@@ -117,7 +117,8 @@ void draw_accesses(DebugModel& model) {
     const FontScope font(fonts().mono);
     // It always has its line, so that the table stays where it is.
     const std::string effects = effects_of(trace, model.step());
-    text(fitted(effects.empty() ? "→" : "→ " + effects, ImGui::GetContentRegionAvail().x),
+    text(fitted(effects.empty() ? "→ this line sets no variable" : "→ " + effects,
+                ImGui::GetContentRegionAvail().x),
          effects.empty() ? color::faint : color::warning);
     describe("effects", "What this line is about to set. The table has the values from before it.");
     for (std::size_t i = 0; i < std::min(all.size(), most_shown); ++i) {
@@ -167,9 +168,9 @@ void draw_variables_tab(DebugModel& model) {
     ImGui::PushStyleVar(ImGuiStyleVar_IndentSpacing, px(12));
     if (ImGui::BeginTable(model.other ? "two" : "one", 3,
                           ImGuiTableFlags_ScrollY | ImGuiTableFlags_SizingStretchProp)) {
-        ImGui::TableSetupColumn("", 0, 0.26F);
-        ImGui::TableSetupColumn("", 0, model.other ? 0.37F : 0.56F);
-        ImGui::TableSetupColumn("", 0, model.other ? 0.37F : 0.18F);
+        ImGui::TableSetupColumn("", 0, model.other ? 0.26F : 0.22F);
+        ImGui::TableSetupColumn("", 0, model.other ? 0.37F : 0.5F);
+        ImGui::TableSetupColumn("", 0, model.other ? 0.37F : 0.28F);
         ImGui::TableSetupScrollFreeze(0, model.other ? 1 : 0);
         if (model.other) {
             ImGui::TableNextColumn();

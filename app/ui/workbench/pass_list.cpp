@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <cstring>
 #include "core/image/measure.h"
 
 namespace texscope::ui {
@@ -29,6 +31,12 @@ Image displayable(const Image& image) {
             shown.set_value(at, c, is_signed ? 0.5 + value / 2 : value);
         }
         shown.set_value(at, 3, 1);
+        for (int c = 0; c < channels; ++c) {
+            if (std::isfinite(image.value(at, c))) continue;
+            // ImGui's colours have the bytes of rgba8.
+            std::memcpy(&shown.bytes()[4 * i],
+                        &color::flags[std::isnan(image.value(at, c)) ? 0 : 1], 4);
+        }
     }
     return shown;
 }

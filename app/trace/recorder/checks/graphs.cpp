@@ -230,8 +230,7 @@ std::optional<GraphRun> GraphRun::plan(CUgraphExec executable, CUcontext context
     for (const GraphStep& step : run.steps) {
         const auto* const launch = std::get_if<KernelLaunch>(&step);
         if (launch == nullptr) continue;
-        const auto twin =
-            twin_code_of(context, launch->function, launch->symbol, has_padded_memory);
+        const auto twin = twin_code_of(context, *launch, has_padded_memory);
         if (twin->kernel) return run;
         why_not = twin->obstacle.why;
     }

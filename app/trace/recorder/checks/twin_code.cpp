@@ -6,6 +6,7 @@
 #include <utility>
 #include "instrument/cuda/driver_backend.h"
 #include "platform/cuda_driver.h"
+#include "trace/recorder/checks/embedded_code.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/files.h"
 
@@ -96,9 +97,10 @@ Obstacle missing_ptx(const TwinCode& twin, int architecture) {
                         architecture)};
 }
 
-void compile_twin(CUfunction function, const std::string& symbol, bool has_padded_memory,
-                  TwinCode& twin) {
-    find_original(function, twin);
+void compile_twin(const KernelLaunch& launch, bool has_padded_memory, TwinCode& twin) {
+    const std::string& symbol = launch.symbol;
+    find_original(launch.function, twin);
+    if (!twin.source) twin.source = embedded_code_of(launch.host_function, symbol);
     int architecture = 0;
     TEXSCOPE_REQUIRE(cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION,
                      twin.original);
@@ -127,10 +129,10 @@ void compile_twin(CUfunction function, const std::string& symbol, bool has_padde
 
 }  // namespace
 
-std::shared_ptr<const TwinCode> twin_code_of(CUcontext context, CUfunction function,
-                                             const std::string& symbol, bool has_padded_memory) {
+std::shared_ptr<const TwinCode> twin_code_of(CUcontext context, const KernelLaunch& launch,
+                                             bool has_padded_memory) {
     const std::lock_guard lock(compiling);
-    const TwinKey key{context, function, has_padded_memory};
+    const TwinKey key{context, launch.function, has_padded_memory};
     // A handle may be used again after its module is unloaded.
     std::erase_if(compiled, [](const auto& entry) {
         return entry.second->source && entry.second->source->is_unloaded;
@@ -138,7 +140,7 @@ std::shared_ptr<const TwinCode> twin_code_of(CUcontext context, CUfunction funct
     if (const auto found = compiled.find(key); found != compiled.end()) return found->second;
     const auto twin = std::make_shared<TwinCode>();
     try {
-        compile_twin(function, symbol, has_padded_memory, *twin);
+        compile_twin(launch, has_padded_memory, *twin);
     } catch (const std::exception& error) {
         twin->obstacle = {error.what()};
     }

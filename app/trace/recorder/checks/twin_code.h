@@ -6,6 +6,7 @@
 
 #include "instrument/checked_kernel.h"
 #include "trace/recorder/checks/modules.h"
+#include "trace/recorder/kernels.h"
 
 namespace texscope::recorder {
 
@@ -36,8 +37,8 @@ struct TwinCode {
 
 /// Compiles the twin, or takes it from the cache. That can take seconds, but it does not wait for
 /// the GPU, and needs no lock. `function` may be a CUkernel.
-std::shared_ptr<const TwinCode> twin_code_of(CUcontext context, CUfunction function,
-                                             const std::string& symbol, bool has_padded_memory);
+std::shared_ptr<const TwinCode> twin_code_of(CUcontext context, const KernelLaunch& launch,
+                                             bool has_padded_memory);
 void forget_twin_code(CUcontext context);
 
 }  // namespace texscope::recorder

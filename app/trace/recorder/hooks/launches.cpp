@@ -76,6 +76,7 @@ void begin_launch(Call& call, KernelLaunch launch, CUstream stream, void** funct
     call.kernel = launch.symbol = call.symbol != nullptr ? call.symbol : "";
     JsonObject json = JsonObject().add("kernel", call.kernel).merge(shape_json(launch.shape));
     Work work{Work::Kind::launch, call.context, call.resolve(stream)};
+    launch.host_function = call.host_function;
     work.launch = launch;
     const GraphRun* const graph = GraphRun::running();
     {
@@ -166,6 +167,12 @@ void hook_launches(HookTable& table) {
                                   shape->hStream, call.packed_arguments + 1);
                  });
     table.before(TEXSCOPE_NAMED(cuGraphLaunch), begin_graph);
+    for (const char* symbol : {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}) {
+        table.hooks[symbol].before = [](Call& call, const void* arguments) {
+            if (arguments != nullptr)
+                call.host_function = *static_cast<const void* const*>(arguments);
+        };
+    }
 
     for (const char* symbol :
          {"cuStreamBeginCapture", "cuStreamBeginCapture_v2", "cuStreamBeginCaptureToGraph"}) {
