@@ -111,19 +111,21 @@ def checks(folder):
 
 
 def state_when(folder, holds):
-    while True:
+    deadline = time.monotonic() + 30
+    while time.monotonic() < deadline:
         state = json.loads((folder / "state.json").read_text()) if (folder / "state.json").exists() else {}
         if holds(state):
             return state
         time.sleep(0.005)
+    sys.exit("the window never got there")
 
 
 def debugger(folder):
     """With an empty cache, as the first time that a kernel is debugged."""
     long = folder / "long.cu"
     long.write_text("__global__ void k(float* out) {\nfloat sum = 0;\nfor (int i = 0; i < 500000; ++i)\nsum += i % 3;\n*out = sum;\n}\n")
-    for name, words in [("blur, 1920x1080", ["--kernel", "blur", "--size", "1920x1080", "--history", "700,500"]),
-                        ("a thread of a million steps", [long, "--size", "1x1", "--block", "1x1", "--history", "0,0"])]:
+    for name, words in [("blur, 1920x1080", ["--kernel", "blur", "--size", "1920x1080", "--view", '{"pin": [700, 500]}']),
+                        ("a thread of a million steps", [long, "--size", "1x1", "--block", "1x1", "--view", '{"pin": [0, 0]}'])]:
         firsts, frames, grids = [], [], []
         for _ in range(3):
             (folder / "state.json").unlink(missing_ok=True)

@@ -139,6 +139,18 @@ class Captures(harness.Case):
         self.assertTrue(any(re.fullmatch(r"%r\d+", name) and value == 2 for name, value in debug["steps"][-1]["variables"].items()))
 
 
+class LargeGrid(harness.Case):
+    def test_other_blocks_do_not_disturb_the_followed_thread(self):
+        source = """__global__ void k(float* out) {
+            float parts[4] = {};
+            for (int i = 0; i < 1000 && blockIdx.x == 0; ++i)
+                parts[i % 4] = i;
+            out[blockIdx.x] = parts[0];
+        }"""
+        debug = self.report("run", self.write("k.cu", source), "--format", "r32f", "--size", "300x300", "--block", "1x1", "--grid", "90000x1", "--debug", "0,0")["debug"]
+        self.assertEqual([step["variables"]["i"] for step in debug["steps"] if step["line"] == 4], list(range(1000)))
+
+
 class Window(WindowCase):
     def debug_until(self, **wanted):
         return self.until(lambda state: all(state.get("debug", {}).get(key) == value for key, value in wanted.items()))["debug"]
@@ -172,7 +184,9 @@ class Window(WindowCase):
             surf2Dwrite(count, out, 4 * x, 0);
             if (count + x > 10) surf2Dwrite(0.f, out, 4 * x, 9, cudaBoundaryModeTrap);
         }"""
-        self.open(self.write("k.cu", source), "--input", "zero", "--format", "r32f", "--size", "8x1", "--block", "8x1", "--steps", 20)
+        self.open(self.write("k.cu", source), "--input", "zero", "--format", "r32f", "--size", "8x1", "--block", "8x1", "--steps", 1)
+        self.click("swap_each_step")
+        self.key(*["period"] * 12)
         self.click("finding.surface-out-of-bounds.debug")
         self.assertEqual(self.debug_until(line=5)["variables"]["x"], "0")
         self.click("debug.start_over")

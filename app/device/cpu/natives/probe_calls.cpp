@@ -51,7 +51,8 @@ class ProbeCall {
         : context_(context),
           lanes_(lanes),
           state_(*context.launch->probes.load(std::memory_order_relaxed)) {
-        if (state_.thread == nobody) return;
+        // The other blocks only ask whether they run, but do so from other cores.
+        if (state_.thread == nobody || state_.block != block()) return;
         for (u32 i = 0; i < state_.pending_count; ++i) log_memory(state_.pending[i]);
         state_.pending_count = 0;
         if (state_.thread / warp_size == context.warp &&
