@@ -61,7 +61,7 @@ texscope_layer(pipeline LINKS texscope_device texscope_io texscope_check)
 texscope_layer(report COLD LINKS texscope_pipeline)
 texscope_layer(replay COLD LINKS texscope_pipeline texscope_trace)
 texscope_layer(debug LINKS texscope_pipeline texscope_trace PRIVATE_LINKS PkgConfig::libdw PkgConfig::libelf)
-texscope_layer(doctor COLD WITHOUT ${left_out} LINKS texscope_device texscope_trace
+texscope_layer(doctor COLD WITHOUT ${left_out} windows LINKS texscope_device texscope_trace
     PRIVATE_LINKS ${cuda_runtime})
 
 texscope_layer(export COLD LINKS texscope_pipeline)
@@ -89,7 +89,7 @@ if(TEXSCOPE_HAS_CUDA AND TEXSCOPE_CUPTI_HEADERS)
     add_subdirectory(trace/recorder)
     add_dependencies(texscope texscope-recorder)
 endif()
-if(TARGET texscope-recorder AND CUDAToolkit_VERSION_MAJOR GREATER 11)
+if(TARGET texscope-recorder)
     texscope_layer(runtime COLD LINKS texscope_device)
     add_subdirectory(runtime)
     add_dependencies(texscope texscope-cuda)

@@ -13,6 +13,7 @@ namespace {
 using namespace lesson;
 
 constexpr std::size_t columns = 96;
+constexpr std::string_view not_run = "nowhere";
 
 int list_lessons(bool json) {
     Json all = Json::array();
@@ -51,6 +52,9 @@ void print_paragraphs(const Paragraphs& paragraphs) {
 }
 
 void print_outcome(Which which, const Version& version, const Outcome& outcome) {
+    if (outcome.ran_on == not_run)
+        return fmt::print("{}, {}: not run, as it needs Windows.\n\n",
+                          which == broken ? "Broken" : "Fixed", printable(version.source));
     const bool is_recorded = outcome.ran_on == "recorded";
     fmt::print("{}, {}, {}:\n", which == broken ? "Broken" : "Fixed", printable(version.source),
                is_recorded
@@ -93,7 +97,7 @@ Json part_json(const Lesson& lesson, const Part& part, const std::array<Outcome,
         Json version{{"source", part.versions[which].source},
                      {"ran_on", outcome.ran_on},
                      {"output", outcome.output},
-                     {"shows_mistake", outcome.meets(part.expectation)},
+                     {"shows_mistake", !part.needs_windows && outcome.meets(part.expectation)},
                      {"findings", Json::array()}};
         for (const Finding& finding : outcome.findings)
             version["findings"].push_back(finding_json(finding));
@@ -108,6 +112,7 @@ Outcome run_version(const Lesson& lesson, const Part& part, Which which, const O
     const Version& version = part.versions[which];
     if (!version.is_program)
         return run_kernel(lesson, part, which, options.workspace.settings, log);
+    if (part.needs_windows) return {std::string(not_run)};
     const LessonOptions& chosen = options.lesson;
     std::string why_not = chosen.recorded ? "" : why_not_live(part, options.workspace.settings);
     try {
@@ -128,7 +133,7 @@ Outcome run_version(const Lesson& lesson, const Part& part, Which which, const O
         throw SystemError("--keep needs the programs to run here, and they cannot: " + why_not);
     if (!why_not.empty())
         log.note("lesson", "programs are played from their recordings: " + why_not);
-    return outcome_of(recorded_run(lesson, version));
+    return outcome_of(recorded_run(lesson, part, which));
 }
 
 }  // namespace

@@ -375,7 +375,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
              options.export_folder)
         ->required();
     add_into(exporter, "--api", "runtime|driver",
-             "The CUDA API that the program uses; default runtime", options.export_api);
+             "runtime (the default) or driver, with OpenGL; or d3d11, the runtime with Direct3D 11",
+             options.export_api);
     add_switch(exporter, scene, "Kernel", "--swap", "swap_each_step", true,
                "Each step reads what the last one wrote, as in run");
     exporter.footer(

@@ -80,7 +80,8 @@ void add_hints(std::vector<Finding>& errors, const std::vector<std::string>& mis
 constexpr Target cpu_architecture{90};
 
 Target ptx_target(const Program& program) {
-    return program.request.target.is_cpu() ? cpu_architecture : program.request.target;
+    return source_target(program.request.target.is_cpu() ? cpu_architecture
+                                                         : program.request.target);
 }
 
 CompilerOutput run_compilers(const EmitInput& input, GpuOutput kind, Program& program,
@@ -164,8 +165,8 @@ std::optional<Finding> find_unreported_error(const EmitInput& input, const Progr
 /// Returns the errors, or with none the warnings.
 std::vector<Finding> build(const EmitInput& input, const IncludeScan& scan, Program& program,
                            const CompileControl& control) {
-    const bool needs_ptx =
-        input.checked || program.request.maps_handles || program.request.target.is_cpu();
+    const bool needs_ptx = input.checked || program.request.maps_handles ||
+                           ptx_target(program) != program.request.target;
     const GpuOutput kind =
         control.add_probes ? GpuOutput::debug_ptx : (needs_ptx ? GpuOutput::ptx : GpuOutput::cubin);
     CompilerOutput output = run_compilers(input, kind, program, control);

@@ -65,6 +65,8 @@ enum class Rule {
     interop_wrong_gpu,
     interop_format,
     mapped_as_wrong_kind,
+    import_mismatch,
+    interop_missing_wait,
     map_state,
     stale_registration,
     use_after_unmap,

@@ -15,6 +15,17 @@ std::string to_string(const PciDisplay& display) {
                        display.driver.empty() ? "no driver" : display.driver);
 }
 
+std::vector<std::string> describe_adapters(const Probe& probe) {
+    std::vector<std::string> lines;
+    for (const Adapter& adapter : probe.adapters) {
+        lines.push_back(fmt::format("{}: {}, {}", lines.size(), adapter.name,
+                                    adapter.cuda_device >= 0
+                                        ? fmt::format("which is cuda:{}", adapter.cuda_device)
+                                        : "which is no CUDA device"));
+    }
+    return lines;
+}
+
 void add_pci_evidence(const Machine& machine, Verdict& verdict) {
     for (const PciDisplay& display : machine.pci_displays)
         verdict.evidence.push_back("PCI display device: " + to_string(display));

@@ -21,10 +21,14 @@ enum class Stage {
     renderer,
     gl_device,
     round_trip,
-    formats
+    formats,
+    vulkan,
+    // With Direct3D, in place of those from `renderer` to `gl_device`.
+    adapters,
+    adapter_device
 };
 
-enum class Outcome { running, passed, failed, crashed, hung };
+enum class Outcome { running, passed, failed, crashed, hung, skipped };
 
 /// One stage, or its part for one device.
 struct Step {
@@ -39,6 +43,15 @@ struct Step {
 struct Gpu {
     std::string name;
     int architecture = 0;  // 90 for sm_90
+};
+
+/// A Vulkan physical device or a DXGI adapter.
+struct Adapter {
+    std::string name;
+    std::string vendor;  // four hexadecimal digits
+    bool is_software = false;
+    /// The CUDA device that is the same GPU; -1 if there is none.
+    int cuda_device = -1;
 };
 
 /// What the drivers answered under one environment.
@@ -58,6 +71,11 @@ struct Probe {
     std::string why_no_nvidia_gl;
     std::vector<std::string> registered_formats;
     std::vector<std::string> refused_formats;
+
+    /// Whether this is a probe of Direct3D 11 on Windows, and not of OpenGL.
+    bool is_direct3d = false;
+    /// DXGI's if so, and otherwise Vulkan's, in the order that a program gets them.
+    std::vector<Adapter> adapters;
 
     /// The stage's first step with this outcome, or null.
     const Step* find(Stage stage, Outcome outcome) const;
@@ -108,14 +126,14 @@ std::string cuda_version_text(int version);
 template <>
 struct texscope::Names<texscope::doctor::Stage> {
     static constexpr std::string_view what = "stage";
-    static constexpr std::array<std::string_view, 10> names{
-        "driver", "version",  "devices",   "context",    "nvrtc",
-        "cupti",  "renderer", "gl-device", "round-trip", "formats"};
+    static constexpr std::array<std::string_view, 13> names{
+        "driver",    "version",    "devices", "context", "nvrtc",    "cupti",         "renderer",
+        "gl-device", "round-trip", "formats", "vulkan",  "adapters", "adapter-device"};
 };
 
 template <>
 struct texscope::Names<texscope::doctor::Outcome> {
     static constexpr std::string_view what = "outcome";
-    static constexpr std::array<std::string_view, 5> names{"running", "passed", "failed", "crashed",
-                                                           "hung"};
+    static constexpr std::array<std::string_view, 6> names{"running", "passed", "failed",
+                                                           "crashed", "hung",   "skipped"};
 };

@@ -73,6 +73,7 @@ Facts gather_facts(const std::stop_token& stop, const Progress& progress) {
                                       with_api(cuda, "GLFW"), aside);
         }
     }
+    probe = run_job({"texscope", "vulkan", Stage::vulkan, {}}, probe, watch);
     anonymize(facts, own_identity());
     return facts;
 }

@@ -22,37 +22,7 @@ std::unique_ptr<GlContext> make_egl_context() {
     }
 }
 
-void do_job(std::string_view job, Prober& prober, const ContextMaker& make_context) {
-    if (job == "cuda") return probe_cuda(prober);
-    if (job == "nvrtc") return probe_nvrtc(prober);
-    if (job == "cupti") return probe_cupti(prober);
-    if (job == "gl") return probe_gl(prober, make_context);
-    if (job == "nvidia-gl") return probe_nvidia_gl_library(prober);
-    throw UsageError("there is no such probe");
-}
-
-}  // namespace
-
-bool Prober::step(Stage stage, int device, const std::function<std::string()>& work) {
-    Step step{stage, device, Outcome::running, 0, {}};
-    probe.steps.push_back(step);
-    report();
-    step.outcome = Outcome::failed;
-    try {
-        step.detail = work();
-        step.outcome = Outcome::passed;
-    } catch (const DriverError& error) {
-        step.code = error.code;
-        step.detail = error.what();
-    } catch (const std::exception& error) {
-        step.detail = error.what();
-    }
-    probe.steps.back() = step;
-    report();
-    return step.outcome == Outcome::passed;
-}
-
-void Prober::report() const {
+void report_to_parent(const Probe& probe) {
     const std::string line = write_probe(probe) + "\n";
     for (std::string_view left = line; !left.empty();) {
         const ssize_t written = write(report_descriptor, left.data(), left.size());
@@ -60,6 +30,18 @@ void Prober::report() const {
         if (written > 0) left.remove_prefix(written);
     }
 }
+
+void do_job(std::string_view job, Prober& prober, const ContextMaker& make_context) {
+    if (job == "cuda") return probe_cuda(prober);
+    if (job == "nvrtc") return probe_nvrtc(prober);
+    if (job == "cupti") return probe_cupti(prober);
+    if (job == "vulkan") return probe_vulkan(prober);
+    if (job == "gl") return probe_gl(prober, make_context);
+    if (job == "nvidia-gl") return probe_nvidia_gl_library(prober);
+    throw UsageError("there is no such probe");
+}
+
+}  // namespace
 
 void serve_if_probe(int argc, char** argv) { serve_if_probe(argc, argv, make_egl_context); }
 
@@ -71,7 +53,7 @@ void serve_if_probe(int argc, char** argv, const ContextMaker& make_context) {
     // Drivers start helper processes, which must not keep the pipe open.
     fcntl(report_descriptor, F_SETFD, FD_CLOEXEC);
     try {
-        Prober prober(read_probe(argv[3]));
+        Prober prober(read_probe(argv[3]), report_to_parent);
         do_job(argv[2], prober, make_context);
     } catch (const std::exception& error) {
         std::fputs(error.what(), stderr);

@@ -3,10 +3,8 @@
 
 #include <functional>
 #include <memory>
-#include <string>
-#include <utility>
 
-#include "doctor/facts.h"
+#include "doctor/prober.h"
 #include "gl/context.h"
 
 namespace texscope::doctor {
@@ -22,22 +20,7 @@ using ContextMaker = std::function<std::unique_ptr<GlContext>()>;
 void serve_if_probe(int argc, char** argv);
 void serve_if_probe(int argc, char** argv, const ContextMaker& make_context);
 
-/// Runs a probe's steps and reports their results to the parent process.
-class Prober {
-  public:
-    explicit Prober(Probe known) : probe(std::move(known)) {}
-
-    /// `work` returns what it saw, or throws. Returns whether it passed.
-    bool step(Stage stage, int device, const std::function<std::string()>& work);
-    bool step(Stage stage, const std::function<std::string()>& work) {
-        return step(stage, -1, work);
-    }
-    void report() const;
-
-    Probe probe;
-};
-
-void probe_cuda(Prober& prober);
+void probe_vulkan(Prober& prober);
 void probe_nvrtc(Prober& prober);
 void probe_cupti(Prober& prober);
 void probe_gl(Prober& prober, const ContextMaker& make_context);

@@ -3,43 +3,16 @@
 #include <glad/gl.h>
 
 #include <array>
-#include <cstdint>
-#include <numeric>
 
 #include "doctor/driver.h"
 #include "doctor/probe.h"
+#include "doctor/round_trip.h"
 #include "gl/objects.h"
 
 namespace texscope::doctor {
 namespace {
 
-constexpr int side = 16;
-using Texels = std::array<std::uint32_t, std::size_t{side} * side>;
-
-/// Half of CUDA_MEMCPY2D: the source or the destination.
-struct CopyEnd {
-    enum class Memory : int { host = 1, array = 3 };
-
-    std::size_t x_bytes = 0;
-    std::size_t y = 0;
-    Memory memory = Memory::host;
-    void* host = nullptr;
-    unsigned long long device = 0;
-    void* array = nullptr;
-    std::size_t pitch = 0;
-};
-
-struct Copy {
-    CopyEnd from;
-    CopyEnd to;
-    std::size_t row_bytes = side * sizeof(std::uint32_t);
-    std::size_t rows = side;
-};
-
-void copy(const CopyEnd& from, const CopyEnd& to) {
-    const Copy description{from, to};
-    Driver::get().call("cuMemcpy2D_v2", &description);
-}
+constexpr int side = trip_side;
 
 void* register_texture(const GlTexture& texture) {
     constexpr unsigned surface_load_store = 4;
@@ -63,33 +36,18 @@ std::string find_gl_device() {
 std::string round_trip(int device) {
     const Driver& driver = Driver::get();
     driver.use_device(device);
-    Texels from_gl{};
-    std::iota(from_gl.begin(), from_gl.end(), 0x10203040U);
+    const TripTexels from_gl = first_trip_texels();
     GlTexture texture({&format_named("rgba8"), {side, side}});
     texture.upload(reinterpret_cast<const u8*>(from_gl.data()));
 
-    void* const stream = nullptr;
-    void* resource = register_texture(texture);
-    void* array = nullptr;
-    driver.call("cuGraphicsMapResources", 1U, &resource, stream);
-    driver.call("cuGraphicsSubResourceGetMappedArray", &array, resource, 0U, 0U);
-    Texels in_cuda{};
-    const CopyEnd host{.host = in_cuda.data(), .pitch = side * sizeof(std::uint32_t)};
-    const CopyEnd mapped{.memory = CopyEnd::Memory::array, .array = array};
-    copy(mapped, host);
-    const bool cuda_saw_gl = in_cuda == from_gl;
-    for (std::uint32_t& texel : in_cuda) texel = ~texel;
-    copy(host, mapped);
-    driver.call("cuGraphicsUnmapResources", 1U, &resource, stream);
+    void* const resource = register_texture(texture);
+    const TripTexels in_cuda = invert_in_cuda(resource);
 
-    Texels back_in_gl{};
+    TripTexels back_in_gl{};
     glBindTexture(GL_TEXTURE_2D, texture.name());
     glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, back_in_gl.data());
     driver.call("cuGraphicsUnregisterResource", resource);
-    if (!cuda_saw_gl) throw SystemError("every call succeeds, but CUDA does not see GL's texels");
-    if (back_in_gl != in_cuda)
-        throw SystemError("every call succeeds, but GL does not see CUDA's texels");
-    return "registered, mapped, written by CUDA and read back by GL";
+    return judge_trip("GL", in_cuda, back_in_gl);
 }
 
 std::string register_formats(Probe& probe, int device) {

@@ -28,6 +28,13 @@ void members(Is<Gpu> auto& gpu, auto visit) {
     visit("architecture", gpu.architecture);
 }
 
+void members(Is<Adapter> auto& adapter, auto visit) {
+    visit("name", adapter.name);
+    visit("vendor", adapter.vendor);
+    visit("is_software", adapter.is_software);
+    visit("cuda_device", adapter.cuda_device);
+}
+
 void members(Is<Probe> auto& probe, auto visit) {
     visit("steps", probe.steps);
     visit("driver_path", probe.driver_path);
@@ -40,6 +47,8 @@ void members(Is<Probe> auto& probe, auto visit) {
     visit("why_no_nvidia_gl", probe.why_no_nvidia_gl);
     visit("registered_formats", probe.registered_formats);
     visit("refused_formats", probe.refused_formats);
+    visit("is_direct3d", probe.is_direct3d);
+    visit("adapters", probe.adapters);
 }
 
 void members(Is<PciDisplay> auto& display, auto visit) {

@@ -17,11 +17,13 @@ void add_lines(std::string& report, std::string label, std::string_view text) {
     }
 }
 
-void add_machine(std::string& report, const Machine& machine) {
+void add_machine(std::string& report, const Machine& machine, bool is_for_windows) {
     const std::string built = machine.runtime_version == 0
                                   ? "without CUDA"
                                   : "with CUDA " + cuda_version_text(machine.runtime_version);
-    add_lines(report, "texscope     ", fmt::format("{}, built {}", machine.texscope, built));
+    add_lines(
+        report, "texscope     ",
+        is_for_windows ? machine.texscope : fmt::format("{}, built {}", machine.texscope, built));
     add_lines(report, "system       ",
               fmt::format("{}, {}{}", machine.system, machine.kernel,
                           machine.in_container ? ", in a container" : ""));
@@ -37,7 +39,7 @@ void add_machine(std::string& report, const Machine& machine) {
 
 std::string text_report(const Facts& facts, const Diagnosis& diagnosis) {
     std::string report;
-    add_machine(report, facts.machine);
+    add_machine(report, facts.machine, facts.probe.is_direct3d);
     report += '\n';
     for (const StageResult& result : diagnosis.stages) {
         const std::string_view status =

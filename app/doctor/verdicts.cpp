@@ -11,7 +11,8 @@ namespace texscope::doctor {
 namespace {
 
 bool is_optional(Stage stage) {
-    return stage == Stage::nvrtc || stage == Stage::cupti || stage == Stage::formats;
+    return stage == Stage::nvrtc || stage == Stage::cupti || stage == Stage::formats ||
+           stage == Stage::vulkan;
 }
 
 std::string step_text(const Step& step) {
@@ -24,6 +25,7 @@ StageResult stage_result(const Probe& probe, Stage stage) {
     for (const Step& step : probe.steps) {
         if (step.stage != stage) continue;
         if (step.outcome == Outcome::running) return {stage, Status::running, {}};
+        if (step.outcome == Outcome::skipped) return {stage, Status::skipped, step.detail};
         any_failed = any_failed || step.outcome != Outcome::passed;
         details.push_back(step_text(step));
     }
@@ -46,6 +48,11 @@ void add_breakdowns(const Probe& probe, Diagnosis& diagnosis) {
             "Look for NVRM or Xid lines in dmesg, reboot, and if it stays so reinstall the driver.";
         if (step.stage == Stage::renderer)
             fix = "See whether glxinfo -B does the same. If so, repair the display or GL driver.";
+        if (step.stage == Stage::vulkan)
+            fix =
+                "See whether vulkaninfo does the same. If so, repair the Vulkan driver that it "
+                "stops in.";
+        if (probe.is_direct3d) fix = windows_repair;
         // NVRTC loads the driver too, so blame the toolkit only if the driver is known to work.
         if ((step.stage == Stage::nvrtc || step.stage == Stage::cupti) &&
             probe.passed(Stage::devices))
@@ -60,7 +67,7 @@ void add_breakdowns(const Probe& probe, Diagnosis& diagnosis) {
 }
 
 bool offers_relaunch(const Facts& facts, const Diagnosis& diagnosis) {
-    if (diagnosis.interop_works) return false;
+    if (diagnosis.interop_works || facts.probe.is_direct3d) return false;
     if (!facts.offloaded.steps.empty()) return facts.offloaded.passed(Stage::round_trip);
     return facts.machine.variable("__NV_PRIME_RENDER_OFFLOAD") != "1" &&
            std::ranges::count(diagnosis.verdicts, "hybrid-graphics", &Verdict::id) > 0;
@@ -71,15 +78,20 @@ bool offers_relaunch(const Facts& facts, const Diagnosis& diagnosis) {
 std::string_view title_of(Stage stage) {
     static constexpr std::array<std::string_view, Names<Stage>::names.size()> titles{
         "Driver library", "Driver version", "Devices",          "Context and memory", "NVRTC",
-        "CUPTI",          "GL renderer",    "GL's CUDA device", "Round trip",         "Formats"};
+        "CUPTI",          "GL renderer",    "GL's CUDA device", "Round trip",         "Formats",
+        "Vulkan devices", "DXGI adapters",  "Pairs that share"};
     return titles.at(static_cast<std::size_t>(stage));
 }
 
 std::vector<StageResult> stage_results(const Probe& probe) {
     std::vector<StageResult> results;
-    results.reserve(Names<Stage>::names.size());
-    for (std::size_t i = 0; i < Names<Stage>::names.size(); ++i)
-        results.push_back(stage_result(probe, static_cast<Stage>(i)));
+    using enum Stage;
+    for (const Stage stage :
+         probe.is_direct3d
+             ? std::vector{driver, devices, context, adapters, adapter_device, round_trip}
+             : std::vector{driver, version, devices, context, nvrtc, cupti, renderer, gl_device,
+                           round_trip, formats, vulkan})
+        results.push_back(stage_result(probe, stage));
     return results;
 }
 
@@ -91,7 +103,9 @@ Diagnosis diagnose(const Facts& facts) {
     const Step* const trip = facts.probe.find(Stage::round_trip, Outcome::passed);
     diagnosis.interop_works = trip != nullptr && !diagnosis.first_failure;
     if (diagnosis.interop_works) {
-        diagnosis.summary = fmt::format("CUDA and OpenGL interop works on cuda:{}.", trip->device);
+        diagnosis.summary =
+            fmt::format("CUDA and {} interop works on cuda:{}.",
+                        facts.probe.is_direct3d ? "Direct3D 11" : "OpenGL", trip->device);
     } else if (diagnosis.first_failure) {
         diagnosis.summary = fmt::format("Interop does not work. The first stage to fail: {}.",
                                         title_of(failed->stage));
@@ -101,16 +115,24 @@ Diagnosis diagnose(const Facts& facts) {
 
     std::vector<Verdict>& verdicts = diagnosis.verdicts;
     add_breakdowns(facts.probe, diagnosis);
-    add_cuda_causes(facts, verdicts);
-    add_gl_causes(facts, verdicts);
+    if (facts.probe.is_direct3d) {
+        add_direct3d_causes(facts, verdicts);
+    } else {
+        add_cuda_causes(facts, verdicts);
+        add_gl_causes(facts, verdicts);
+        add_vulkan_causes(facts, verdicts);
+    }
     if (!diagnosis.interop_works &&
         std::ranges::count(verdicts, Severity::error, &Verdict::severity) == 0) {
-        verdicts.push_back({"unexplained",
-                            Severity::error,
-                            "This failure matches no known cause",
-                            {diagnosis.first_failure ? failed->detail : diagnosis.summary},
-                            "Look for NVRM or Xid lines in dmesg, and send this report with them "
-                            "to texscope's maintainers."});
+        verdicts.push_back(
+            {"unexplained",
+             Severity::error,
+             "This failure matches no known cause",
+             {diagnosis.first_failure ? failed->detail : diagnosis.summary},
+             facts.probe.is_direct3d
+                 ? std::string(windows_repair)
+                 : "Look for NVRM or Xid lines in dmesg, and send this report with them "
+                   "to texscope's maintainers."});
     }
     std::ranges::stable_sort(verdicts, std::greater(), &Verdict::severity);
     diagnosis.offers_relaunch = offers_relaunch(facts, diagnosis);

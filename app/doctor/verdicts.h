@@ -41,7 +41,7 @@ struct Diagnosis {
 Diagnosis diagnose(const Facts& facts);
 
 std::string_view title_of(Stage stage);
-/// One for every stage, in order; also for a probe that is under way.
+/// One for every stage of the probe's system, in order; also for a probe that is under way.
 std::vector<StageResult> stage_results(const Probe& probe);
 /// Fit for a terminal and a bug report.
 std::string text_report(const Facts& facts, const Diagnosis& diagnosis);

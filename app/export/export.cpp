@@ -44,7 +44,8 @@ using Files = std::map<std::string, std::string>;
 
 void require_exportable(const ExportSetup& setup, CudaApi api) {
     for (const ExportedTexture& texture : setup.textures) {
-        if (texture.shape.format->layout.numeric != Numeric::snorm) continue;
+        if (texture.shape.format->layout.numeric != Numeric::snorm || api == CudaApi::d3d11)
+            continue;
         throw UsageError(
             fmt::format("cannot export {}, the format of '{}': CUDA does not register snorm GL "
                         "textures; choose a float or integer format",
@@ -60,10 +61,12 @@ void require_exportable(const ExportSetup& setup, CudaApi api) {
 }
 
 Files project_files(const ExportSetup& setup, const KernelSource& source, CudaApi api) {
-    const bool runtime = api == CudaApi::runtime;
+    const bool runtime = api != CudaApi::driver;
     Blanks blanks;
     blanks.conditions = {{"runtime", runtime},
                          {"driver", !runtime},
+                         {"d3d11", api == CudaApi::d3d11},
+                         {"gl", api != CudaApi::d3d11},
                          {"own_text", source.is_own_text},
                          {"helper", source.needs_helper}};
     for (const Spelling& spelling : spellings)
@@ -72,6 +75,7 @@ Files project_files(const ExportSetup& setup, const KernelSource& source, CudaAp
         blanks.values["REGISTER_FLAGS"] += " | " + blanks.values["GATHER_FLAG"];
     describe_textures(setup, api, blanks);
     describe_launch(setup, api, blanks);
+    blanks.values["GRAPHICS"] = api == CudaApi::d3d11 ? "Direct3D" : "GL";
     blanks.values["ENTRY"] = printable(setup.signature().entry);
     blanks.values["TITLE"] = string_literal(setup.signature().entry);
     blanks.values["INPUT_SHAPE"] = to_string(setup.plan.input);

@@ -10,12 +10,13 @@
 
 namespace texscope {
 
-enum class CudaApi { runtime, driver };
+/// With OpenGL, but for `d3d11`: the runtime API with Direct3D 11.
+enum class CudaApi { runtime, driver, d3d11 };
 
 template <>
 struct Names<CudaApi> {
     static constexpr std::string_view what = "API";
-    static constexpr std::array<std::string_view, 2> names{"runtime", "driver"};
+    static constexpr std::array<std::string_view, 3> names{"runtime", "driver", "d3d11"};
 };
 
 /// Returns the names of the files written in `folder`, which is made if need be. Throws Error, and

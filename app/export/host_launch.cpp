@@ -36,7 +36,7 @@ class LaunchWriter {
     LaunchWriter(const ExportSetup& setup, CudaApi api, Blanks& blanks)
         : setup_(setup),
           signature_(setup.signature()),
-          runtime_(api == CudaApi::runtime),
+          runtime_(api != CudaApi::driver),
           blanks_(blanks),
           textures_(texture_identifiers(setup)) {}
 

@@ -40,7 +40,7 @@ std::optional<Sampler> sampler_of(const ExportSetup& setup, const ExportedTextur
 
 std::string sampler_body(const Format& format, const Sampler& sampler, CudaApi api) {
     constexpr std::string_view modes[] = {"Wrap", "Clamp", "Mirror", "Border"};
-    const bool runtime = api == CudaApi::runtime;
+    const bool runtime = api != CudaApi::driver;
     std::string text;
     const auto set = [&](std::string_view field, std::string_view value) {
         text += fmt::format("    sampler.{} = {};\n", field, value);
@@ -75,6 +75,14 @@ std::string sampler_body(const Format& format, const Sampler& sampler, CudaApi a
     return text;
 }
 
+std::string dxgi_format(TexelLayout texel) {
+    constexpr std::string_view kinds[] = {"UNORM", "SNORM", "UNORM_SRGB", "FLOAT", "UINT", "SINT"};
+    std::string name = "DXGI_FORMAT_";
+    for (const char channel : std::string_view("RGBA").substr(0, texel.channels))
+        name += fmt::format("{}{}", channel, 8 * texel.channel_bytes);
+    return fmt::format("{}_{}", name, kinds[static_cast<int>(texel.numeric)]);
+}
+
 void describe_drawing(const Shape& shape, Blanks& blanks) {
     const Format& format = *shape.format;
     std::string color =
@@ -85,6 +93,14 @@ void describe_drawing(const Shape& shape, Blanks& blanks) {
     const std::string prefix = format.layout.is_signed_integer() ? "i" : "u";
     blanks.values["GLSL_SAMPLER"] = (format.is_integer() ? prefix : "") + "sampler2D";
     blanks.values["GLSL_COLOR"] = color;
+    blanks.values["HLSL_TEXEL"] =
+        !format.is_integer() ? "float4" : (prefix == "i" ? "int4" : "uint4");
+    std::string shade = format.channels() == 1 ? "texel.rrr" : "texel.rgb";
+    if (format.is_integer())
+        shade = fmt::format("{} / {:.1f}", shade, static_cast<double>(format.white()));
+    if (format.layout.numeric == Numeric::srgb) shade = fmt::format("pow(abs({}), 1 / 2.2)", shade);
+    blanks.values["HLSL_COLOR"] = shade;
+    blanks.values["HLSL_SIZE"] = fmt::format("float2({}, {})", shape.size.width, shape.size.height);
     const auto side = [&](int texels) {
         return std::max<i64>(
             shortest_window_side,
@@ -124,7 +140,7 @@ void describe_textures(const ExportSetup& setup, CudaApi api, Blanks& blanks) {
         return parameter_for(setup.plan, setup.signature(), one.key, Kind::surface) != nullptr;
     });
     blanks.conditions.insert({{"samplers", samplers},
-                              {"integers", integers},
+                              {"integers", integers && api != CudaApi::d3d11},
                               {"surfaces", surfaces},
                               {"objects", samplers || surfaces}});
 
@@ -148,10 +164,11 @@ void describe_textures(const ExportSetup& setup, CudaApi api, Blanks& blanks) {
         } else if (samplers) {
             rest += ", nullptr";
         }
-        if (integers) rest += fmt::format(", {}", format.is_integer());
+        if (integers && api != CudaApi::d3d11) rest += fmt::format(", {}", format.is_integer());
         blanks.values["TEXTURES"] += fmt::format(
-            "    {{GL_{}, {}, {}, {}, {}}},\n", upper_case(format.name), texture.shape.size.width,
-            texture.shape.size.height, format.texel_bytes(), rest);
+            "    {{{}, {}, {}, {}, {}}},\n",
+            api == CudaApi::d3d11 ? dxgi_format(format.layout) : "GL_" + upper_case(format.name),
+            texture.shape.size.width, texture.shape.size.height, format.texel_bytes(), rest);
     }
     blanks.values["TEXTURE_NAMES"] = fmt::format("{}", fmt::join(names, ", "));
     blanks.values["TRANSFER_FORMAT"] =

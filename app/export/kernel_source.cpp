@@ -171,13 +171,13 @@ std::string exports_text(const ExportSetup& setup, CudaApi api) {
     const Signature& signature = setup.signature();
     std::string text = fmt::format(
         "\n// {}\nextern const void* const exported_kernel = (const void*)&{};\n",
-        api == CudaApi::runtime ? "For main.cpp."
-                                : "Naming the kernel instantiates it, if it is a template.",
+        api != CudaApi::driver ? "For main.cpp."
+                               : "Naming the kernel instantiates it, if it is a template.",
         signature.entry);
     std::vector<std::string> addresses;
     for (const std::size_t slot : bound_variables(setup))
         addresses.push_back("&" + signature.slots[slot].variable);
-    if (api == CudaApi::runtime && !addresses.empty())
+    if (api != CudaApi::driver && !addresses.empty())
         text += fmt::format("extern const void* const exported_variables[] = {{{}}};\n",
                             fmt::join(addresses, ", "));
     return text;
@@ -225,7 +225,7 @@ KernelSource source_of(const ExportSetup& setup, CudaApi api, const Preprocessed
     const std::optional<std::string> defines = defines_text(request, preprocessed.uses_helper);
     const bool stands_alone = defines && preprocessed.headers.empty() &&
                               !has_missing_headers(setup) && !has_host_code(declarations) &&
-                              (api == CudaApi::runtime || !has_internal_names(code));
+                              (api != CudaApi::driver || !has_internal_names(code));
     if (stands_alone && !rejection(headers + *defines + own_text + '\n' + exports, setup.program()))
         return {own_text, headers + *defines + inclusion + exports, true, preprocessed.uses_helper};
 

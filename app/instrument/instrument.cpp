@@ -46,7 +46,7 @@ void require_self_contained(const ptx::Module& module) {
     }
     for (const ptx::Variable& variable : module.variables) {
         if (variable.type.ends_with("ref") || variable.space == "tex")
-            throw PtxError("it uses a texture or surface reference");
+            throw PtxError("it uses a sampler reference, or a texture reference of another module");
         if (variable.is_extern() && variable.space != "shared")
             throw PtxError(
                 fmt::format("it uses {}, which is not in its module", plain_name(variable.name)));

@@ -38,7 +38,11 @@ Version parse_version(const Json& json, const Json& part) {
 
 Part parse_part(const Json& json) {
     Part part{json.at("title"), texts(json, "symptom"), texts(json, "explanation")};
-    const Json& expect = json.at("expect");
+    const std::string needs = json.value("needs", "");
+    part.needs_gpu = is_one_of(needs, "gpu vulkan");
+    part.needs_display = is_one_of(needs, "gpu display");
+    part.needs_windows = needs == "windows";
+    const Json expect = part.needs_windows ? Json::object() : json.at("expect");
     if (expect.is_string()) {
         part.expectation.finding = rule_with_id(expect.get<std::string>());
     } else {
@@ -47,8 +51,7 @@ Part parse_part(const Json& json) {
     }
     part.view_json = dump_json(json.value("view", Json::object()));
     part.call = json.value("call", "");
-    part.needs_gpu = json.value("needs", "") == "gpu";
-    part.needs_display = part.needs_gpu || json.value("needs", "") == "display";
+
     part.versions = {parse_version(json.at("broken"), json), parse_version(json.at("fixed"), json)};
     return part;
 }

@@ -45,6 +45,8 @@ struct Part {
     std::string call;
     bool needs_display = false;
     bool needs_gpu = false;
+    /// Its programs are only for reading: they have no run, and the part no expectation.
+    bool needs_windows = false;
     std::array<Version, 2> versions;
 };
 

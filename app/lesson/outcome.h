@@ -6,7 +6,7 @@
 namespace texscope::lesson {
 
 struct Outcome {
-    /// "cpu" or "cuda:0" for a kernel; "live" or "recorded" for a program.
+    /// "cpu" or "cuda:0" for a kernel; "live", "recorded" or "nowhere" for a program.
     std::string ran_on;
     std::vector<Finding> findings;
     std::string output;

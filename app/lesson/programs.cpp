@@ -6,6 +6,7 @@
 #include "core/json.h"
 #include "device/devices.h"
 
+#include "core/digest.h"
 #include "platform/files.h"
 #include "platform/process.h"
 #include "trace/recording/control.h"
@@ -33,10 +34,10 @@ trace::BuiltProgram build(const Lesson& lesson, const Version& version, trace::T
     return trace::build_program(request);
 }
 
-void write_empty_capture(const fs::path& folder, const Version& version) {
+void write_empty_capture(const fs::path& folder, const Version& version, std::string_view why) {
     const Json header{{"texscope_capture", trace::capture_version},
                       {"command", {"nvcc", version.source}}};
-    const Json note{{"event", "note"}, {"text", "the program did not build, so nothing ran"}};
+    const Json note{{"event", "note"}, {"text", fmt::format("{}, so nothing ran", why)}};
     const Json exit{{"event", "exit"}, {"status", 1}};
     std::error_code ignored;
     fs::create_directories(folder, ignored);
@@ -47,6 +48,7 @@ void write_empty_capture(const fs::path& folder, const Version& version) {
 }  // namespace
 
 std::string why_not_live(const Part& part, const Settings& machine) {
+    if (part.needs_windows) return "it needs Windows";
     if (part.needs_gpu && device_for(machine) == trace::TracedOn::cpu)
         return "it is about NVIDIA's own driver, and needs a GPU";
     if (!find_nvcc()) return "nvcc was not found";
@@ -54,7 +56,15 @@ std::string why_not_live(const Part& part, const Settings& machine) {
     return trace::why_no_tracing(device_for(machine));
 }
 
-ProgramRun recorded_run(const Lesson& lesson, const Version& version) {
+ProgramRun recorded_run(const Lesson& lesson, const Part& part, Which which) {
+    const Version& version = part.versions[which];
+    if (part.needs_windows) {
+        const fs::path folder = cache_folder() /
+                                ("lesson-unrun-" + sha256(version.source).substr(0, 16)) /
+                                fs::path(version.source).stem();
+        write_empty_capture(folder, version, "the program needs Windows");
+        return {folder, {}, false};
+    }
     if (version.recording.empty())
         throw FileError(fmt::format("the lesson has no recording of {}", version.source));
     const fs::path folder = lesson.folder / version.recording;
@@ -71,7 +81,7 @@ ProgramRun live_run(const Lesson& lesson, const Version& version, const Settings
             throw SystemError(
                 fmt::format("{} does not build here: {}", version.source, trim(built.messages)));
         run.output = built.messages;
-        write_empty_capture(run.capture, version);
+        write_empty_capture(run.capture, version, "the program did not build");
     } else {
         std::vector<std::string> environment;
         for (const auto& [name, value] : version.environment) {

@@ -18,7 +18,7 @@ struct ProgramRun {
 std::string why_not_live(const Part& part, const Settings& machine);
 
 /// These throw Error.
-ProgramRun recorded_run(const Lesson& lesson, const Version& version);
+ProgramRun recorded_run(const Lesson& lesson, const Part& part, Which which);
 /// Takes seconds. `folder` is new, and becomes a recording. Safe from any thread.
 ProgramRun live_run(const Lesson& lesson, const Version& version, const Settings& machine,
                     const std::filesystem::path& folder);

@@ -14,7 +14,15 @@ namespace texscope {
 /// A position among the resources of a Setup or of a capture.
 using ResourceIndex = u32;
 
-enum class ResourceKind { array, memory, texture, surface, registration };
+enum class ResourceKind {
+    array,
+    memory,
+    texture,
+    surface,
+    registration,
+    imported_memory,
+    semaphore
+};
 
 /// As CUDA has it: 0 for an axis that is missing. Layers and faces count as depth.
 struct Extent {
@@ -129,8 +137,8 @@ std::string to_string(const Extent& extent);
 template <>
 struct Names<ResourceKind> {
     static constexpr std::string_view what = "kind of resource";
-    static constexpr std::array<std::string_view, 5> names{"array", "memory", "texture", "surface",
-                                                           "registration"};
+    static constexpr std::array<std::string_view, 7> names{
+        "array", "memory", "texture", "surface", "registration", "import", "semaphore"};
 };
 
 }  // namespace texscope

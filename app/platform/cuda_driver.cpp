@@ -17,4 +17,9 @@ void* find_driver_function(const char* symbol) {
     }
 }
 
+int driver_version() {
+    int version = 0;
+    return DriverFunction<int(int*)>("cuDriverGetVersion")(&version) == 0 ? version : 0;
+}
+
 }  // namespace texscope

@@ -10,6 +10,8 @@ namespace texscope {
 const Library& cuda_driver();
 /// Null if there is no driver, or it is too old to have the function.
 void* find_driver_function(const char* symbol);
+/// 12040 for a driver that supports CUDA 12.4; 0 without one. It does not start the driver.
+int driver_version();
 
 template <class Function>
 struct DriverFunction;

@@ -86,6 +86,8 @@ struct Variable {
     /// The variables and functions that the initializer names.
     std::vector<std::string> mentions;
     u64 bytes = 0;
+    /// "texref" or "surfref" if it stands for a reference: see references.h.
+    std::string reference;
 
     bool is_extern() const { return qualifiers.starts_with(".extern"); }
 };

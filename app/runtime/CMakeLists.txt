@@ -1,8 +1,9 @@
 # texscope's own libcuda and libcudart in one library. The folder cpu-cuda has links to it under their
 # names, and goes first in a traced program's LD_LIBRARY_PATH.
-set(runtime_name libcudart.so.${CUDAToolkit_VERSION_MAJOR})
-# As in NVIDIA's, the runtime's symbols have a version and the driver's have none.
-file(CONFIGURE OUTPUT exports.map CONTENT "${runtime_name} { global: cuda*; __cuda*; local: [!c]*; c[!u]*; };\n")
+set(runtime_names libcudart.so.11.0 libcudart.so.12 libcudart.so.13)
+# A program asks for a version that is named after its runtime. Symbols that have none suit all three.
+list(JOIN runtime_names " {};\n" versions)
+file(CONFIGURE OUTPUT exports.map CONTENT "${versions} { local: [!c_]*; c[!u]*; _[!_]*; __[!c]*; __c[!u]*; };\n")
 
 set(declared)
 foreach(header cuda cudaGL cudaEGL cudaProfiler cuda_runtime_api cuda_gl_interop cuda_egl_interop cuda_profiler_api)
@@ -27,6 +28,6 @@ target_link_options(texscope-cuda PRIVATE LINKER:--version-script,${CMAKE_CURREN
     LINKER:-soname,libcuda.so.1,-Bsymbolic,--as-needed,--gc-sections,-z,nodelete,-z,defs)
 set_target_properties(texscope-cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/cpu-cuda)
-foreach(name libtexscope-cuda.so libcuda.so libcuda.so.1 libcudart.so ${runtime_name})
+foreach(name libtexscope-cuda.so libcuda.so libcuda.so.1 libcudart.so ${runtime_names})
     file(CREATE_LINK ../libtexscope-cuda.so ${PROJECT_BINARY_DIR}/cpu-cuda/${name} SYMBOLIC)
 endforeach()

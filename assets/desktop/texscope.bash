@@ -22,7 +22,7 @@ _texscope() {
     --kind | --output-kind) words="1d 2d 3d 1d-layered layered cubemap cubemap-layered linear" ;;
     --address) words=$(echo {wrap,clamp,mirror,border}) && [[ $current == *,* ]] && words=$(echo "${current%,*}",{wrap,clamp,mirror,border}) ;;
     --read-mode) words="element normalized" ;;
-    --api) words="runtime driver" ;;
+    --api) words="runtime driver d3d11" ;;
     --format | --output-format) words=$(echo r{,g,gba}{8,16,{8,16}_snorm,{16,32}f,{8,16,32}{u,}i} srgb8_alpha8) ;;
     --kernel | --input) words=$("$program" run --help | grep -A1 -- "^  $previous " | sed -n 's/.*, or //p' | tr -d ,) ;;
     --allow) words=$("$program" run --allow '' 2>&1 | sed -n 's/.*choose from //p' | tr -d ,) ;;

@@ -63,7 +63,7 @@ class Readme(Case):
         for words in (shlex.split(line, comments=True) for line in lines):
             with self.subTest(words):
                 if words[0] == "trace":
-                    self.assertIn("no such program", self.call(*words, status=2).stderr)
+                    self.assertRegex(self.call(*words, status=2).stderr, "my_program.*no such (program|file)")
                 elif words[0] in ("run", "sample", "replay"):
                     self.call(*words)
                 else:

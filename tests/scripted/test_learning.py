@@ -78,7 +78,7 @@ class Lessons(WindowCase):
 
     def test_a_program_lesson_runs_live_and_can_be_edited(self):
         self.open(command=["lesson", LESSONS / "surface-height"])
-        state = self.until(lambda state: not state["lesson"]["building"] and ids(state) == ["surface-dimension-mismatch", "surface-unchanged"])
+        state = self.until(lambda state: not state["lesson"]["building"] and ids(state) == ["surface-dimension-mismatch"])
         self.assertEqual(state["lesson"]["live"], bool(harness.NVCC))
         if harness.NVCC:
             self.click("lesson.edit", "lesson.editor")

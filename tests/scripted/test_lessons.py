@@ -18,10 +18,13 @@ class Lessons(harness.Case):
     def expected_place(self, part, side):
         if "kernel" in part[side]:
             return "cpu" if harness.DEVICE == "cpu" else "cuda"
-        return "recorded" if harness.DEVICE == "cpu" and (part.get("needs") == "gpu" or not harness.NVCC) else "live"
+        return "recorded" if harness.DEVICE == "cpu" and (part.get("needs") in ("gpu", "vulkan") or not harness.NVCC) else "live"
 
     def check_part(self, written, part):
         broken, fixed = part["broken"], part["fixed"]
+        if written.get("needs") == "windows":
+            # test_windows compiles these.
+            return self.assertEqual((broken["ran_on"], fixed["ran_on"], bool(part["changes"])), ("nowhere", "nowhere", True))
         self.assertTrue(broken["shows_mistake"], (broken["findings"], broken.get("output")))
         if isinstance(written["expect"], str):
             self.assertIn(written["expect"], [finding["id"] for finding in broken["findings"]])
@@ -46,7 +49,7 @@ class Lessons(harness.Case):
 
     def test_a_recording_shows_the_mistake_too(self):
         for name in NAMES:
-            if any("program" in part["broken"] for part in written_parts(name)):
+            if any("recording" in part["broken"] for part in written_parts(name)):
                 with self.subTest(name):
                     parts = self.report("lesson", name, "--print", "--recorded")["parts"]
                     self.assertEqual({(part["broken"]["shows_mistake"], part["fixed"]["shows_mistake"]) for part in parts}, {(True, False)})

@@ -35,7 +35,7 @@ class Fixtures(ReportCase, traced.CaptureChecks):
             with self.subTest(program.name):
                 capture = FIXTURES / program.name
                 fails = program.is_broken and program.header("expect")[1] == "error"
-                self.check(program, capture, self.read(capture, status=int(fails)))
+                self.check(program, capture, self.read(capture, "--calls", status=int(fails)))
 
     def test_each_mistake_is_found_at_its_line(self):
         self.check_all(traced.mistakes())

@@ -41,7 +41,7 @@ class Kernels(TraceCase):
         def run_both_ways(each):
             return traced.untraced(each), *traced.record(harness.PROGRAM, each, self.folder / each.name)
 
-        twins = [traced.Program(each.source, fixed=True) for each in [*traced.faulty_kernels(), program("script")]]
+        twins = [traced.Program(each.source, fixed=True) for each in [*traced.faulty_kernels(), program("script"), program("numba-script")]]
         for each, (alone, watched, found) in self.each_in_parallel(run_both_ways, [each for each in twins if not each.obstacle()]):
             with self.subTest(each.name):
                 self.assertEqual((alone.returncode, watched.returncode, watched.stdout), (0, 0, alone.stdout), watched.stderr)
@@ -54,6 +54,25 @@ class Kernels(TraceCase):
         capture = self.folder / "capture"
         traced.trace(harness.PROGRAM, program("script"), capture)
         self.assert_named_at_both_lines(program("script"), capture)
+
+    def test_a_numba_kernel_is_checked(self):
+        script = program("numba-script")
+        if script.obstacle():
+            self.skipTest(script.obstacle())
+        traced.trace(harness.PROGRAM, script, self.folder / "capture")
+        (line, rule), (launch, _) = script.marks.items()
+        [finding] = traced.report(harness.PROGRAM, self.folder / "capture")["findings"]
+        self.assertEqual((finding["id"], Path(finding["file"]).name, finding["line"], finding["launched_at"]["line"]), (rule, script.source.name, line, launch))
+        self.assertIn("in shift,", finding["message"])
+
+    def test_a_kernel_with_a_texture_reference_is_checked_and_replayed(self):
+        for fixed, printed, found_inside in (True, "10 11 12 13 14 15 16 17", []), (False, "11 12 13 14 15 16 17 0", [("fetch-out-of-range", None)]):
+            with self.subTest(fixed=fixed):
+                script, capture = program("driver-references", fixed=fixed), self.folder / str(fixed)
+                done, found = traced.record(harness.PROGRAM, script, capture)
+                self.assertEqual((traced.untraced(script).stdout.strip(), done.stdout.strip()), (printed, printed), done.stderr)
+                self.assertEqual((inside_kernels(found), unchecked_note(found)), (found_inside, ""))
+                self.assertEqual([each["equal"] for each in self.report("replay", capture)["replays"]], [True])
 
     def assert_named_at_both_lines(self, script, capture):
         (line, rule), (launch, _) = script.marks.items()

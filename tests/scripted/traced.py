@@ -1,5 +1,6 @@
 """Builds and traces the programs in tests/traced, and knows what their captures must hold."""
 import concurrent.futures
+import ctypes.util
 import functools
 import hashlib
 import importlib.util
@@ -29,7 +30,7 @@ WORKERS = min(len(os.sched_getaffinity(0)), 16)
 
 # By their full names, as a machine without development packages has no others.
 LIBRARIES = {"gl": ["libGL.so.1", "libEGL.so.1"], "window": ["libGL.so.1", "libglfw.so.3"],
-             "mesa": ["libGL.so.1", "libglfw.so.3"]}
+             "mesa": ["libGL.so.1", "libglfw.so.3"], "vulkan": ["libvulkan.so.1"]}
 
 
 def on_cpu():
@@ -93,10 +94,15 @@ class Program:
 
     def obstacle(self):
         """Why this machine cannot run it, if it cannot."""
-        if on_cpu() and (self.needs("cupy") or self.needs("mesa") or self.header("broken-flags")):
+        if on_cpu() and (self.needs("cupy") or self.needs("mesa") or self.needs("vulkan") or self.header("broken-flags")):
             return "it needs NVIDIA's own driver"
-        if self.needs("cupy") and not importlib.util.find_spec("cupy"):
-            return "CuPy is not installed"
+        for package in "cupy", "numba":
+            if self.needs(package) and not importlib.util.find_spec(package):
+                return f"{package} is not installed"
+        if self.needs("vulkan") and not ctypes.util.find_library("vulkan"):
+            return "there is no Vulkan loader"
+        if self.needs("lavapipe") and not list(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")):
+            return "there is no software Vulkan"
         if (self.needs("window") or self.needs("mesa")) and not os.environ.get("DISPLAY"):
             return "there is no display"
         return None
@@ -368,6 +374,14 @@ class CaptureChecks:
     def check_input_surface(self, capture, found):
         self.assert_among(COUNTING[:, ::-1], snapshots(capture, found, "array"))
         self.assert_among(as_memory(-COUNTING), snapshots(capture, found, "memory"))
+
+    def check_vulkan_turns(self, capture, found):
+        for frame in 0, 4, 10:
+            expected = position_colours(4, 8, alpha=255)
+            expected[..., 2] = frame
+            self.assert_among(expected, snapshots(capture, found, "array"))
+        self.assertEqual([each["kind"] for each in found["resources"] if each["kind"] in ("import", "semaphore")], ["import"] * 3 + ["semaphore"])
+        self.assertIn("Vulkan had yet to signal", [call for call in found["calls"] if call.get("kernel")][-1]["unobserved"])
 
     def check_frame_counter(self, capture, found):
         self.assertEqual(found["launch_count"], 4)

@@ -8,6 +8,7 @@
 #include "instrument/analysis/places.h"
 #include "ptx/extract.h"
 #include "ptx/handle_table.h"
+#include "ptx/references.h"
 
 namespace texscope {
 namespace {
@@ -151,8 +152,9 @@ CpuKernel describe_cpu_kernel(const ptx::Module& module) {
     return kernel;
 }
 
-std::vector<Finding> build_from_ptx(const ptx::Module& module, Program& program,
+std::vector<Finding> build_from_ptx(const ptx::Module& given, Program& program,
                                     const CompileControl& control) {
+    const ptx::Module module = ptx::with_references_as_handles(given);
     if (program.request.target.is_cpu()) return build_for_cpu(module, program, control);
     if (program.request.checked) add_checks(module, program, control);
     CompilerOutput output =

@@ -7,7 +7,7 @@ namespace texscope {
 
 /// Fills in all of the Program that comes after its PTX, for its request. The module has one
 /// kernel, and the real names of its files. Returns the errors, if it cannot. Throws Error.
-std::vector<Finding> build_from_ptx(const ptx::Module& module, Program& program,
+std::vector<Finding> build_from_ptx(const ptx::Module& given, Program& program,
                                     const CompileControl& control = {});
 
 /// These are of a module with one kernel, and throw PtxError.

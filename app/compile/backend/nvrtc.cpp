@@ -8,12 +8,13 @@
 #include "compile/cache.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "platform/cuda_driver.h"
 #include "platform/library.h"
 
 namespace texscope {
 namespace {
 
-/// The part of nvrtc.h that we use. It has not changed since CUDA 11.1; results are 0 for success.
+/// The part of nvrtc.h that we use. It has not changed since CUDA 11.2; results are 0 for success.
 struct Nvrtc {
     using Program = struct OpaqueProgram*;
 
@@ -30,6 +31,8 @@ struct Nvrtc {
         library.require(ptx_size, "nvrtcGetPTXSize");
         library.require(ptx, "nvrtcGetPTX");
         library.require(cubin, "nvrtcGetCUBIN");
+        library.require(architecture_count, "nvrtcGetNumSupportedArchs");
+        library.require(architectures, "nvrtcGetSupportedArchs");
         // NVRTC loads this by its name alone, and in pip's packages has no path that leads to it.
         int major = 0;
         int minor = 0;
@@ -68,6 +71,8 @@ struct Nvrtc {
     int (*cubin)(Program, char*) = nullptr;
     int (*ptx_size)(Program, std::size_t*) = nullptr;
     int (*ptx)(Program, char*) = nullptr;
+    int (*architecture_count)(int*) = nullptr;
+    int (*architectures)(int*) = nullptr;
 };
 
 const Nvrtc& load_nvrtc() {
@@ -94,13 +99,34 @@ bool has_nvrtc() {
     }
 }
 
+Target source_target(Target target) {
+    if (!has_nvrtc()) return target;
+    const Nvrtc& nvrtc = load_nvrtc();
+    int count = 0;
+    nvrtc.check(nvrtc.architecture_count(&count), "nvrtcGetNumSupportedArchs");
+    std::vector<int> known(count);
+    nvrtc.check(nvrtc.architectures(known.data()), "nvrtcGetSupportedArchs");
+    std::erase_if(known, [&](int architecture) { return architecture > target.architecture; });
+    return known.empty() ? target : Target{std::ranges::max(known)};
+}
+
 CompilerOutput compile_with_nvrtc(const std::string& unit, const std::string& entry, Target target,
                                   GpuOutput kind) {
+    if (kind == GpuOutput::cubin && source_target(target) != target) {
+        const CompilerOutput older =
+            compile_with_nvrtc(unit, entry, source_target(target), GpuOutput::ptx);
+        return older.binary.empty() ? older : assemble_ptx(older.binary.c_str(), target);
+    }
     const bool wants_ptx = kind != GpuOutput::cubin;
     const Nvrtc& nvrtc = load_nvrtc();
     int major = 0;
     int minor = 0;
     nvrtc.check(nvrtc.version(&major, &minor), "nvrtcVersion");
+    if (const int driver = wants_ptx ? 0 : driver_version(); driver > 0 && driver / 1000 < major)
+        throw SystemError(fmt::format(
+            "the toolkit is CUDA {0}.{1}, and the driver runs code only up to CUDA {2}; update the "
+            "driver, or install CUDA {2}, from conda or pip if need be",
+            major, minor, driver / 1000));
     std::vector<std::string> options{
         "-std=c++17", "-default-device",
         fmt::format("-arch={}_{}", wants_ptx ? "compute" : "sm", target.architecture)};

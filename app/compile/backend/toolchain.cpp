@@ -8,7 +8,6 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
-#include "instrument/checked_kernel.h"
 #include "platform/files.h"
 #include "platform/process.h"
 
@@ -29,14 +28,6 @@ const std::string& processor_features() {
         return line;
     }();
     return features;
-}
-
-fs::path toolkit_program(const std::string& name) {
-    if (const auto path = find_toolkit_program(name)) return *path;
-    throw SystemError(
-        fmt::format("checks on a GPU need {}, which is not on the PATH; install the CUDA Toolkit, "
-                    "set CUDA_HOME, or use --no-check",
-                    name));
 }
 
 }  // namespace
@@ -132,29 +123,6 @@ CompilerOutput compile_with_nvcc(const std::string& unit, Target target, GpuOutp
     if (kind == GpuOutput::ptx) command.emplace_back("-lineinfo");
     if (kind == GpuOutput::debug_ptx) command.emplace_back("-G");
     return run_tool(std::move(command), {{"unit.cu", unit}}, {}, stop);
-}
-
-CompilerOutput assemble_ptx(const std::string& ptx, Target target, const std::stop_token& stop) {
-    return run_tool({toolkit_program("ptxas"), fmt::format("-arch=sm_{}", target.architecture)},
-                    {{"kernel.ptx", ptx}}, {}, stop);
-}
-
-CompilerOutput link_with_checks(const std::string& ptx, Target target,
-                                const std::stop_token& stop) {
-    const std::string architecture = fmt::format("-arch=sm_{}", target.architecture);
-    const std::string assembler = toolkit_program("ptxas");
-    CompilerOutput kernel =
-        run_tool({assembler, "-c", architecture,
-                  fmt::format("-maxrregcount={}", instrument::kernel_registers)},
-                 {{"kernel.ptx", ptx}}, {}, stop);
-    if (kernel.binary.empty()) return kernel;
-    CompilerOutput bodies =
-        run_tool({assembler, "-c", architecture,
-                  fmt::format("-maxrregcount={}", instrument::runtime_registers)},
-                 {{"checks.ptx", instrument::runtime_ptx()}}, {}, stop);
-    if (bodies.binary.empty()) return bodies;
-    return run_tool({toolkit_program("nvlink"), architecture},
-                    {{"kernel.cubin", kernel.binary}, {"checks.cubin", bodies.binary}}, {}, stop);
 }
 
 }  // namespace texscope

@@ -26,6 +26,9 @@ void require_working_compiler(const std::string& compiler, const ProgramResult& 
 std::filesystem::path host_compiler();
 /// With TEXSCOPE_NO_TOOLKIT set, these find nothing.
 bool has_nvrtc();
+/// What source is compiled for: the target, or for a GPU that is newer than the toolkit the newest
+/// architecture before it, whose PTX the driver can finish.
+Target source_target(Target target);
 
 /// texscope-worker. Throws SystemError.
 std::filesystem::path worker_program();

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <glob.h>
+#include <algorithm>
 
 #include "build_config.h"
+#include "platform/cuda_driver.h"
 #include "platform/process.h"
 
 namespace texscope {
@@ -24,6 +26,29 @@ std::vector<std::string> matches_below(const fs::path& folder, std::string_view 
     return paths;
 }
 
+constexpr std::string_view library_folders = "{lib64,lib,extras/CUPTI/lib64,lib/*-linux-gnu}";
+
+/// 0 if it is not known.
+int major_version(const fs::path& root) {
+    constexpr std::string_view stem = "libnvrtc.so.";
+    const std::vector<std::string> files =
+        matches_below(root, fmt::format("{}/{}*", library_folders, stem));
+    return files.empty() ? 0 : std::atoi(&files[0][files[0].rfind(stem) + stem.size()]);
+}
+
+/// The driver cannot run what a toolkit of a later major version makes. Those are passed over if
+/// there is another.
+void drop_too_new(std::vector<fs::path>& roots) {
+    std::vector<int> majors;
+    for (const fs::path& root : roots) {
+        if (const int major = major_version(root); major > 0) majors.push_back(major);
+    }
+    if (majors.empty() || std::ranges::min(majors) == std::ranges::max(majors)) return;
+    const int driver = driver_version() / 1000;
+    if (std::ranges::min(majors) <= driver)
+        std::erase_if(roots, [&](const fs::path& root) { return major_version(root) > driver; });
+}
+
 /// Folders that may have `bin`, `include` and `lib`: the chosen ones, the one on the PATH, those of
 /// the active environment, and the usual places.
 std::vector<fs::path> toolkit_roots() {
@@ -39,13 +64,18 @@ std::vector<fs::path> toolkit_roots() {
     add_named_by("CUDA_HOME");
     add_named_by("CUDA_PATH");
     std::error_code ignored;
-    if (const std::optional<fs::path> nvcc = find_program("nvcc"))
-        roots.push_back(fs::canonical(*nvcc, ignored).parent_path().parent_path());
+    if (const std::optional<fs::path> nvcc = find_program("nvcc")) {
+        // A link to a wrapper, such as ccache, leads to no toolkit.
+        const fs::path real = fs::canonical(*nvcc, ignored);
+        roots.push_back(
+            (real.filename() == "nvcc" ? real : fs::absolute(*nvcc)).parent_path().parent_path());
+    }
     add_named_by("VIRTUAL_ENV");
     add_named_by("CONDA_PREFIX");
     roots.emplace_back("/usr/local/cuda");
     if (const fs::path built_with = TEXSCOPE_TOOLKIT; built_with != "/..")
         roots.push_back(built_with);
+    drop_too_new(roots);
     return roots;
 }
 
@@ -67,23 +97,18 @@ bool ignores_toolkit() {
 
 std::optional<fs::path> find_nvcc() {
     if (ignores_toolkit()) return std::nullopt;
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-        const char* root = std::getenv(variable);
-        if (root == nullptr) continue;
-        if (auto path = find_program(std::string(root) + "/bin/nvcc")) return path;
-    }
-    if (auto path = find_program("nvcc")) return path;
+
     for (const fs::path& root : toolkit_roots()) {
         if (auto path = find_program(root / "bin/nvcc")) return path;
     }
-    return std::nullopt;
+    return find_program("nvcc");
 }
 
 std::optional<fs::path> find_toolkit_program(const std::string& name) {
     for (const fs::path& root : roots_from_nvcc()) {
         if (auto path = find_program(root / "bin" / name)) return path;
     }
-    return find_program(name);
+    return std::nullopt;
 }
 
 std::optional<fs::path> toolkit_include_folder() {
@@ -99,8 +124,7 @@ std::optional<fs::path> toolkit_include_folder() {
 }
 
 std::vector<std::string> toolkit_libraries(std::string_view name) {
-    const std::string pattern =
-        fmt::format("{{lib64,lib,extras/CUPTI/lib64,lib/*-linux-gnu}}/lib{}.so.*", name);
+    const std::string pattern = fmt::format("{}/lib{}.so.*", library_folders, name);
     std::vector<std::string> files;
     for (const fs::path& root : roots_from_nvcc()) {
         const std::vector<std::string> found = matches_below(root, pattern);

@@ -45,6 +45,8 @@ void take_name_and_type(const std::string& symbol, Site& site) {
         type_named(std::string_view(text).substr(open + 1, end - open - 1));
     if (!type || !(name.starts_with("tex") || name.starts_with("surf"))) return;
     site.function = name;
+    // With a reference that normalizes, the type is the texel's and not the result's.
+    if (text.find("(cudaTextureReadMode)1>") != std::string::npos) return;
     site.type = type;
     site.is_type_exact = true;
 }
@@ -60,6 +62,7 @@ bool is_library_file(std::string_view path) {
                                         "*/include/cub/*",
                                         "*/include/thrust/*",
                                         "*-packages/*/include/*",
+                                        "*-packages/numba*/*.py",
                                         "/usr/include/*",
                                         "/usr/lib/*",
                                         "*__nv_nvrtc_builtin_header.h",

@@ -154,7 +154,11 @@ class SiteFinder {
         const Numeric numeric = instruction.type() == "f32"
                                     ? Numeric::floating
                                     : (instruction.type() == "s32" ? Numeric::sint : Numeric::uint);
-        if (!site.type) site.type = TexelLayout{numeric, 1, 4};
+        // Through a reference that normalizes, nvcc fetches floats with the texel's integer type.
+        const bool may_be_cast =
+            numeric != Numeric::floating &&
+            std::ranges::count(module_.variables, "texref", &ptx::Variable::reference) > 0;
+        if (!site.type && !may_be_cast) site.type = TexelLayout{numeric, 1, 4};
         for (std::size_t axis = 0; axis < access.coordinates.size(); ++axis)
             site.whole_axes |=
                 is_whole_coordinate(flow_, access.coordinates[axis]) ? 1U << axis : 0;

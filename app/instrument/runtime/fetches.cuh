@@ -27,6 +27,7 @@ TEXSCOPE_INLINE bool suits_fetch(Geometry access, const ViewRecord& view) {
 }
 
 TEXSCOPE_INLINE bool suits_type(const SiteTraits& traits, const ViewRecord& view) {
+    if (traits.type == 0) return true;
     const TexelLayout right = fetch_type_of(view.texel, view.sampler.read_mode);
     const TexelLayout used = unpack_type(traits.type);
     if (!traits.is_type_exact)

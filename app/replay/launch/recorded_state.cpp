@@ -227,7 +227,7 @@ void RecordedState::prepare(trace::CallIndex call, bool uses_objects) {
         const trace::RecordedResource& resource = capture_.resources[index];
         if (resource.kind == ResourceKind::memory && exists(index))
             memory_by_address_[resource.handle] = index;
-        if (resource.is_view() && uses_objects && resource.created < call &&
+        if (resource.is_view() && uses_objects && resource.created <= call &&
             capture_.calls[resource.created].process == capture_.calls[call].process)
             objects.push_back(index);
     }

@@ -10,25 +10,6 @@ constexpr CUarray_format plain_formats[3][3] = {
     {CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_UNSIGNED_INT32},
     {CUarray_format{}, CU_AD_FORMAT_HALF, CU_AD_FORMAT_FLOAT}};
 
-std::pair<CUarray_format, unsigned> driver_format(const cudaChannelFormatDesc& given) {
-    const auto [x, y, z, w, kind] = given;
-    if (kind == cudaChannelFormatKindNV12 || kind > cudaChannelFormatKindSignedNormalized16X4)
-        not_implemented("compressed, packed or video arrays");
-    const unsigned channels = w != 0 ? 4 : (y != 0 ? 2 : 1);
-    require((x == 8 || x == 16 || x == 32) && y == (channels > 1 ? x : 0) &&
-                z == (channels > 2 ? x : 0) && z == w && kind >= 0 &&
-                kind != cudaChannelFormatKindNone,
-            cudaErrorInvalidChannelDescriptor);
-    // Both APIs have the twelve normalized formats in one order.
-    const CUarray_format format =
-        kind <= cudaChannelFormatKindFloat
-            ? plain_formats[kind][x / 16]
-            : static_cast<CUarray_format>(int{CU_AD_FORMAT_UNORM_INT8X1} +
-                                          (kind - cudaChannelFormatKindUnsignedNormalized8X1));
-    require(format != CUarray_format{}, cudaErrorInvalidChannelDescriptor);
-    return {format, channels};
-}
-
 TexelLayout layout_for(CUarray_format format, unsigned channels) {
     return texel_of_array_format(format, channels).value();
 }
@@ -76,7 +57,7 @@ CUDA_RESOURCE_DESC driver_resource(const cudaResourceDesc& given) {
     return resource;
 }
 
-cudaResourceDesc runtime_resource(const CUDA_RESOURCE_DESC& given) {
+void write_resource(cudaResourceDesc* to, const CUDA_RESOURCE_DESC& given) {
     cudaResourceDesc resource{static_cast<cudaResourceType>(given.resType)};
     const auto& rows = given.res.pitch2D;
     resource.res.array.array = as<cudaArray_t>(given.res.array.hArray);
@@ -84,7 +65,8 @@ cudaResourceDesc runtime_resource(const CUDA_RESOURCE_DESC& given) {
         resource.res.pitch2D = {as<void*>(rows.devPtr),
                                 runtime_format(rows.format, rows.numChannels), rows.width,
                                 rows.height, rows.pitchInBytes};
-    return resource;
+    if (runtime_major() == CUDART_VERSION / 1000) out(to) = {};
+    write_through(to, resource, resource.res.pitch2D);
 }
 
 TexelLayout layout_behind(const CUDA_RESOURCE_DESC& resource) {
@@ -115,8 +97,10 @@ To with_common_members(const From& from) {
 constexpr std::pair<int cudaTextureDesc::*, unsigned> sampler_flags[] = {
     {&cudaTextureDesc::normalizedCoords, CU_TRSF_NORMALIZED_COORDINATES},
     {&cudaTextureDesc::sRGB, CU_TRSF_SRGB},
-    {&cudaTextureDesc::disableTrilinearOptimization, CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION},
-    {&cudaTextureDesc::seamlessCubemap, CU_TRSF_SEAMLESS_CUBEMAP}};
+    {&cudaTextureDesc::disableTrilinearOptimization, CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION}};
+
+/// The member after the last flag, which CUDA 11 has only in cudaTextureDesc_v2.
+auto& seamless_cubemap_of(auto* sampler) { return (&sampler->disableTrilinearOptimization)[1]; }
 
 template <class Address, class... More>
 void allocate_unless_empty(CUresult (*function)(Address*, std::size_t, More...), void** address,
@@ -126,6 +110,25 @@ void allocate_unless_empty(CUresult (*function)(Address*, std::size_t, More...),
 }
 
 }  // namespace
+
+std::pair<CUarray_format, unsigned> driver_format(const cudaChannelFormatDesc& given) {
+    const auto [x, y, z, w, kind] = given;
+    if (kind == cudaChannelFormatKindNV12 || kind > cudaChannelFormatKindSignedNormalized16X4)
+        not_implemented("compressed, packed or video arrays");
+    const unsigned channels = w != 0 ? 4 : (y != 0 ? 2 : 1);
+    require((x == 8 || x == 16 || x == 32) && y == (channels > 1 ? x : 0) &&
+                z == (channels > 2 ? x : 0) && z == w && kind >= 0 &&
+                kind != cudaChannelFormatKindNone,
+            cudaErrorInvalidChannelDescriptor);
+    // Both APIs have the twelve normalized formats in one order.
+    const CUarray_format format =
+        kind <= cudaChannelFormatKindFloat
+            ? plain_formats[kind][x / 16]
+            : static_cast<CUarray_format>(int{CU_AD_FORMAT_UNORM_INT8X1} +
+                                          (kind - cudaChannelFormatKindUnsignedNormalized8X1));
+    require(format != CUarray_format{}, cudaErrorInvalidChannelDescriptor);
+    return {format, channels};
+}
 
 std::size_t texel_bytes_of(cudaArray_const_t array) {
     const CUDA_ARRAY3D_DESCRIPTOR description = description_of(array);
@@ -181,8 +184,10 @@ TEXSCOPE_CALL(cudaPointerGetAttributes, cudaPointerAttributes* attributes, const
     const auto ask = [&](void* value, CUpointer_attribute attribute) {
         return cuPointerGetAttribute(value, attribute, as<CUdeviceptr>(pointer)) == CUDA_SUCCESS;
     };
-    cudaPointerAttributes& all = out(attributes) = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId,
-                                                    nullptr, const_cast<void*>(pointer)};
+    const cudaPointerAttributes unknown{cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr,
+                                        const_cast<void*>(pointer)};
+    write_through(attributes, unknown, unknown.hostPointer);
+    cudaPointerAttributes& all = *attributes;
     int is_managed = 0;
     if (!ask(&all.type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE)) return;
     ask(&all.device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
@@ -229,8 +234,9 @@ TEXSCOPE_CALL(cudaGetChannelDesc, cudaChannelFormatDesc* format, cudaArray_const
     body_cudaArrayGetInfo_call(&out(format), nullptr, nullptr, as<cudaArray_t>(array));
 }
 
-TEXSCOPE_CALL(cudaCreateTextureObject, cudaTextureObject_t* handle, const cudaResourceDesc* given,
-              const cudaTextureDesc* sampler, const cudaResourceViewDesc* range) {
+static void create_texture(cudaTextureObject_t* handle, const cudaResourceDesc* given,
+                           const cudaTextureDesc* sampler, const cudaResourceViewDesc* range,
+                           bool has_seamless) {
     require(sampler != nullptr, cudaErrorInvalidResourceHandle);
     const CUDA_RESOURCE_DESC resource = driver_resource(out(given));
     const TexelLayout texel = layout_behind(resource);
@@ -247,7 +253,9 @@ TEXSCOPE_CALL(cudaCreateTextureObject, cudaTextureObject_t* handle, const cudaRe
     // As NVIDIA's does. So a view of narrow integers on wide ones is always normalized.
     own.flags = normalizes || is_wide ? 0 : CU_TRSF_READ_AS_INTEGER;
     for (const auto& [member, flag] : sampler_flags) own.flags |= sampler->*member != 0 ? flag : 0;
-    const cudaResourceViewDesc seen = range != nullptr ? *range : cudaResourceViewDesc{};
+    if (has_seamless && seamless_cubemap_of(sampler) != 0) own.flags |= CU_TRSF_SEAMLESS_CUBEMAP;
+    const cudaResourceViewDesc whole{};
+    const cudaResourceViewDesc& seen = range != nullptr ? *range : whole;
     const CUDA_RESOURCE_VIEW_DESC view{static_cast<CUresourceViewFormat>(seen.format),
                                        seen.width,
                                        seen.height,
@@ -259,6 +267,17 @@ TEXSCOPE_CALL(cudaCreateTextureObject, cudaTextureObject_t* handle, const cudaRe
     call_driver(cuTexObjectCreate, handle, &resource, &own, range != nullptr ? &view : nullptr);
 }
 
+TEXSCOPE_SYMBOL_CALL(create_texture, "cudaCreateTextureObject", cudaTextureObject_t* handle,
+                     const cudaResourceDesc* given, const cudaTextureDesc* sampler,
+                     const cudaResourceViewDesc* range) {
+    create_texture(handle, given, sampler, range, runtime_major() > 11);
+}
+TEXSCOPE_SYMBOL_CALL(create_texture_2, "cudaCreateTextureObject_v2", cudaTextureObject_t* handle,
+                     const cudaResourceDesc* given, const cudaTextureDesc* sampler,
+                     const cudaResourceViewDesc* range) {
+    create_texture(handle, given, sampler, range, true);
+}
+
 TEXSCOPE_CALL(cudaCreateSurfaceObject, cudaSurfaceObject_t* handle, const cudaResourceDesc* given) {
     const CUDA_RESOURCE_DESC resource = driver_resource(out(given));
     call_driver(cuSurfObjectCreate, handle, &resource);
@@ -268,7 +287,10 @@ TEXSCOPE_CALL(cudaGetTextureObjectTextureDesc, cudaTextureDesc* sampler,
               cudaTextureObject_t handle) {
     CUDA_TEXTURE_DESC own{};
     call_driver(cuTexObjectGetTextureDesc, &own, handle);
-    out(sampler) = with_common_members<cudaTextureDesc>(own);
+    const auto common = with_common_members<cudaTextureDesc>(own);
+    write_through(sampler, common, common.disableTrilinearOptimization);
+    if (runtime_major() > 11)
+        seamless_cubemap_of(sampler) = (own.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0;
     CUDA_RESOURCE_DESC resource{};
     call_driver(cuTexObjectGetResourceDesc, &resource, handle);
     sampler->readMode =
@@ -280,14 +302,14 @@ TEXSCOPE_CALL(cudaGetTextureObjectResourceDesc, cudaResourceDesc* resource,
               cudaTextureObject_t handle) {
     CUDA_RESOURCE_DESC own{};
     call_driver(cuTexObjectGetResourceDesc, &own, handle);
-    out(resource) = runtime_resource(own);
+    write_resource(resource, own);
 }
 
 TEXSCOPE_CALL(cudaGetSurfaceObjectResourceDesc, cudaResourceDesc* resource,
               cudaSurfaceObject_t handle) {
     CUDA_RESOURCE_DESC own{};
     call_driver(cuSurfObjectGetResourceDesc, &own, handle);
-    out(resource) = runtime_resource(own);
+    write_resource(resource, own);
 }
 
 }  // namespace texscope::runtime

@@ -9,11 +9,6 @@ namespace {
 /// A fault outlasts a reset, as on a GPU.
 std::atomic<bool> is_device_lost = false;
 
-void start_driver() {
-    static const CUresult result = cuInit(0);
-    check(result);
-}
-
 void use_primary_context() {
     static CUcontext context = [] {
         CUcontext retained = nullptr;
@@ -23,19 +18,12 @@ void use_primary_context() {
     check(cuCtxSetCurrent(context));
 }
 
-/// The attributes of an array's elements follow each other.
-template <class Field>
-void ask_attribute(Field& field, int attribute) {
-    if constexpr (std::is_array_v<Field>) {
-        for (auto& element : field) ask_attribute(element, attribute++);
-    } else {
-        int value = 0;
-        check(cuDeviceGetAttribute(&value, static_cast<CUdevice_attribute>(attribute), 0));
-        field = value;
-    }
-}
-
 }  // namespace
+
+void start_driver() {
+    static const CUresult result = cuInit(0);
+    check(result);
+}
 
 void start() {
     start_driver();
@@ -55,7 +43,6 @@ TEXSCOPE_SAME_AS(cudaGetDeviceFlags, cuCtxGetFlags)
 TEXSCOPE_SAME_AS(cudaDriverGetVersion, cuDriverGetVersion)
 TEXSCOPE_SAME_AS(cudaMemGetInfo, cuMemGetInfo)
 
-TEXSCOPE_CALL(cudaRuntimeGetVersion, int* version) { out(version) = CUDART_VERSION; }
 TEXSCOPE_CALL(cudaGetDevice, int* device) { out(device) = 0; }
 TEXSCOPE_CALL(cudaChooseDevice, int* device, const cudaDeviceProp* /*wish*/) { out(device) = 0; }
 TEXSCOPE_CALL(cudaSetDeviceFlags, unsigned flags) {
@@ -86,70 +73,11 @@ TEXSCOPE_CALL(cudaDeviceReset, ) {
     last_runtime_error() = 0;
 }
 
-TEXSCOPE_CALL(cudaGetDeviceProperties, cudaDeviceProp* properties, int device) {
-    cudaDeviceProp& all = out(properties) = {};
-    start_driver();
-    check(cuDeviceGetName(all.name, sizeof all.name, device));
-    check(cuDeviceGetUuid(&all.uuid, device));
-    check(cuDeviceTotalMem(&all.totalGlobalMem, device));
-    ask_attribute(all.sharedMemPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
-    ask_attribute(all.regsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK);
-    ask_attribute(all.warpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
-    ask_attribute(all.memPitch, CU_DEVICE_ATTRIBUTE_MAX_PITCH);
-    ask_attribute(all.maxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    ask_attribute(all.maxThreadsDim, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
-    ask_attribute(all.maxGridSize, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
-    ask_attribute(all.totalConstMem, CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY);
-    ask_attribute(all.major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-    ask_attribute(all.minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    ask_attribute(all.textureAlignment, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT);
-    ask_attribute(all.texturePitchAlignment, CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT);
-    ask_attribute(all.surfaceAlignment, CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT);
-    ask_attribute(all.multiProcessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    ask_attribute(all.canMapHostMemory, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY);
-    ask_attribute(all.asyncEngineCount, CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT);
-    ask_attribute(all.unifiedAddressing, CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING);
-    ask_attribute(all.memoryBusWidth, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
-    ask_attribute(all.l2CacheSize, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
-    ask_attribute(all.maxThreadsPerMultiProcessor,
-                  CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
-    ask_attribute(all.sharedMemPerMultiprocessor,
-                  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
-    ask_attribute(all.regsPerMultiprocessor, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR);
-    ask_attribute(all.managedMemory, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY);
-    ask_attribute(all.concurrentManagedAccess, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
-    ask_attribute(all.cooperativeLaunch, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH);
-    ask_attribute(all.sharedMemPerBlockOptin,
-                  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-    ask_attribute(all.maxBlocksPerMultiProcessor,
-                  CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);
-    ask_attribute(all.hostRegisterSupported, CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED);
-    ask_attribute(all.memoryPoolsSupported, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
-    ask_attribute(all.maxTexture1D, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH);
-    ask_attribute(all.maxTexture1DMipmap, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH);
-    ask_attribute(all.maxTexture2D, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH);
-    ask_attribute(all.maxTexture2DMipmap, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH);
-    ask_attribute(all.maxTexture2DLinear, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH);
-    ask_attribute(all.maxTexture2DGather, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH);
-    ask_attribute(all.maxTexture3D, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH);
-    ask_attribute(all.maxTextureCubemap, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH);
-    ask_attribute(all.maxTexture1DLayered, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH);
-    ask_attribute(all.maxTexture2DLayered, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH);
-    ask_attribute(all.maxTextureCubemapLayered,
-                  CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH);
-    ask_attribute(all.maxSurface1D, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH);
-    ask_attribute(all.maxSurface2D, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH);
-    ask_attribute(all.maxSurface3D, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH);
-    ask_attribute(all.maxSurface1DLayered, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH);
-    ask_attribute(all.maxSurface2DLayered, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH);
-    ask_attribute(all.maxSurfaceCubemap, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH);
-    ask_attribute(all.maxSurfaceCubemapLayered,
-                  CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH);
-#if CUDART_VERSION < 13000
-    ask_attribute(all.clockRate, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
-    ask_attribute(all.memoryClockRate, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
-#endif
+// Old names, which CUDA 13 has removed.
+TEXSCOPE_SYMBOL_CALL(synchronize_thread, "cudaThreadSynchronize", ) {
+    call_driver(cuCtxSynchronize);
 }
+TEXSCOPE_SYMBOL_CALL(exit_thread, "cudaThreadExit", ) { body_cudaDeviceReset_call(); }
 
 TEXSCOPE_CALL(cudaPeekAtLastError, ) { check(last_runtime_error()); }
 TEXSCOPE_CALL(cudaGetLastError, ) { check(std::exchange(last_runtime_error(), 0)); }

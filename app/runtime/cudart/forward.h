@@ -7,6 +7,17 @@
 
 namespace texscope::runtime {
 
+/// 11, 12 or 13: that of the libcudart that the program is linked with.
+int runtime_major();
+
+/// Writes a struct up to the end of its member `last`. Older runtimes lack those after it.
+template <class Struct, class Member>
+void write_through(Struct* to, const Struct& from, const Member& last) {
+    const auto* const start = reinterpret_cast<const char*>(&from);
+    std::copy(start, reinterpret_cast<const char*>(&last + 1), reinterpret_cast<char*>(&out(to)));
+}
+
+void start_driver();
 /// Starts the driver, and gives the thread a context if it has none. Throws Failure.
 void start();
 
@@ -51,6 +62,14 @@ struct Forward<Driver, cudaError_t(Parameters...)> {
 CUfunction kernel_of(const void* host_function);
 /// The address and the size of the variable that the host knows by this address.
 std::pair<CUdeviceptr, std::size_t> variable_of(const void* host_variable);
+/// The module of the texture or surface reference that the host knows by this address, and its
+/// name.
+std::pair<CUmodule, const char*> reference_of(const void* host_reference, cudaError_t if_unknown);
+/// Gives the driver the samplers of the bound references, which a program may change at any time.
+void apply_references();
+void note_reference(const void* host_reference, bool normalizes);
+void forget_references();
+std::pair<CUarray_format, unsigned> driver_format(const cudaChannelFormatDesc& given);
 /// After a reset, which has unloaded them.
 void forget_modules();
 

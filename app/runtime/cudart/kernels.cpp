@@ -76,6 +76,7 @@ CUfunction kernel_of(const void* host_function) {
         find_registered(host_function, true, cudaErrorInvalidResourceHandle);
     CUfunction function = nullptr;
     check(cuModuleGetFunction(&function, module, name));
+    apply_references();
     return function;
 }
 
@@ -86,7 +87,12 @@ std::pair<CUdeviceptr, std::size_t> variable_of(const void* host_variable) {
     return variable;
 }
 
+std::pair<CUmodule, const char*> reference_of(const void* host_reference, cudaError_t if_unknown) {
+    return find_registered(host_reference, false, if_unknown);
+}
+
 void forget_modules() {
+    forget_references();
     const std::lock_guard lock(Registry::get().mutex);
     for (FatBinary* binary : Registry::get().binaries) binary->modules.clear();
 }
@@ -131,7 +137,7 @@ TEXSCOPE_CALL(cudaFuncGetAttributes, cudaFuncAttributes* attributes, const void*
         check(cuFuncGetAttribute(&value, attribute, function));
         return value;
     };
-    cudaFuncAttributes& all = out(attributes) = {};
+    cudaFuncAttributes all{};
     all.sharedSizeBytes = ask(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
     all.constSizeBytes = ask(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES);
     all.maxThreadsPerBlock = ask(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
@@ -139,6 +145,8 @@ TEXSCOPE_CALL(cudaFuncGetAttributes, cudaFuncAttributes* attributes, const void*
     all.ptxVersion = ask(CU_FUNC_ATTRIBUTE_PTX_VERSION);
     all.binaryVersion = ask(CU_FUNC_ATTRIBUTE_BINARY_VERSION);
     all.maxDynamicSharedSizeBytes = ask(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    if (runtime_major() == CUDART_VERSION / 1000) out(attributes) = {};
+    write_through(attributes, all, all.preferredShmemCarveout);
 }
 
 TEXSCOPE_CALL(cudaFuncSetAttribute, const void* kernel, cudaFuncAttribute attribute, int value) {
@@ -192,6 +200,15 @@ void __cudaRegisterFunction(void** binary, const char* host, char* /*device*/, c
 }
 void __cudaRegisterVar(void** binary, const char* host, char* /*device*/, const char* name) {
     Registry::get().add(binary, host, name, false);
+}
+
+void __cudaRegisterTexture(void** binary, const void* host, const char* symbol,
+                           const char* /*name*/, int /*dimensions*/, int normalizes) {
+    Registry::get().add(binary, host, symbol, false);
+    note_reference(host, normalizes != 0);
+}
+void __cudaRegisterSurface(void** binary, const void* host, const char* symbol) {
+    Registry::get().add(binary, host, symbol, false);
 }
 
 void __cudaRegisterManagedVar(void** binary, void** pointer, char* /*device*/, const char* name) {

@@ -10,6 +10,12 @@ CUresult cuGLGetDevices_v2(unsigned*, CUdevice*, unsigned, int);
 cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource**, unsigned, unsigned, unsigned);
 cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource**, unsigned, unsigned);
 cudaError_t cudaGLGetDevices(unsigned*, int*, unsigned, int);
+// Each toolkit's header has only some of these.
+CUresult update_graph(CUgraphExec, CUgraph, void*) asm("cuGraphExecUpdate_v2");
+CUresult update_graph_in_11(CUgraphExec, CUgraph, void*,
+                            CUgraphExecUpdateResult*) asm("cuGraphExecUpdate");
+CUresult add_dependencies(CUgraph, const CUgraphNode*, const CUgraphNode*,
+                          std::size_t) asm("cuGraphAddDependencies");
 }
 
 namespace texscope::runtime {
@@ -62,10 +68,8 @@ TEXSCOPE_CALL(cudaStreamAddCallback, cudaStream_t stream, cudaStreamCallback_t f
 TEXSCOPE_SAME_AS(cudaGraphCreate, cuGraphCreate)
 TEXSCOPE_SAME_AS(cudaGraphClone, cuGraphClone)
 TEXSCOPE_SAME_AS(cudaGraphDestroy, cuGraphDestroy)
-TEXSCOPE_SAME_AS(cudaGraphInstantiate, cuGraphInstantiateWithFlags)
 TEXSCOPE_SAME_AS(cudaGraphInstantiateWithFlags, cuGraphInstantiateWithFlags)
 TEXSCOPE_SAME_AS(cudaGraphExecDestroy, cuGraphExecDestroy)
-TEXSCOPE_SAME_AS(cudaGraphExecUpdate, cuGraphExecUpdate)
 TEXSCOPE_SAME_AS(cudaGraphUpload, cuGraphUpload)
 TEXSCOPE_SAME_AS(cudaGraphLaunch, cuGraphLaunch)
 TEXSCOPE_SAME_AS(cudaGraphGetNodes, cuGraphGetNodes)
@@ -75,7 +79,24 @@ TEXSCOPE_SAME_AS(cudaGraphNodeSetEnabled, cuGraphNodeSetEnabled)
 TEXSCOPE_SAME_AS(cudaGraphAddEmptyNode, cuGraphAddEmptyNode)
 TEXSCOPE_SAME_AS(cudaGraphAddHostNode, cuGraphAddHostNode)
 TEXSCOPE_SAME_AS(cudaGraphAddChildGraphNode, cuGraphAddChildGraphNode)
-TEXSCOPE_SAME_AS(cudaGraphAddDependencies, cuGraphAddDependencies)
+
+// These three have other parameters from one major version to the next.
+TEXSCOPE_SYMBOL_CALL(instantiate, "cudaGraphInstantiate", cudaGraphExec_t* executable,
+                     cudaGraph_t graph, u64 flags) {
+    call_driver(cuGraphInstantiateWithFlags, executable, graph, runtime_major() > 11 ? flags : 0);
+}
+
+TEXSCOPE_SYMBOL_CALL(update_executable, "cudaGraphExecUpdate", cudaGraphExec_t executable,
+                     cudaGraph_t graph, void* third, CUgraphExecUpdateResult* fourth) {
+    runtime_major() > 11 ? call_driver(update_graph, executable, graph, third)
+                         : call_driver(update_graph_in_11, executable, graph, third, fourth);
+}
+
+TEXSCOPE_SYMBOL_CALL(depend, "cudaGraphAddDependencies", cudaGraph_t graph,
+                     const cudaGraphNode_t* from, const cudaGraphNode_t* to, std::size_t fourth,
+                     std::size_t fifth) {
+    call_driver(add_dependencies, graph, from, to, runtime_major() > 12 ? fifth : fourth);
+}
 
 TEXSCOPE_CALL(cudaGraphAddKernelNode, cudaGraphNode_t* node, cudaGraph_t graph,
               const cudaGraphNode_t* after, std::size_t count, const cudaKernelNodeParams* given) {

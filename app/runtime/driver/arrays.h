@@ -27,4 +27,8 @@ CUarray make_array(const CUDA_ARRAY3D_DESCRIPTOR& description, unsigned levels);
 CUarray make_layer(const Array& level, unsigned layer);
 void destroy_array(CUarray handle);
 
+// In objects.cpp. These give the handle, and throw Failure.
+u64 make_texture_object(const CUDA_RESOURCE_DESC& resource, const CUDA_TEXTURE_DESC& sampler);
+u64 make_surface_object(const CUDA_RESOURCE_DESC& resource);
+
 }  // namespace texscope::runtime

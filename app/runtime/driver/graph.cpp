@@ -170,15 +170,16 @@ TEXSCOPE_CALL(cuGraphLaunch, CUgraphExec executable, CUstream stream) {
     add_to_stream(stream_of(stream), graphs().shared(reinterpret_cast<CUgraph>(executable)));
 }
 
-TEXSCOPE_CALL(cuGraphExecUpdate, CUgraphExec executable, CUgraph graph,
-              CUgraphExecUpdateResultInfo* outcome) {
+TEXSCOPE_SYMBOL_CALL(update_in_11, "cuGraphExecUpdate", CUgraphExec executable, CUgraph graph,
+                     CUgraphNode* blamed, CUgraphExecUpdateResult* outcome) {
+    set_if_wanted(blamed, nullptr);
     auto& own = graph_of(executable).nodes;
     const auto& given = graph_of(graph).nodes;
     const bool is_alike = std::ranges::equal(own, given, [](const auto& a, const auto& b) {
         return a->step.index() == b->step.index() && a->after.size() == b->after.size();
     });
-    out(outcome) = {is_alike ? CU_GRAPH_EXEC_UPDATE_SUCCESS
-                             : CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED};
+    out(outcome) =
+        is_alike ? CU_GRAPH_EXEC_UPDATE_SUCCESS : CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
     require(is_alike, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE);
     for (std::size_t i = 0; i < own.size(); ++i) own[i]->step = given[i]->step;
 }
@@ -213,6 +214,19 @@ TEXSCOPE_CALL(cuGraphAddHostNode, CUgraphNode* node, CUgraph graph, const CUgrap
 TEXSCOPE_CALL(cuGraphAddChildGraphNode, CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
               std::size_t count, CUgraph child) {
     add_node(node, graph, after, count, clone_of(graph_of(child)));
+}
+
+/// CUgraphExecUpdateResultInfo, which CUDA 11's header lacks.
+struct UpdateOutcome {
+    CUgraphExecUpdateResult result;
+    CUgraphNode blamed;
+    CUgraphNode blamed_source;
+};
+
+TEXSCOPE_SYMBOL_CALL(update, "cuGraphExecUpdate_v2", CUgraphExec executable, CUgraph graph,
+                     UpdateOutcome* outcome) {
+    out(outcome) = {};
+    body_update_in_11(executable, graph, nullptr, &outcome->result);
 }
 
 TEXSCOPE_SYMBOL_CALL(add_dependencies, "cuGraphAddDependencies", CUgraph /*graph*/,

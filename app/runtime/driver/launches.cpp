@@ -99,6 +99,7 @@ std::function<void()> plan_launch(const KernelStep& step) {
     Function& function = *step.function;
     if (function.machine_code.empty()) translate(function);
     const Module& module = *function.module;
+    update_references(module);
     const ptx::PlacedVariable* const state = module.layout.find("texscope_state");
     const auto [heap, heap_bytes] =
         function.kernel.uses_heap ? heap_range() : std::pair<u64, u64>();
@@ -229,6 +230,16 @@ TEXSCOPE_CALL(cuOccupancyMaxPotentialBlockSize, int* blocks, int* threads, CUfun
     out(threads) = std::min(static_cast<int>(functions()[function].kernel.most_threads),
                             limit > 0 ? limit : 1024);
     out(blocks) = multiprocessors() * blocks_on_a_multiprocessor(*threads);
+}
+
+// A kernel is a function.
+TEXSCOPE_SYMBOL_CALL(kernel_attribute, "cuKernelGetAttribute", int* value,
+                     CUfunction_attribute attribute, CUfunction kernel) {
+    body_cuFuncGetAttribute_call(value, attribute, kernel);
+}
+TEXSCOPE_SYMBOL_CALL(set_kernel_attribute, "cuKernelSetAttribute", CUfunction_attribute attribute,
+                     int value, CUfunction kernel) {
+    body_cuFuncSetAttribute_call(kernel, attribute, value);
 }
 
 }  // namespace texscope::runtime

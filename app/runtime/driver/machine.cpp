@@ -91,11 +91,9 @@ TEXSCOPE_CALL(cuDriverGetVersion, int* version) { out(version) = CUDA_VERSION; }
 TEXSCOPE_CALL(cuGetExportTable, const void** /*table*/, const CUuuid* /*id*/) {
     require(!is_called_by_compiler(), CUDA_ERROR_NOT_FOUND);
     stop_program(
-        fmt::format("the program has NVIDIA's CUDA runtime inside it, which cannot run on the CPU. "
-                    "Build it with nvcc -cudart shared, "
-                    "or in CMake with CUDA_RUNTIME_LIBRARY Shared, and with CUDA {}. Libraries "
-                    "such as cuFFT and cuBLAS need a GPU",
-                    CUDA_VERSION / 1000));
+        "the program has NVIDIA's CUDA runtime inside it, which cannot run on the CPU. Build it "
+        "with nvcc -cudart shared, or in CMake with CUDA_RUNTIME_LIBRARY Shared. Libraries such as "
+        "cuFFT and cuBLAS need a GPU");
 }
 
 TEXSCOPE_SYMBOL_CALL(get_function, "cuGetProcAddress", const char* name, void** function) {
@@ -110,11 +108,11 @@ TEXSCOPE_SYMBOL_CALL(get_function, "cuGetProcAddress", const char* name, void** 
     require(*function != nullptr, CUDA_ERROR_NOT_FOUND);
 }
 
-TEXSCOPE_CALL(cuGetProcAddress, const char* name, void** function, int /*version*/,
-              cuuint64_t /*flags*/, CUdriverProcAddressQueryResult* status) {
-    set_if_wanted(status, CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+TEXSCOPE_SYMBOL_CALL(get_function_2, "cuGetProcAddress_v2", const char* name, void** function,
+                     int /*version*/, cuuint64_t /*flags*/, int* is_missing) {
+    set_if_wanted(is_missing, 1);
     body_get_function(name, function);
-    set_if_wanted(status, CU_GET_PROC_ADDRESS_SUCCESS);
+    set_if_wanted(is_missing, 0);
 }
 
 TEXSCOPE_CALL(cuDevicePrimaryCtxRetain, CUcontext* context, CUdevice device) {
@@ -189,6 +187,11 @@ TEXSCOPE_SYMBOL_CALL(synchronize_context, "cuCtxSynchronize", ) {
     wait_for_all_work();
     check(machine().fault);
 }
+
+// These also name a context, which makes no difference here. cuGetProcAddress may give them for the
+// first.
+TEXSCOPE_SYMBOL_CALL(context_device_2, "cuCtxGetDevice_v2", CUdevice* device) { out(device) = 0; }
+TEXSCOPE_SYMBOL_CALL(synchronize_context_2, "cuCtxSynchronize_v2", ) { body_synchronize_context(); }
 
 TEXSCOPE_CALL(cuCtxGetLimit, std::size_t* value, CUlimit limit) {
     require(limit < CU_LIMIT_MAX);

@@ -13,6 +13,7 @@ namespace texscope::runtime {
 
 /// What the CPU device reports as its compute capability.
 constexpr int architecture = 90;
+constexpr int texture_alignment = 512;
 constexpr int most_shared_bytes = 227 << 10;
 constexpr int usual_shared_bytes = 48 << 10;
 

@@ -11,6 +11,7 @@
 #include "ptx/extract.h"
 #include "ptx/image.h"
 #include "ptx/link.h"
+#include "ptx/references.h"
 
 namespace texscope::runtime {
 namespace {
@@ -109,7 +110,12 @@ CUmodule load_images(const std::vector<std::string_view>& images) {
                             "Build them with -arch=sm_{0}, or add -gencode "
                             "arch=compute_{0},code=compute_{0}; ask NVRTC for compute_{0}",
                             architecture));
-        module->code = ptx::link(std::move(parts));
+        module->code = ptx::with_references_as_handles(ptx::link(std::move(parts)));
+        for (const ptx::Variable& variable : module->code.variables) {
+            if (!variable.reference.empty())
+                module->references[variable.name] =
+                    std::make_shared<Reference>(Reference{variable.reference == "surfref"});
+        }
         place_variables(*module);
     } catch (const ptx::PtxError&) {
         throw Failure{CUDA_ERROR_INVALID_PTX};
@@ -170,6 +176,8 @@ Handles<Function, CUfunction>& functions() {
     static auto& all = *new Handles<Function, CUfunction>;
     return all;
 }
+
+Module& module_of_handle(CUmodule handle) { return modules[handle]; }
 
 TEXSCOPE_CALL(cuModuleLoadData, CUmodule* module, const void* image) {
     out(module) = load_image(image);

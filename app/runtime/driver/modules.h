@@ -8,6 +8,24 @@ namespace texscope::runtime {
 
 struct Function;
 
+/// A texture or surface reference.
+struct Reference {
+    struct Binding {
+        CUDA_RESOURCE_DESC resource;
+        CUDA_TEXTURE_DESC sampler;
+        CUarray_format format;
+        unsigned channels;
+        /// A new array may have the handle of one that was freed.
+        u64 number;
+    };
+
+    bool is_surface = false;
+    Binding binding{};
+    /// What `object` was made from.
+    Binding applied{};
+    u64 object = 0;
+};
+
 struct Module {
     ptx::Module code;
     /// As its fat binary names it; else 0.
@@ -17,6 +35,7 @@ struct Module {
     ptx::DataLayout layout;
     std::unique_ptr<Block> variables;
     std::map<std::string, CUfunction> functions;
+    std::map<std::string, std::shared_ptr<Reference>> references;
 
     u64 address_of(const ptx::PlacedVariable& variable) const {
         return variables->address() + variable.offset;
@@ -45,6 +64,10 @@ struct KernelStep {
 
 /// A CUkernel is the same handle.
 Handles<Function, CUfunction>& functions();
+
+Module& module_of_handle(CUmodule handle);
+/// Before a launch. It waits for all work if a binding has changed.
+void update_references(const Module& module);
 
 // In launches.cpp.
 /// Throws Failure if a GPU would refuse the launch.

@@ -22,7 +22,7 @@ const Array& array_of(const CUDA_RESOURCE_DESC& resource) {
 MemoryView memory_view_of(const CUDA_RESOURCE_DESC& resource) {
     const auto& rows = resource.res.pitch2D;
     const TexelLayout texel = layout_of(rows.format, rows.numChannels);
-    require(rows.devPtr != 0 && rows.devPtr % 512 == 0);
+    require(rows.devPtr != 0 && rows.devPtr % texture_alignment == 0);
     if (resource.resType == CU_RESOURCE_TYPE_LINEAR) {
         const u64 texels = resource.res.linear.sizeInBytes / texel.bytes();
         require(texels <= 1 << 28);
@@ -113,6 +113,18 @@ TEXSCOPE_CALL(cuTexObjectCreate, CUtexObject* handle, const CUDA_RESOURCE_DESC* 
 TEXSCOPE_CALL(cuSurfObjectCreate, CUsurfObject* handle, const CUDA_RESOURCE_DESC* resource) {
     require(out(resource).resType == CU_RESOURCE_TYPE_ARRAY);
     out(handle) = add_object({true, *resource}, cpu::object_on(array_of(*resource).texels, {}, 1));
+}
+
+u64 make_texture_object(const CUDA_RESOURCE_DESC& resource, const CUDA_TEXTURE_DESC& sampler) {
+    CUtexObject handle = 0;
+    body_cuTexObjectCreate_call(&handle, &resource, &sampler, nullptr);
+    return handle;
+}
+
+u64 make_surface_object(const CUDA_RESOURCE_DESC& resource) {
+    CUsurfObject handle = 0;
+    body_cuSurfObjectCreate_call(&handle, &resource);
+    return handle;
 }
 
 TEXSCOPE_CALL(cuTexObjectDestroy, CUtexObject handle) { destroy_object(handle, false); }

@@ -49,6 +49,7 @@ class CaptureBuilder {
     void involve(ResourceIndex resource);
     void add_resource(Numbering& numbering, const Field& json);
     void add_changes(Numbering& numbering, const Field& event);
+    void add_sharing(const Numbering& numbering, const Field& event);
     void add_copy(const Numbering& numbering, const Field& json);
     void add_launch(const Numbering& numbering, const Field& json);
 

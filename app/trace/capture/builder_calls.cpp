@@ -56,6 +56,8 @@ void CaptureBuilder::add_resource(Numbering& numbering, const Field& json) {
     resource.name = resource.kind == ResourceKind::registration
                         ? gl_object_name(resource.registration.gl)
                         : fmt::format("{} {}", name_of(resource.kind), ordinal);
+    if (const Field reference = json["reference"])
+        resource.name += fmt::format(" ({})", reference.view());
     const std::optional<ResourceIndex> parent = numbering.resource(json["parent"]);
     if (parent && resource.has_texels() &&
         capture.resources[*parent].kind == ResourceKind::registration)
@@ -111,6 +113,34 @@ void CaptureBuilder::add_changes(Numbering& numbering, const Field& event) {
         RecordedResource& resource =
             details_of(capture.calls.back()).refused.emplace(read_resource(refused));
         resource.view.target = numbering.resource(refused["target"]);
+    }
+}
+
+void CaptureBuilder::add_sharing(const Numbering& numbering, const Field& event) {
+    Call& call = capture.calls.back();
+    for (const bool waits : {true, false}) {
+        event[waits ? "waits" : "signals"].each([&](const Field& id) {
+            const std::optional<ResourceIndex> semaphore = numbering.resource(id);
+            if (!semaphore) return;
+            involve(*semaphore);
+            (waits ? details_of(call).waits : details_of(call).signals).push_back(*semaphore);
+        });
+    }
+    if (event["ahead"].flag()) details_of(call).waits_ahead = true;
+    if (event["polled"].flag()) details_of(call).follows_poll = true;
+    const Field json = event["mapping"];
+    const std::optional<ResourceIndex> source =
+        json ? numbering.resource(json["import"]) : std::nullopt;
+    if (!source) return;
+    ImportMapping& mapping = details_of(call).mapping.emplace(
+        ImportMapping{*source, json["offset"].count(), read_resource(json)});
+    if (const Field image = json["image"])
+        mapping.image = {image["format"].word(), image["size"].extent(), image["layers"].word(),
+                         image["levels"].word(), image["linear"].flag()};
+    for (const ResourceIndex index : call.resources) {
+        RecordedResource& made = capture.resources[index];
+        if (made.has_texels() && made.created + 1 == capture.calls.size())
+            made.imported_from = source;
     }
 }
 
@@ -217,6 +247,7 @@ void CaptureBuilder::add_call(Numbering& numbering, const Field& event) {
         if (gl["renderer"]) capture.gl_renderer = gl["renderer"].text();
     }
     add_changes(numbering, event);
+    if (call.kind == CallKind::interop) add_sharing(numbering, event);
     if (const Field copy = event["copy"]) add_copy(numbering, copy);
     if (const Field launch = event["launch"]) add_launch(numbering, launch);
 }

@@ -118,7 +118,8 @@ void CaptureBuilder::add_check_event(Numbering& numbering, const Field& event) {
         event["variables"].each([&](const Field& variable) {
             launch.variables.push_back(
                 {variable["name"].text(), bytes_from_hexadecimal(variable["bytes"].view()),
-                 is_hash(variable["hash"].view()) ? variable["hash"].text() : ""});
+                 is_hash(variable["hash"].view()) ? variable["hash"].text() : "",
+                 variable["reference"].flag()});
         });
     }
     if (kind == "checked") capture.calls[call->second].checked = true;

@@ -77,6 +77,15 @@ RecordedResource read_resource(const Field& json) {
                           (flags & array_gather) != 0};
     } else if (resource.kind == ResourceKind::memory) {
         resource.memory = {json["bytes"].count(), json["pitch"].count(), json["row_bytes"].count()};
+    } else if (resource.kind >= ResourceKind::imported_memory) {
+        resource.imported = {json["bytes"].count(), json["dedicated"].flag()};
+        if (const Field vulkan = json["vulkan"]) {
+            resource.imported.exporter = {
+                vulkan["name"].text(),
+                vulkan["cuda_device"] ? std::optional(vulkan["cuda_device"].integer())
+                                      : std::nullopt,
+                vulkan["current"].integer(), vulkan["bytes"].count(), vulkan["dedicated"].flag()};
+        }
     } else if (resource.kind == ResourceKind::registration) {
         resource.registration = {read_gl_object(json["gl"]), (flags & read_only) != 0,
                                  (flags & write_discard) != 0, (flags & gl_surface) != 0,

@@ -60,6 +60,8 @@ struct RecordedVariable {
     /// A small one has its bytes, and a large one the hash of a file. It may have neither.
     std::string bytes;
     std::string hash;
+    /// A texture or surface reference, whose bytes are the handle of the object that stood for it.
+    bool is_reference = false;
 };
 
 /// `references` holds the pointer arguments. For a graph launch, the kernel is named "graph".
@@ -123,6 +125,14 @@ struct CallDetails {
     std::optional<GlContextInfo> gl;
     std::optional<RecordedResource> refused;
     std::vector<StaleRegistration> stale;
+    std::optional<ImportMapping> mapping;
+    /// The imported semaphores that the call waits for, and that it signals.
+    std::vector<ResourceIndex> waits;
+    std::vector<ResourceIndex> signals;
+    /// It waits for a value that nothing has been told to signal yet.
+    bool waits_ahead = false;
+    /// Since the last Vulkan call, a query has told the host that CUDA's work has ended.
+    bool follows_poll = false;
 };
 
 struct Call {

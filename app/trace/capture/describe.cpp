@@ -56,7 +56,11 @@ std::string resource_name(const Capture& capture, ResourceIndex resource) {
 
 std::string resource_summary(const Capture& capture, ResourceIndex resource) {
     const RecordedResource& it = capture.resources[resource];
-    const std::string origin = it.parent ? ", from " + resource_name(capture, *it.parent) : "";
+    const std::optional<ResourceIndex> source = it.parent ? it.parent : it.imported_from;
+    const std::string origin = source ? ", from " + resource_name(capture, *source) : "";
+    if (it.kind == ResourceKind::semaphore) return it.imported.exporter ? "from Vulkan" : "";
+    if (it.kind == ResourceKind::imported_memory)
+        return count_of(it.imported.bytes, "byte") + (it.imported.exporter ? ", from Vulkan" : "");
     if (it.kind == ResourceKind::array) return array_summary(it.array) + origin;
     if (it.kind == ResourceKind::registration) return gl_summary(it.registration.gl);
     if (it.kind == ResourceKind::memory) {

@@ -5,6 +5,7 @@
 #include "core/sampler/texture_address.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/gl_formats.h"
+#include "trace/capture/vulkan_formats.h"
 
 namespace texscope::trace {
 namespace {
@@ -124,6 +125,29 @@ void add_object(const Capture& capture, const RecordedResource& resource, Settin
     if (resource.kind == ResourceKind::texture) add_sampler(capture, resource, rows);
 }
 
+void add_import(const RecordedResource& resource, Settings& rows) {
+    const auto& [bytes, is_dedicated, exporter] = resource.imported;
+    if (exporter) rows.push_back({"Vulkan device", exporter->device_name});
+    if (resource.kind == ResourceKind::semaphore) return;
+    rows.push_back({"size", count_of(bytes, "byte")});
+    rows.push_back({"dedicated", yes_or_no(is_dedicated)});
+    if (!exporter) return;
+    rows.push_back({"size in Vulkan", count_of(exporter->bytes, "byte")});
+    rows.push_back({"dedicated in Vulkan", yes_or_no(exporter->is_dedicated)});
+}
+
+void add_import_mapping(const Capture& capture, const ImportMapping& mapping, Settings& rows) {
+    rows.push_back(
+        {"mapped from", fmt::format("{} at offset {}", resource_name(capture, mapping.source),
+                                    with_commas(mapping.offset))});
+    if (!mapping.image) return;
+    const std::optional<VulkanFormat> format = vulkan_format(mapping.image->format);
+    rows.push_back(
+        {"Vulkan image",
+         fmt::format("{} {}", to_string(mapping.image->size),
+                     format ? format->name : fmt::format("format {}", mapping.image->format))});
+}
+
 void add_registration(const RegistrationInfo& registration, Settings& rows) {
     const GlObject& gl = registration.gl;
     if (!gl.is_buffer()) {
@@ -153,6 +177,9 @@ std::vector<ResourceSetting> settings_of(const Capture& capture, ResourceIndex r
     Settings rows{{it.kind == ResourceKind::memory ? "address" : "handle",
                    it.is_view() ? std::to_string(it.handle) : fmt::format("{:#x}", it.handle)}};
     if (it.parent) rows.push_back({"mapped from", resource_name(capture, *it.parent)});
+    if (it.imported_from)
+        add_import_mapping(capture, capture.calls[it.created].details().mapping.value(), rows);
+    if (it.kind >= ResourceKind::imported_memory) add_import(it, rows);
     if (it.kind == ResourceKind::array) add_array(capture, it, rows);
     if (it.kind == ResourceKind::registration) add_registration(it.registration, rows);
     if (it.is_view()) add_object(capture, it, rows);

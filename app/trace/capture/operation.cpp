@@ -9,7 +9,7 @@ namespace {
 
 /// Matched by the name's prefix after `cu` or `cuda`. The first matching row wins.
 constexpr std::pair<std::string_view, Operation> operations[] = {
-    {"LaunchHostFunc", Operation::other},
+    {"LaunchHostFunc StreamAddCallback StreamSynchronize EventSynchronize", Operation::synchronize},
     {"Launch GraphLaunch", Operation::launch},
     {"Library", Operation::load_library},
     {"DeviceSynchronize CtxSynchronize ThreadSynchronize", Operation::synchronize_device},
@@ -30,14 +30,16 @@ constexpr std::pair<std::string_view, Operation> operations[] = {
     {"GraphicsMapResources", Operation::map},
     {"GraphicsUnmapResources", Operation::unmap},
     {"GraphicsResourceGetMappedPointer", Operation::get_mapped_pointer},
-    {"Graphics GL EGL", Operation::other_interop},
+    {"Graphics GL EGL ImportExternal ExternalMemoryGetMapped DestroyExternal",
+     Operation::other_interop},
+    {"WaitExternalSemaphores", Operation::wait_for_semaphore},
+    {"SignalExternalSemaphores", Operation::signal_semaphore},
     {"MallocArray Malloc3DArray MallocMipmappedArray ArrayCreate Array3DCreate "
      "MipmappedArrayCreate",
      Operation::create_array},
     {"Malloc Free HostAlloc HostRegister HostUnregister MemAlloc MemFree MemHostAlloc "
      "MemHostRegister "
      "MemHostUnregister MemMap MemUnmap IpcOpenMem IpcCloseMem Array Mipmapped GetMipmapped "
-     "ExternalMemoryGetMapped "
      "CreateTexture CreateSurface DestroyTexture DestroySurface GetTextureObject GetSurfaceObject "
      "TexObject SurfObject",
      Operation::manage_resource},
@@ -46,6 +48,9 @@ constexpr std::pair<std::string_view, Operation> operations[] = {
 }  // namespace
 
 Operation operation_of(std::string_view function) {
+    if (function.starts_with("vkQueueSubmit")) return Operation::vulkan_submit;
+    if (function.starts_with("vkSignal")) return Operation::other_interop;
+    if (function.starts_with("vk")) return Operation::vulkan_host_wait;
     if (!function.starts_with("cu")) return Operation::other;
     function.remove_prefix(function.starts_with("cuda") ? 4 : 2);
     for (const auto& [starts, operation] : operations) {

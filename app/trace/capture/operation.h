@@ -13,6 +13,8 @@ enum class Operation : u8 {
     launch,
     load_library,
     synchronize_device,
+    /// Any other way for the host to learn that earlier work has ended.
+    synchronize,
     read_last_error,
     /// A call for which an error result is a normal answer.
     query,
@@ -30,6 +32,11 @@ enum class Operation : u8 {
     unmap,
     get_mapped_pointer,
     other_interop,
+    wait_for_semaphore,
+    signal_semaphore,
+    vulkan_submit,
+    /// A Vulkan call in which the host waits, or asks whether work has ended.
+    vulkan_host_wait,
 };
 
 /// The groups that the timeline filters by.

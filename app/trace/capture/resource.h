@@ -37,6 +37,40 @@ struct RegistrationInfo {
     std::vector<MappedSpan> spans;
 };
 
+/// The Vulkan side of imported memory or an imported semaphore.
+struct Exporter {
+    std::string device_name;
+    /// The CUDA device that has the same UUID.
+    std::optional<int> cuda_device;
+    int importing_device = 0;
+    u64 bytes = 0;
+    bool is_dedicated = false;
+};
+
+struct ImportInfo {
+    u64 bytes = 0;
+    bool is_dedicated = false;
+    /// Nothing if Vulkan was not seen to make it, as when it comes from another process.
+    std::optional<Exporter> exporter;
+};
+
+struct VulkanImage {
+    u32 format = 0;  // a VkFormat
+    Extent size;
+    u32 layers = 1;
+    u32 levels = 1;
+    bool is_linear = false;
+};
+
+/// A request for an array or a pointer in imported memory, whether it succeeded or not.
+struct ImportMapping {
+    ResourceIndex source = 0;
+    u64 offset = 0;
+    Resource asked;
+    /// The image that Vulkan has bound at that offset.
+    std::optional<VulkanImage> image;
+};
+
 /// The texels of one level of an array, or all bytes of some memory.
 struct TexelSnapshot {
     CallIndex call;
@@ -56,7 +90,11 @@ struct RecordedResource : Resource {
     /// The registration that an array or memory was mapped from.
     std::optional<ResourceIndex> parent;
 
+    /// The imported memory that an array or memory lies in.
+    std::optional<ResourceIndex> imported_from;
+
     RegistrationInfo registration;
+    ImportInfo imported;
 
     /// The calls that created, referred to, changed or destroyed the resource, in order.
     std::vector<CallIndex> life;

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <memory>
+#include <regex>
 
 namespace texscope::trace {
 namespace {
@@ -27,6 +28,18 @@ std::size_t opening_bracket(std::string_view text) {
         if (depth == 0) return i;
     }
     return 0;
+}
+
+/// Empty if it is no C++ symbol.
+std::string demangle(const std::string& symbol) {
+    if (!symbol.starts_with("_Z") || symbol.size() > longest_symbol) return {};
+    const std::unique_ptr<char, decltype(&std::free)> owned(
+        abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+    std::string text = owned ? owned.get() : "";
+    // Numba keeps its compiler's settings in such tags.
+    for (std::size_t at = 0; (at = text.find("[abi:", at)) != std::string::npos;)
+        text.erase(at, std::min(text.find(']', at), text.size()) + 1 - at);
+    return text;
 }
 
 std::optional<TexelLayout> layout_named(std::string_view name, bool is_unsigned) {
@@ -80,15 +93,23 @@ std::vector<std::string> split_parameters(std::string_view list) {
 }
 
 Demangled demangle_kernel(const std::string& symbol) {
-    if (!symbol.starts_with("_Z") || symbol.size() > longest_symbol) return {symbol, {}};
-    const std::unique_ptr<char, decltype(&std::free)> owned(
-        abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-    std::string_view text = owned ? owned.get() : "";
+    const std::string whole = demangle(symbol);
+    std::string_view text = whole;
     if (!text.ends_with(')')) return {symbol, {}};
-    if (text.starts_with("void ")) text.remove_prefix(5);
+    for (const std::string_view prefix : {"void ", "cudapy::", "__main__::"}) {
+        if (text.starts_with(prefix)) text.remove_prefix(prefix.size());
+    }
     const std::size_t open = opening_bracket(text);
+    // Numba's types are Python's, and each becomes several parameters. Its first tag is a version.
+    static const std::regex numba_tag("B\\d+v\\d+B\\d");
+    if (std::regex_search(symbol, numba_tag)) return {std::string(text.substr(0, open)), {}};
     return {std::string(text.substr(0, open)),
-            split_parameters(text.substr(open + 1, text.size() - open - 2))};
+            split_parameters(text.substr(open + 1, text.size() - open - 2)), true};
+}
+
+std::string demangle_variable(const std::string& symbol) {
+    const std::string text = demangle(symbol);
+    return text.empty() ? symbol : std::string(bare_name(text));
 }
 
 std::string_view bare_name(std::string_view name) {

@@ -14,9 +14,12 @@ struct Demangled {
     std::string name;
     /// Empty for extern "C".
     std::vector<std::string> parameter_types;
+    bool has_types = false;
 };
 
 Demangled demangle_kernel(const std::string& symbol);
+/// Without its namespaces.
+std::string demangle_variable(const std::string& symbol);
 /// "blur" for "filters::blur<4>".
 std::string_view bare_name(std::string_view name);
 /// Splits at the commas that are outside all brackets, and trims the pieces.

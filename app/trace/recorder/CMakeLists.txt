@@ -1,5 +1,5 @@
 # The library that is loaded into traced programs. They may bring any C++ runtime, so it carries its
-# own, exports two functions, and is never unloaded.
+# own, exports three functions, and is never unloaded.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(texscope-recorder MODULE ${sources} ../capture/symbol.cpp
     ../capture/content_hash.cpp ../../core/image/npy_header.cpp ../recording/snapshot_ledger.cpp ../recording/script_source.cpp
@@ -13,3 +13,5 @@ target_include_directories(texscope-recorder SYSTEM PRIVATE ${CUDAToolkit_INCLUD
 target_link_libraries(texscope-recorder PRIVATE texscope_instrument PkgConfig::zstd PkgConfig::libelf fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(texscope-recorder PRIVATE -static-libstdc++ -static-libgcc
     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)
+# Where Vulkan's loader finds it, once the programs' folder is among XDG_DATA_DIRS.
+configure_file(vulkan/layer.json ${PROJECT_BINARY_DIR}/vulkan/implicit_layer.d/texscope.json COPYONLY)

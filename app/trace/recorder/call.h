@@ -29,6 +29,8 @@ struct Call {
     std::string driver_calls;
     std::string driver_log;
     std::string kernel;
+    /// Of the machine code that is being loaded, if that has none of its own.
+    std::string ptx;
     JsonObject arguments;
     JsonObject effects;
     std::vector<JsonObject> creates;
@@ -105,6 +107,8 @@ class HookTable {
 
 /// Records a GL error as a call event. Defined in callbacks.cpp.
 void record_gl_error(std::string_view message);
+/// Records a submit or a wait among the CUDA calls. Defined in callbacks.cpp.
+void record_vulkan_call(const char* function, const JsonObject& effects);
 
 // Each is defined in its own file under hooks/.
 void hook_arguments(HookTable& table);
@@ -116,6 +120,9 @@ void hook_copies(HookTable& table);
 void hook_launches(HookTable& table);
 void hook_modules(HookTable& table);
 void hook_graphs(HookTable& table);
+void hook_imports(HookTable& table);
+/// Defined in checks/references.cpp.
+void hook_references(HookTable& table);
 
 // Defined in hooks/resources.cpp. Hold the registry's lock for add_array and add_memory.
 // add_array queries the driver for the array's description. Its `handle` is a CUarray or a
@@ -123,6 +130,11 @@ void hook_graphs(HookTable& table);
 Resource& add_array(Call& call, Kind kind, u64 handle, Id parent = 0);
 Resource& add_memory(Call& call, u64 address, u64 bytes, const JsonObject& more = {},
                      Id parent = 0);
+
+/// Defined in hooks/objects.cpp, for an object that the recorder has made. Without a sampler it is
+/// a surface. Hold the registry's lock.
+Id add_stand_in(Call& call, unsigned long long handle, const CUDA_RESOURCE_DESC& resource,
+                const CUDA_TEXTURE_DESC* sampler);
 
 /// For a function whose first argument is the handle of what it destroys.
 void hook_destruction(HookTable& table, const char* symbol, Kind kind);

@@ -105,8 +105,9 @@ bool is_quiet(std::string_view name) {
 Function describe_function(std::string name) {
     static const HookTable& table = *[] {
         auto* const made = new HookTable;
-        for (auto* hook : {hook_arguments, hook_resources, hook_virtual_memory, hook_objects,
-                           hook_interop, hook_copies, hook_launches, hook_modules, hook_graphs})
+        for (auto* hook :
+             {hook_arguments, hook_resources, hook_virtual_memory, hook_objects, hook_interop,
+              hook_copies, hook_launches, hook_modules, hook_graphs, hook_imports, hook_references})
             hook(*made);
         return made;
     }();
@@ -293,6 +294,15 @@ void record_gl_error(std::string_view message) {
     Call call{nanoseconds_now()};
     call.effects.add("gl_error", message);
     write_call(call, {"GL error"}, 0, false);
+}
+
+void record_vulkan_call(const char* function, const JsonObject& effects) {
+    if (current_call != nullptr) return;
+    as_recorder([&] {
+        Call call{nanoseconds_now()};
+        call.effects = effects;
+        write_call(call, {function}, 0, false);
+    });
 }
 
 void stop_recording() { is_stopped = true; }

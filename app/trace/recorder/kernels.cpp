@@ -53,8 +53,9 @@ const Kernel& kernel_of(const KernelLaunch& launch) {
     if (!is_new) return kernel;
     const trace::Demangled demangled = trace::demangle_kernel(symbol);
     // Asking past the last parameter leaves a line in the driver's log, which the program may read.
-    const bool has_types = demangled.name != symbol;
-    kernel = {query_parameters(function, has_types ? demangled.parameter_types.size() : SIZE_MAX),
+
+    kernel = {query_parameters(function,
+                               demangled.has_types ? demangled.parameter_types.size() : SIZE_MAX),
               name_is_chosen(symbol, demangled.name), demangled.name};
     for (std::size_t i = 0; i < kernel.parameters.size() && i < demangled.parameter_types.size();
          ++i) {

@@ -6,9 +6,11 @@
 #include "core/cuda_result.h"
 #include "trace/recorder/checks/context_checks.h"
 #include "trace/recorder/checks/graphs.h"
+#include "trace/recorder/checks/references.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/pacing.h"
 #include "trace/recorder/snapshots.h"
+#include "trace/recorder/vulkan/shared_objects.h"
 
 namespace texscope::recorder {
 namespace {
@@ -166,6 +168,8 @@ std::string obstacle(const Work& work) {
                                  : during_capture;
     if (!work.is_chosen) return {};
     if (unfinished) return behind_other_work;
+    if (vulkan::is_awaited())
+        return "CUDA was waiting for a semaphore that Vulkan had yet to signal";
     return work.turn ? "" : "another thread's work was being waited for";
 }
 
@@ -191,10 +195,28 @@ void read_variables(Work& work, std::unique_lock<std::mutex>& lock) {
     }
 }
 
+/// Before the snapshots, which then include what the references are bound to.
+void stand_in_for_references(Work& work) {
+    if (!has_twin(work) || !work.unobserved.empty()) return;
+    try {
+        work.reference_handles = objects_for_references(*work.call, *work.twin);
+    } catch (const Error& error) {
+        work.why_no_handles = error.what();
+    }
+    for (const auto& [name, handle] : work.reference_handles)
+        work.variables.push_back(
+            JsonObject()
+                .add("name", name)
+                .add("reference", true)
+                .add("bytes",
+                     hexadecimal_bytes({reinterpret_cast<const char*>(&handle), sizeof handle})));
+}
+
 void begin_checks(Work& work, std::unique_lock<std::mutex>& lock) {
     if (work.kind == Work::Kind::copy || is_captured(work)) return;
     Obstacle obstacle = work.twin ? work.twin->obstacle : Obstacle();
-    if (has_twin(work) && work.unobserved.empty()) {
+    if (!work.why_no_handles.empty()) obstacle = {work.why_no_handles};
+    if (has_twin(work) && work.unobserved.empty() && obstacle.why.empty()) {
         const CUresult result = wait_for(work, lock);
         if (result != CUDA_SUCCESS) work.unobserved = why_wait_failed(result, behind_other_work);
         // A launch after a fault does not run at all.
@@ -202,7 +224,8 @@ void begin_checks(Work& work, std::unique_lock<std::mutex>& lock) {
         try {
             if (result == CUDA_SUCCESS)
                 work.substitute = ContextChecks::of(work.context)
-                                      .begin(*work.launch, work.twin, work.variables, work.events);
+                                      .begin(*work.launch, work.twin, work.reference_handles,
+                                             work.variables, work.events);
         } catch (const Error& error) {
             obstacle = {error.what()};
         }
@@ -231,6 +254,7 @@ void begin_work(Work& work) {
     work.unobserved = obstacle(work);
     if (work.is_chosen && work.unobserved.empty()) snapshot_ledger().begin_work();
     read_variables(work, lock);
+    stand_in_for_references(work);
     const auto unread = [&] {
         std::vector<Resource*> resources = reachable(work.kind, work.context, work.named);
         std::erase_if(resources,

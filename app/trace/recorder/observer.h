@@ -8,6 +8,8 @@
 
 namespace texscope::recorder {
 
+struct Call;
+
 struct Work {
     enum class Kind { copy, launch, graph };
 
@@ -23,6 +25,8 @@ struct Work {
     bool needs_before = true;
 
     std::optional<KernelLaunch> launch;
+    /// Of a launch, during begin_work.
+    Call* call = nullptr;
 
     /// Set by begin_work: the function that the driver is to get instead.
     void* substitute = nullptr;
@@ -33,6 +37,8 @@ struct Work {
     // Internal to observer.cpp.
     std::shared_ptr<const TwinCode> twin;
     std::vector<JsonObject> variables;
+    std::map<std::string, u64> reference_handles;
+    std::string why_no_handles;
     std::unique_lock<std::timed_mutex> turn;
     std::string unobserved;
     /// Set if the launch is checked, and its snapshots are skipped: what it can write.

@@ -18,6 +18,18 @@ using PyObject = void;
 /// Python's own limit for holding its lock against another thread is 5 ms.
 constexpr std::chrono::milliseconds longest_wait_for_python(100);
 
+/// Leaves its answer in `ptx`. It fails without one if a release of Numba is built otherwise.
+constexpr const char* numba_question = R"(
+import sys
+frame = sys._getframe()
+while frame and not (frame.f_code.co_name == "get_cufunc" and "numba" in frame.f_code.co_filename):
+    frame = frame.f_back
+if frame:
+    library = frame.f_locals["self"]
+    [target] = [key for key, cubin in library._cubin_cache.items() if cubin is frame.f_locals["cubin"]]
+    ptx = library.get_lto_ptx(target) if library._lto else library.get_asm_str(target)
+)";
+
 struct Python {
     template <class Function>
     Function* find(const char* name, const char* older_name = nullptr) {
@@ -46,6 +58,9 @@ struct Python {
     TEXSCOPE_PYTHON(PyImport_GetModuleDict, PyObject*());
     TEXSCOPE_PYTHON(PyDict_Next, int(PyObject*, ssize_t*, PyObject**, PyObject**));
     TEXSCOPE_PYTHON(PyModule_GetFilenameObject, PyObject*(PyObject*));
+    TEXSCOPE_PYTHON(PyDict_New, PyObject*());
+    TEXSCOPE_PYTHON(PyRun_StringFlags, PyObject*(const char*, int, PyObject*, PyObject*, void*));
+    TEXSCOPE_PYTHON(PyMapping_GetItemString, PyObject*(PyObject*, const char*));
     TEXSCOPE_PYTHON(PyGC_Disable, int());
     TEXSCOPE_PYTHON(PyGC_Enable, int());
     int (*is_finalizing)() = find<int()>("Py_IsFinalizing", "_Py_IsFinalizing");
@@ -158,6 +173,28 @@ std::optional<ScriptLine> current_script_line() {
         }
     });
     return found;
+}
+
+std::string numba_ptx() {
+    constexpr int statements = 257;  // Py_file_input
+    std::string ptx;
+    if (python_thread() == nullptr) return ptx;
+    bool has_numba = false;
+    ask_python([&] {
+        has_numba = owned(python().PyMapping_GetItemString(python().PyImport_GetModuleDict(),
+                                                           "numba.cuda")) != nullptr;
+    });
+    if (!has_numba) return ptx;
+    // On this thread, where Numba's own calls of CUDA are not taken for the program's.
+    const int state = python().PyGILState_Ensure();
+    ask_quietly([&] {
+        const Reference names = owned(python().PyDict_New());
+        if (names && owned(python().PyRun_StringFlags(numba_question, statements, names.get(),
+                                                      names.get(), nullptr)))
+            ptx = text_of(python().PyMapping_GetItemString(names.get(), "ptx"));
+    });
+    python().PyGILState_Release(state);
+    return ptx;
 }
 
 std::vector<std::string> script_files() {

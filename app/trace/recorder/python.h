@@ -20,4 +20,8 @@ std::optional<ScriptLine> current_script_line();
 /// The files of the loaded modules that are not in an installed package.
 std::vector<std::string> script_files();
 
+/// Numba hands the driver only machine code. If the calling thread is loading some, this is the PTX
+/// that it was made from; otherwise it is empty.
+std::string numba_ptx();
+
 }  // namespace texscope::recorder

@@ -20,7 +20,16 @@ namespace texscope::recorder {
 /// From 1; 0 is none.
 using Id = u32;
 
-enum class Kind { array, mipmapped_array, memory, texture, surface, registration };
+enum class Kind {
+    array,
+    mipmapped_array,
+    memory,
+    texture,
+    surface,
+    registration,
+    imported_memory,
+    semaphore
+};
 
 struct StoredTexels {
     std::string hash;

@@ -93,10 +93,14 @@ std::vector<std::string> nvcc_command(const BuildRequest& request) {
             "building a program needs nvcc, which is not on the PATH; install the CUDA Toolkit, "
             "which needs no GPU, or set CUDA_HOME");
     const bool on_cpu = request.device == TracedOn::cpu;
+    // The CPU needs only PTX, and ptxas 11.8 can crash on sm_90 with -lineinfo. Linking needs more.
+    const char* const cpu_architecture = has_flag(request.words, "-rdc --relocatable-device-code")
+                                             ? "-arch=sm_90"
+                                             : "-arch=compute_90";
     std::vector<std::string> command{*nvcc, "-g"};
     if (!has_flag(request.words, "-G --device-debug")) command.emplace_back("-lineinfo");
     if (!has_flag(request.words, "-arch --gpu-architecture -gencode --generate-code"))
-        command.emplace_back(on_cpu ? "-arch=sm_90" : "-arch=sm_" + native_architecture(*nvcc));
+        command.emplace_back(on_cpu ? cpu_architecture : "-arch=sm_" + native_architecture(*nvcc));
     if (on_cpu && !has_flag(request.words, "-cudart --cudart"))
         command.emplace_back("-cudart=shared");
     command.insert(command.end(), request.words.begin(), request.words.end());

@@ -43,9 +43,11 @@ bool has_rpath(const fs::path& program) {
     return false;
 }
 
-Variables::value_type with_first(const char* list, const std::string& item) {
-    const char* const rest = std::getenv(list);
-    return {list, rest != nullptr && *rest != '\0' ? item + ":" + rest : item};
+Variables::value_type with_first(const char* list, const std::string& item,
+                                 std::string_view if_unset = {}) {
+    const char* const set = std::getenv(list);
+    const std::string_view rest = set != nullptr && *set != '\0' ? set : if_unset;
+    return {list, rest.empty() ? item : fmt::format("{}:{}", item, rest)};
 }
 
 }  // namespace
@@ -90,9 +92,7 @@ std::string why_no_tracing(TracedOn device) {
     if (device == TracedOn::cpu) {
         return file_stamp(cpu_cuda_folder() / "libcuda.so.1") != 0
                    ? ""
-                   : fmt::format(
-                         "this texscope was built with a CUDA Toolkit before 12, or {} is missing",
-                         cpu_cuda_folder().string());
+                   : fmt::format("{} is missing", cpu_cuda_folder().string());
     }
     try {
         find_cupti();
@@ -110,7 +110,12 @@ Variables variables_for(TracedOn device, const fs::path& program) {
         throw UsageError(
             "CUPTI allows one subscriber, so a program cannot be traced under compute-sanitizer, a "
             "profiler or another trace");
-    if (device == TracedOn::cuda) return {{injection_variable, recorder_library()}};
+    // Vulkan's loader finds the recorder as a layer there. Its own variables for that would hide
+    // the program's layers, or need a recent loader.
+    if (device == TracedOn::cuda)
+        return {{injection_variable, recorder_library()},
+                with_first("XDG_DATA_DIRS", recorder_library().parent_path(),
+                           "/usr/local/share:/usr/share")};
     Variables variables{with_first("LD_LIBRARY_PATH", cpu_cuda_folder())};
     // By its bare name, as this list cannot hold a space.
     if (has_rpath(program)) variables.push_back(with_first("LD_PRELOAD", "libtexscope-cuda.so"));

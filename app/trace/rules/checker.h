@@ -59,6 +59,10 @@ void check_failures(Checker& checker);
 /// Returns whether a rule about interop covers this failing call.
 bool check_interop_failure(Checker& checker, CallIndex index);
 void check_interop(Checker& checker);
+/// What is wrong with a call that imports, or maps imported memory, whether it failed or not.
+std::optional<Finding> import_finding(const Checker& checker, CallIndex index);
+void check_imports(Checker& checker);
+void check_vulkan_ordering(Checker& checker);
 void check_objects(Checker& checker);
 void check_copies(Checker& checker);
 void check_texels(Checker& checker);

@@ -78,6 +78,8 @@ std::vector<Finding> check_capture(const Capture& capture, const std::set<Rule>&
     Checker checker(capture);
     check_failures(checker);
     check_interop(checker);
+    check_imports(checker);
+    check_vulkan_ordering(checker);
     check_objects(checker);
     check_copies(checker);
     check_texels(checker);

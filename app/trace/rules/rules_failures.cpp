@@ -165,7 +165,9 @@ void check_failing_call(Checker& checker, CallIndex index, ProcessState& state) 
                 call.result, call.details().error);
         });
     }
-    if (is_question(call) || check_interop_failure(checker, index)) return;
+    if (is_question(call) || import_finding(checker, index) ||
+        check_interop_failure(checker, index))
+        return;
     if (call.result == cuda_result::no_kernel_image || call.result == cuda_result::unsupported_ptx)
         return checker.raise(Rule::no_kernel_image, index, {},
                              [&] { return missing_image(capture, index); });

@@ -28,6 +28,23 @@ std::optional<Finding> unfinished_kernel(const Capture& capture, const RecordedH
     return finding;
 }
 
+/// A reference that is not bound has the handle 0.
+void blame_unbound_references(const Capture& capture, const RecordedHit& hit, Finding& finding) {
+    const Call& call = capture.calls[hit.call];
+    if (hit.check != hits::Check::no_object || !call.launch) return;
+    std::vector<std::string> names;
+    for (const RecordedVariable& variable : call.launch->variables) {
+        if (variable.is_reference && variable.bytes == std::string(sizeof(u64), '\0'))
+            names.push_back(demangle_variable(variable.symbol));
+    }
+    if (names.empty()) return;
+    finding.message =
+        fmt::format("a reference is used that is not bound: {}", fmt::join(names, " or "));
+    finding.hint =
+        "bind it before the launch, and check that this worked; each source file has its own "
+        "references";
+}
+
 /// By code, line and rule: the storage that was hit first.
 using FirstSubjects = std::map<std::tuple<u32, int, Rule>, u32>;
 
@@ -44,6 +61,7 @@ void add_finding(Checker& checker, const std::vector<u32>& indices, FirstSubject
                                          : explain_hit({code.sites, first.shape, indices.size()},
                                                        all, subject_of(checker, first));
     if (!finding) return;
+    blame_unbound_references(capture, first, *finding);
     const Kernel& kernel = capture.kernels[code.kernel];
     // Lines have one cause only if they hit the same storage. One line may hit another in each
     // launch.

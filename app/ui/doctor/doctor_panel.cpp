@@ -46,7 +46,8 @@ void draw_stage(const doctor::StageResult& result, bool probing) {
     if (result.status == Status::running) {
         text("probing...", color::accent);
     } else if (skipped) {
-        text(probing ? "" : "needs an earlier stage", color::faint);
+        text(probing || !result.detail.empty() ? result.detail : "needs an earlier stage",
+             color::faint);
     } else {
         wrapped(result.detail, result.status == Status::failed ? color::error : color::muted);
     }

@@ -77,6 +77,8 @@ void draw_origin(const LessonSession& session) {
     const FontScope font(fonts().small);
     if (!session.version().is_program)
         return wrapped("It runs live: edit it, or change its settings.", color::faint);
+    if (session.part().needs_windows)
+        return wrapped("This part is for reading: its programs need Windows.", color::faint);
     if (session.run().is_live && session.is_building())
         return wrapped("Building and running your edit…", color::muted);
     if (session.run().is_live)

@@ -20,8 +20,9 @@ void LessonSession::choose(std::size_t part, lesson::Which which) {
     const auto live = live_.find(part);
     why_not_live_ = live != live_.end() ? live->second.why_not : "";
     if (chosen.is_program)
-        run_ = live != live_.end() && why_not_live_.empty() ? live->second.runs[which]
-                                                            : lesson::recorded_run(lesson_, chosen);
+        run_ = live != live_.end() && why_not_live_.empty()
+                   ? live->second.runs[which]
+                   : lesson::recorded_run(lesson_, lesson_.parts[part], which);
     changes_ = lesson::changes_of(lesson_, lesson_.parts[part]);
     wants_top = part != part_;
     part_ = part;

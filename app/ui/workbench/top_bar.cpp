@@ -43,6 +43,8 @@ void draw_file_items(WorkbenchModel& model) {
         model.ask_to_export(CudaApi::runtime);
     if (menu_item("Export as a driver API program…", nullptr, busy))
         model.ask_to_export(CudaApi::driver);
+    if (menu_item("Export as a Direct3D 11 program…", nullptr, busy))
+        model.ask_to_export(CudaApi::d3d11);
 }
 
 void draw_view_items(WorkbenchModel& model) {

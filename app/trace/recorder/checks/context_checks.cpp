@@ -131,7 +131,11 @@ ContextChecks::Twin& ContextChecks::load(const std::string& symbol,
         TEXSCOPE_REQUIRE(cuModuleLoadData, &twin.module, code->image.c_str());
     TEXSCOPE_REQUIRE(cuModuleGetFunction, &twin.function, twin.module, symbol.c_str());
     twin.constants.clear();
+    for (const ModuleReference& reference : code->references)
+        TEXSCOPE_REQUIRE(cuModuleGetGlobal, &twin.references[reference.name], nullptr, twin.module,
+                         reference.name.c_str());
     for (const std::string& name : code->kernel->copied_constants) {
+        if (twin.references.contains(name)) continue;
         CopiedConstant constant;
         TEXSCOPE_REQUIRE(cuModuleGetGlobal, &constant.from, nullptr, code->original_module,
                          name.c_str());
@@ -162,6 +166,7 @@ void ContextChecks::enlarge_stack() {
 
 CUfunction ContextChecks::begin(const KernelLaunch& launch,
                                 const std::shared_ptr<const TwinCode>& code,
+                                const std::map<std::string, u64>& reference_handles,
                                 const std::vector<JsonObject>& variables,
                                 std::vector<JsonObject>& events) {
     if (will_be_refused(launch.shape, code->original)) return nullptr;
@@ -191,6 +196,8 @@ CUfunction ContextChecks::begin(const KernelLaunch& launch,
     note_dropped_rules(launch.symbol, session_.prepare(*twin.records, request), events);
     for (const CopiedConstant& constant : twin.constants)
         TEXSCOPE_REQUIRE(cuMemcpyDtoDAsync, constant.to, constant.from, constant.bytes, stream_);
+    for (const auto& [name, handle] : reference_handles)
+        backend_.write(twin.references.at(name), std::as_bytes(std::span(&handle, 1)));
     backend_.wait();
     if (code->kernel->traits.recursive_call) enlarge_stack();
     // Another context's memory has its records there.

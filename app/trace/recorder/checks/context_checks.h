@@ -22,6 +22,7 @@ class ContextChecks {
     /// kernel's place, or null if the launch is better left as it is. Throws Error with the reason
     /// if it cannot be checked.
     CUfunction begin(const KernelLaunch& launch, const std::shared_ptr<const TwinCode>& code,
+                     const std::map<std::string, u64>& reference_handles,
                      const std::vector<JsonObject>& variables, std::vector<JsonObject>& events);
     /// `result` is that of waiting for the twin; while that is CUDA_ERROR_NOT_READY, call again.
     /// Returns whether the twin has run and its hits are among `events`.
@@ -45,6 +46,8 @@ class ContextChecks {
         CUmodule module = nullptr;
         CUfunction function = nullptr;
         std::vector<CopiedConstant> constants;
+        /// Where each reference has its handle.
+        std::map<std::string, CUdeviceptr> references;
         std::optional<instrument::KernelRecords> records;
         std::optional<HitEvents> events;
     };

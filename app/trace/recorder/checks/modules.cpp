@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 #include <set>
+#include "ptx/references.h"
 #include "trace/capture/symbol.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/files.h"
@@ -61,8 +62,8 @@ const ModuleText* ModuleCode::find(const std::string& kernel, int architecture) 
             std::string unpacked = text.packed.unpack();
             if (unpacked.find(kernel) == std::string::npos) continue;
             unpacked = placed_in_script(std::move(unpacked), kernel);
-            text.read = std::make_unique<ModuleText>(
-                ModuleText{ptx::read_module(unpacked), store_ptx(unpacked)});
+            text.read = std::make_unique<ModuleText>(ModuleText{
+                ptx::with_references_as_handles(ptx::read_module(unpacked)), store_ptx(unpacked)});
         }
         const ptx::Function* const function = text.read->module.function(kernel);
         // The driver prefers code for just this GPU, such as sm_90a.

@@ -5,8 +5,10 @@
 
 #include <utility>
 #include "instrument/cuda/driver_backend.h"
+#include "instrument/driver_link.h"
 #include "platform/cuda_driver.h"
 #include "trace/recorder/checks/embedded_code.h"
+#include "trace/recorder/checks/references.h"
 #include "trace/recorder/event_log.h"
 #include "trace/recorder/files.h"
 
@@ -17,31 +19,6 @@ using TwinKey = std::tuple<CUcontext, CUfunction, bool>;
 
 std::mutex compiling;
 auto& compiled = *new std::map<TwinKey, std::shared_ptr<const TwinCode>>;
-
-std::string link_with_checks(std::string kernel, std::string bodies) {
-    std::array<char, 2000> log{};
-    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
-    CUlinkState link = nullptr;
-    TEXSCOPE_REQUIRE(cuLinkCreate, 2, options, values, &link);
-    const auto add = [&](std::string& ptx, const char* name, std::size_t most_registers) {
-        CUjit_option limit = CU_JIT_MAX_REGISTERS;
-        void* registers = reinterpret_cast<void*>(most_registers);
-        return TEXSCOPE_DRIVER(cuLinkAddData, link, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1,
-                               name, 1, &limit, &registers);
-    };
-    CUresult result = add(kernel, "kernel", instrument::kernel_registers);
-    if (result == CUDA_SUCCESS) result = add(bodies, "checks", instrument::runtime_registers);
-    void* start = nullptr;
-    std::size_t bytes = 0;
-    if (result == CUDA_SUCCESS) result = TEXSCOPE_DRIVER(cuLinkComplete, link, &start, &bytes);
-    std::string cubin = result == CUDA_SUCCESS ? std::string(static_cast<char*>(start), bytes) : "";
-    TEXSCOPE_DRIVER(cuLinkDestroy, link);
-    const std::string_view said = log.data();
-    instrument::require_success(
-        result, fmt::format("compiling it with checks ({})", said.substr(0, said.find('\n'))));
-    return cubin;
-}
 
 int gpu_architecture() {
     return 10 * instrument::device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
@@ -65,7 +42,11 @@ std::string cached_cubin(const std::string& kernel) {
                   0);  // the cache drops what was used least lately
         return cubin;
     }
-    cubin = link_with_checks(kernel, bodies);
+    const instrument::DriverOutput linked = instrument::link_in_driver(kernel, bodies);
+    if (linked.cubin.empty())
+        throw SystemError(fmt::format("compiling it with checks failed: {}",
+                                      linked.messages.substr(0, linked.messages.find('\n'))));
+    cubin = linked.cubin;
     if (store_file(control().cache_folder.data(), name, hash_of(cubin) + cubin))
         control().has_cached_kernels = true;
     return cubin;
@@ -104,6 +85,7 @@ void compile_twin(const KernelLaunch& launch, bool has_padded_memory, TwinCode& 
     int architecture = 0;
     TEXSCOPE_REQUIRE(cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION,
                      twin.original);
+
     const ModuleText* const text = twin.source ? twin.source->find(symbol, architecture) : nullptr;
     if (text == nullptr) {
         twin.obstacle = missing_ptx(twin, architecture > 0 ? architecture : gpu_architecture());
@@ -111,6 +93,11 @@ void compile_twin(const KernelLaunch& launch, bool has_padded_memory, TwinCode& 
     }
     twin.ptx_hash = text->hash;
     const auto original_has = [&](const std::string& variable) {
+        if (const ptx::Variable* const declared = text->module.variable(variable);
+            declared != nullptr && !declared->reference.empty())
+            return find_reference(twin.original_module,
+                                  twin.references.emplace_back(
+                                      ModuleReference{variable, declared->reference == "surfref"}));
         CUdeviceptr address = 0;
         std::size_t bytes = 0;
         if (TEXSCOPE_DRIVER(cuModuleGetGlobal, &address, &bytes, twin.original_module,

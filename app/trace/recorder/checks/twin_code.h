@@ -22,6 +22,12 @@ struct ModuleVariable {
     u64 bytes = 0;
 };
 
+struct ModuleReference {
+    std::string name;
+    bool is_surface = false;
+    void* handle = nullptr;
+};
+
 struct TwinCode {
     std::shared_ptr<ModuleCode> source;
     CUfunction original = nullptr;
@@ -32,6 +38,7 @@ struct TwinCode {
     std::string ptx_hash;
     /// Those of the original module that the kernel uses.
     std::vector<ModuleVariable> variables;
+    std::vector<ModuleReference> references;
     Obstacle obstacle;
 };
 

@@ -33,7 +33,7 @@ void note_unknown_memory(const Kernel& kernel, std::size_t argument) {
 
 /// Pointers may lie inside structs, so every aligned word is tried.
 void add_arguments(const KernelLaunch& launch, const Kernel& kernel, JsonObject& json,
-                   std::vector<Id>& named) {
+                   std::vector<Id>& named, std::optional<std::size_t>& unknown_pointer) {
     std::vector<std::string> arguments;
     std::vector<JsonObject> pointers;
     for (const Parameter& parameter : kernel.parameters) {
@@ -45,7 +45,7 @@ void add_arguments(const KernelLaunch& launch, const Kernel& kernel, JsonObject&
             // A pointer just past the end of a known allocation does not count as unknown.
             if (memory == nullptr && parameter.is_pointer && address != 0 &&
                 Registry::get().memory_holding(address - 1) == nullptr)
-                note_unknown_memory(kernel, arguments.size());
+                unknown_pointer = unknown_pointer.value_or(arguments.size());
             if (memory == nullptr) continue;
             pointers.emplace_back()
                 .add("arg", arguments.size())
@@ -78,12 +78,14 @@ void begin_launch(Call& call, KernelLaunch launch, CUstream stream, void** funct
     Work work{Work::Kind::launch, call.context, call.resolve(stream)};
     launch.host_function = call.host_function;
     work.launch = launch;
+    work.call = &call;
     const GraphRun* const graph = GraphRun::running();
+    std::optional<std::size_t> unknown_pointer;
     {
         const std::lock_guard lock(Registry::get().mutex);
         const Kernel& kernel = kernel_of(launch);
         work.is_chosen = kernel.is_chosen || (graph != nullptr && name_is_chosen("graph", "graph"));
-        add_arguments(launch, kernel, json, work.named);
+        add_arguments(launch, kernel, json, work.named, unknown_pointer);
         // The graph's launch will use this memory without any argument pointing to it.
         if (Registry::get().streams_in_capture > 0)
             Registry::get().bound.insert(work.named.begin(), work.named.end());
@@ -91,6 +93,10 @@ void begin_launch(Call& call, KernelLaunch launch, CUstream stream, void** funct
     begin_numbered(call, graph != nullptr ? graph->launch_number : ++control().launches,
                    std::move(work), json);
     call.replace_argument(function, call.work->substitute);
+    // Libraries, whose kernels come without PTX, allocate through calls that cannot be seen.
+    if (!unknown_pointer || (call.work->twin && !call.work->twin->kernel)) return;
+    const std::lock_guard lock(Registry::get().mutex);
+    note_unknown_memory(kernel_of(launch), *unknown_pointer);
 }
 
 void begin_graph(Call& call, CUgraphExec graph, CUstream stream) {

@@ -3,19 +3,27 @@
 
 #include "trace/recorder/call.h"
 #include "trace/recorder/event_log.h"
+#include "trace/recorder/python.h"
 
 namespace texscope::recorder {
 
 // The symbols are spelled out, as toolkits before 12 do not declare the functions for libraries.
 void hook_modules(HookTable& table) {
-    if (!control().checks_kernels) return;
     for (const char* symbol :
          {"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary", "cuLibraryLoadData"}) {
-        table.after_success(HookTable::Named<void(void**, const void*)>{symbol},
-                            [](Call& /*call*/, void** handle, const void* image) {
-                                Modules::get().load(*handle, image);
-                            });
+        const HookTable::Named<void(void**, const char*)> load{symbol};
+        table.before(load, [](Call& call, void** /*handle*/, const char* image) {
+            const bool is_wanted = control().checks_kernels || control().on_cpu;
+            call.ptx = is_wanted && image != nullptr && *image == '\177' ? numba_ptx() : "";
+            if (control().on_cpu && !call.ptx.empty())
+                call.replace_argument(call.packed_arguments + 1, call.ptx.data());
+        });
+        table.after_success(load, [](Call& call, void** handle, const char* image) {
+            if (control().checks_kernels)
+                Modules::get().load(*handle, call.ptx.empty() ? image : call.ptx.c_str());
+        });
     }
+    if (!control().checks_kernels) return;
     for (const char* symbol : {"cuModuleLoad", "cuLibraryLoadFromFile"}) {
         table.after_success(HookTable::Named<void(void**, const char*)>{symbol},
                             [](Call& /*call*/, void** handle, const char* path) {

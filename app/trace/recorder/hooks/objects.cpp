@@ -110,15 +110,19 @@ JsonObject backing_json(const Backing& backing, const ArrayLevel& target) {
         .add("offset", target.array != nullptr ? backing.address - target.array->handle : 0);
 }
 
-/// Returns the object; null if the call failed.
+void refuse_object(Call& call, Kind kind, const Backing& backing, const ArrayLevel& place,
+                   const JsonObject& more = {}) {
+    call.refused = JsonObject()
+                       .add("kind", kind == Kind::texture ? "texture" : "surface")
+                       .merge(backing_json(backing, place))
+                       .merge(more);
+}
+
+/// `handle` is null if it could not be made, and so is the result.
 Resource* add_object(Call& call, Kind kind, const unsigned long long* handle,
                      const Backing& backing, const ArrayLevel& place, const JsonObject& more = {}) {
+    if (handle == nullptr) return refuse_object(call, kind, backing, place, more), nullptr;
     const JsonObject json = backing_json(backing, place).merge(more);
-    if (!call.succeeded) {
-        call.refused =
-            JsonObject().add("kind", kind == Kind::texture ? "texture" : "surface").merge(json);
-        return nullptr;
-    }
     Resource& object = Registry::get().add(kind, *handle, call.context);
     call.announce(object, json);
     Resource* const target = place.array;
@@ -141,7 +145,6 @@ Resource* add_object(Call& call, Kind kind, const unsigned long long* handle,
 void add_texture(Call& call, const CUtexObject* handle, const CUDA_RESOURCE_DESC* resource,
                  const CUDA_TEXTURE_DESC* sampler, const CUDA_RESOURCE_VIEW_DESC* view) {
     if (resource == nullptr || sampler == nullptr) return;
-    const std::lock_guard lock(Registry::get().mutex);
     const Backing backing = backing_of(*resource);
     const ArrayLevel target = target_of(call, backing);
     Sampler used = call.sampler.value_or(sampler_of(
@@ -167,14 +170,30 @@ void add_texture(Call& call, const CUtexObject* handle, const CUDA_RESOURCE_DESC
 
 }  // namespace
 
+Id add_stand_in(Call& call, unsigned long long handle, const CUDA_RESOURCE_DESC& resource,
+                const CUDA_TEXTURE_DESC* sampler) {
+    if (sampler != nullptr) {
+        add_texture(call, &handle, &resource, sampler, nullptr);
+    } else {
+        const Backing backing = backing_of(resource);
+        add_object(call, Kind::surface, &handle, backing, target_of(call, backing));
+    }
+    return call.created.back();
+}
+
 void hook_objects(HookTable& table) {
-    table.after(TEXSCOPE_NAMED(cuTexObjectCreate), add_texture);
+    table.after(TEXSCOPE_NAMED(cuTexObjectCreate),
+                [](Call& call, CUtexObject* handle, auto... descriptions) {
+                    const std::lock_guard lock(Registry::get().mutex);
+                    add_texture(call, call.succeeded ? handle : nullptr, descriptions...);
+                });
     table.after(TEXSCOPE_NAMED(cuSurfObjectCreate),
                 [](Call& call, CUsurfObject* handle, const CUDA_RESOURCE_DESC* resource) {
                     if (resource == nullptr) return;
                     const std::lock_guard lock(Registry::get().mutex);
                     const Backing backing = backing_of(*resource);
-                    add_object(call, Kind::surface, handle, backing, target_of(call, backing));
+                    add_object(call, Kind::surface, call.succeeded ? handle : nullptr, backing,
+                               target_of(call, backing));
                 });
     table.before(TEXSCOPE_NAMED(cudaCreateTextureObject),
                  [](Call& call, auto /*handle*/, auto /*resource*/, const cudaTextureDesc* sampler,
@@ -183,13 +202,13 @@ void hook_objects(HookTable& table) {
                  });
     // The runtime rejects some samplers itself, without calling the driver.
     table.after(TEXSCOPE_NAMED(cudaCreateTextureObject),
-                [](Call& call, auto* handle, const cudaResourceDesc* resource, auto...) {
+                [](Call& call, auto /*handle*/, const cudaResourceDesc* resource, auto...) {
                     if (call.succeeded || call.refused || !call.sampler || resource == nullptr)
                         return;
                     const std::lock_guard lock(Registry::get().mutex);
                     const Backing backing = backing_of(*resource);
-                    add_object(call, Kind::texture, handle, backing, target_of(call, backing),
-                               JsonObject().add("sampler", sampler_json(*call.sampler)));
+                    refuse_object(call, Kind::texture, backing, target_of(call, backing),
+                                  JsonObject().add("sampler", sampler_json(*call.sampler)));
                 });
     hook_destruction(table, TEXSCOPE_SYMBOL(cuTexObjectDestroy), Kind::texture);
     hook_destruction(table, TEXSCOPE_SYMBOL(cuSurfObjectDestroy), Kind::surface);

@@ -67,8 +67,8 @@ void finish_destruction(Call& call) {
 }  // namespace
 
 void Call::announce(const Resource& resource, const JsonObject& json) {
-    constexpr const char* kinds[] = {"array",   "array",   "memory",
-                                     "texture", "surface", "registration"};
+    constexpr const char* kinds[] = {"array",   "array",        "memory", "texture",
+                                     "surface", "registration", "import", "semaphore"};
     JsonObject& description = creates.emplace_back();
     description.add("id", resource.id)
         .add("kind", kinds[static_cast<int>(resource.kind)])
@@ -139,12 +139,7 @@ void hook_resources(HookTable& table) {
     table.after_success(TEXSCOPE_NAMED(cuArrayCreate), array_made(Kind::array));
     table.after_success(TEXSCOPE_NAMED(cuArray3DCreate), array_made(Kind::array));
     table.after_success(TEXSCOPE_NAMED(cuMipmappedArrayCreate), array_made(Kind::mipmapped_array));
-    table.after_success(
-        TEXSCOPE_NAMED(cuExternalMemoryGetMappedMipmappedArray),
-        [](Call& call, CUmipmappedArray* handle, auto...) {
-            const std::lock_guard lock(Registry::get().mutex);
-            add_array(call, Kind::mipmapped_array, address_of(*handle)).host_writes = true;
-        });
+
     table.after_success(TEXSCOPE_NAMED(cuMipmappedArrayGetLevel),
                         [](Call& call, CUarray* level, auto...) {
                             const std::lock_guard lock(Registry::get().mutex);
@@ -203,10 +198,7 @@ void hook_resources(HookTable& table) {
             });
     }
     table.after_success(TEXSCOPE_NAMED(cuMemPoolImportPointer), imported);
-    table.after_success(TEXSCOPE_NAMED(cuExternalMemoryGetMappedBuffer),
-                        [](Call& call, CUdeviceptr* address, auto /*memory*/, auto* buffer) {
-                            add_host_visible(call, *address, buffer->size);
-                        });
+
     table.after_success(TEXSCOPE_NAMED(cuMemAllocAsync),
                         [](Call& call, CUdeviceptr* address, u64 bytes, CUstream stream) {
                             add_in_stream_order(call, *address, bytes, stream);
