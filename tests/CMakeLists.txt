@@ -20,7 +20,8 @@ set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
 set(release_filter GpuCompilers.*:Passes.*:*WithToolkit.*:Sandbox.*:*AreCleanIn*)
 set(release_scripts test_capture_window test_conditions test_debugging test_doctor test_export
     test_failures test_faults test_install test_learning test_lessons test_pass_window test_passes test_report
-    test_sandbox test_stepping test_toolkits test_trace_checks test_trace_cpu test_trace_programs test_viewer test_window)
+    test_sandbox test_stepping test_toolkits test_trace_checks test_trace_cpu test_trace_programs test_viewer test_window
+    test_windows)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     TEST_FILTER -*AFullGpu*:${release_filter} PROPERTIES ENVIRONMENT ${cache} TIMEOUT 600)
 gtest_discover_tests(texscope-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST

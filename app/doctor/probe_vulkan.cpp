@@ -18,7 +18,7 @@ int cuda_device_with(const Uuid& uuid, const Probe& probe) {
     for (int index = 0; index < std::ssize(probe.gpus); ++index) {
         Uuid own{};
         Driver::get().call("cuInit", 0U);
-        Driver::get().call("cuDeviceGetUuid", &own, index);
+        Driver::get().call("cuDeviceGetUuid_v2", &own, index);
         if (own == uuid) return index;
     }
     return -1;

@@ -80,6 +80,38 @@ TEST(DoctorVerdicts, AHealthyMachineHasNone) {
     EXPECT_FALSE(diagnose(healthy()).first_failure);
 }
 
+const Adapter integrated{"Intel(R) UHD Graphics", "8086"};
+const Adapter discrete{"NVIDIA GeForce RTX 4070", "10de", false, 0};
+
+Facts with_adapters(Facts facts, std::vector<Adapter> adapters) {
+    facts.probe.adapters = std::move(adapters);
+    return facts;
+}
+
+Facts healthy_windows() {
+    Facts facts;
+    facts.probe = {.gpus = {{discrete.name, 89}}, .is_direct3d = true, .adapters = {discrete}};
+    for (const StageResult& result : stage_results(facts.probe))
+        facts.probe.steps.push_back({result.stage, 0, Outcome::passed, 0, "fine"});
+    return facts;
+}
+
+TEST(DoctorVerdicts, VulkansDevicesArePairedWithCudas) {
+    EXPECT_EQ(ids(with_adapters(healthy(), {discrete, integrated})), "");
+    EXPECT_EQ(ids(with_adapters(healthy(), {integrated, discrete})), "vulkan-first-device");
+    EXPECT_EQ(ids(with_adapters(healthy(), {integrated})), "vulkan-not-nvidia");
+}
+
+TEST(DoctorVerdicts, AWindowsLaptopIsToldWhichAdapterShares) {
+    EXPECT_EQ(ids(with_adapters(healthy_windows(), {discrete, integrated})), "");
+    const Facts laptop = with_adapters(healthy_windows(), {integrated, discrete});
+    EXPECT_EQ(ids(laptop), "hybrid-graphics");
+    const Diagnosis diagnosis = diagnose(laptop);
+    EXPECT_TRUE(contains(diagnosis.verdicts.at(0).message, integrated.name));
+    EXPECT_TRUE(contains(diagnosis.verdicts.at(0).fix, discrete.name));
+    EXPECT_FALSE(diagnosis.offers_relaunch);
+}
+
 TEST(DoctorVerdicts, AStubIsNotAMissingDriver) {
     EXPECT_EQ(ids(failing(Stage::driver, 0)), "no-driver");
     EXPECT_EQ(ids(failing(Stage::driver, 34)), "stub-driver");

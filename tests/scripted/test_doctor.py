@@ -52,7 +52,8 @@ class WithoutADriver(DoctorCase):
 
     def test_recorded_facts(self):
         saved = FIXTURES / "no-driver.json"
-        self.assertEqual(self.doctor("--facts", saved)["facts"], json.loads(saved.read_text())["facts"])
+        read, written = self.doctor("--facts", saved)["facts"], json.loads(saved.read_text())["facts"]
+        self.assertEqual({part: {key: read[part][key] for key in keys} for part, keys in written.items()}, written)
         self.assertIn("The first stage to fail: Driver library", self.call("doctor", "--facts", saved, status=1).stdout)
         self.call("doctor", "--facts", saved, "--relaunch", status=2)
         for text in ["", "[]", "{}", '{"facts": {"probe": {"steps": [{"stage": 7}]}}}']:

@@ -1,11 +1,14 @@
 # texscope-doctor.exe, a project of its own that scripts/windows cross-builds with MinGW.
 cmake_minimum_required(VERSION 3.22)
 set(app ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+cmake_path(NORMAL_PATH app)
 file(STRINGS ${app}/../CMakeLists.txt declaration REGEX "^project")
 string(REGEX MATCH "[0-9]+\\.[0-9.]+" version "${declaration}")
 project(texscope-doctor VERSION ${version} LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The linter reads the flags from the commands.
+set(CMAKE_CXX_USE_RESPONSE_FILE_FOR_INCLUDES OFF)
 
 # These libraries are only headers, so the distribution's serve. Their neighbours there would not.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
