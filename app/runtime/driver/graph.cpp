@@ -50,12 +50,15 @@ Kind& step_of(Node& node) {
 
 KernelStep kernel_step(const CUDA_KERNEL_NODE_PARAMS* given) {
     const CUDA_KERNEL_NODE_PARAMS& kernel = out(given);
-    return make_kernel_step(
-        kernel.func != nullptr ? kernel.func : reinterpret_cast<CUfunction>(kernel.kern),
-        {{kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
-         {kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ},
-         kernel.sharedMemBytes},
-        kernel.kernelParams, kernel.extra, false);
+    CUfunction function = kernel.func;
+#if CUDA_VERSION >= 12000
+    if (function == nullptr) function = reinterpret_cast<CUfunction>(kernel.kern);
+#endif
+    return make_kernel_step(function,
+                            {{kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
+                             {kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ},
+                             kernel.sharedMemBytes},
+                            kernel.kernelParams, kernel.extra, false);
 }
 
 void add_node(CUgraphNode* made, CUgraph graph, const CUgraphNode* dependencies, std::size_t count,
