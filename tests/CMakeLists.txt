@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/fuzz/(fuzzer.cpp|targets/.*)$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(fuzz/fuzzer.cpp|fuzz/targets/.*|fixtures/.*)$")
 add_executable(texscope-tests ${test_sources})
 texscope_defaults(texscope-tests)
 add_dependencies(texscope-tests texscope-worker)

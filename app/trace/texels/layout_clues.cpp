@@ -117,7 +117,7 @@ std::optional<CallIndex> nearest(const RecordedResource& memory, CallIndex call,
     if (suit(call)) return call;
     std::optional<CallIndex> best;
     for (const CallIndex one : memory.life) {
-        if (best && std::abs(i64{one} - call) >= std::abs(i64{best.value()} - call)) break;
+        if (best && std::abs(i64{one} - call) >= std::abs(static_cast<i64>(*best) - call)) break;
         if (suit(one)) best = one;
     }
     return best;
