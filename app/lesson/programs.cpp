@@ -50,7 +50,7 @@ void write_empty_capture(const fs::path& folder, const Version& version, std::st
 std::string why_not_live(const Part& part, const Settings& machine) {
     if (part.needs_windows) return "it needs Windows";
     if (part.needs_gpu && device_for(machine) == trace::TracedOn::cpu)
-        return "it is about NVIDIA's own driver, and needs a GPU";
+        return "they need a GPU, with NVIDIA's own driver";
     if (!find_nvcc()) return "nvcc was not found";
     if (part.needs_display && std::getenv("DISPLAY") == nullptr) return "it needs an X display";
     return trace::why_no_tracing(device_for(machine));

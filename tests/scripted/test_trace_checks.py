@@ -63,7 +63,7 @@ class Kernels(TraceCase):
         (line, rule), (launch, _) = script.marks.items()
         [finding] = traced.report(harness.PROGRAM, self.folder / "capture")["findings"]
         self.assertEqual((finding["id"], Path(finding["file"]).name, finding["line"], finding["launched_at"]["line"]), (rule, script.source.name, line, launch))
-        self.assertIn("in shift,", finding["message"])
+        self.assertRegex(finding["message"], "^in shift, .* of 'source'")
 
     def test_a_kernel_with_a_texture_reference_is_checked_and_replayed(self):
         for fixed, printed, found_inside in (True, "10 11 12 13 14 15 16 17", []), (False, "11 12 13 14 15 16 17 0", [("fetch-out-of-range", None)]):

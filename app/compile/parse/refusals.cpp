@@ -13,7 +13,7 @@ Finding reference_removed(const TokenizedSource& source, const Declaration& refe
                     is_texture ? "texture" : "surface"),
         is_texture
             ? fmt::format("pass a 'cudaTextureObject_t {0}' to the kernel and fetch with "
-                          "tex2D<T>({0}, x, y)",
+                          "tex2D<T>({0}, x, y); or build the program with CUDA 11.8, and trace it",
                           reference.name())
             : fmt::format("pass a 'cudaSurfaceObject_t {}' to the kernel; the calls stay the same",
                           reference.name()),

@@ -29,7 +29,6 @@ u64 allocate(u64 bytes, MemoryKind kind) {
 }
 
 void release(u64 address, std::initializer_list<MemoryKind> kinds) {
-    current_context();
     const Allocation* const allocation = allocation_at(address);
     require(allocation != nullptr && allocation->address == address &&
             std::ranges::count(kinds, allocation->kind) > 0);
@@ -78,6 +77,27 @@ TEXSCOPE_CALL(cuMemAllocHost, void** address, std::size_t bytes) {
 TEXSCOPE_CALL(cuMemAllocAsync, CUdeviceptr* address, std::size_t bytes, CUstream stream) {
     require_no_capture(stream);
     out(address) = add_owned(bytes, MemoryKind::device);
+}
+
+// There is one pool, which keeps nothing.
+TEXSCOPE_CALL(cuDeviceGetDefaultMemPool, CUmemoryPool* pool, CUdevice device) {
+    require(device == 0, CUDA_ERROR_INVALID_DEVICE);
+    out(pool) = reinterpret_cast<CUmemoryPool>(&machine());
+}
+TEXSCOPE_CALL(cuDeviceGetMemPool, CUmemoryPool* pool, CUdevice device) {
+    body_cuDeviceGetDefaultMemPool_call(pool, device);
+}
+TEXSCOPE_CALL(cuMemPoolTrimTo, CUmemoryPool /*pool*/, std::size_t /*kept*/) {}
+TEXSCOPE_CALL(cuMemPoolSetAttribute, CUmemoryPool /*pool*/, CUmemPool_attribute /*attribute*/,
+              void* /*value*/) {}
+TEXSCOPE_CALL(cuMemPoolGetAttribute, CUmemoryPool /*pool*/, CUmemPool_attribute attribute,
+              void* value) {
+    std::memset(&out(static_cast<char*>(value)), 0,
+                attribute < CU_MEMPOOL_ATTR_RELEASE_THRESHOLD ? sizeof(int) : sizeof(u64));
+}
+TEXSCOPE_CALL(cuMemAllocFromPoolAsync, CUdeviceptr* address, std::size_t bytes,
+              CUmemoryPool /*pool*/, CUstream stream) {
+    body_cuMemAllocAsync_call(address, bytes, stream);
 }
 
 TEXSCOPE_CALL(cuMemFree, CUdeviceptr address) {

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <memory>
-#include <regex>
+#include <utility>
 
 namespace texscope::trace {
 namespace {
@@ -100,11 +100,14 @@ Demangled demangle_kernel(const std::string& symbol) {
         if (text.starts_with(prefix)) text.remove_prefix(prefix.size());
     }
     const std::size_t open = opening_bracket(text);
-    // Numba's types are Python's, and each becomes several parameters. Its first tag is a version.
-    static const std::regex numba_tag("B\\d+v\\d+B\\d");
-    if (std::regex_search(symbol, numba_tag)) return {std::string(text.substr(0, open)), {}};
-    return {std::string(text.substr(0, open)),
-            split_parameters(text.substr(open + 1, text.size() - open - 2)), true};
+    Demangled kernel{std::string(text.substr(0, open)),
+                     split_parameters(text.substr(open + 1, text.size() - open - 2)),
+                     !is_numba_symbol(symbol)};
+    if (kernel.has_cpp_types) return kernel;
+    kernel.from_numba = numba_parameters(std::exchange(kernel.parameter_types, {}));
+    for (const NumbaParameter& parameter : kernel.from_numba)
+        kernel.parameter_types.push_back(parameter.type);
+    return kernel;
 }
 
 std::string demangle_variable(const std::string& symbol) {

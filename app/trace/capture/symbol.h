@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/image/texel.h"
+#include "trace/capture/numba_parameters.h"
 
 namespace texscope::trace {
 
@@ -14,7 +15,9 @@ struct Demangled {
     std::string name;
     /// Empty for extern "C".
     std::vector<std::string> parameter_types;
-    bool has_types = false;
+    /// Whether the types are sure to be one for each parameter.
+    bool has_cpp_types = false;
+    std::vector<NumbaParameter> from_numba;
 };
 
 Demangled demangle_kernel(const std::string& symbol);

@@ -1,7 +1,7 @@
 # The library that is loaded into traced programs. They may bring any C++ runtime, so it carries its
 # own, exports three functions, and is never unloaded.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(texscope-recorder MODULE ${sources} ../capture/symbol.cpp
+add_library(texscope-recorder MODULE ${sources} ../capture/symbol.cpp ../capture/numba_parameters.cpp
     ../capture/content_hash.cpp ../../core/image/npy_header.cpp ../recording/snapshot_ledger.cpp ../recording/script_source.cpp
     ../../platform/cuda_driver.cpp ../../platform/gl_binding.cpp ../../platform/library.cpp)
 texscope_batch_by_folder(texscope-recorder ${sources})

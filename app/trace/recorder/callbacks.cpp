@@ -266,7 +266,10 @@ void on_exit(const Function& function, const ApiCall& data) {
             call.driver_calls.append(call.driver_calls.empty() ? "" : " ").append(function.name);
         return;
     }
-    if (result == CUDA_ERROR_NOT_READY) return;
+    // Libraries look up every function that any driver has.
+    if (result == CUDA_ERROR_NOT_READY || function.name == "cuGetProcAddress" ||
+        function.name == "cuGetExportTable")
+        return;
     if (function.writes_memory && result == 0 && !call.has_copy && !call.work) {
         const std::lock_guard lock(Registry::get().mutex);
         Registry::get().note_unseen_writes();

@@ -54,11 +54,11 @@ const Kernel& kernel_of(const KernelLaunch& launch) {
     const trace::Demangled demangled = trace::demangle_kernel(symbol);
     // Asking past the last parameter leaves a line in the driver's log, which the program may read.
 
-    kernel = {query_parameters(function,
-                               demangled.has_types ? demangled.parameter_types.size() : SIZE_MAX),
+    kernel = {query_parameters(
+                  function, demangled.has_cpp_types ? demangled.parameter_types.size() : SIZE_MAX),
               name_is_chosen(symbol, demangled.name), demangled.name};
-    for (std::size_t i = 0; i < kernel.parameters.size() && i < demangled.parameter_types.size();
-         ++i) {
+    if (kernel.parameters.size() != demangled.parameter_types.size()) return kernel;
+    for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
         const trace::ParsedType type = trace::parse_type(demangled.parameter_types[i]);
         kernel.parameters[i].is_pointer = type.is_pointer;
         if (type.is_pointer && type.element && type.element->numeric == Numeric::floating)

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/json.h"
 #include "platform/files.h"
+#include "trace/capture/numba_parameters.h"
 #include "trace/recording/control.h"
 #include "trace/recording/device_source.h"
 #include "trace/recording/kernel_source.h"
@@ -105,13 +106,17 @@ std::string Annotator::annotate_kernel(const std::string& symbol, std::vector<st
         for (const std::string& included : candidate.includes) {
             if (std::count(files.begin(), files.end(), included) == 0) files.push_back(included);
         }
-        const std::optional<KernelDefinition> definition = find_definition(candidate.code, symbol);
+        const std::optional<KernelDefinition> definition =
+            is_numba_symbol(symbol) ? find_python_definition(candidate.text, symbol)
+                                    : find_definition(candidate.code, symbol);
         if (!definition) continue;
         Json event{{"event", "kernel"},
                    {"symbol", symbol},
                    {"file", files[i]},
                    {"line", definition->line}};
         if (!candidate.copy.empty()) event["copy"] = candidate.copy;
+        if (!candidate.copy.empty() && is_numba_symbol(symbol))
+            source_events_ += source_event(files[i], definition->line);
         event["parameters"] = Json::array();
         for (const KernelParameter& parameter : definition->parameters)
             event["parameters"].push_back(

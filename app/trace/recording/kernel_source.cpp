@@ -71,6 +71,27 @@ std::optional<KernelDefinition> find_definition(std::string_view source,
     return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
 }
 
+std::optional<KernelDefinition> find_python_definition(std::string_view script,
+                                                       const std::string& symbol) {
+    const Demangled demangled = demangle_kernel(symbol);
+    const std::string head = "def " + std::string(bare_name(demangled.name)) + "(";
+    const std::size_t at = script.find(head);
+    if (at == npos || script.find(head, at + 1) != npos) return std::nullopt;
+    KernelDefinition definition{1 + static_cast<int>(std::count(script.data(), &script[at], '\n'))};
+    const std::string_view rest = script.substr(at + head.size());
+    const std::vector<std::string> declared = split_parameters(rest.substr(0, rest.find(')')));
+    for (const NumbaParameter& parameter : demangled.from_numba) {
+        const std::string_view name = parameter.argument < declared.size()
+                                          ? std::string_view(declared[parameter.argument])
+                                          : "";
+        const std::size_t length = std::ranges::find_if_not(name, is_word_letter) - name.begin();
+        if (length == 0) return KernelDefinition{definition.line};
+        definition.parameters.push_back(
+            {"", parameter.type, std::string(name.substr(0, length)) + parameter.part});
+    }
+    return definition;
+}
+
 std::string gl_function_on_line(std::string_view source, int line) {
     const std::vector<std::string_view> lines = split(source, '\n');
     const std::string text =

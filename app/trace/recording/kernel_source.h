@@ -20,4 +20,8 @@ std::string gl_function_on_line(std::string_view source, int line);
 /// The names in `#include "..."`.
 std::vector<std::string> local_includes(std::string_view source);
 
+/// For a kernel of Numba's, with the parameters that its arguments become.
+std::optional<KernelDefinition> find_python_definition(std::string_view script,
+                                                       const std::string& symbol);
+
 }  // namespace texscope::trace

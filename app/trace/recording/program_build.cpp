@@ -97,7 +97,7 @@ std::vector<std::string> nvcc_command(const BuildRequest& request) {
     const char* const cpu_architecture = has_flag(request.words, "-rdc --relocatable-device-code")
                                              ? "-arch=sm_90"
                                              : "-arch=compute_90";
-    std::vector<std::string> command{*nvcc, "-g"};
+    std::vector<std::string> command{*nvcc, "-g", "-Wno-deprecated-declarations"};
     if (!has_flag(request.words, "-G --device-debug")) command.emplace_back("-lineinfo");
     if (!has_flag(request.words, "-arch --gpu-architecture -gencode --generate-code"))
         command.emplace_back(on_cpu ? cpu_architecture : "-arch=sm_" + native_architecture(*nvcc));

@@ -1,5 +1,6 @@
 // What the checks inside the program's kernels found, and which kernels had none.
 #include <fmt/format.h>
+#include <regex>
 
 #include "trace/capture/describe.h"
 #include "trace/capture/symbol.h"
@@ -45,6 +46,17 @@ void blame_unbound_references(const Capture& capture, const RecordedHit& hit, Fi
         "references";
 }
 
+/// The rules speak C++.
+void put_into_python(std::string& text) {
+    static const std::pair<std::regex, const char*> spellings[] = {
+        {std::regex(R"(__syncthreads\(\))"), "cuda.syncthreads()"},
+        {std::regex(R"(if \(x >= width \|\| y >= height\) return;)"),
+         "if x >= width or y >= height: return"},
+        {std::regex(R"('_cudapy_smem\w*')"), "a shared array"},
+        {std::regex("-lineinfo to the compiler's flags"), "lineinfo=True to cuda.jit"}};
+    for (const auto& [cpp, python] : spellings) text = std::regex_replace(text, cpp, python);
+}
+
 /// By code, line and rule: the storage that was hit first.
 using FirstSubjects = std::map<std::tuple<u32, int, Rule>, u32>;
 
@@ -84,6 +96,8 @@ void add_finding(Checker& checker, const std::vector<u32>& indices, FirstSubject
     if (first.first.view != hits::none) finding->resource = first.first.view;
     if (first.first.storage != hits::none) finding->resource = first.first.storage;
     if (finding->texel) finding->texture = resource_name(capture, first.first.storage);
+    if (is_numba_symbol(kernel.symbol))
+        put_into_python(finding->message), put_into_python(finding->hint);
     finding->hits = indices;
     finding->fix.reset();
     checker.findings.add(cause, std::move(*finding));

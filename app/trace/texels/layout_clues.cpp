@@ -123,6 +123,23 @@ std::optional<CallIndex> nearest(const RecordedResource& memory, CallIndex call,
     return best;
 }
 
+/// Numba passes an array's shape after its pointer. A last axis of up to four is taken as channels.
+void add_shape(std::span<const Argument> from_pointer, LayoutClues& clues) {
+    const std::string& name = from_pointer[0].name;
+    std::vector<u64> sides;
+    for (const Argument& argument : from_pointer.subspan(1)) {
+        if (!argument.name.starts_with(name + ".shape[") || argument.numbers.empty()) break;
+        sides.push_back(static_cast<u64>(std::clamp(argument.numbers[0], 1.0, 1e12)));
+    }
+    if (sides.empty()) return;
+    if (sides.size() > 2 && sides.back() <= 4 && clues.element) {
+        clues.element->channels = static_cast<u8>(sides.back());
+        sides.pop_back();
+    }
+    clues.sizes.push_back(
+        {sides.back(), sides.size() > 1 ? sides[sides.size() - 2] : 1, name + ".shape", true});
+}
+
 void add_launch(const Capture& capture, ResourceIndex memory, CallIndex call, LayoutClues& clues) {
     const std::vector<Argument> arguments = arguments_of(capture, call);
     const auto pointer = std::find_if(arguments.begin(), arguments.end(), [&](const Argument& one) {
@@ -135,6 +152,7 @@ void add_launch(const Capture& capture, ResourceIndex memory, CallIndex call, La
             clues.element = element;
         clues.element_from = fmt::format("the type of {}, {}", pointer->name, pointer->type);
         clues.offset = pointer->offset;
+        add_shape({pointer, arguments.end()}, clues);
     }
     const std::vector<Integer> integers = integers_among(arguments);
     add_arguments(integers, clues);

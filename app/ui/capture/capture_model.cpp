@@ -8,6 +8,7 @@
 #include "io/image_file.h"
 #include "replay/launch/replayer.h"
 #include "trace/capture/describe.h"
+#include "trace/capture/numba_parameters.h"
 #include "trace/capture/reader.h"
 #include "trace/texels/marked_texels.h"
 
@@ -174,6 +175,10 @@ void CaptureModel::start_replay() {
     follows = false;
     refresh();
     attempt([&] {
+        if (trace::is_numba_symbol(capture().kernels[call()->launch->kernel].symbol))
+            throw UsageError(
+                "the workbench compiles CUDA C++, and this kernel is Python; Debug steps through "
+                "its PTX");
         replay_ = std::async(
             std::launch::async,
             [replay = plan_replay(capture(), *subject.selection.call, corrections)]() mutable {

@@ -6,6 +6,8 @@
 
 namespace texscope::ui {
 
+/// Whether a lesson shows code that was not run.
+bool is_for_reading(const CaptureModel& model);
 void draw_capture_top_bar(CaptureModel& model);
 /// The pickers of resource, slice and level, or the layout of plain memory.
 void draw_picture_bar(CaptureModel& model);

@@ -6,6 +6,7 @@
 #include "doctor/facts.h"
 #include "trace/capture/describe.h"
 #include "ui/capture/panels.h"
+#include "ui/lesson/lesson_session.h"
 #include "ui/shell/menus.h"
 
 namespace texscope::ui {
@@ -74,6 +75,10 @@ void draw_machine_and_ending(const CaptureModel& model, float room) {
 
 }  // namespace
 
+bool is_for_reading(const CaptureModel& model) {
+    return model.shell.lesson() != nullptr && model.shell.lesson()->part().needs_windows;
+}
+
 void draw_capture_top_bar(CaptureModel& model) {
     const trace::Capture& capture = model.capture();
     draw_menus(model, {});
@@ -83,6 +88,7 @@ void draw_capture_top_bar(CaptureModel& model) {
     describe("to_workbench",
              "Go to where kernels are edited and run. The capture stays open. (F2)");
 
+    if (is_for_reading(model)) return;
     ImGui::SameLine(0, px(10));
     badge(fmt::format("{}  Recording", icon::capture), color::recording);
     describe("recording", fmt::format("A recording of a program, made {}. Nothing runs here.\n{}",

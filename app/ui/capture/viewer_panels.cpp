@@ -101,21 +101,23 @@ void CaptureViewer::draw() {
         draw(model_.texels.presented());
         return true;
     };
-    draw_panels(model_.layout(),
-                {.top_bar = [&] { draw_capture_top_bar(model_); },
-                 .status_bar = [&] { draw_status_bar(model_, {status_hint}); },
-                 .sidebar =
-                     [&] {
-                         draw_sidebar_with_lesson(model_, "Calls", [&] { draw_timeline(model_); });
-                         model_.refresh();
-                     },
-                 .picture_bar = [&] { draw_picture_bar(model_); },
-                 .display_bar = [&] { draw_display_bar(model_); },
-                 .views = [&](const auto& areas) { views_.draw(model_, lend, areas, captions); },
-                 .log = [&] { log_panel_.draw(model_, log_contents()); },
-                 .inspector = [&] { draw_inspector(); },
+    draw_panels(
+        model_.layout(),
+        {.top_bar = [&] { draw_capture_top_bar(model_); },
+         .status_bar = [&] { draw_status_bar(model_, {status_hint}); },
+         .sidebar =
+             [&] {
+                 draw_sidebar_with_lesson(model_, "Calls", [&] { draw_timeline(model_); });
+                 model_.refresh();
+             },
+         .picture_bar = [&] { draw_picture_bar(model_); },
+         .display_bar = [&] { draw_display_bar(model_); },
+         .views = [&](const auto& areas) { views_.draw(model_, lend, areas, captions); },
+         .log = [&] { log_panel_.draw(model_, log_contents()); },
+         .inspector = [&] { draw_inspector(); },
 
-                 .inspector_is_tall = model_.view.tab == Tab::interop});
+         .inspector_is_tall = model_.view.tab == Tab::interop,
+         .page = is_for_reading(model_) ? std::function([&] { source_.draw(model_); }) : nullptr});
     model_.refresh();
     if (!model_.recording.is_loading()) model_.texels.ask(model_.subject.snapshots, request());
 }

@@ -196,8 +196,12 @@ void InteropTab::draw(const trace::Capture& capture, std::optional<trace::CallIn
         std::exchange(calls_indexed_, capture.calls.size()) != capture.calls.size();
     if (has_grown) starts_ = trace::interop_frame_starts(capture);
     if (starts_.empty())
-        return empty_state(icon::link, "No frame of interop",
-                           "This program never mapped a GL texture or buffer.");
+        return empty_state(
+            icon::link, "No frame of interop",
+            std::ranges::count(capture.resources, ResourceKind::imported_memory, &Resource::kind) >
+                    0
+                ? "This tab is about GL. Imported memory and its waits are in the timeline."
+                : "This program never mapped a GL texture or buffer.");
     const std::size_t number =
         std::max<std::size_t>(
             std::upper_bound(starts_.begin(), starts_.end(), call.value_or(0)) - starts_.begin(),

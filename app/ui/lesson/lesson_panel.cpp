@@ -86,7 +86,8 @@ void draw_origin(const LessonSession& session) {
     std::string words = "A recording from a real GPU.";
     if (session.is_building()) words += " Trying to run it here…";
     if (!session.why_not_live().empty())
-        words += " It cannot run here: " + printable(session.why_not_live().substr(0, 200));
+        words +=
+            " Its programs do not run here: " + printable(session.why_not_live().substr(0, 200));
     wrapped(words, color::recording);
 }
 

@@ -133,6 +133,11 @@ void draw_panels(Layout& layout, const Panels& panels) {
                                        px(100) / 100, 240, body.size().x / 2 / (px(100) / 100));
         panel("sidebar", sidebar, {px(12), px(3)}, 0, panels.sidebar);
     }
+    if (panels.page) {
+        panel("page", body, padding, 0, panels.page);
+        if (panels.dialogs) panels.dialogs();
+        return ImGui::End();
+    }
     if (panels.pass_list)
         panel("passes", cut_off(body, Cut::down, px(78)), {px(10), px(7)},
               ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_HorizontalScrollbar,

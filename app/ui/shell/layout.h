@@ -23,6 +23,8 @@ struct Panels {
     bool inspector_is_tall = false;
     /// Above all else of the pictures; may be null.
     std::function<void()> pass_list;
+    /// If it is not null, all that stands beside the sidebar.
+    std::function<void()> page;
 };
 
 /// Fills the screen.

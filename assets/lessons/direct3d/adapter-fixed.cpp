@@ -10,8 +10,9 @@ int main() {
     IDXGIFactory1* factory = nullptr;
     CreateDXGIFactory1(IID_PPV_ARGS(&factory));
     int gpu = 0;
-    for (UINT i = 0; SUCCEEDED(factory->EnumAdapters1(i, &adapter)); ++i)
+    for (UINT i = 0; SUCCEEDED(factory->EnumAdapters1(i, &adapter)); ++i) {
         if (cudaD3D11GetDevice(&gpu, adapter) == cudaSuccess) break;
+    }
     if (!adapter) return std::puts("no adapter is a CUDA device"), 1;
     CHECK(cudaSetDevice(gpu));
     const D3D_DRIVER_TYPE type = D3D_DRIVER_TYPE_UNKNOWN;

@@ -15,4 +15,8 @@ def shift(source, target, step):
 source = cuda.to_device(np.arange(128, dtype=np.float32) / 7)
 target = cuda.device_array_like(source)
 shift[1, 128](source, target, 0 if "fixed" in sys.argv else 1)  # here: launch
-print(target.copy_to_host().tobytes().hex())
+on_host = target.copy_to_host()
+print(on_host.tobytes().hex())
+shift[1, 128](on_host.copy(), on_host, 0)
+print(on_host.tobytes().hex())
+cuda.close()

@@ -124,9 +124,16 @@ u64 object_for(Call& call, const ModuleReference& reference) {
     return handle;
 }
 
-void note_binding(CUtexref reference, const BoundMemory& memory) {
-    const std::lock_guard lock(Registry::get().mutex);
+void note_binding(Call& call, void* reference, const BoundMemory& memory,
+                  const void* array = nullptr) {
+    Registry& registry = Registry::get();
+    const std::lock_guard lock(registry.mutex);
     bound_memory[reference] = memory;
+    for (const Resource* target :
+         {registry.memory_holding(memory.address), registry.find(Kind::array, address_of(array)),
+          registry.find(Kind::mipmapped_array, address_of(array))}) {
+        if (target != nullptr) call.uses.push_back(target->id);
+    }
 }
 
 }  // namespace
@@ -155,20 +162,22 @@ bool find_reference(CUmodule module, ModuleReference& reference) {
 
 void hook_references(HookTable& table) {
     table.after_success(TEXSCOPE_NAMED(cuTexRefSetAddress),
-                        [](Call& /*call*/, const std::size_t* offset, CUtexref reference,
+                        [](Call& call, const std::size_t* offset, CUtexref reference,
                            CUdeviceptr address, u64 bytes) {
                             // The binding starts at the aligned address below.
                             const u64 before = offset != nullptr && address != 0 ? *offset : 0;
-                            note_binding(reference, {address - before, bytes + before});
+                            note_binding(call, reference, {address - before, bytes + before});
                         });
-    table.after_success(TEXSCOPE_NAMED(cuTexRefSetAddress2D), [](Call& /*call*/, CUtexref reference,
+    table.after_success(TEXSCOPE_NAMED(cuTexRefSetAddress2D), [](Call& call, CUtexref reference,
                                                                  const CUDA_ARRAY_DESCRIPTOR* shape,
                                                                  CUdeviceptr address, u64 pitch) {
-        note_binding(reference, {address, shape->Width, std::max<u64>(shape->Height, 1), pitch});
+        note_binding(call, reference,
+                     {address, shape->Width, std::max<u64>(shape->Height, 1), pitch});
     });
-    const auto to_array = [](Call& /*call*/, CUtexref reference, auto...) {
-        note_binding(reference, {});
+    const auto to_array = [](Call& call, void* reference, const void* array, auto...) {
+        note_binding(call, reference, {}, array);
     };
+    table.after_success(TEXSCOPE_NAMED(cuSurfRefSetArray), to_array);
     table.after_success(TEXSCOPE_NAMED(cuTexRefSetArray), to_array);
     table.after_success(TEXSCOPE_NAMED(cuTexRefSetMipmappedArray), to_array);
 }
