@@ -24,7 +24,7 @@ class Passes : public testing::Test {
     }
     static CheckedKernel from_instructions(const std::string& body) {
         return from_ptx(
-            ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k(.param .u64 data) {\n"
+            ".version 7.8\n.target sm_80\n.address_size 64\n.visible .entry k(.param .u64 data) {\n"
             ".reg .f32 %f<9>; .reg .b64 %rd<2>; .reg .b32 %r<2>; ld.param.u64 %rd1, [data]; "
             "ld.global.v2.f32 {%f1, %f2}, [%rd1];\n" +
             body + "\nret; }");

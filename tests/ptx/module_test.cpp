@@ -104,10 +104,14 @@ TEST_F(PtxWithToolkit, WhatIsWrittenAssemblesToTheSameCode) {
 TEST_F(PtxWithToolkit, PtxIsFoundUnderEveryCompression) {
     using Compression = PackedPtx::Compression;
     const std::string original = read_text_file(constructs_file);
-    const std::pair<const char*, Compression> cases[] = {
+    std::vector<std::pair<const char*, Compression>> cases{
         {"-Xfatbin=-compress=false", Compression::none},
-        {"-Xfatbin=-compress-mode=speed", Compression::lz4},
-        {"-Xfatbin=-compress-mode=size", Compression::zstd}};
+        {"-Xfatbin=-compress-all", Compression::lz4}};
+    if (contains(run_program({*find_nvcc(), "--help"}, std::chrono::seconds(60)).output,
+                 "--compress-mode")) {
+        cases.back().first = "-Xfatbin=-compress-mode=speed";
+        cases.emplace_back("-Xfatbin=-compress-mode=size", Compression::zstd);
+    }
     for (const auto& [flag, compression] : cases) {
         const std::string image = built(original, {"-fatbin", flag});
         ASSERT_EQ(image_at(image.data()).size(), image.size());

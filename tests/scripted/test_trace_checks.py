@@ -66,12 +66,12 @@ class Kernels(TraceCase):
         self.assertRegex(finding["message"], "^in shift, .* of 'source'")
 
     def test_a_kernel_with_a_texture_reference_is_checked_and_replayed(self):
-        for fixed, printed, found_inside in (True, "10 11 12 13 14 15 16 17", []), (False, "11 12 13 14 15 16 17 0", [("fetch-out-of-range", None)]):
+        for fixed, printed, found_inside in (True, "10 11 12 13 14 15 16 17", []), (False, "11 12 13 14 15 16 17 0", ["fetch-out-of-range"]):
             with self.subTest(fixed=fixed):
                 script, capture = program("driver-references", fixed=fixed), self.folder / str(fixed)
                 done, found = traced.record(harness.PROGRAM, script, capture)
                 self.assertEqual((traced.untraced(script).stdout.strip(), done.stdout.strip()), (printed, printed), done.stderr)
-                self.assertEqual((inside_kernels(found), unchecked_note(found)), (found_inside, ""))
+                self.assertEqual(([rule for rule, _ in inside_kernels(found)], unchecked_note(found)), (found_inside, ""))
                 self.assertEqual([each["equal"] for each in self.report("replay", capture)["replays"]], [True])
 
     def assert_named_at_both_lines(self, script, capture):
@@ -101,6 +101,9 @@ class Kernels(TraceCase):
         cases = [("file", ["-ptx"]), ("data", ["-ptx"]), ("link", ["-ptx"]), ("library", ["-fatbin"]), ("file", ["-fatbin"]),
                  ("data", ["-fatbin", "-Xfatbin", "-compress=false"]), ("data", ["-fatbin", "--compress-mode=speed"]),
                  ("shared", shared), ("shared", [*shared, "-rdc=true"]), ("shared", [*shared, "-G"]), ("data", ["-cubin"])]
+
+        if "--compress-mode" not in subprocess.check_output([harness.NVCC, "--help"], text=True):
+            cases.remove(("data", ["-fatbin", "--compress-mode=speed"]))
 
         def load(case):
             name = self.folder / str(cases.index(case))

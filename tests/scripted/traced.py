@@ -119,7 +119,9 @@ class Program:
     def compiler_flags(self):
         flags = (self.header("flags") or []) + (self.is_broken and self.header("broken-flags") or [])
         if "-gencode" not in flags:
-            flags.append("-arch=" + os.environ.get("TEXSCOPE_TEST_ARCH", f"sm_{architecture()}"))
+            # The CPU needs only PTX, and a link of device code more.
+            kind = "compute" if on_cpu() and "-rdc=true" not in flags else "sm"
+            flags.append("-arch=" + os.environ.get("TEXSCOPE_TEST_ARCH", f"{kind}_{architecture()}"))
         if on_cpu():
             flags.append("-cudart=shared")
         if self.debug_information:

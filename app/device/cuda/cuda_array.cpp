@@ -149,9 +149,9 @@ class CudaArray final : public Texture {
             copy.extent = {static_cast<u64>(own.size.width), static_cast<u64>(own.size.height),
                            static_cast<u64>(own.depth)};
             (inwards ? copy.dstArray : copy.srcArray) = levels_[level];
-            (inwards ? copy.srcPtr : copy.dstPtr) = {packed + shape().level_offset(level),
-                                                     own.row_bytes(), copy.extent.width,
-                                                     copy.extent.height};
+            (inwards ? copy.srcPtr : copy.dstPtr) =
+                cudaPitchedPtr{packed + shape().level_offset(level), own.row_bytes(),
+                               copy.extent.width, copy.extent.height};
             copy.kind = cudaMemcpyDefault;
             TEXSCOPE_CUDA(cudaMemcpy3DAsync, &copy);
         }

@@ -86,8 +86,8 @@ void place_site(const ptx::Module& module, std::optional<u32> location, Site& si
         if (file == module.files.end()) continue;
         if (!is_library_file(file->second)) {
             if (frame.line > 0)
-                (site.where.file.empty() ? site.where : site.called_from) = {file->second,
-                                                                             frame.line};
+                (site.where.file.empty() ? site.where : site.called_from) =
+                    SourceLine{file->second, frame.line};
             continue;
         }
         const auto function = module.strings.find(frame.function_label);

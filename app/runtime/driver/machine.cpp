@@ -96,12 +96,17 @@ TEXSCOPE_CALL(cuGetExportTable, const void** /*table*/, const CUuuid* /*id*/) {
         "cuFFT and cuBLAS need a GPU");
 }
 
-TEXSCOPE_SYMBOL_CALL(get_function, "cuGetProcAddress", const char* name, void** function) {
+TEXSCOPE_SYMBOL_CALL(get_function, "cuGetProcAddress", const char* name, void** function,
+                     int wanted) {
     Dl_info own{};
     dladdr(reinterpret_cast<void*>(&is_initialized), &own);
     static void* const library = dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     out(function) = nullptr;
+    // The two forms of these cannot stand in for each other.
+    const bool wants_first =
+        wanted < 12000 && is_one_of(&out(name), "cuGetProcAddress cuGraphExecUpdate");
     for (const char* version : {"", "_v2", "_v3", "_v4"}) {
+        if (wants_first && *version != '\0') break;
         if (void* const found = dlsym(library, (std::string(&out(name)) + version).c_str()))
             *function = found;
     }
@@ -109,9 +114,9 @@ TEXSCOPE_SYMBOL_CALL(get_function, "cuGetProcAddress", const char* name, void** 
 }
 
 TEXSCOPE_SYMBOL_CALL(get_function_2, "cuGetProcAddress_v2", const char* name, void** function,
-                     int /*version*/, cuuint64_t /*flags*/, int* is_missing) {
+                     int version, cuuint64_t /*flags*/, int* is_missing) {
     set_if_wanted(is_missing, 1);
-    body_get_function(name, function);
+    body_get_function(name, function, version);
     set_if_wanted(is_missing, 0);
 }
 

@@ -13,16 +13,11 @@ int main() {
                                  nullptr, nullptr)))
         return std::puts("there is no Direct3D device"), 1;
 
-    const D3D11_TEXTURE2D_DESC shape{256,
-                                     256,
-                                     1,
-                                     1,
-                                     DXGI_FORMAT_R8G8B8A8_UNORM,
-                                     {1, 0},
-                                     D3D11_USAGE_DEFAULT,
-                                     D3D11_BIND_SHADER_RESOURCE,
-                                     0,
-                                     0};
+    D3D11_TEXTURE2D_DESC shape{};
+    shape.Width = shape.Height = 256;
+    shape.MipLevels = shape.ArraySize = shape.SampleDesc.Count = 1;
+    shape.Format = DXGI_FORMAT_R8G8B8A8_UNORM;
+    shape.BindFlags = D3D11_BIND_SHADER_RESOURCE;
     ID3D11Texture2D* texture = nullptr;
     device->CreateTexture2D(&shape, nullptr, &texture);
     cudaGraphicsResource_t resource = nullptr;

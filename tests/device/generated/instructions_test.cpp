@@ -238,6 +238,8 @@ TEST(InstructionsWithToolkit, TheGeneratedKernelsAreValidPtx) {
     for (const std::string& ptx :
          {forms_ptx(all_instruction_forms(), trials, false), random_flow(0, 400).ptx}) {
         const CompilerOutput output = assemble_ptx(ptx::write_module(ptx::read_module(ptx)), {90});
+        if (contains(output.messages, "Unsupported .version"))
+            GTEST_SKIP() << "some need CUDA 12.1";
         EXPECT_FALSE(output.binary.empty()) << output.messages;
     }
 }

@@ -49,7 +49,7 @@ int capture_graph() {
     std::printf("capture: %s\n", cudaGetErrorName(cudaStreamEndCapture(capturing, &graph)));
 
     cudaGraphExec_t executable = nullptr;
-    cudaGraphInstantiate(&executable, graph, 0);
+    cudaGraphInstantiateWithFlags(&executable, graph, 0);
     for (int launch = 0; launch < 3; ++launch) cudaGraphLaunch(executable, capturing);
     std::printf("sum %g\n", captured.sum(capturing));
     std::printf("sum %g\n", bystander.sum(other));

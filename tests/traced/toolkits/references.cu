@@ -32,8 +32,8 @@ __global__ void from_forgotten(float* out) {
     out[texel_index()] = tex2D(forgotten, 0, 0);  // here: handle-destroyed
 }
 __global__ void paint(int x_bytes) {
-    surf2Dwrite(1.5f * texel_index(), canvas, threadIdx.x * x_bytes,
-                threadIdx.y);  // here: surface-x-not-in-bytes
+    const int x = threadIdx.x * x_bytes, y = threadIdx.y;
+    surf2Dwrite(1.5f * texel_index(), canvas, x, y);  // here: surface-x-not-in-bytes
 }
 
 int main(int argc, char** argv) {
