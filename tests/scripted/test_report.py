@@ -51,6 +51,11 @@ class Fixtures(ReportCase, traced.CaptureChecks):
             with self.subTest(program.name):
                 self.check(program, FIXTURES / program.name, traced.report(harness.PROGRAM, FIXTURES / program.name))
 
+    def test_a_failing_release_of_the_context_counts_only_at_a_line_of_the_program(self):
+        log = (FIXTURES / "gl-map-twice/events.jsonl").read_text().replace('"name":"cudaGraphicsMapResources"', '"name":"cuDevicePrimaryCtxRelease"')
+        without_lines = "".join(line for line in log.splitlines(keepends=True) if '"place"' not in line)
+        self.assertEqual([len(self.read(self.write(f"{status}/events.jsonl", text).parent, status=status)["findings"]) for status, text in ((1, log), (0, without_lines))], [1, 0])
+
     def test_every_error_that_ends_cuda_is_one_crash(self):
         log = (FIXTURES / "wild-pointer/events.jsonl").read_text()
         expected = [(each["id"], each.get("line")) for each in self.read(FIXTURES / "wild-pointer", status=1)["findings"]]

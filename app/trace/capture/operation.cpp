@@ -14,6 +14,7 @@ constexpr std::pair<std::string_view, Operation> operations[] = {
     {"Library", Operation::load_library},
     {"DeviceSynchronize CtxSynchronize ThreadSynchronize", Operation::synchronize_device},
     {"GetLastError PeekAtLastError", Operation::read_last_error},
+    {"DevicePrimaryCtxRelease", Operation::release_context},
     {"PointerGetAttribute MemGetAddressRange HostGetFlags MemHostGetFlags GetProcAddress "
      "GetDriverEntryPoint "
      "GetExportTable CtxGetDevice CtxGetCurrent CtxGetApiVersion DeviceGetAttribute GetDeviceCount "

@@ -16,6 +16,7 @@ enum class Operation : u8 {
     /// Any other way for the host to learn that earlier work has ended.
     synchronize,
     read_last_error,
+    release_context,
     /// A call for which an error result is a normal answer.
     query,
     copy,

@@ -145,12 +145,20 @@ bool is_part_of_next(const Capture& capture, CallIndex index) {
            capture.calls[index + 1].result == call.result;
 }
 
+/// At exit, a library may let go of a context that the program has closed already.
+bool is_late_release(const Capture& capture, const Call& call) {
+    return call.operation == Operation::release_context &&
+           (!call.place || capture.places[*call.place].line.line == 0);
+}
+
 void check_failing_call(Checker& checker, CallIndex index, ProcessState& state) {
     const Capture& capture = checker.capture;
     const Call& call = capture.calls[index];
     const bool is_repeat = !state.errors_seen.insert(call.result).second &&
                            call.operation == Operation::read_last_error;
-    if (state.crashed || is_repeat || is_part_of_next(capture, index)) return;
+    if (state.crashed || is_repeat || is_part_of_next(capture, index) ||
+        is_late_release(capture, call))
+        return;
     if (cuda_result::ends_cuda(call.result)) {
         state.crashed = true;
         const CallIndex blamed = state.last_launch.value_or(index);

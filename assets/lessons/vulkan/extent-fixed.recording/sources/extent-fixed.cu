@@ -2,7 +2,7 @@
 #include "check.h"
 #include "vulkan_image.h"
 
-constexpr int width = 96, height = 64;
+constexpr int width = 128, height = 64;
 
 __global__ void invert(cudaSurfaceObject_t image, int columns, int rows) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
@@ -17,7 +17,7 @@ int main() {
     const SharedImage image(vulkan, width, height);
     for (int y = 0; y < height; ++y) {
         for (int x = 0; x < width; ++x) {
-            const bool is_disc = (x - 48) * (x - 48) + (y - 32) * (y - 32) < 24 * 24;
+            const bool is_disc = (x - 64) * (x - 64) + (y - 32) * (y - 32) < 24 * 24;
             image.rows[y * width + x] = make_uchar4(x * 2, y * 4, is_disc ? 240 : 40, 255);
         }
     }
@@ -35,7 +35,7 @@ int main() {
     cudaMipmappedArray_t levels = nullptr;
     if (!CHECK(cudaExternalMemoryGetMappedMipmappedArray(&levels, memory, &array))) return 0;
 
-    invert<<<dim3(6, 6), dim3(16, 16)>>>(surface_on(levels), array.extent.width,
+    invert<<<dim3(8, 8), dim3(16, 16)>>>(surface_on(levels), array.extent.width,
                                          array.extent.height);
     CHECK(cudaDeviceSynchronize());
 }
