@@ -80,8 +80,14 @@ void CaptureViewer::choose_call() {
     const trace::Capture& capture = model_.capture();
     if (recording.is_loading()) return;
     const std::string title = std::exchange(asked_title_, {});
-    for (trace::CallIndex call = 0;
-         !title.empty() && !has_error(recording.findings()) && call < capture.calls.size();
+    // A mistake that CUDA has accepted shows only in the texels of a later call.
+    const bool has_failure =
+        !title.empty() && std::ranges::any_of(recording.findings(), [&](const Finding& finding) {
+            return finding.severity == Severity::error && finding.call &&
+                   (capture.calls[*finding.call].result != 0 ||
+                    capture.calls[*finding.call].launch);
+        });
+    for (trace::CallIndex call = 0; !title.empty() && !has_failure && call < capture.calls.size();
          ++call) {
         if (trace::call_title(capture, call) == title) asked_call_ = call + 1;
     }

@@ -21,8 +21,8 @@ class CaptureViewer final : public Mode {
 
     /// Takes the call and the view from the command line.
     void start_as_asked(const WindowOptions& options);
-    /// Starts at the last call of a function or kernel with this name, unless there is an error to
-    /// see.
+    /// Starts at the last call of a function or kernel with this name, unless a call has failed or
+    /// a launch has an error.
     void start_at(std::string title) { asked_title_ = std::move(title); }
     /// When the program has ended, its launch goes to the workbench, unless a call has a mistake.
     void end_in_workbench() { ends_in_workbench_ = true; }
