@@ -22,6 +22,17 @@ function(texscope_defaults target)
     endif()
 endfunction()
 
+# Builds a target quickly instead of well. From g++ 13 on, -O2 implies the second option on x86, and
+# the shared precompiled header is refused without it.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-munroll-only-small-loops TEXSCOPE_UNROLLS_SMALL_LOOPS)
+function(texscope_build_quickly target)
+    if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEXSCOPE_SANITIZE)
+        target_compile_options(${target} PRIVATE -Og
+            $<$<BOOL:${TEXSCOPE_UNROLLS_SMALL_LOOPS}>:-munroll-only-small-loops>)
+    endif()
+endfunction()
+
 # Compiles a target's sources in one batch for each folder, as most of a file's time goes to its
 # headers. The sanitized build, which is seldom rebuilt in part, has one batch for each target. So two
 # files of one target cannot each have a private name of the same spelling.
@@ -38,7 +49,7 @@ function(texscope_batch_by_folder target)
 endfunction()
 
 # A static library of the .cpp files in the folder `name` and below it, but for the subfolders in
-# WITHOUT. A COLD layer has no loop over texels or calls, and is built quickly instead of well.
+# WITHOUT. A COLD layer has no loop over texels or calls, and is built quickly.
 # A layer with HEADERS_OF goes into the recorder too, so it links none of those, and includes only
 # their headers that need no library.
 function(texscope_layer name)
@@ -57,8 +68,8 @@ function(texscope_layer name)
     endif()
     texscope_batch_by_folder(texscope_${name} ${sources})
     target_link_libraries(texscope_${name} PUBLIC ${layer_LINKS} PRIVATE ${layer_PRIVATE_LINKS})
-    if(layer_COLD AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEXSCOPE_SANITIZE)
-        target_compile_options(texscope_${name} PRIVATE -Og)
+    if(layer_COLD)
+        texscope_build_quickly(texscope_${name})
     endif()
 endfunction()
 

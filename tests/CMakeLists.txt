@@ -8,7 +8,7 @@ texscope_defaults(texscope-tests)
 add_dependencies(texscope-tests texscope-worker)
 target_include_directories(texscope-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_lanes texscope_targets GTest::gtest)
-target_compile_options(texscope-tests PRIVATE $<$<NOT:$<BOOL:${TEXSCOPE_SANITIZE}>>:-Og>)
+texscope_build_quickly(texscope-tests)
 texscope_batch_by_folder(texscope-tests ${test_sources})
 
 # Compiled kernels are kept from run to run, apart from the user's own cache.
