@@ -8,28 +8,30 @@ function(texscope_warnings target)
         $<$<BOOL:${TEXSCOPE_WERROR}>:-Werror>)
 endfunction()
 
-# Gives a target of ours its warnings, its include path and the shared precompiled header.
+# Builds a target quickly instead of well.
+function(texscope_build_quickly target)
+    if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEXSCOPE_SANITIZE)
+        target_compile_options(${target} PRIVATE -Og)
+    endif()
+endfunction()
+
+# Gives a target of ours its warnings, its include path and a shared precompiled header. From 13 on,
+# g++ refuses a header made with -O2 under -Og, so targets that are built quickly share another.
 function(texscope_defaults target)
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_BINARY_DIR}/generated)
     texscope_warnings(${target})
     target_link_libraries(${target} PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads)
-    if(target STREQUAL texscope_core)
+    get_target_property(options ${target} COMPILE_OPTIONS)
+    set(header_owner texscope_core)
+    if(-Og IN_LIST options)
+        set(header_owner texscope_check)
+    endif()
+    if(target STREQUAL header_owner)
         target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem>
             <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <thread> <vector>
             <condition_variable> <deque> <future> <variant> <fmt/format.h> <nlohmann/json.hpp>)
     else()
-        target_precompile_headers(${target} REUSE_FROM texscope_core)
-    endif()
-endfunction()
-
-# Builds a target quickly instead of well. From g++ 13 on, -O2 implies the second option on x86, and
-# the shared precompiled header is refused without it.
-include(CheckCXXCompilerFlag)
-check_cxx_compiler_flag(-munroll-only-small-loops TEXSCOPE_UNROLLS_SMALL_LOOPS)
-function(texscope_build_quickly target)
-    if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEXSCOPE_SANITIZE)
-        target_compile_options(${target} PRIVATE -Og
-            $<$<BOOL:${TEXSCOPE_UNROLLS_SMALL_LOOPS}>:-munroll-only-small-loops>)
+        target_precompile_headers(${target} REUSE_FROM ${header_owner})
     endif()
 endfunction()
 
@@ -59,6 +61,9 @@ function(texscope_layer name)
         list(FILTER sources EXCLUDE REGEX "/${name}/${folder}/")
     endforeach()
     add_library(texscope_${name} STATIC ${sources})
+    if(layer_COLD)
+        texscope_build_quickly(texscope_${name})
+    endif()
     if(layer_HEADERS_OF)
         texscope_warnings(texscope_${name})
         target_include_directories(texscope_${name} PUBLIC ${PROJECT_SOURCE_DIR}/app)
@@ -68,9 +73,6 @@ function(texscope_layer name)
     endif()
     texscope_batch_by_folder(texscope_${name} ${sources})
     target_link_libraries(texscope_${name} PUBLIC ${layer_LINKS} PRIVATE ${layer_PRIVATE_LINKS})
-    if(layer_COLD)
-        texscope_build_quickly(texscope_${name})
-    endif()
 endfunction()
 
 # Defines embedded_<group>() of platform/embedded.h in `target`. A file's name there is its path

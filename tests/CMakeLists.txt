@@ -4,11 +4,11 @@ include(GoogleTest)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/tests/(fuzz/fuzzer.cpp|fuzz/targets/.*|fixtures/.*)$")
 add_executable(texscope-tests ${test_sources})
+texscope_build_quickly(texscope-tests)
 texscope_defaults(texscope-tests)
 add_dependencies(texscope-tests texscope-worker)
 target_include_directories(texscope-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texscope-tests PRIVATE texscope_doctor texscope_lanes texscope_targets GTest::gtest)
-texscope_build_quickly(texscope-tests)
 texscope_batch_by_folder(texscope-tests ${test_sources})
 
 # Compiled kernels are kept from run to run, apart from the user's own cache.
