@@ -103,6 +103,9 @@ std::vector<std::string> nvcc_command(const BuildRequest& request) {
         command.emplace_back(on_cpu ? cpu_architecture : "-arch=sm_" + native_architecture(*nvcc));
     if (on_cpu && !has_flag(request.words, "-cudart --cudart"))
         command.emplace_back("-cudart=shared");
+    // The CPU's CUDA library may need a later libstdc++ than nvcc's host compiler links with, as on
+    // Debian 13. At run time it gets the system's.
+    if (on_cpu) command.emplace_back("-Xlinker=--allow-shlib-undefined");
     command.insert(command.end(), request.words.begin(), request.words.end());
     return command;
 }

@@ -26,7 +26,7 @@ constexpr KindChip kind_chips[] = {
 void draw_search(CaptureModel& model) {
     std::string& search = model.filter.search;
     const bool is_filtered = model.filter != TimelineFilter();
-    if (model.search_focus.take()) ImGui::SetKeyboardFocusHere();
+    if (model.search_focus.take()) focus_next_field();
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(is_filtered ? 28 : 0));
     const bool entered = ImGui::InputTextWithHint(
         "##search", fmt::format("{}  Search, or #number", icon::search).c_str(), &search,

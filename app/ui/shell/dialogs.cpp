@@ -20,7 +20,7 @@ bool close_button() {
 bool go_to_texel(Model& model) {
     static std::string typed;
     if (ImGui::IsWindowAppearing()) typed.clear();
-    if (!ImGui::IsAnyItemActive()) ImGui::SetKeyboardFocusHere();
+    if (!ImGui::IsAnyItemActive()) focus_next_field();
     ImGui::SetNextItemWidth(-1);
     const bool entered =
         ImGui::InputTextWithHint("##texel", "x, y", &typed, ImGuiInputTextFlags_EnterReturnsTrue);

@@ -250,8 +250,7 @@ void FileDialog::draw_raw_layout() {
 }
 
 bool FileDialog::draw_name() {
-    if (std::exchange(wants_focus_, false) || ImGui::IsWindowAppearing())
-        ImGui::SetKeyboardFocusHere();
+    if (std::exchange(wants_focus_, false) || ImGui::IsWindowAppearing()) focus_next_field();
     // While the field has the focus it keeps a text of its own, which only a callback can change.
     const auto on_arrow = [](ImGuiInputTextCallbackData* field) {
         FileDialog& dialog = *static_cast<FileDialog*>(field->UserData);

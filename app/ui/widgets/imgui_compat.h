@@ -41,6 +41,14 @@ inline bool enter_was_struck() {
 #endif
 }
 
+inline void focus_next_field() {
+#if IMGUI_VERSION_NUM == 19010
+    // 1.90.1 does nothing while another window, or a child of this one, has the focus.
+    ImGui::SetWindowFocus();
+#endif
+    ImGui::SetKeyboardFocusHere();
+}
+
 inline void push_font(ImFont* font) {
 #if IMGUI_VERSION_NUM >= 19200
     ImGui::PushFont(font, font->LegacySize);

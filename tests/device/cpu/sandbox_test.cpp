@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,7 +29,8 @@ TEST(Sandbox, KeepsFilesSocketsAndProcessesOutOfReach) {
         {"open openat", [&] { return open(kept.c_str(), O_RDONLY); }},
         {"unlink unlinkat", [&] { return unlink(kept.c_str()); }},
         {"socket", [] { return socket(AF_UNIX, SOCK_STREAM, 0); }},
-        {"clone fork", [] { return _Fork(); }},
+        // Newer versions of glibc's fork begin with another call.
+        {"clone", [] { return syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0); }},
         {"execve", [] { return execl("/bin/true", "true", nullptr); }},
         {"kill", [] { return kill(getpid(), 0); }}};
     void* const shared =
