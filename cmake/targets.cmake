@@ -6,6 +6,10 @@ function(texscope_warnings target)
         # g++ 12 raises these inside std::string for correct code.
         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>
         $<$<BOOL:${TEXSCOPE_WERROR}>:-Werror>)
+    # g++ 13 raises it inside fmt 9 for correct code.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13")
+        target_compile_options(${target} PRIVATE -Wno-array-bounds)
+    endif()
 endfunction()
 
 # Builds a target quickly instead of well.

@@ -115,6 +115,15 @@ class FunctionProbes {
         code_.points.push_back(point);
     }
 
+    /// A loop within one expression is that of a macro, or of an inlined function with no debug
+    /// information, such as those of our headers for clang.
+    bool starts_users_loop(u32 label) const {
+        const std::size_t last_jump = flow_.uses(body_[label].text).back();
+        if (last_jump <= label) return false;
+        return !code_.info.locates_expressions ||
+               body_[first_instruction_from(label)].location != body_[last_jump].location;
+    }
+
     void report_lines() {
         const bool has_prologue = code_.origin != ProbedCode::Origin::ptx_listing;
         u32 prologue =
@@ -126,7 +135,7 @@ class FunctionProbes {
             if (body_[i].kind == ptx::Statement::Kind::label &&
                 !flow_.uses(body_[i].text).empty()) {
                 is_reached_otherwise = true;
-                is_loop_head = is_loop_head || flow_.uses(body_[i].text).back() > i;
+                is_loop_head = is_loop_head || starts_users_loop(i);
             }
             const std::optional<SourceLine> line = users_line(body_[i]);
             if (line && body_[i].location != prologue) {

@@ -94,8 +94,9 @@ TEST_P(GpuLimits, AMissingReturnRunsAndIsNamedAgainFromTheCache) {
             R"({"format": "r32f", "size": "16x1", "block": "16"})");
         ASSERT_TRUE(pipeline->step(1));
         EXPECT_EQ(output_as<float>(), std::vector<float>(16, 1));
-        if (has_nvrtc() && contains(TEXSCOPE_NVRTC_LIBRARY, ".so.11"))
-            GTEST_SKIP() << "NVRTC 11 does not warn of it";
+        if (verdicts().empty() && has_nvrtc() &&
+            is_one_of(TEXSCOPE_NVRTC_LIBRARY, "libnvrtc.so.11.2 libnvrtc.so.12"))
+            GTEST_SKIP() << "NVRTC 11.8 and 12.0 do not warn of it";
         ASSERT_EQ(verdicts().size(), 1U) << verdict_text();
         EXPECT_EQ(verdicts()[0].rule, Rule::compile_warning);
         EXPECT_EQ(verdicts()[0].where.line, 2);

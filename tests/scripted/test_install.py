@@ -63,7 +63,7 @@ class Readme(Case):
         for words in (shlex.split(line, comments=True) for line in lines):
             with self.subTest(words):
                 if words[0] == "trace":
-                    self.assertRegex(self.call(*words, status=2).stderr, "my_program.*no such (program|file)")
+                    self.assertRegex(self.call(*words, status=2).stderr, "my_program.*no such (program|file)" if harness.NVCC else "CUDA Toolkit")
                 elif words[0] in ("run", "sample", "replay"):
                     self.call(*words)
                 else:

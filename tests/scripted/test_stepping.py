@@ -73,6 +73,19 @@ class Steps(harness.Case):
         self.environment["TEXSCOPE_NO_TOOLKIT"] = "1"
         self.check_variables()
 
+    def test_only_the_users_loops_repeat_a_line(self):
+        kernel = self.write("loops.cu", harness.KERNEL_START + """float4 v = tex2D<float4>(in, x, y);
+            unsigned n = __vadd4(__shfl_xor_sync(~0u, x, 1), y);
+            for (int i = 0; i < 3; ++i) n += i;
+            surf2Dwrite(make_float4(v.x, v.y, v.z, n), out, x * 16, y);
+        }""")
+        for no_toolkit in ["0", "1"] if harness.DEVICE == "cpu" else ["0"]:
+            with self.subTest(no_toolkit=no_toolkit):
+                self.environment["TEXSCOPE_NO_TOOLKIT"] = no_toolkit
+                steps = self.report("run", kernel, "--format", "rgba32f", "--size", "32x32", "--debug", "3,2")["debug"]["steps"]
+                self.assertEqual([len(at_line(steps, line)) for line in (4, 5, 7)], [1, 1, 1])
+                self.assertLessEqual({1, 2}, {each.get("i") for each in at_line(steps, 6)})
+
     def test_a_variable_is_saved_as_a_picture(self):
         found = self.debug("--watch", "19:pair=pair.npy", "--watch", "17:sum@2=second.npy", "--watch", "22:sum=odd.npy", "--watch", "k.cu:14:settings.taps[1]=y.npy")["debug"]
         load = lambda name: np.load(self.folder / name).reshape(32, 32, -1)

@@ -92,6 +92,8 @@ struct DebugInfo {
     std::vector<Scope> scopes;
     /// The variables outside all functions.
     std::vector<u32> globals;
+    /// clang gives each expression a location, and NVIDIA's compilers each line.
+    bool locates_expressions = false;
 
     /// The function or inlined call that a scope is in.
     u32 routine_of(u32 scope) const {

@@ -293,10 +293,16 @@ DebugInfo read_debug_info(const ptx::Module& module, std::string_view text) {
         throw ptx::PtxError(fmt::format("its debug information is damaged: {}", dwarf_errmsg(-1)));
     DwarfReader reader(module, image);
     Dwarf_Die top;
+    bool is_from_clang = false;
     for (Dwarf_CU* unit = nullptr;
-         dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &top, nullptr) == 0;)
+         dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &top, nullptr) == 0;) {
         reader.read_entries(top, none);
+        Dwarf_Attribute attribute;
+        const char* const producer = dwarf_formstring(dwarf_attr(&top, DW_AT_producer, &attribute));
+        is_from_clang = producer != nullptr && contains(producer, "clang version");
+    }
     DebugInfo info = reader.take();
+    info.locates_expressions = is_from_clang;
     for (Type& type : info.types) {
         if (type.kind == Type::Kind::unknown) type = info.types[type.element];
     }
