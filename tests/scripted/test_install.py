@@ -63,7 +63,8 @@ class Readme(Case):
         for words in (shlex.split(line, comments=True) for line in lines):
             with self.subTest(words):
                 if words[0] == "trace":
-                    self.assertRegex(self.call(*words, status=2).stderr, "my_program.*no such (program|file)" if harness.NVCC else "CUDA Toolkit")
+                    lacks_toolkit = words[-1].endswith(".cu") and not Path(harness.PROGRAM).with_name("libtexscope-recorder.so").exists()
+                    self.assertRegex(self.call(*words, status=2).stderr, "CUDA Toolkit" if lacks_toolkit else "my_program.*no such (program|file)")
                 elif words[0] in ("run", "sample", "replay"):
                     self.call(*words)
                 else:

@@ -4,7 +4,7 @@
 namespace texscope {
 
 DeviceList find_cuda_devices() {
-    return {{}, "this build has no CUDA support (install the CUDA Toolkit and build again)"};
+    return {{}, "this build has no CUDA support (build again with a CUDA Toolkit, 11.8 or later)"};
 }
 
 std::unique_ptr<Device> open_cuda_device(std::optional<int> /*index*/, Transport /*transport*/,
