@@ -12,7 +12,8 @@ function(texscope_warnings target)
     endif()
 endfunction()
 
-# Builds a target quickly instead of well.
+# Builds a target quickly instead of well. It comes before texscope_defaults(), which picks the
+# precompiled header by this option.
 function(texscope_build_quickly target)
     if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEXSCOPE_SANITIZE)
         target_compile_options(${target} PRIVATE -Og)

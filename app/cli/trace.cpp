@@ -53,15 +53,16 @@ void build_for(trace::RecordingOptions& recording,
     request.words.insert(request.words.end(), {"-Xlinker", "--as-needed", "-lcuda"});
     const trace::BuiltProgram built = trace::build_program(request);
     fmt::print(stderr, "{}", built.messages);
-    const bool lacks_references = contains(built.messages, "texture is not a template") ||
-                                  contains(built.messages, "surface is not a template");
-    if (built.path.empty())
+    if (built.path.empty()) {
+        const bool lacks_references = contains(built.messages, "texture is not a template") ||
+                                      contains(built.messages, "surface is not a template");
         throw UsageError(fmt::format("{} does not build with {}{}", sources_and_flags[0],
                                      find_nvcc().value_or("nvcc").string(),
                                      lacks_references
                                          ? ". CUDA 12 removed texture and surface references: to "
                                            "trace it as it is, set CUDA_HOME to a CUDA 11.8"
                                          : ""));
+    }
     std::vector<std::string>& shown = recording.shown_command = sources_and_flags;
     if (!recording.command.empty()) shown.emplace_back("--");
     shown.insert(shown.end(), recording.command.begin(), recording.command.end());

@@ -115,8 +115,8 @@ class FunctionProbes {
         code_.points.push_back(point);
     }
 
-    /// A loop within one expression is that of a macro, or of an inlined function with no debug
-    /// information, such as those of our headers for clang.
+    /// A loop within one expression is that of an inlined function with no debug information, such
+    /// as those of our headers for clang.
     bool starts_users_loop(u32 label) const {
         const std::size_t last_jump = flow_.uses(body_[label].text).back();
         if (last_jump <= label) return false;

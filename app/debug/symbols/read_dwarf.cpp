@@ -37,6 +37,12 @@ std::string name_in(Dwarf_Die& entry) {
     return name != nullptr ? name : "";
 }
 
+bool was_made_by_clang(Dwarf_Die& unit) {
+    Dwarf_Attribute attribute;
+    const char* const producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+    return producer != nullptr && contains(producer, "clang version");
+}
+
 u64 member_offset(Dwarf_Die& member) {
     Dwarf_Attribute attribute;
     Dwarf_Op* operations = nullptr;
@@ -297,9 +303,7 @@ DebugInfo read_debug_info(const ptx::Module& module, std::string_view text) {
     for (Dwarf_CU* unit = nullptr;
          dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &top, nullptr) == 0;) {
         reader.read_entries(top, none);
-        Dwarf_Attribute attribute;
-        const char* const producer = dwarf_formstring(dwarf_attr(&top, DW_AT_producer, &attribute));
-        is_from_clang = producer != nullptr && contains(producer, "clang version");
+        is_from_clang = was_made_by_clang(top);
     }
     DebugInfo info = reader.take();
     info.locates_expressions = is_from_clang;

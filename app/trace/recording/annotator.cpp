@@ -101,22 +101,24 @@ void Annotator::write_copies() {
 }
 
 std::string Annotator::annotate_kernel(const std::string& symbol, std::vector<std::string> files) {
+    const bool is_python = is_numba_symbol(symbol);
     for (std::size_t i = 0; i < files.size(); ++i) {
         const Source& candidate = source(files[i]);
         for (const std::string& included : candidate.includes) {
             if (std::count(files.begin(), files.end(), included) == 0) files.push_back(included);
         }
         const std::optional<KernelDefinition> definition =
-            is_numba_symbol(symbol) ? find_python_definition(candidate.text, symbol)
-                                    : find_definition(candidate.code, symbol);
+            is_python ? find_python_definition(candidate.text, symbol)
+                      : find_definition(candidate.code, symbol);
         if (!definition) continue;
         Json event{{"event", "kernel"},
                    {"symbol", symbol},
                    {"file", files[i]},
                    {"line", definition->line}};
-        if (!candidate.copy.empty()) event["copy"] = candidate.copy;
-        if (!candidate.copy.empty() && is_numba_symbol(symbol))
-            source_events_ += source_event(files[i], definition->line);
+        if (!candidate.copy.empty()) {
+            event["copy"] = candidate.copy;
+            if (is_python) source_events_ += source_event(files[i], definition->line);
+        }
         event["parameters"] = Json::array();
         for (const KernelParameter& parameter : definition->parameters)
             event["parameters"].push_back(

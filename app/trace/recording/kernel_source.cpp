@@ -14,6 +14,10 @@ bool is_word_letter(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
+int line_at(std::string_view text, std::size_t offset) {
+    return 1 + static_cast<int>(std::ranges::count(text.substr(0, offset), '\n'));
+}
+
 KernelParameter parameter_from(std::string_view declaration) {
     declaration = trim(declaration.substr(0, declaration.find('=')));
     const bool is_array = declaration.ends_with(']');
@@ -58,8 +62,7 @@ std::optional<KernelDefinition> find_definition(std::string_view source,
             if (is_word_letter(head[start - 1]) || open == npos || head[open] != '(' ||
                 close == npos || close < open)
                 continue;
-            KernelDefinition definition{
-                1 + static_cast<int>(std::count(text.data(), &head[start], '\n'))};
+            KernelDefinition definition{line_at(text, at + start)};
             for (const std::string& declaration :
                  split_parameters(head.substr(open + 1, close - open - 1)))
                 definition.parameters.push_back(parameter_from(declaration));
@@ -77,7 +80,7 @@ std::optional<KernelDefinition> find_python_definition(std::string_view script,
     const std::string head = "def " + std::string(bare_name(demangled.name)) + "(";
     const std::size_t at = script.find(head);
     if (at == npos || script.find(head, at + 1) != npos) return std::nullopt;
-    KernelDefinition definition{1 + static_cast<int>(std::count(script.data(), &script[at], '\n'))};
+    KernelDefinition definition{line_at(script, at)};
     const std::string_view rest = script.substr(at + head.size());
     const std::vector<std::string> declared = split_parameters(rest.substr(0, rest.find(')')));
     for (const NumbaParameter& parameter : demangled.from_numba) {

@@ -96,8 +96,10 @@ void add_finding(Checker& checker, const std::vector<u32>& indices, FirstSubject
     if (first.first.view != hits::none) finding->resource = first.first.view;
     if (first.first.storage != hits::none) finding->resource = first.first.storage;
     if (finding->texel) finding->texture = resource_name(capture, first.first.storage);
-    if (is_numba_symbol(kernel.symbol))
-        put_into_python(finding->message), put_into_python(finding->hint);
+    if (is_numba_symbol(kernel.symbol)) {
+        put_into_python(finding->message);
+        put_into_python(finding->hint);
+    }
     finding->hits = indices;
     finding->fix.reset();
     checker.findings.add(cause, std::move(*finding));

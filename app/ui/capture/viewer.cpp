@@ -81,15 +81,14 @@ void CaptureViewer::choose_call() {
     if (recording.is_loading()) return;
     const std::string title = std::exchange(asked_title_, {});
     // A mistake that CUDA has accepted shows only in the texels of a later call.
-    const bool has_failure =
-        !title.empty() && std::ranges::any_of(recording.findings(), [&](const Finding& finding) {
-            return finding.severity == Severity::error && finding.call &&
-                   (capture.calls[*finding.call].result != 0 ||
-                    capture.calls[*finding.call].launch);
-        });
-    for (trace::CallIndex call = 0; !title.empty() && !has_failure && call < capture.calls.size();
-         ++call) {
-        if (trace::call_title(capture, call) == title) asked_call_ = call + 1;
+    const auto is_failure = [&](const Finding& finding) {
+        return finding.severity == Severity::error && finding.call &&
+               (capture.calls[*finding.call].result != 0 || capture.calls[*finding.call].launch);
+    };
+    if (!title.empty() && std::ranges::none_of(recording.findings(), is_failure)) {
+        for (trace::CallIndex call = 0; call < capture.calls.size(); ++call) {
+            if (trace::call_title(capture, call) == title) asked_call_ = call + 1;
+        }
     }
     if (asked_call_ && *asked_call_ >= 1 && *asked_call_ <= capture.calls.size()) {
         model_.go_to_call(static_cast<trace::CallIndex>(*std::exchange(asked_call_, {}) - 1));

@@ -67,6 +67,40 @@ void bar(const char* id, const Rect& area, float content_height,
           contents);
 }
 
+/// All that stands beside the sidebar.
+void draw_body(Layout& layout, const Panels& panels, Rect body, ImVec2 padding) {
+    if (panels.pass_list)
+        panel("passes", cut_off(body, Cut::down, px(78)), {px(10), px(7)},
+              ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_HorizontalScrollbar,
+              panels.pass_list);
+    if (panels.picture_bar)
+        panel("pictures", cut_off(body, Cut::down, px(34)), {px(10), px(6)}, no_scrolling,
+              panels.picture_bar);
+    panel("display", cut_off(body, Cut::down, px(34)), {px(10), px(6)}, no_scrolling,
+          panels.display_bar);
+
+    Rect inspector = body;
+    const bool is_tall = layout.tall_inspector || panels.inspector_is_tall;
+    if (is_tall) {
+        float share = 1 - layout.tall_share;
+        body = split_off("splitter.inspector", inspector, Cut::across, share, body.size().x, 0.3F,
+                         0.75F);
+        layout.tall_share = 1 - share;
+    }
+    Rect output = split_off("splitter.views", body, Cut::down, layout.views_share, body.size().y,
+                            0.25F, 0.85F);
+    const Rect input = split_off("splitter.panes", output, Cut::across, layout.input_share,
+                                 output.size().x, 0.15F, 0.85F);
+    if (!is_tall) {
+        inspector = body;
+        body = split_off("splitter.log", inspector, Cut::across, layout.log_share, body.size().x,
+                         0.2F, 0.7F);
+    }
+    panels.views({input, output});
+    panel("log", body, padding, no_scrolling, panels.log);
+    panel("inspector", inspector, padding, no_scrolling, panels.inspector);
+}
+
 }  // namespace
 
 void draw_tabs(Model& model, std::span<const Tab> tabs, const std::function<void()>& contents) {
@@ -133,41 +167,10 @@ void draw_panels(Layout& layout, const Panels& panels) {
                                        px(100) / 100, 240, body.size().x / 2 / (px(100) / 100));
         panel("sidebar", sidebar, {px(12), px(3)}, 0, panels.sidebar);
     }
-    if (panels.page) {
+    if (panels.page)
         panel("page", body, padding, 0, panels.page);
-        if (panels.dialogs) panels.dialogs();
-        return ImGui::End();
-    }
-    if (panels.pass_list)
-        panel("passes", cut_off(body, Cut::down, px(78)), {px(10), px(7)},
-              ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_HorizontalScrollbar,
-              panels.pass_list);
-    if (panels.picture_bar)
-        panel("pictures", cut_off(body, Cut::down, px(34)), {px(10), px(6)}, no_scrolling,
-              panels.picture_bar);
-    panel("display", cut_off(body, Cut::down, px(34)), {px(10), px(6)}, no_scrolling,
-          panels.display_bar);
-
-    Rect inspector = body;
-    const bool is_tall = layout.tall_inspector || panels.inspector_is_tall;
-    if (is_tall) {
-        float share = 1 - layout.tall_share;
-        body = split_off("splitter.inspector", inspector, Cut::across, share, body.size().x, 0.3F,
-                         0.75F);
-        layout.tall_share = 1 - share;
-    }
-    Rect output = split_off("splitter.views", body, Cut::down, layout.views_share, body.size().y,
-                            0.25F, 0.85F);
-    const Rect input = split_off("splitter.panes", output, Cut::across, layout.input_share,
-                                 output.size().x, 0.15F, 0.85F);
-    if (!is_tall) {
-        inspector = body;
-        body = split_off("splitter.log", inspector, Cut::across, layout.log_share, body.size().x,
-                         0.2F, 0.7F);
-    }
-    panels.views({input, output});
-    panel("log", body, padding, no_scrolling, panels.log);
-    panel("inspector", inspector, padding, no_scrolling, panels.inspector);
+    else
+        draw_body(layout, panels, body, padding);
     if (panels.dialogs) panels.dialogs();
     ImGui::End();
 }
