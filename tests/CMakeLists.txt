@@ -18,7 +18,7 @@ set(cache XDG_CACHE_HOME=${TEXSCOPE_TEST_CACHE})
 # program without sanitizers or the distribution's Dear ImGui, or spend their time in a compiler. The random
 # walk takes the window through the sanitizers.
 set(release_filter GpuCompilers.*:Passes.*:*WithToolkit.*:Sandbox.*:*AreCleanIn*)
-set(release_scripts test_capture_window test_conditions test_debugging test_doctor test_export
+set(release_scripts test_capture_window test_conditions test_debugging test_doctor test_export test_export_workspaces
     test_failures test_faults test_install test_learning test_lessons test_pass_window test_passes test_report
     test_sandbox test_stepping test_toolkits test_trace_checks test_trace_cpu test_trace_programs test_viewer test_window
     test_windows)

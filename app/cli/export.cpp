@@ -9,11 +9,11 @@ namespace texscope {
 int export_command(const Options& options, Log& log) {
     const CudaApi api = parse_name<CudaApi>(options.export_api);
     const ExportSetup setup = read_export_setup(options.workspace.settings, log);
-    if (setup.compilation.program)
-        require_accepted_parameters(options.named_parameters, setup.passes);
+    require_accepted_parameters(options.named_parameters, setup.statuses);
     const bool refused = has_error(setup.findings);
     std::vector<std::string> files;
-    if (!refused) files = write_project(setup, options.export_folder, api, log);
+    if (!refused)
+        files = write_project(setup, options.export_folder, {api, !options.exports_no_window}, log);
 
     Json findings = Json::array();
     for (const Finding& finding : setup.findings) {

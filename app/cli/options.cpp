@@ -361,7 +361,7 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
         *window.add_subcommand("doctor", "Say whether CUDA and interop work here, and if not, why");
     CLI::App& lesson = *window.add_subcommand("lesson", "List the lessons, or open one");
     CLI::App& exporter = *window.add_subcommand(
-        "export", "Write a kernel and its set-up as a standalone interop program");
+        "export", "Write a kernel or a workspace as a standalone CUDA program");
     window.require_subcommand(0, 1);
     for (CLI::App* app : {&trace, &report}) add_capture_options(*app, options);
     add_trace_options(trace, options);
@@ -377,6 +377,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     add_into(exporter, "--api", "runtime|driver",
              "runtime (the default) or driver, with OpenGL; or d3d11, the runtime with Direct3D 11",
              options.export_api);
+    exporter.add_flag("--no-window", options.exports_no_window,
+                      "A program that only saves its result, and needs nothing but CUDA");
     add_switch(exporter, scene, "Kernel", "--swap", "swap_each_step", true,
                "Each step reads what the last one wrote, as in run");
     exporter.footer(

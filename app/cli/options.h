@@ -66,6 +66,7 @@ struct Options {
     bool relaunch = false;
     std::string export_folder;
     std::string export_api = "runtime";
+    bool exports_no_window = false;
 
     bool trusts = false;
     std::string screenshot;

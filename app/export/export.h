@@ -19,10 +19,17 @@ struct Names<CudaApi> {
     static constexpr std::array<std::string_view, 3> names{"runtime", "driver", "d3d11"};
 };
 
+struct ExportChoice {
+    CudaApi api = CudaApi::runtime;
+    /// Without it, or if no window can draw the result, the program needs CUDA alone.
+    bool wants_window = true;
+};
+
 /// Returns the names of the files written in `folder`, which is made if need be. Throws Error, and
-/// has then written nothing; no file is ever replaced. It needs no GPU and no GL, never runs the
+/// has then written nothing; no file is ever replaced. It needs no GPU and no GL, never runs a
 /// kernel, and is safe on any thread.
 std::vector<std::string> export_project(const Settings& settings,
-                                        const std::filesystem::path& folder, CudaApi api, Log& log);
+                                        const std::filesystem::path& folder, ExportChoice choice,
+                                        Log& log);
 
 }  // namespace texscope

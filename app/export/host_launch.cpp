@@ -4,271 +4,211 @@
 
 #include "core/error.h"
 #include "export/host_code.h"
-#include "export/kernel_source.h"
 #include "export/literals.h"
-#include "pipeline/plan/arguments.h"
-#include "pipeline/plan/values.h"
 
 namespace texscope {
 namespace {
 
-using Kind = Parameter::Kind;
+constexpr u32 default_shared_limit = 48 << 10;
 
-// Zeroed padding, so that reading past a short table gives zeros, as it does in texscope.
-constexpr std::size_t table_slack_bytes = 64 << 10;
-constexpr int default_shared_limit = 48 << 10;
-constexpr TexelLayout plain_byte{Numeric::uint, 1, 1};
+// What a launch function uses beside the generated names, and what windows.h has as macros.
+constexpr std::string_view names_in_launches =
+    "step_number mouse textures arguments grid block texture_object surface_object upload download "
+    "upload_rgb download_rgb texels_of make_levels address_of check_cuda near far small IN OUT";
 
-/// The C++ expression for each channel of a value that changes from step to step.
-std::vector<std::string> changing_channels(Role role) {
-    switch (role) {
-        case Role::frame: return {"step"};
-        case Role::time: return {fmt::format("step / {:.1f}", steps_per_second)};
-        case Role::mouse: return {"mouse.x", "mouse.y", "mouse.pressed"};
-        case Role::mouse_x: return {"mouse.x"};
-        case Role::mouse_y: return {"mouse.y"};
-        default: return {};
-    }
+std::string kernel_of(const HostCode& code, const ExportedPass& pass) {
+    return (code.is_runtime() ? "exported_" : "kernel_") + pass.name;
 }
 
+std::string kernel_symbol(const Program& program) {
+    const auto kernel = std::ranges::find(program.symbols, true, &Symbol::is_kernel);
+    if (kernel == program.symbols.end())
+        throw SystemError(fmt::format("the compiled module lacks {}", program.signature.entry));
+    return name_in_module(*kernel);
+}
+
+void declare_module(HostCode& code, const ExportedModule& module) {
+    std::string& declarations = code.blanks.values["KERNEL_DECLARATIONS"];
+    const auto declare = [&](std::string_view type, const std::string& name) {
+        declarations += fmt::format("{} {};\n", type, name);
+        code.taken.insert(name);
+    };
+    declarations += fmt::format("// From {}.cu.\n", module.name);
+    if (code.is_runtime()) {
+        for (const ExportedPass* pass : module.request.passes)
+            declare("extern const void* const", kernel_of(code, *pass));
+        for (const auto& entry : module.variables)
+            declare("extern const void* const", entry.second.identifier);
+    } else {
+        declare("CUmodule", module.name);
+        code.add_line("SET_UP",
+                      fmt::format("CUDA(cuModuleLoad(&{0}, (folder / \"{0}.fatbin\").c_str()));",
+                                  module.name));
+        for (const ExportedPass* pass : module.request.passes) {
+            declare("CUfunction", kernel_of(code, *pass));
+            code.add_line("SET_UP", fmt::format("CUDA(cuModuleGetFunction(&{}, {}, {}));",
+                                                kernel_of(code, *pass), module.name,
+                                                string_literal(kernel_symbol(pass->program()))));
+        }
+        code.add_line("TEAR_DOWN", fmt::format("CUDA(cuModuleUnload({}));", module.name));
+    }
+    declarations += '\n';
+}
+
+/// Writes the function that launches one pass once.
 class LaunchWriter {
   public:
-    LaunchWriter(const ExportSetup& setup, CudaApi api, Blanks& blanks)
-        : setup_(setup),
-          signature_(setup.signature()),
-          runtime_(api != CudaApi::driver),
-          blanks_(blanks),
-          textures_(texture_identifiers(setup)) {}
+    LaunchWriter(HostCode& code, const ExportedPass& pass)
+        : code_(code),
+          pass_(pass),
+          module_(module_of(pass, code.modules)),
+          memory_(describe_memory(code, pass)),
+          locals_(code.taken) {}
 
-    void write() {
-        for (const char* name : {"MEMBERS", "SET_UP", "BEFORE_LAUNCH", "AFTER_LAUNCH"})
-            blanks_.values[name] = "";
-        blanks_.conditions.insert({{"mouse", false}, {"rgb", false}});
-        std::vector<std::string> arguments;
-        for (std::size_t slot = 0; slot < signature_.argument_count; ++slot)
-            arguments.push_back("&" + write_slot(slot));
-        if (arguments.empty()) arguments.emplace_back("nullptr");
-        const std::vector<std::size_t> variables = bound_variables(setup_);
-        for (std::size_t i = 0; i < variables.size(); ++i) write_variable(variables[i], i);
-        if (const u32 shared = setup_.plan.launch.shared_bytes; shared > default_shared_limit) {
-            add("SET_UP", fmt::format("CUDA({}, {}));",
-                                      runtime_ ? "cudaFuncSetAttribute(exported_kernel, "
-                                                 "cudaFuncAttributeMaxDynamicSharedMemorySize"
-                                               : "cuFuncSetAttribute(kernel, "
-                                                 "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
-                                      shared));
-        }
-        blanks_.values["ARGUMENTS"] = wrapped_list(arguments);
-        blanks_.values["BUFFER_NAMES"] = fmt::format("{}", fmt::join(buffers_, ", "));
-        blanks_.conditions["buffers"] = !buffers_.empty();
-        blanks_.conditions["variables"] = !variables.empty();
+    void write() && {
+        if (!pass_.starts_from.empty())
+            add(fmt::format("upload({}, texels_of({}).data());  // the kernel works in place",
+                            code_.texture(pass_.plan.writes), code_.texture(pass_.starts_from)));
+        for (const std::string& statement : memory_.before_launch) add(statement);
+        for (const std::size_t slot : bound_variables(pass_)) write_variable(slot);
+        write_launch();
+        for (const std::string& statement : memory_.after_launch) add(statement);
+        for (const std::string& key : pass_.written) write_levels(key);
+        for (const VariableCopy& copy : copies_after(pass_, code_.modules)) write_copy(copy);
+        code_.blanks.values["LAUNCHES"] +=
+            fmt::format("void launch_{}() {{\n{}}}\n\n", pass_.name, body_);
     }
 
   private:
-    static std::string wrapped_list(const std::vector<std::string>& items) {
-        std::string text;
-        for (std::size_t i = 0; i < items.size(); ++i) {
-            if (i > 0) text += i % 3 == 0 ? ",\n" + std::string(25, ' ') : ", ";
-            text += items[i];
+    void add(std::string_view line) { body_ += fmt::format("    {}\n", line); }
+
+    SlotCode write_slot(std::size_t slot) {
+        SlotCode written = describe_slot(code_, pass_, memory_, slot, locals_);
+        for (const std::string& line : written.lines) add(line);
+        return written;
+    }
+
+    std::string address_of(const ExportedModule& module, const std::string& name) {
+        code_.blanks.conditions["variables"] = true;
+        const ExportedVariable& variable = module.variables.at(name);
+        return code_.is_runtime() ? fmt::format("address_of({})", variable.identifier)
+                                  : fmt::format("address_of({}, {})", module.name,
+                                                string_literal(name_in_module(*variable.symbol)));
+    }
+
+    void write_variable(std::size_t slot) {
+        const StorageSlot& storage = pass_.signature().slots[slot];
+        const SlotCode value = write_slot(slot);
+        // Another pass of the module may set it to a value of its own.
+        const bool is_set_once = !value.changes && module_.request.passes.size() == 1;
+        add(fmt::format("{}CUDA({}({}, &{}, {}));", is_set_once ? "if (step_number == 0) " : "",
+                        code_.is_runtime() ? "cudaMemcpyToSymbol" : "cuMemcpyHtoD",
+                        code_.is_runtime() ? module_.variables.at(storage.variable).identifier
+                                           : address_of(module_, storage.variable),
+                        value.name, storage.initial.size()));
+    }
+
+    void write_launch() {
+        std::vector<std::string> arguments;
+        for (std::size_t slot = 0; slot < pass_.signature().argument_count; ++slot)
+            arguments.push_back("&" + write_slot(slot).name);
+        if (arguments.empty()) arguments.emplace_back("nullptr");
+        add(fmt::format("void* arguments[] = {{{}}};", wrapped_list(arguments, 25)));
+        const LaunchShape& launch = pass_.plan.launch;
+        const std::string kernel = kernel_of(code_, pass_);
+        if (launch.shared_bytes > default_shared_limit) {
+            add(code_.is_runtime()
+                    ? fmt::format("CUDA(cudaFuncSetAttribute({}, "
+                                  "cudaFuncAttributeMaxDynamicSharedMemorySize, {}));",
+                                  kernel, launch.shared_bytes)
+                    : fmt::format("CUDA(cuFuncSetAttribute({}, "
+                                  "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, {}));",
+                                  kernel, launch.shared_bytes));
         }
-        return text;
-    }
-
-    void add(const std::string& blank, std::string_view line) {
-        blanks_.values[blank] += fmt::format("    {}\n", line);
-    }
-
-    void write_variable(std::size_t slot, std::size_t number) {
-        const std::size_t before = blanks_.values["BEFORE_LAUNCH"].size();
-        const std::string member = write_slot(slot);
-        const bool changes = blanks_.values["BEFORE_LAUNCH"].size() != before;
-        const StorageSlot& storage = signature_.slots[slot];
-        add(changes ? "BEFORE_LAUNCH" : "SET_UP",
-            fmt::format("set_variable({}, &{}, {});",
-                        runtime_
-                            ? std::to_string(number)
-                            : string_literal(variable_symbol(setup_.program(), storage.variable)),
-                        member, storage.initial.size()));
-    }
-
-    std::size_t bytes_of_parameter(std::size_t index) const {
-        const Parameter& parameter = signature_.parameters[index];
-        return parameter.kind == Kind::value ? parameter.count * parameter.element->bytes()
-                                             : sizeof(u64);
-    }
-
-    /// Declares the member of Parameters for one argument or variable, and returns its full name.
-    std::string write_slot(std::size_t slot) {
-        const std::span<const u8> initial = signature_.slots[slot].initial;
-        std::string outer;
-        std::vector<std::size_t> bound;
-        for (std::size_t i = 0; i < signature_.parameters.size(); ++i) {
-            const Parameter& parameter = signature_.parameters[i];
-            if (parameter.slot != slot) continue;
-            outer = parameter.name.substr(0, parameter.name.find_first_of(".["));
-            if (setup_.plan.bindings[i].role != Role::none) bound.push_back(i);
-        }
-        const std::string name = fresh_identifier(outer, members_);
-        std::string path = "parameters." + name;
-        if (bound.empty()) {
-            add("MEMBERS", definition(plain_byte, name, initial));
-        } else if (bound.size() == 1 && bytes_of_parameter(bound[0]) == initial.size()) {
-            add("MEMBERS", member(bound[0], name, path));
-        } else {
-            write_record(bound, initial, outer.size() + 1, name);
-        }
-        return path;
-    }
-
-    void write_record(const std::vector<std::size_t>& bound, std::span<const u8> initial,
-                      std::size_t prefix, const std::string& name) {
-        std::set<std::string> taken;
-        std::size_t end = 0;
-        const auto pad_to = [&](std::size_t offset) {
-            if (offset <= end) return;
-            add("MEMBERS",
-                "    " + definition(plain_byte,
-                                    fresh_identifier(fmt::format("padding{}", end), taken),
-                                    initial.subspan(end, offset - end)));
+        const auto sides = [](Dim3 size) {
+            return fmt::format("{}, {}, {}", size.x, size.y, size.z);
         };
-        add("MEMBERS", "struct {");
-        for (const std::size_t index : bound) {
-            const Parameter& parameter = signature_.parameters[index];
-            const std::size_t alignment =
-                parameter.kind == Kind::value ? parameter.element->channel_bytes : sizeof(u64);
-            if (parameter.offset < end || parameter.offset % alignment != 0)
-                throw UsageError(fmt::format(
-                    "cannot export '{}': it is in a union or a packed struct", parameter.name));
-            pad_to(parameter.offset);
-            const std::string inner = fresh_identifier(
-                parameter.name.substr(std::min(prefix, parameter.name.size())), taken);
-            add("MEMBERS",
-                "    " + member(index, inner, fmt::format("parameters.{}.{}", name, inner)));
-            end = parameter.offset + bytes_of_parameter(index);
-        }
-        pad_to(initial.size());
-        add("MEMBERS", fmt::format("}} {};", name));
-    }
-
-    /// Returns the member's declaration. A value that changes is also assigned before each launch.
-    std::string member(std::size_t index, const std::string& name, const std::string& path) {
-        const Parameter& parameter = signature_.parameters[index];
-        const Binding& binding = setup_.plan.bindings[index];
-        if (parameter.kind == Kind::value) return value_member(index, name, path);
-        std::string type = "POINTER";
-        std::string source;
-        if (parameter.kind == Kind::pointer) {
-            source =
-                binding.role == Role::table ? table(parameter, binding) : rows(parameter, binding);
+        if (code_.is_runtime()) {
+            add(fmt::format("const dim3 grid({}), block({});", sides(launch.grid),
+                            sides(launch.block)));
+            add(fmt::format("CUDA(cudaLaunchKernel({}, grid, block, arguments, {}, nullptr));",
+                            kernel, launch.shared_bytes));
         } else {
-            const bool fetches = parameter.kind == Kind::texture;
-            type = fetches ? "TEXTURE_OBJECT" : "SURFACE_OBJECT";
-            source = fmt::format("textures[{}].{}", textures_.at(binding.texture),
-                                 fetches ? "texture" : "surface");
+            add(fmt::format("CUDA(cuLaunchKernel({}, {}, {}, {}, nullptr, arguments, nullptr));",
+                            kernel, sides(launch.grid), sides(launch.block), launch.shared_bytes));
         }
-        add("BEFORE_LAUNCH", fmt::format("{} = {};", path, source));
-        return fmt::format("{} {} = {{}};", blanks_.values.at(type), name);
     }
 
-    std::string value_member(std::size_t index, const std::string& name, const std::string& path) {
-        const Parameter& parameter = signature_.parameters[index];
-        const TexelLayout element = *parameter.element;
-        const std::vector<std::string> channels =
-            changing_channels(setup_.plan.bindings[index].role);
-        const bool is_real = element.numeric == Numeric::floating;
-        if (!channels.empty() && is_real && element.channel_bytes == 2)
-            throw UsageError(fmt::format("cannot export '{}': a half that changes with each step",
-                                         parameter.name));
-        for (std::size_t c = 0; c < std::min(channels.size(), parameter.numbers()); ++c) {
-            std::string value = channels[c];
-            blanks_.conditions["mouse"] |= value.starts_with("mouse");
-            // texscope rounds down and saturates, whereas a plain cast would truncate and wrap.
-            if (!is_real && value != "step") value = fmt::format("std::floor({})", value);
-            if (element.numeric == Numeric::uint && contains(value, "mouse"))
-                value = fmt::format("std::fmax({}, 0)", value);
-            if (!is_real && element.channel_bytes < 4) {
-                value = fmt::format("std::fmin({}, {})", value, channel_bits(element, 1e10));
-            }
-            add("BEFORE_LAUNCH", fmt::format("{}{} = {}({});", path,
-                                             parameter.numbers() > 1 ? fmt::format("[{}]", c) : "",
-                                             channel_type(element), value));
-        }
-        std::vector<u8> bytes(bytes_of_parameter(index));
-        pack_numbers(numbers_for(setup_.plan, signature_, index, {}), element, bytes.data());
-        return definition(element, name, bytes);
-    }
-
-    std::string table(const Parameter& parameter, const Binding& binding) {
-        std::string name = fresh_identifier("table_" + parameter.name, buffers_);
-        std::vector<u8> bytes(binding.numbers.size() * parameter.element->channel_bytes);
-        pack_numbers(binding.numbers, *parameter.element, bytes.data());
-        add("SET_UP",
-            fmt::format("{} = allocate_zeros({} + {});  // with room to read past its end", name,
-                        bytes.size(), table_slack_bytes));
-        if (bytes.empty()) return name;
-        add("SET_UP",
-            "static const " + definition(*parameter.element, "values_of_" + name, bytes, true));
-        add("SET_UP", fmt::format("CUDA({0}({1}, values_of_{1}, {2}{3}));",
-                                  runtime_ ? "cudaMemcpy" : "cuMemcpyHtoD", name, bytes.size(),
-                                  runtime_ ? ", cudaMemcpyHostToDevice" : ""));
-        return name;
-    }
-
-    /// A texture as packed rows: copied out before the launch, and back if the kernel writes them.
-    std::string rows(const Parameter& parameter, const Binding& binding) {
-        const std::string texture = fmt::format("textures[{}]", textures_.at(binding.texture));
-        std::string name = "rows_of_" + textures_.at(binding.texture);
-        const Shape& shape =
-            std::find_if(setup_.textures.begin(), setup_.textures.end(),
-                         [&](const ExportedTexture& one) { return one.key == binding.texture; })
-                ->shape;
+    void write_levels(const std::string& key) {
+        const Shape& shape = code_.setup.texture(key).shape;
+        if (shape.levels == 1) return;
         const Format& format = *shape.format;
-        const std::size_t texel_bytes = pointer_texel_bytes(
-            parameter_for(setup_.plan, signature_, binding.texture, Kind::pointer), format);
-        const bool rgb = texel_bytes * shape.size.area() != shape.bytes();
-        blanks_.conditions["rgb"] |= rgb;
-        const std::string target = fmt::format("{}({}, {}{}", rgb ? "_rgb" : "", texture,
-                                               rgb || runtime_ ? "" : "nullptr, ", name);
-        if (buffers_.insert(name).second) {
-            add("SET_UP",
-                fmt::format("{} = allocate_zeros({});", name, shape.size.area() * texel_bytes));
-            add("BEFORE_LAUNCH", fmt::format("download{});", target));
-        }
-        const bool is_source = binding.role == Role::input || binding.role == Role::file;
-        const bool writes =
-            !parameter.is_const && (!is_source || signature_.usage.assigned_pointers.contains(
-                                                      std::string(parameter.own_name())));
-        if (writes && written_.insert(name).second) {
-            add("AFTER_LAUNCH",
-                fmt::format(
-                    "upload{}{});", target,
-                    rgb ? fmt::format(", {:#x}", channel_bits(format.layout, format.white()))
-                        : ""));
-        }
-        return name;
+        const bool is_half = format.is_float() && format.layout.channel_bytes == 2;
+        const bool is_normalized = !format.is_float() && !format.is_integer();
+        code_.blanks.conditions["makes_levels"] = true;
+        code_.blanks.conditions["halves"] |= is_half;
+        add(fmt::format("make_levels<{}>({}{});", is_half ? "__half" : channel_type(format.layout),
+                        code_.texture(key),
+                        is_normalized ? fmt::format(", {}", channel_bits(format.layout, 1)) : ""));
     }
 
-    const ExportSetup& setup_;
-    const Signature& signature_;
-    bool runtime_;
-    Blanks& blanks_;
-    std::map<std::string, std::string> textures_;
-    std::set<std::string> members_{"Parameters"};
-    std::set<std::string> buffers_;
-    std::set<std::string> written_;
+    void write_copy(const VariableCopy& copy) {
+        add("// Each module has its own copy of this variable.");
+        add(fmt::format("CUDA({}({}, {}, {}{}));",
+                        code_.is_runtime() ? "cudaMemcpy" : "cuMemcpyDtoD",
+                        address_of(*copy.to, copy.name), address_of(module_, copy.name),
+                        module_.variables.at(copy.name).symbol->size,
+                        code_.is_runtime() ? ", cudaMemcpyDeviceToDevice" : ""));
+    }
+
+    HostCode& code_;
+    const ExportedPass& pass_;
+    const ExportedModule& module_;
+    PassMemory memory_;
+    std::set<std::string> locals_;
+    std::string body_;
 };
+
+std::string swap_statement(const HostCode& code, const std::vector<std::string>& keys) {
+    return fmt::format("std::swap({}, {});", code.texture(keys[0]), code.texture(keys[1]));
+}
+
+void add_to_step(HostCode& code, const ExportedPass& pass) {
+    const Pass& chosen = pass.chosen;
+    if (!chosen.enabled)
+        return code.add_line("STEP", fmt::format("// {} was disabled.", pass.name));
+    const std::string indent = chosen.repeat > 1 ? "    " : "";
+    if (chosen.repeat > 1)
+        code.add_line("STEP", fmt::format("for (int i = 0; i < {}; ++i) {{", chosen.repeat));
+    code.add_line("STEP", fmt::format("{}launch_{}();", indent, pass.name));
+    if (!chosen.swap.empty()) code.add_line("STEP", indent + swap_statement(code, chosen.swap));
+    if (chosen.repeat > 1) code.add_line("STEP", "}");
+}
 
 }  // namespace
 
-void describe_launch(const ExportSetup& setup, CudaApi api, Blanks& blanks) {
-    const LaunchShape& launch = setup.plan.launch;
-    blanks.values["GRID"] = fmt::format("{}, {}, {}", launch.grid.x, launch.grid.y, launch.grid.z);
-    blanks.values["BLOCK"] =
-        fmt::format("{}, {}, {}", launch.block.x, launch.block.y, launch.block.z);
-    blanks.values["SHARED"] = std::to_string(launch.shared_bytes);
-    blanks.conditions["swaps"] = setup.swaps;
-    blanks.conditions["in_place"] = setup.plan.works_in_place();
-    LaunchWriter(setup, api, blanks).write();
+void describe_launches(HostCode& code) {
+    Blanks& blanks = code.blanks;
+    for (const char* name : {"KERNEL_DECLARATIONS", "SET_UP", "TEAR_DOWN", "LAUNCHES"})
+        blanks.values[name] = "";
+    for (const char* name : {"surfaces", "mouse", "halves", "rgb", "variables", "makes_levels"})
+        blanks.conditions[name] = false;
+    for (const std::string_view name : split(names_in_launches, ' ')) code.taken.emplace(name);
+
+    for (const ExportedModule& module : code.modules) declare_module(code, module);
+    for (const ExportedPass* pass : code.setup.enabled_passes()) LaunchWriter(code, *pass).write();
+    if (code.setup.swaps_each_step)
+        code.add_line("STEP",
+                      "if (step_number > 0) " + swap_statement(code, {input_key, output_key}));
+    for (const ExportedPass& pass : code.setup.passes) add_to_step(code, pass);
+
+    std::vector<std::string> buffers;
+    for (const auto& entry : code.buffers) buffers.push_back(entry.second);
+    blanks.values["BUFFER_NAMES"] = wrapped_list(buffers, 25);
+    blanks.conditions["buffers"] = !buffers.empty();
+    blanks.conditions["samplers"] = !code.samplers.empty();
+    blanks.conditions["objects"] = !code.samplers.empty() || blanks.conditions["surfaces"];
+    blanks.conditions["swaps"] = !code.setup.swaps().empty();
 }
 
 }  // namespace texscope

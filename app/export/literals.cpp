@@ -11,6 +11,8 @@ namespace texscope {
 namespace {
 
 constexpr std::size_t numbers_per_line = 8;
+constexpr std::size_t last_column = 97;
+constexpr std::size_t longest_identifier = 64;  // some become file names
 
 template <class Real>
 std::string real_literal(Real value, std::string_view suffix) {
@@ -50,16 +52,39 @@ std::string string_literal(std::string_view text) {
     return quoted + '"';
 }
 
+std::string upper_case(std::string_view text) {
+    std::string upper(text);
+    for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+    return upper;
+}
+
 std::string fresh_identifier(std::string_view name, std::set<std::string>& taken) {
     std::string identifier;
-    for (const char c : name) {
+    for (const char c : name.substr(0, longest_identifier)) {
         const bool plain =
             (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
         if (c != ']') identifier += plain ? c : '_';
     }
     if (identifier.empty() || identifier[0] <= '9') identifier.insert(0, "item");
-    while (!taken.insert(identifier).second) identifier += '_';
-    return identifier;
+    std::string fresh = identifier;
+    for (int number = 2; !taken.insert(fresh).second; ++number)
+        fresh = fmt::format("{}_{}", identifier, number);
+    return fresh;
+}
+
+std::string wrapped_list(std::span<const std::string> items, std::size_t indent) {
+    std::string text;
+    std::size_t column = indent;
+    for (const std::string& item : items) {
+        if (!text.empty()) {
+            const bool wraps = column + item.size() > last_column;
+            text += wraps ? ",\n" + std::string(indent, ' ') : ", ";
+            column = wraps ? indent : column;
+        }
+        text += item;
+        column += item.size() + 2;
+    }
+    return text;
 }
 
 std::string channel_type(TexelLayout element) {

@@ -11,9 +11,12 @@
 namespace texscope {
 
 std::string string_literal(std::string_view text);
+std::string upper_case(std::string_view text);
 /// Makes an identifier of letters, digits and underscores that is not in `taken`, and adds it
 /// there.
 std::string fresh_identifier(std::string_view name, std::set<std::string>& taken);
+/// Items with commas between them, in lines of about 100 columns that start at column `indent`.
+std::string wrapped_list(std::span<const std::string> items, std::size_t indent);
 
 /// The host type of one channel. Halves are represented by their raw bits.
 std::string channel_type(TexelLayout element);

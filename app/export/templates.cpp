@@ -16,12 +16,18 @@ std::string fill_template(std::string_view name, const Blanks& blanks) {
     std::vector<bool> open;
     for (const std::string_view line : lines) {
         if (line.starts_with("@if ")) {
-            open.push_back(blanks.conditions.at(std::string(line.substr(4))));
+            const bool is_negated = line[4] == '!';
+            open.push_back(blanks.conditions.at(std::string(line.substr(is_negated ? 5 : 4))) !=
+                           is_negated);
         } else if (line == "@else") {
             open.back().flip();
         } else if (line == "@end") {
             open.pop_back();
-        } else if (std::count(open.begin(), open.end(), false) == 0) {
+        } else if (std::count(open.begin(), open.end(), false) > 0) {
+            continue;
+        } else if (line.starts_with("@include ")) {
+            text += fill_template(line.substr(9), blanks);
+        } else {
             const std::vector<std::string_view> parts = split(line, '@');
             for (std::size_t i = 0; i < parts.size(); ++i) {
                 const std::string part(parts[i]);

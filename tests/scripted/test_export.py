@@ -93,9 +93,7 @@ class Files(ExportCase):
 
     def test_refusals_write_nothing(self):
         self.assert_refused("vulkan", "--api", "vulkan")
-        self.assert_refused("rgba8_snorm", "--kernel", "copy", "--format", "rgba8_snorm")
         self.assert_refused("sigmma", "--kernel", "blur", "--set", "sigmma=2")
-        self.assert_refused("inout", *self.rgb_options(), "--output-size", "8x8")
 
     def test_a_compile_error_is_a_finding(self):
         report = self.export("out", "--kernel", self.kernel("undeclared();"), status=1)
@@ -136,7 +134,7 @@ class Builds(ExportCase):
             return
         self.assertNotRegex(main, r"\bcuda[A-Z]\w+\(")
         module = (self.folder / "out/build/module.fatbin").read_bytes()
-        symbols = re.findall(r'(?:cuModuleGetFunction\(.*?|set_variable\()"(\w+)"', main)
+        symbols = re.findall(r'(?:cuModuleGetFunction|address_of)\(.*?"(\w+)"', main)
         self.assertTrue(symbols)
         for symbol in symbols:
             self.assertIn(b"\0" + symbol.encode() + b"\0", module)

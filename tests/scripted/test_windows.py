@@ -1,6 +1,7 @@
 """What is written for Windows, as far as MinGW and Wine go. `scripts/windows --tests` sets them up."""
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -26,13 +27,15 @@ class Sources(ExportCase):
         self.shell([*COMPILER, "-std=c++17", "-Wall", "-Wextra", "-Werror", *words, CUDA / "cuda_runtime/bin/cudart64_12.dll", "-ld3d11", "-ldxgi", "-ld3dcompiler"], ".")
 
     def test_exports_compile_and_link_with_nvidias_runtime(self):
-        # nvcc for Windows needs Visual Studio, so the kernel's two names are only stood in for.
-        stand_in = self.write("module.cpp", "extern const void* const exported_kernel = nullptr; extern const void* const exported_variables[1] = {};")
-        for name, words in {"project": self.project_options(), "rgb": self.rgb_options()}.items():
+        for name, words in {"project": self.project_options(), "rgb": self.rgb_options(),
+                            "volume": [ROOT / "assets/examples/raycast.texscope", "--size", "8x8x8", "--levels", "2"]}.items():
             with self.subTest(name):
                 self.export(name, "--api", "d3d11", *words)
-                self.assertNotRegex((self.folder / name / "main.cpp").read_text(), r"\bGL|glfw")
-                self.compile(f"{name}/main.cpp", stand_in)
+                main = (self.folder / name / "main.cpp").read_text()
+                self.assertNotRegex(main, r"\bGL|glfw")
+                # nvcc for Windows needs Visual Studio, so the module's names are only stood in for.
+                stand_ins = [f"{declared} = nullptr;" for declared in re.findall(r"^extern [^;]+", main, re.MULTILINE)]
+                self.compile(f"{name}/main.cpp", self.write("module.cpp", "".join(stand_ins)))
                 if harness.NVCC:
                     self.shell([harness.NVCC, "-std=c++17", "-ptx", "-I.", "module.cu"], name)
 

@@ -184,7 +184,7 @@ void WorkbenchModel::ask_to_export(CudaApi api) {
         // It compiles the kernel, which the window must not wait for.
         export_ = std::async(std::launch::async, [chosen = settings, folder, api, &messages = log] {
             try {
-                const std::size_t files = export_project(chosen, folder, api, messages).size();
+                const std::size_t files = export_project(chosen, folder, {api}, messages).size();
                 messages.note("export",
                               fmt::format("wrote {} to {}; its README.md says how to build it",
                                           count_of(files, "file"), folder));
