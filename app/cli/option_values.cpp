@@ -81,6 +81,25 @@ WatchOption parse_watch(const std::string& text, bool is_shown) {
     return watch;
 }
 
+void interpret_fetches(const TypedOptions& typed, Options& options) {
+    for (const std::string& text : typed.at)
+        options.at.push_back(parse_numbers(text, "--at", 1, 4));
+    if (typed.level) options.level = parse_number(*typed.level);
+    if (typed.level && !options.level)
+        throw UsageError(fmt::format("--level takes a number, not '{}'", *typed.level));
+    if (typed.dpdx) options.gradients[0] = parse_numbers(*typed.dpdx, "--dpdx", 1, 3);
+    if (typed.dpdy) options.gradients[1] = parse_numbers(*typed.dpdy, "--dpdy", 1, 3);
+    constexpr std::string_view channels[] = {"r", "g", "b", "a"};
+    if (typed.gather)
+        options.gathered_channel =
+            static_cast<int>(index_of_name(channels, *typed.gather, "channel to gather"));
+    const std::array forms{typed.level.has_value(), typed.dpdx || typed.dpdy,
+                           typed.gather.has_value()};
+    if (std::ranges::count(forms, true) > 1)
+        throw UsageError(
+            "a fetch takes only one of --level, gradients (--dpdx, --dpdy) and --gather");
+}
+
 }  // namespace
 
 void interpret(const TypedOptions& typed, Options& options) {
@@ -107,11 +126,7 @@ void interpret(const TypedOptions& typed, Options& options) {
         throw UsageError("--screenshot cannot be combined with --compare or --save");
     if (options.steps == 0U && (options.history || options.compare_with_cpu))
         throw UsageError("--history and --compare need at least one step");
-    for (const std::string& text : typed.at)
-        options.at.push_back(parse_numbers(text, "--at", 1, 4));
-    if (typed.level) options.level = parse_number(*typed.level);
-    if (typed.level && !options.level)
-        throw UsageError(fmt::format("--level takes a number, not '{}'", *typed.level));
+    interpret_fetches(typed, options);
     for (const std::string& text : typed.saves) {
         const auto [name, path] = split_assignment(text, "--save");
         require_savable(options.saves[name] = path);

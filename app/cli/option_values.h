@@ -6,8 +6,8 @@
 namespace texscope {
 
 struct TypedOptions {
-    std::optional<std::string> steps, call, part, frames, history, level, compare, window_size,
-        scale;
+    std::optional<std::string> steps, call, part, frames, history, level, dpdx, dpdy, gather,
+        compare, window_size, scale;
     std::vector<std::string> at, saves, debugged, watches;
 };
 

@@ -101,6 +101,10 @@ void add_texture_options(CLI::App& app, SceneOptions& scene, Options& options) {
                 "Added to the level of detail; default 0");
     add_setting(app, scene, "Sampler", "level-range", "MIN,MAX",
                 "Clamps the level of detail; by default all levels");
+    add_setting(app, scene, "Sampler", "anisotropy", "N",
+                "Most samples that a fetch with gradients takes, 1 to 16; default 1");
+    add_switch(app, scene, "Sampler", "--exact-trilinear", "exact_trilinear", true,
+               "With anisotropy, blend levels all the way between them");
     add_switch(app, scene, "Sampler", "--seamless", "seamless", true,
                "Filter across a cubemap's edges");
     add_into(app, "--allow", "ID", "Silence one rule", scene.allowed)->group("Checks");
@@ -418,6 +422,11 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
              "Coordinates and any layer, as the fetch gets them; may be repeated", typed.at)
         ->required();
     add_into(sample, "--level", "L", "The level of detail, as tex2DLod gets it", typed.level);
+    add_into(sample, "--dpdx", "X[,Y[,Z]]", "The gradient along x, as tex2DGrad gets it",
+             typed.dpdx);
+    add_into(sample, "--dpdy", "X[,Y[,Z]]", "The gradient along y", typed.dpdy);
+    add_into(sample, "--gather", "r|g|b|a", "Gather this channel, as tex2Dgather does",
+             typed.gather);
     window.footer(
         "Examples:\n  texscope photo.jpg\n  texscope blur.cu --input photo.jpg --set radius=3\n  "
         "texscope run --help");

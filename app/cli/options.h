@@ -47,6 +47,9 @@ struct Options {
     /// The arguments of each fetch, and its mipmap level.
     std::vector<std::vector<double>> at;
     std::optional<double> level;
+    /// dPdx and dPdy; empty if not given.
+    std::array<std::vector<double>, 2> gradients;
+    std::optional<int> gathered_channel;
     bool json = false;
     std::string sarif;
 

@@ -6,6 +6,25 @@ namespace texscope {
 
 namespace {
 
+FetchForm form_for(const Shape& shape, const Options& options) {
+    FetchForm form;
+    if (options.gathered_channel) form = {FetchForm::Kind::gather, *options.gathered_channel};
+    const auto given = [](const std::vector<double>& numbers) { return !numbers.empty(); };
+    if (std::ranges::any_of(options.gradients, given)) form.kind = FetchForm::Kind::gradients;
+    if (const std::string_view why = why_lacks_form(shape, form.kind); !why.empty())
+        throw UsageError(fmt::format("the texture is {}, and {}", to_string(shape), why));
+    for (int i = 0; i < 2; ++i) {
+        const std::vector<double>& numbers = options.gradients[i];
+        if (given(numbers) && std::ssize(numbers) != coordinates_of(shape.geometry))
+            throw UsageError(fmt::format("--dpd{} takes {} for {}, and not '{}'", "xy"[i],
+                                         count_of(coordinates_of(shape.geometry), "number"),
+                                         to_string(shape), fmt::join(numbers, ",")));
+        std::ranges::transform(numbers, form.along[i],
+                               [](double number) { return static_cast<float>(number); });
+    }
+    return form;
+}
+
 std::vector<Coordinates> places_in(const Shape& shape, const Options& options) {
     if (options.level && shape.levels == 1)
         throw UsageError("--level needs a texture with mipmap levels; --levels all makes them");
@@ -40,9 +59,10 @@ int sample_command(const Options& options, Log& log) {
     report.plan->output = report.plan->input;
     report.samples.emplace();
     if (!has_error(report.findings)) {
+        const FetchForm form = form_for(pipeline.plan().input, options);
         report.samples =
             probe_texture(pipeline.texture(input_key), !pipeline.device().info().target.is_cpu(),
-                          pipeline.plan().sampler, places_in(pipeline.plan().input, options));
+                          pipeline.plan().sampler, places_in(pipeline.plan().input, options), form);
     }
     report.log = log.entries();
     return print_report(report, options.json);

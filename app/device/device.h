@@ -88,7 +88,8 @@ class Texture {
                                                 int levels) = 0;
 
     /// What this device's texture unit returns.
-    virtual std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) = 0;
+    virtual std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at,
+                                      const FetchForm& form) = 0;
     /// These two look at level 0.
     virtual Statistics measure(const HistogramRange& range) = 0;
     /// Over the first `channels`. `other` is on the same device and has the same size.
@@ -140,6 +141,8 @@ struct DeviceCounters {
     u64 registrations = 0;
     u64 allocations = 0;
     u64 objects_created = 0;
+    /// CUDA graphs of checked launches, until the last wait.
+    u64 graphs = 0;
     /// Arrays, registrations, and texture and surface objects not yet destroyed. On the CPU, the
     /// number of allocations at the last wait.
     i64 living_handles = 0;

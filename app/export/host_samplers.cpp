@@ -22,6 +22,7 @@ class SamplerWriter {
         write_unless_zero("mipmapLevelBias", sampler_.level_bias);
         write_unless_zero("minMipmapLevelClamp", sampler_.least_level);
         write_unless_zero("maxMipmapLevelClamp", sampler_.most_level);
+        if (sampler_.anisotropy > 1) set("maxAnisotropy", std::to_string(sampler_.anisotropy));
         return std::move(text_);
     }
 
@@ -59,6 +60,7 @@ class SamplerWriter {
             set("normalizedCoords", sampler_.normalized ? "1" : "0");
             if (decodes_srgb) set("sRGB", "1");
             if (sampler_.seamless_cubemap) set("seamlessCubemap", "1");
+            if (sampler_.exact_trilinear) set("disableTrilinearOptimization", "1");
             return;
         }
         std::vector<std::string_view> flags;
@@ -66,6 +68,7 @@ class SamplerWriter {
         if (sampler_.normalized) flags.emplace_back("CU_TRSF_NORMALIZED_COORDINATES");
         if (decodes_srgb) flags.emplace_back("CU_TRSF_SRGB");
         if (sampler_.seamless_cubemap) flags.emplace_back("CU_TRSF_SEAMLESS_CUBEMAP");
+        if (sampler_.exact_trilinear) flags.emplace_back("CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION");
         if (!flags.empty()) set("flags", fmt::format("{}", fmt::join(flags, " | ")));
     }
 

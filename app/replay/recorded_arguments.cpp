@@ -50,6 +50,7 @@ Sampler without_unused_fields(const Shape& shape, const Sampler& sampler) {
     Sampler flat{sampler.filter, sampler.address_x, sampler.address_y, sampler.read_mode,
                  sampler.normalized};
     flat.address_z = shape.geometry == Geometry::volume ? sampler.address_z : flat.address_y;
+    flat.anisotropy = sampler.anisotropy;
     flat.most_level = SamplerChoice::beyond_all_levels;
     flat.seamless_cubemap = is_cube(shape.geometry) && sampler.seamless_cubemap;
     std::copy_n(sampler.border, 4, flat.border);

@@ -19,15 +19,17 @@ std::string tap_text(const Tap& tap, TexelLayout layout) {
 
 void print_probe(const Probe& probe) {
     const TexelLayout layout = probe.shape.format->layout;
-    const TexelLayout fetched = fetched_layout(layout, probe.sampler.read_mode);
-    const std::string function = fetch_function(probe.shape);
-    fmt::print("{}<{}>({}) = {}\n", function,
-               fetch_type(*probe.shape.format, probe.sampler.read_mode),
-               fetch_arguments_text(function, probe.at), texel_value_text(fetched, probe.result()));
+    const TexelLayout fetched = probe.result_layout();
+    const std::string function = probe.function();
+    fmt::print("{}<{}>({}{}) = {}\n", function,
+               fetch_type(*probe.shape.format, probe.sampler.read_mode, probe.form.kind),
+               fetch_arguments_text(function, probe.at),
+               form_arguments_text(probe.shape, probe.form),
+               texel_value_text(fetched, probe.result()));
     for (const auto& [about, line] : probe.axis_steps) fmt::print("  {}: {}\n", about, line);
     for (const Tap& tap : probe.taps) fmt::print("  {}\n", tap_text(tap, layout));
-    for (int c = 0; c < layout.channels; ++c)
-        fmt::print("  {}: {}\n", "RGBA"[c], indented(probe.channel_steps[c], "     "));
+    for (std::size_t c = 0; c < probe.channel_steps.size(); ++c)
+        fmt::print("  {}: {}\n", probe.step_name(c), indented(probe.channel_steps[c], "     "));
     fmt::print("  model     {}\n", texel_bits_text(fetched, probe.model));
 
     if (!probe.hardware) return;

@@ -40,7 +40,7 @@ Json taps_json(const std::vector<Tap>& taps, TexelLayout layout) {
         all.push_back(
             {{"texel", pair_of(tap.texel ? Point{tap.texel->x, tap.texel->y} : tap.unwrapped)},
              {"weight", tap.weight / 256.0},
-             {"weight_256", tap.weight},
+             {"weight_256", json_number(tap.weight)},
              {"border", !tap.texel},
              {"value", values_json(layout, tap.stored, layout.channels)},
              {"stored_bits", bits_json(layout, tap.stored, layout.channels)}});
@@ -62,8 +62,9 @@ Json probe_json(const Probe& probe) {
     std::vector<std::string> addressing;
     for (const auto& step : probe.axis_steps) addressing.push_back(step.second);
     const TexelLayout layout = probe.shape.format->layout;
-    const TexelLayout fetched = fetched_layout(layout, probe.sampler.read_mode);
-    Json json{{"at", arguments_json(fetch_function(probe.shape), probe.at)},
+    const TexelLayout fetched = probe.result_layout();
+    Json json{{"at", arguments_json(probe.function(), probe.at)},
+              {"function", probe.function()},
               {"value", values_json(fetched, probe.result(), 4)},
               {"bits", bits_json(fetched, probe.result(), 4)},
               {"source", probe.hardware ? "hardware" : "model"},

@@ -47,15 +47,6 @@ class RecordedKind {
 
     std::string kind() const { return json_.at("kind"); }
     std::size_t fetches() const { return json_.at("coords").size(); }
-    TexelLayout layout() const { return array_.layout; }
-    /// All but what docs/texture-unit.md lists as not always exact.
-    bool is_always_exact() const {
-        const bool has_levels = array_.levels > 1;
-        if (has_levels && array_.layout.numeric == Numeric::srgb) return false;
-        if (is_cube(array_.geometry))
-            return !has_levels && !json_.at("special") && json_.at("call") != "gradients";
-        return array_.geometry != Geometry::volume || !has_levels;
-    }
 
     Words of_gpu(std::size_t i) const {
         const std::string text = json_.at("results").at(i);
@@ -96,15 +87,9 @@ class RecordedKind {
     Sampler sampler_;
 };
 
-std::ifstream kinds_recording(const char* name) {
-    const char* const other = std::getenv("TEXSCOPE_RECORDING");
-    return std::ifstream(other != nullptr ? std::filesystem::path(other)
-                                          : std::filesystem::path(TEXSCOPE_SOURCE_DIR) /
-                                                "tests/hardware" / name);
-}
-
-TEST(TextureKinds, MatchTheRecordingBitForBit) {
-    std::ifstream file = kinds_recording("kinds.jsonl");
+/// Returns the number of kinds in the file.
+std::size_t expect_the_gpus_bits(const std::filesystem::path& path) {
+    std::ifstream file(path);
     std::map<std::string, std::pair<int, int>> fetches_and_wrong;
     int number = 0;
     int reported = 0;
@@ -117,40 +102,29 @@ TEST(TextureKinds, MatchTheRecordingBitForBit) {
             const Words gpu = recorded.of_gpu(i);
             if (std::ranges::equal(model.word, gpu.word)) continue;
             ++wrong;
-            if (recorded.is_always_exact() && ++reported <= 20)
+            if (++reported <= 20)
                 ADD_FAILURE() << fmt::format("line {}, fetch {}: model {:08x}, GPU {:08x}", number,
                                              i, fmt::join(model.word, " "),
                                              fmt::join(gpu.word, " "));
         }
     }
-    for (const auto& [kind, counts] : fetches_and_wrong) {
+    for (const auto& [kind, counts] : fetches_and_wrong)
         fmt::print("{}: {} of {} fetches differ\n", kind, counts.second, counts.first);
-        EXPECT_LE(counts.second, counts.first / 100) << kind;
-    }
-    EXPECT_EQ(fetches_and_wrong.size(), 9U);
+    return fetches_and_wrong.size();
 }
 
-/// On noise, which is the hardest picture, in levels of 8 bits.
-TEST(TextureKinds, ComeNearAnisotropicFiltering) {
-    std::ifstream file = kinds_recording("anisotropic.jsonl");
-    std::map<std::string, std::vector<float>> distances;
-    for (std::string line; std::getline(file, line);) {
-        const RecordedKind recorded(line);
-        for (std::size_t i = 0;
-             recorded.layout().numeric == Numeric::unorm && i < recorded.fetches(); ++i)
-            distances[recorded.kind()].push_back(
-                255 * std::abs(bits_as<float>(recorded.of_model(i).word[0]) -
-                               bits_as<float>(recorded.of_gpu(i).word[0])));
-    }
-    for (auto& [kind, apart] : distances) {
-        std::ranges::sort(apart);
-        fmt::print(
-            "{}: {:.2f} levels apart at the median, {:.2f} for 9 in 10, {:.2f} for 99 in 100\n",
-            kind, apart[apart.size() / 2], apart[apart.size() * 9 / 10],
-            apart[apart.size() * 99 / 100]);
-        EXPECT_LT(apart[apart.size() / 2], 0.5F) << kind;
-    }
-    EXPECT_EQ(distances.size(), 9U);
+std::filesystem::path kept_recording(const char* name) {
+    return std::filesystem::path(TEXSCOPE_SOURCE_DIR) / "tests/hardware" / name;
+}
+
+TEST(TextureKinds, MatchTheRecordingBitForBit) {
+    const char* const other = std::getenv("TEXSCOPE_RECORDING");
+    EXPECT_EQ(expect_the_gpus_bits(other != nullptr ? other : kept_recording("kinds.jsonl")), 9U);
+}
+
+/// Fetches picked from large recordings, as each needs a rule that few others do.
+TEST(TextureKinds, MatchRareFetchesBitForBit) {
+    EXPECT_GE(expect_the_gpus_bits(kept_recording("rare_fetches.jsonl")), 6U);
 }
 
 TEST(TextureKinds, TheReciprocalIsAGpus) {

@@ -45,7 +45,7 @@ TEST_P(Formats, FetchesMatchTheModelInEveryFormat) {
             if (!is_accepted(format, sampler)) continue;
             std::vector<Coordinates> places(40);
             for (Coordinates& place : places) place = {anywhere(random), anywhere(random)};
-            const std::vector<Words> results = texture->sample(sampler, places);
+            const std::vector<Words> results = texture->sample(sampler, places, {});
             for (std::size_t i = 0; i < places.size(); ++i) {
                 const Words model = fetch(format.layout, sampler, {image.bytes().data(), 19, 7},
                                           places[i].x, places[i].y);

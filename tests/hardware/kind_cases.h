@@ -39,15 +39,14 @@ struct KindCase : Case {
 
 class KindMaker : CaseMaker {
   public:
-    KindMaker(std::uint32_t seed, int fetches, bool anisotropic)
-        : CaseMaker(seed, fetches, false), anisotropic_(anisotropic) {}
+    KindMaker(std::uint32_t seed, int fetches) : CaseMaker(seed, fetches, false) {}
 
     /// 333 cases take each of the 37 formats through each kind.
     KindCase make(int number) {
         KindCase c;
         c.layout = static_cast<Layout>(number % 9);
         c.format = formats_[number % formats_.size()];
-        c.special = !anisotropic_ && below(6) == 0;
+        c.special = below(6) == 0;
         c.seed = word();
         draw_size(c);
         draw_sampler(c);
@@ -75,13 +74,14 @@ class KindMaker : CaseMaker {
             c.depth = std::min(c.depth, 3);
             const int axis = below(c.layout == Layout::volume ? 3 : (c.has_rows() ? 2 : 1));
             c.width = std::min(c.width, 3);
-            (axis == 0 ? c.width : (axis == 1 ? c.height : c.depth)) = between(100, 16384);
+            (axis == 0 ? c.width : (axis == 1 ? c.height : c.depth)) =
+                between(100, c.layout == Layout::volume ? 16384 : 32768);
         }
         if (!c.is_array()) return;
         const int longest = std::max({c.width, c.height, c.layout == Layout::volume ? c.depth : 1});
         if (below(3) != 0)
             c.levels = below(2) ? std::ilogb(longest) + 1 : between(1, std::ilogb(longest) + 1);
-        c.call = anisotropic_ ? Call::gradients : static_cast<Call>(below(3));
+        c.call = static_cast<Call>(std::min(below(4), 2));
     }
 
     void draw_sampler(KindCase& c) {
@@ -101,9 +101,7 @@ class KindMaker : CaseMaker {
         for (float& colour : sampler.borderColor) colour = static_cast<float>(below(1001)) / 1000;
         sampler.seamlessCubemap = c.is_cube() && below(2);
         sampler.disableTrilinearOptimization = below(2);
-        sampler.maxAnisotropy = anisotropic_
-                                    ? between(2, 20)
-                                    : (c.call == Call::gradients ? below(2) : below(2) * below(21));
+        sampler.maxAnisotropy = below(2) * below(21);
         const auto sometimes = [&](double low, double high, double usual) {
             return static_cast<float>(below(3) == 0 ? uniform(low, high) : usual);
         };
@@ -130,10 +128,12 @@ class KindMaker : CaseMaker {
         }
         fetch.layer =
             between(-1, c.layout == Layout::linear ? c.width : c.depth / (c.is_cube() ? 6 : 1));
+        // A level that undoes a large bias shows where the bias is limited.
+        const double shift = below(2) ? 0 : -std::clamp<double>(c.sampler.mipmapLevelBias, -16, 16);
         fetch.level = maybe_special(
-            c, below(4) == 0 ? between(0, 2 * c.levels) / 2.0 : uniform(-1, c.levels));
-        const double reach =
-            std::exp2(uniform(-1, c.is_cube() ? c.levels - 1 : c.levels + 2 * anisotropic_));
+            c, below(4) == 0 ? between(0, 2 * c.levels) / 2.0 : shift + uniform(-1, c.levels));
+        const double reach = std::exp2(
+            uniform(-1, c.levels + (c.sampler.maxAnisotropy > 1 ? 2 : 0) - (c.is_cube() ? 1 : 0)));
         const int sides[] = {c.width, c.height, c.depth};
         for (int axis = 0; axis < 3; ++axis) {
             const double unit = c.is_cube()
@@ -147,6 +147,4 @@ class KindMaker : CaseMaker {
         }
         return fetch;
     }
-
-    bool anisotropic_;
 };

@@ -164,13 +164,12 @@ void print(const KindCase& c) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    const bool anisotropic = argc == 5 && std::strcmp(argv[4], "--anisotropic") == 0;
-    if (argc != 4 + anisotropic || whole_number(argv[1]) < 0 || whole_number(argv[2]) < 1 ||
+    if (argc != 4 || whole_number(argv[1]) < 0 || whole_number(argv[2]) < 1 ||
         whole_number(argv[3]) < 1) {
-        std::fputs("usage: record_kinds SEED CASES FETCHES [--anisotropic]\n", stderr);
+        std::fputs("usage: record_kinds SEED CASES FETCHES\n", stderr);
         return 2;
     }
-    KindMaker maker(whole_number(argv[1]), whole_number(argv[3]), anisotropic);
+    KindMaker maker(whole_number(argv[1]), whole_number(argv[3]));
     for (int number = 0; number < whole_number(argv[2]); ++number) print(maker.make(number));
     return std::fflush(stdout) == 0 ? 0 : 1;
 }

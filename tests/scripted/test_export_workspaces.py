@@ -28,7 +28,7 @@ __global__ void fetch(Tex line, Tex lines, Tex volume, Tex planes, Tex cube, Tex
     const float values[] = {
         tex1D<float>(line, u), tex1DLayered<float>(lines, u, y % 3), tex3D<float>(volume, u, v, u + v),
         tex2DLayered<float>(planes, u, v, x % 3), texCubemap<float>(cube, u, v, 1), texCubemapLayered<float>(cubes, -1, u, v, x % 2),
-        tex2D<float>(flat, u, v), tex2DLod<float>(pyramid, u, v, x * 0.25f), tex1Dfetch<float>(plain, y * 5 + x % 5),
+        tex2D<float>(flat, u, v), tex2DGrad<float>(pyramid, u, v, make_float2(x * 0.1f, 0), make_float2(0, y * 0.05f)), tex1Dfetch<float>(plain, y * 5 + x % 5),
         tex2D<float>(signs, u, v), tex3DLod<float>(volume, u, v, u + v, x % 3), texCubemapLayeredLod<float>(cubes, v, 1, u, 1, 1)};
     for (int i = 0; i < 12; ++i) surf2DLayeredwrite(values[i], out, 4 * x, y, i);
 }
@@ -138,7 +138,7 @@ class Programs(ProgramCase):
              dict(kernel="kinds.cu", entry="through_pointers", reads="planes", writes="plain", block="4x4"),
              dict(kernel="kinds.cu", entry="fetch", bind=dict({name: name for name in resources}, flat="input"), grid="1x1",
                   samplers=dict(volume=dict(own, address="wrap,mirror,border", border=0.5, read_mode="normalized"), cube=dict(own, seamless=True),
-                                pyramid=dict(own, mip_filter="linear", level_bias=0.25, level_range="0.5,1.5"), flat=dict(address="border", border=3)))],
+                                pyramid=dict(own, mip_filter="linear", level_bias=0.25, level_range="0.5,1.5", anisotropy=4, exact_trilinear=True), flat=dict(address="border", border=3)))],
             input="in.npy", resources=resources, output_size="12x8x12", output_kind="layered", address="mirror", **own)
         program = ([path], [], ["volume", "pyramid", "plain", "cubes"], 2)
         self.assert_same_texels(runtime=program, driver=(program[0], ["--api", "driver"], *program[2:]))

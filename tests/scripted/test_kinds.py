@@ -110,6 +110,54 @@ class Fetches(Kinds):
         self.assertIn("--levels", self.report("sample", "in.npy", "--at=1,2,3", "--level", 1, status=2)["error"])
 
 
+class OtherForms(Kinds):
+    """`sample` with gradients, and as a gather."""
+
+    def test_anisotropy_takes_a_row_of_samples_with_an_h200s_weights(self):
+        texels = whole_numbers(64, 64)
+        sample, = self.sampled(texels, "--at=32.5,32.5", "--dpdx=3,0", "--dpdy=0,1", "--anisotropy", 16)
+        self.assertEqual(sample["function"], "tex2DGrad")
+        weights = [42.5, 85.5, 85.5, 42.5]
+        self.assertEqual([(tap["texel"], tap["weight_256"]) for tap in sample["taps"]], [([31 + i, 32], weight) for i, weight in enumerate(weights)])
+        self.assertEqual(sample["value"][0], np.dot(texels[32, 31:35], weights) / 256)
+        self.assertIn("4 in level 0, (1, 0) texels apart", sample["addressing"][1])
+        in_kernel = self.fetched(texels, "tex2DGrad<float>(in, x + .5f, y + .5f, make_float2(3, 0), make_float2(0, 1))", "64x64", "--anisotropy", 16)
+        self.assertEqual(in_kernel[32, 32], sample["value"][0])
+
+    def test_gradients_choose_the_level(self):
+        words = "--levels", "all", "--filter", "linear", "--mip-filter", "linear", "--at=0.3,0.6"
+        by_gradients, = self.sampled(whole_numbers(64, 64), *words, "--dpdy=0,0.0625")
+        by_level, = self.sampled(whole_numbers(64, 64), *words, "--level", 2)
+        self.assertEqual((by_gradients["bits"], by_gradients["taps"]), (by_level["bits"], by_level["taps"]))
+        self.assertIn("covers 4 texels", by_gradients["addressing"][0])
+
+    def test_a_gather_has_the_four_texels_in_cudas_order(self):
+        texels = self.random.integers(0, 255, (4, 4, 2), np.uint8)
+        sample, = self.sampled(texels, "--format", "rg8ui", "--at=2,3", "--gather", "g")
+        places = [[1, 3], [2, 3], [2, 2], [1, 2]]
+        self.assertEqual([tap["texel"] for tap in sample["taps"]], places)
+        self.assertEqual(sample["value"], [texels[y, x, 1] for x, y in places])
+
+    def test_forms_that_do_not_fit_are_refused(self):
+        self.write("in.npy", whole_numbers(4, 4))
+        for words, cause in [(["--dpdx=1"], "--dpdx takes 2 numbers"), (["--gather", "q"], "'q'"), (["--gather", "r", "--levels", 2], "one level"),
+                             (["--gather", "r", "--dpdy=0,1"], "only one of"), (["--kind", "linear", "--dpdx=1"], "without gradients"),
+                             (["--anisotropy", 17], "0 to 16")]:
+            self.assertIn(cause, self.report("sample", "in.npy", "--at=1,1", *words, status=2)["error"])
+
+    def test_a_gpu_returns_what_the_model_does_with_gradients(self):
+        if harness.DEVICE == "cpu":
+            self.skipTest("the CPU's texture unit is the model")
+        for kind, size, axes, layers in [("1d", "37x1", 1, 0), ("2d", "37x21", 2, 0), ("3d", "9x7x5", 3, 0), ("1d-layered", "9x1x3", 1, 1),
+                                         ("layered", "19x7x3", 2, 1), ("cubemap", "20x20x6", 3, 0), ("cubemap-layered", "8x8x12", 3, 1)]:
+            def numbers(reach, *more):
+                return ",".join(f"{number:.9g}" for number in [*self.random.uniform(-reach, reach, axes), *more])
+            samples = self.report("sample", "--input", "noise", "--kind", kind, "--size", size, "--levels", "all", "--filter", "linear", "--mip-filter", "linear",
+                                  "--anisotropy", 8, "--seamless", "--dpdx=" + numbers(0.4), "--dpdy=" + numbers(0.05),
+                                  *("--at=" + numbers(1, *[1] * layers) for _ in range(200)))["samples"]
+            self.assertEqual([one["at"] for one in samples if one["bits"] != one["model_bits"]], [], kind)
+
+
 class Surfaces(Kinds):
     def test_a_gpu_returns_what_the_model_does(self):
         if harness.DEVICE == "cpu":

@@ -54,9 +54,11 @@ struct Coordinates {
     float level = 0;
 };
 
-/// The part of a direction that picks the face.
+/// The part of a direction that picks the face. Like a GPU, it passes over a NaN; the host's fmaxf
+/// does so only for a quiet one.
 TEXSCOPE_SHARED float longest_part(float x, float y, float z) {
-    return fmaxf(fmaxf(fabsf(x), fabsf(y)), fabsf(z));
+    const auto longer = [](float a, float b) { return a > b || !(b >= 0) ? a : b; };
+    return longer(longer(fabsf(x), fabsf(y)), fabsf(z));
 }
 
 /// Of a direction whose longest part is about 1. NaN is shorter than any number.
@@ -68,19 +70,28 @@ TEXSCOPE_SHARED int face_towards(float x, float y, float z) {
     return 2 * axis + ((axis == 2 ? z : (axis == 1 ? y : x)) < 0 ? 1 : 0);
 }
 
+/// The parts of a direction along a face's own x and y.
+template <class Real>
+TEXSCOPE_SHARED Real across_face(int face, Real x, Real z) {
+    return face == 0 ? -z : (face == 1 ? z : (face == 5 ? -x : x));
+}
+template <class Real>
+TEXSCOPE_SHARED Real down_face(int face, Real y, Real z) {
+    return face == 2 ? z : (face == 3 ? -z : -y);
+}
+
 /// From -1 to 1 into 0 to 1, cut to the most bits that a normalized coordinate keeps.
 TEXSCOPE_SHARED float face_coordinate(float part) {
-    return fabsf(part) >= 0x1p-126F ? floorf(part * 0x1p22F) * 0x1p-23F + 0.5F : 0.5F;
+    if (!(fabsf(part) >= 0x1p-126F)) return 0.5F;
+    return floorf(fminf(fmaxf(part, -1), 1) * 0x1p22F) * 0x1p-23F + 0.5F;
 }
 
 /// Turns a direction into x and y from 0 to 1 on a face, and returns the face. `scale` is the
 /// reciprocal of its longest part.
 TEXSCOPE_SHARED int project_on_cube(float& x, float& y, float z, float scale) {
     const int face = face_towards(x * scale, y * scale, z * scale);
-    const float across = face == 0 ? -z : (face == 1 ? z : (face == 5 ? -x : x));
-    const float down = face == 2 ? z : (face == 3 ? -z : -y);
-    x = face_coordinate(across * scale);
-    y = face_coordinate(down * scale);
+    x = face_coordinate(across_face(face, x, z) * scale);
+    y = face_coordinate(down_face(face, y, z) * scale);
     return face;
 }
 

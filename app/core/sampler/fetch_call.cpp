@@ -4,8 +4,6 @@
 
 #include <cmath>
 
-#include "core/text.h"
-
 namespace texscope {
 namespace {
 
@@ -19,12 +17,31 @@ float Coordinates::*member_named(std::string_view name) {
 
 }  // namespace
 
-std::string fetch_function(const Shape& shape) {
+std::string fetch_function(const Shape& shape, FetchForm::Kind form) {
+    if (form == FetchForm::Kind::gather) return "tex2Dgather";
     // From Geometry::line on.
     constexpr std::string_view names[] = {
         "1D", "2D", "3D", "1DLayered", "2DLayered", "Cubemap", "CubemapLayered", "1Dfetch"};
-    return fmt::format("tex{}{}", names[static_cast<int>(shape.geometry) - 1],
-                       shape.levels > 1 ? "Lod" : "");
+    return fmt::format(
+        "tex{}{}", names[static_cast<int>(shape.geometry) - 1],
+        form == FetchForm::Kind::gradients ? "Grad" : (shape.levels > 1 ? "Lod" : ""));
+}
+
+std::string_view why_lacks_form(const Shape& shape, FetchForm::Kind form) {
+    if (form == FetchForm::Kind::gather && (shape.geometry != Geometry::plane || shape.levels > 1))
+        return "only a 2D texture with one level can be gathered from";
+    if (form == FetchForm::Kind::gradients && shape.geometry == Geometry::linear_memory)
+        return "linear memory is read by index, without gradients";
+    return "";
+}
+
+std::string form_arguments_text(const Shape& shape, const FetchForm& form) {
+    if (form.kind == FetchForm::Kind::gather) return fmt::format(", {}", form.channel);
+    if (form.kind == FetchForm::Kind::plain) return "";
+    const auto parts = [&](int i) {
+        return fmt::join(form.along[i], form.along[i] + coordinates_of(shape.geometry), ", ");
+    };
+    return fmt::format(", {{{}}}, {{{}}}", parts(0), parts(1));
 }
 
 std::vector<std::string_view> fetch_parameters(std::string_view function) {

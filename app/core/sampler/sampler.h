@@ -45,6 +45,24 @@ struct Sampler {
     }
 };
 
+/// Which of a texture's fetch functions is called, and with what besides the coordinates.
+struct FetchForm {
+    /// `plain` takes a level if the texture has several.
+    enum class Kind : u8 { plain, gradients, gather };
+    Kind kind = Kind::plain;
+    /// Of a gather.
+    int channel = 0;
+    /// dPdx and dPdy.
+    float along[2][3] = {};
+
+    TEXSCOPE_SHARED bool operator==(const FetchForm& other) const {
+        for (int i = 0; i < 6; ++i) {
+            if (!same_bits(along[i / 3][i % 3], other.along[i / 3][i % 3])) return false;
+        }
+        return kind == other.kind && channel == other.channel;
+    }
+};
+
 /// Whether a fetch returns floats; otherwise it returns integers.
 TEXSCOPE_SHARED bool fetches_floats(TexelLayout layout, ReadMode read_mode) {
     return layout.numeric == Numeric::floating || read_mode == ReadMode::normalized;

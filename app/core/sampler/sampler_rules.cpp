@@ -31,10 +31,12 @@ ReadMode read_mode_in_effect(const Format& format, ReadMode requested) {
     return why_refused(format, requested).empty() ? requested : ReadMode::element;
 }
 
-std::string fetch_type(const Format& format, ReadMode read_mode) {
-    return fetches_floats(format.layout, read_mode)
-               ? cuda_type_name(Numeric::floating, format.channels(), 4)
-               : format.storage_type();
+std::string fetch_type(const Format& format, ReadMode read_mode, FetchForm::Kind form) {
+    const int channels = form == FetchForm::Kind::gather ? 4 : format.channels();
+    if (fetches_floats(format.layout, read_mode))
+        return cuda_type_name(Numeric::floating, channels, 4);
+    return cuda_type_name(format.layout.is_signed_integer() ? Numeric::sint : Numeric::uint,
+                          channels, format.layout.channel_bytes);
 }
 
 bool is_accepted(const Format& format, const Sampler& sampler) {

@@ -35,7 +35,8 @@ std::string why_refused(const Format& format, ReadMode read_mode, Filter filter)
 ReadMode read_mode_in_effect(const Format& format, ReadMode requested);
 
 /// The type to give to tex2D, such as `float4`.
-std::string fetch_type(const Format& format, ReadMode read_mode);
+std::string fetch_type(const Format& format, ReadMode read_mode,
+                       FetchForm::Kind form = FetchForm::Kind::plain);
 
 bool is_accepted(const Format& format, const Sampler& sampler);
 

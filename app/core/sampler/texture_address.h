@@ -2,6 +2,7 @@
 // Shared with kernels: see portable.h.
 #pragma once
 
+#include "core/image/array_kind.h"
 #include "core/sampler/sampler.h"
 
 namespace texscope {
@@ -38,9 +39,17 @@ TEXSCOPE_SHARED int apply_address(Address mode, int index, int size) {
     return folded < size ? folded : period - 1 - folded;
 }
 
-/// How many fractional bits a normalized coordinate keeps. The longer side decides for both axes.
-TEXSCOPE_SHARED int normalized_fraction_bits(int longer_side) {
-    return longer_side <= 8192 ? 21 : (longer_side <= 65536 ? 22 : 23);
+/// How many fractional bits a normalized coordinate keeps in all but very large textures.
+constexpr int usual_coordinate_bits = 21;
+
+/// How many it keeps along `axis`, in a level of this size. A long side adds bits to x and y alike.
+TEXSCOPE_SHARED int coordinate_bits(Geometry geometry, bool has_levels, int axis, int width,
+                                    int height, int depth) {
+    const int deep = geometry == Geometry::volume && depth > 2300 ? 22 : usual_coordinate_bits;
+    const int longer_side = width > height ? width : height;
+    if (axis == 2 || longer_side <= 8192) return deep;
+    const bool is_plain = !has_levels && !is_layered(geometry) && !is_cube(geometry);
+    return longer_side <= (is_plain ? 65536 : 16384) ? 22 : 23;
 }
 
 /// floor(coordinate * 2^bits). NaN and denormals count as 0. From 2^24 on every float is an even
@@ -56,20 +65,24 @@ TEXSCOPE_SHARED i64 fixed_coordinate(float coordinate, int bits) {
     return truncated - (static_cast<float>(truncated) > scaled ? 1 : 0);
 }
 
-/// The taps along one axis; `between` asks for the two texel centres around the coordinate.
-TEXSCOPE_SHARED AxisTaps locate_taps(Address mode, bool normalized, bool between, int size,
-                                     int longer_side, float at) {
-    // Splitting off the number of whole repeats lets wrap and mirror avoid a division.
-    i64 repeat = 0;
-    i64 position = 0;  // in 512ths of a texel: one bit more than the fraction, to round it
-    if (normalized) {
-        const int bits = normalized_fraction_bits(longer_side);
-        const i64 fixed = fixed_coordinate(at, bits);
-        repeat = fixed >> bits;
-        position = ((fixed & ((1 << bits) - 1)) * size) >> (bits - 9);
-    } else {
-        position = fixed_coordinate(at, 9);
-    }
+/// So many whole repeats of the texture, and then a position in 512ths of a texel: one bit more
+/// than a fraction has, to round it. This split lets wrap and mirror avoid a division.
+struct AxisPlace {
+    i64 repeat;
+    i64 position;
+};
+
+/// `bits` is what coordinate_bits returns.
+TEXSCOPE_SHARED AxisPlace place_on_axis(bool normalized, int size, int bits, float at) {
+    if (!normalized) return {0, fixed_coordinate(at, 9)};
+    const i64 fixed = fixed_coordinate(at, bits);
+    return {fixed >> bits, ((fixed & ((1 << bits) - 1)) * size) >> (bits - 9)};
+}
+
+/// The taps along one axis; `between` asks for the two texel centres around the place.
+TEXSCOPE_SHARED AxisTaps locate_taps(Address mode, bool between, int size, AxisPlace place) {
+    const i64 repeat = place.repeat;
+    i64 position = place.position;
     if (between) position += 1 - 256;
     const int first = static_cast<int>(position >> 9);
     const int fraction = between ? static_cast<int>(position >> 1 & 255) : 0;
@@ -94,13 +107,18 @@ TEXSCOPE_SHARED AxisTaps locate_taps(Address mode, bool normalized, bool between
     return taps;
 }
 
-/// `other_size` is the texture's size along the other axis; it matters only beyond 8192.
+/// `offset` moves the place by so many 128ths of a texel.
 TEXSCOPE_SHARED AxisTaps axis_taps(const Sampler& sampler, Address requested, int size, float at,
-                                   int other_size = 1) {
+                                   int bits = usual_coordinate_bits, int offset = 0) {
     const Address mode = effective_address(requested, sampler.normalized);
-    const bool linear = sampler.filter == Filter::linear;
-    AxisTaps taps = locate_taps(mode, sampler.normalized, linear, size,
-                                size > other_size ? size : other_size, at);
+    AxisPlace place = place_on_axis(sampler.normalized, size, bits, at);
+    if (offset != 0) {
+        place.position += i64{4} * offset;
+        const i64 period = i64{512} * size;
+        const i64 inside = (place.position % period + period) % period;
+        place = {place.repeat + (place.position - inside) / period, inside};
+    }
+    AxisTaps taps = locate_taps(mode, sampler.filter == Filter::linear, size, place);
     // Blending the edge texel with itself gives that texel, so report one tap, which is clearer.
     if (mode == Address::clamp && taps.index[0] == taps.index[1]) taps.fraction = 0;
     return taps;
@@ -119,8 +137,9 @@ TEXSCOPE_SHARED Footprint split_weight(int weight, const AxisTaps& across, const
 
 TEXSCOPE_SHARED Footprint footprint(const Sampler& sampler, int width, int height, float x,
                                     float y) {
-    return split_weight(256, axis_taps(sampler, sampler.address_x, width, x, height),
-                        axis_taps(sampler, sampler.address_y, height, y, width));
+    const int bits = coordinate_bits(Geometry::plane, false, 0, width, height, 1);
+    return split_weight(256, axis_taps(sampler, sampler.address_x, width, x, bits),
+                        axis_taps(sampler, sampler.address_y, height, y, bits));
 }
 
 /// The four texels of tex2Dgather: those of a linear fetch, whatever the filter. The weights mean

@@ -5,24 +5,43 @@
 #include <utility>
 
 #include "core/image/image.h"
+#include "core/sampler/gradients/anisotropy.h"
 #include "core/sampler/reciprocal.h"
 #include "core/sampler/texture_level.h"
+#include "core/sampler/texture_sum.h"
 #include "core/sampler/texture_unit.h"
 
 namespace texscope {
 namespace {
 
-/// The texel of the next face that a seamless cubemap takes for one beyond an edge.
+/// The texel of the next face that a seamless cubemap takes for one beyond an edge, as if the cube
+/// were unfolded.
 TexelPlace across_seam(const TexelPlace& place, int side) {
     const auto centre = [side](int index) {
         return (static_cast<float>(index) + 0.5F) / static_cast<float>(side);
     };
-    Coordinates at = cube_direction(place.z % 6, centre(place.x), centre(place.y));
-    const int face = project_on_cube(at.x, at.y, at.z, 1 / longest_part(at.x, at.y, at.z));
+    const int x = std::clamp(place.x, 0, side - 1);
+    const int y = std::clamp(place.y, 0, side - 1);
+    const int beyond = std::min(std::abs(place.x - x) + std::abs(place.y - y), side);
+    const auto onto_edge = [&](int index) { return std::clamp(centre(index), 0.0F, 1.0F); };
+    const int face = place.z % 6;
+    Coordinates at = cube_direction(face, onto_edge(place.x), onto_edge(place.y));
+    (face < 2 ? at.x : (face < 4 ? at.y : at.z)) *= 1 - 2 * centre(beyond - 1);
+    const int next_face = project_on_cube(at.x, at.y, at.z, 1);
     const auto index = [side](float coordinate) {
-        return std::clamp(static_cast<int>(coordinate * static_cast<float>(side)), 0, side - 1);
+        return static_cast<int>(coordinate * static_cast<float>(side));
     };
-    return {index(at.x), index(at.y), place.z / 6 * 6 + face, place.level};
+    return {index(at.x), index(at.y), place.z - face + next_face, place.level};
+}
+
+bool leaves_face(const AxisTaps& taps) {
+    return taps.index[0] == border_tap || taps.index[1] == border_tap;
+}
+
+/// At a corner, taps that both lie beyond an edge move back onto it.
+AxisTaps on_edge(const AxisTaps& taps, int side) {
+    if (taps.unwrapped < -1) return {-1, {border_tap, 0}, 0};
+    return taps.unwrapped < side ? taps : AxisTaps{side - 1, {side - 1, border_tap}, 255};
 }
 
 void add_slice(FetchTaps& found, const Footprint& taps, int z, int level) {
@@ -35,21 +54,29 @@ void add_slice(FetchTaps& found, const Footprint& taps, int z, int level) {
     }
 }
 
-void add_seamless_face(FetchTaps& found, int side, const Sampler& sampler, const Coordinates& at,
-                       int level, int weight) {
+void add_seamless_face(FetchTaps& found, const TexelArray& array, const Sampler& sampler,
+                       const Coordinates& at, const RowSample& sample) {
+    const auto [level, offset, weight, halvings] = sample;
+    const int side = array.size_at(level)[0];
+    const int bits = array.coordinate_bits_at(level, 0);
     // The border mode keeps the fraction at an edge.
-    add_slice(found,
-              split_weight(weight, axis_taps(sampler, Address::border, side, at.x),
-                           axis_taps(sampler, Address::border, side, at.y)),
-              at.layer, level);
-    auto& [taps, places] = found.slices[found.count - 1];
+    AxisTaps across = axis_taps(sampler, Address::border, side, at.x, bits, offset[0]);
+    AxisTaps down = axis_taps(sampler, Address::border, side, at.y, bits, offset[1]);
+    if (leaves_face(across) && leaves_face(down)) {
+        across = on_edge(across, side);
+        down = on_edge(down, side);
+    }
+    add_slice(found, split_weight(weight, across, down), at.layer, level);
+    auto& [taps, places, shares_corner] = found.slices[found.count - 1];
     int corner = -1;
     for (int tap = 0; tap < 4; ++tap) {
         if (places[tap].x != border_tap) continue;
+        if (taps.x.index[tap & 1] == border_tap && taps.y.index[tap >> 1] == border_tap) {
+            corner = tap;
+            continue;
+        }
         places[tap] = across_seam(
             {taps.x.unwrapped + (tap & 1), taps.y.unwrapped + (tap >> 1), at.layer, level}, side);
-        if (taps.x.index[tap & 1] == border_tap && taps.y.index[tap >> 1] == border_tap)
-            corner = tap;
     }
     if (corner < 0) return;
     // Only three texels meet at a corner, and they share the fourth's weight.
@@ -58,51 +85,38 @@ void add_seamless_face(FetchTaps& found, int side, const Sampler& sampler, const
     taps.weight[corner ^ 2] += third;
     taps.weight[corner ^ 3] += std::exchange(taps.weight[corner], 0) - 2 * third;
     places[corner] = places[corner ^ 3];
+    shares_corner = true;
 }
 
 /// For a cubemap, `at` is on a face, and its layer counts faces.
-void add_level(FetchTaps& found, const TexelArray& array, const Sampler& sampler,
-               const Coordinates& at, int level, int weight) {
+void add_sample(FetchTaps& found, const TexelArray& array, const Sampler& sampler,
+                const Coordinates& at, const RowSample& sample) {
+    const auto [level, offset, weight, halvings] = sample;
     const auto [width, height, depth] = array.size_at(level);
     if (is_cube(array.geometry) && sampler.seamless_cubemap && sampler.filter == Filter::linear)
-        return add_seamless_face(found, width, sampler, at, level, weight);
+        return add_seamless_face(found, array, sampler, at, sample);
     const bool is_volume = array.geometry == Geometry::volume;
-    const int longest = std::max({width, height, is_volume ? depth : 1});
-    const AxisTaps across = axis_taps(sampler, sampler.address_x, width, at.x, longest);
+    const int bits = array.coordinate_bits_at(level, 0);
+    const AxisTaps across = axis_taps(sampler, sampler.address_x, width, at.x, bits, offset[0]);
     // A line is a picture of one row, read at y = 0. So a border on y takes half of a linear fetch.
     const AxisTaps down = axis_taps(sampler, sampler.address_y, height,
-                                    coordinates_of(array.geometry) > 1 ? at.y : 0, longest);
+                                    coordinates_of(array.geometry) > 1 ? at.y : 0, bits, offset[1]);
     if (!is_volume) return add_slice(found, split_weight(weight, across, down), at.layer, level);
-    const AxisTaps deep = axis_taps(sampler, sampler.address_z, depth, at.z, longest);
+    const AxisTaps deep =
+        axis_taps(sampler, sampler.address_z, depth, at.z, array.coordinate_bits_at(level, 2));
     const int behind = weight - share_of(weight, 256 - deep.fraction);
     add_slice(found, split_weight(weight - behind, across, down), deep.index[0], level);
     if (deep.fraction != 0)
         add_slice(found, split_weight(behind, across, down), deep.index[1], level);
 }
 
-/// The running sum's exponent moves in steps of four, and the bits below it are floored.
-Scaled accumulate(const Scaled& total, const Scaled& added, TexelLayout layout) {
-    // At which a slice's sum stands when its largest tap has the lowest exponent field.
-    const int lowest = layout.channel_bytes == 4 ? -162 : -37;
-    const int exponent = std::max(total.exponent, ((added.exponent - lowest) & ~3) + lowest);
-    const auto aligned = [exponent](const Scaled& part) {
-        const int gap = part.exponent - exponent;
-        return gap >= 0 ? part.count * (i64{1} << gap) : part.count >> std::min(-gap, 63);
-    };
-    return {aligned(total) + aligned(added), exponent};
-}
-
-/// Each slice is aligned on its own, and their sums are added before the one rounding.
-u32 blend_real_slices(TexelLayout layout, const FetchTaps& taps, const TapBits (&bits)[4]) {
-    const bool is_half = layout.channel_bytes != 4;
-    Scaled total{0, -1000};
-    SpecialTaps special;
-    for (int i = 0; i < taps.count; ++i) {
-        if (layout.numeric == Numeric::floating) special.add(layout, taps.slices[i].taps, bits[i]);
-        total = accumulate(total, align_taps(layout, taps.slices[i].taps, bits[i]).sum, layout);
-    }
-    if (layout.numeric == Numeric::floating && special.decide()) return special.result(is_half);
-    return bits_as<u32>(round_sum(total, is_half));
+/// With a layer that exists, and for a cubemap as add_sample wants it.
+Coordinates within_layers(const TexelArray& array, Coordinates at) {
+    const int layers =
+        is_layered(array.geometry) ? array.depth / (is_cube(array.geometry) ? 6 : 1) : 1;
+    at.layer = static_cast<int>(std::min<u32>(at.layer, layers - 1));
+    if (is_cube(array.geometry)) at.layer = 6 * at.layer + project_on_cube(at);
+    return at;
 }
 
 Words stored_at(const TexelArray& array, const Sampler& sampler, const TexelPlace& place) {
@@ -110,11 +124,26 @@ Words stored_at(const TexelArray& array, const Sampler& sampler, const TexelPlac
                                  : load_texel(array.layout, array.texel(place));
 }
 
+void load_taps(const TexelArray& array, const Sampler& sampler, const FetchTaps& taps,
+               FetchBits& stored) {
+    for (int i = 0; i < taps.count; ++i) {
+        for (int tap = 0; tap < 4; ++tap)
+            stored[i][tap] = tap < taps.taps_in_slice
+                                 ? stored_at(array, sampler, taps.slices[i].place[tap])
+                                 : Words{};
+    }
+}
+
 }  // namespace
 
 std::array<int, 3> TexelArray::size_at(int level) const {
     return {std::max(width >> level, 1), std::max(height >> level, 1),
             geometry == Geometry::volume ? std::max(depth >> level, 1) : depth};
+}
+
+int TexelArray::coordinate_bits_at(int level, int axis) const {
+    const std::array<int, 3> size = size_at(level);
+    return coordinate_bits(geometry, levels > 1, axis, size[0], size[1], size[2]);
 }
 
 u8* TexelArray::texel(const TexelPlace& place) const {
@@ -170,14 +199,29 @@ FetchTaps locate_fetch(const TexelArray& array, const Sampler& given, Coordinate
     found.is_filtered = sampler.filter == Filter::linear ||
                         sampler.mipmap_filter == Filter::linear ||
                         (sampler.anisotropy > 1 && array.geometry != Geometry::volume);
-    const int layers =
-        is_layered(array.geometry) ? array.depth / (is_cube(array.geometry) ? 6 : 1) : 1;
-    at.layer = static_cast<int>(std::min<u32>(at.layer, layers - 1));
-    if (is_cube(array.geometry)) at.layer = 6 * at.layer + project_on_cube(at);
+    at = within_layers(array, at);
     const int level = array.levels > 1 ? level_in_256ths(sampler, array.levels, at.level) : 0;
-    add_level(found, array, sampler, at, level >> 8, 256 - (level & 255));
-    if ((level & 255) != 0) add_level(found, array, sampler, at, (level >> 8) + 1, level & 255);
+    add_sample(found, array, sampler, at, {.level = level >> 8, .weight = 256 - (level & 255)});
+    if ((level & 255) != 0)
+        add_sample(found, array, sampler, at, {.level = (level >> 8) + 1, .weight = level & 255});
     return found;
+}
+
+std::vector<FetchTaps> locate_samples(const TexelArray& array, const Sampler& given, Coordinates at,
+                                      const GradientFootprint& area) {
+    const Sampler sampler = effective_sampler(array, given);
+    at = within_layers(array, at);
+    // A group is as many samples of one level as fit the unit's width.
+    const int at_once = array.layout.bytes() <= 4 ? 4 : 2;
+    std::vector<FetchTaps> groups;
+    for (const RowSample& sample : samples_along(area, sampler, array.levels)) {
+        if (groups.empty() || groups.back().count == at_once ||
+            groups.back().slices[0].place[0].level != sample.level)
+            groups.push_back({.taps_in_slice = sampler.filter == Filter::linear ? 4 : 1,
+                              .halvings = sample.halvings});
+        add_sample(groups.back(), array, sampler, at, sample);
+    }
+    return groups;
 }
 
 Words blend_fetch(TexelLayout layout, const Sampler& sampler, const FetchTaps& taps,
@@ -185,31 +229,22 @@ Words blend_fetch(TexelLayout layout, const Sampler& sampler, const FetchTaps& t
     if (taps.count == 0) return {};
     if (!fetches_floats(layout, sampler.read_mode) || (taps.count == 1 && !taps.is_filtered))
         return point_result(layout, sampler.read_mode, stored[0][0]);
-    Words result{};
-    for (int c = 0; c < layout.channels; ++c) {
-        TapBits bits[4];
-        for (int i = 0; i < 4 * taps.count; ++i) bits[i / 4][i % 4] = stored[i / 4][i % 4].word[c];
-        if (layout.numeric == Numeric::floating || decodes_srgb(layout, ReadMode::normalized, c)) {
-            result.word[c] = blend_real_slices(layout, taps, bits);
-            continue;
-        }
-        i32 sum = 0;
-        for (int i = 0; i < taps.count; ++i)
-            sum += weighted_sum(layout, taps.slices[i].taps, bits[i]);
-        result.word[c] = bits_as<u32>(normalized_sum(layout, sum));
+    FootprintSum sum(layout, sampler.read_mode);
+    // The two slices of a level go in together.
+    for (int first = 0, count = 0; first < taps.count; first += count) {
+        const SliceTaps* const slices = &taps.slices[first];
+        const bool is_pair =
+            first + 1 < taps.count && slices[0].place[0].level == slices[1].place[0].level;
+        count = is_pair ? 2 : 1;
+        sum.add(std::span(slices, count), &stored[first]);
     }
-    return result;
+    return sum.result();
 }
 
 Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at) {
     const FetchTaps taps = locate_fetch(array, sampler, at);
     FetchBits stored;
-    for (int i = 0; i < taps.count; ++i) {
-        for (int tap = 0; tap < 4; ++tap)
-            stored[i][tap] = tap < taps.taps_in_slice
-                                 ? stored_at(array, sampler, taps.slices[i].place[tap])
-                                 : Words{};
-    }
+    load_taps(array, sampler, taps, stored);
     return blend_fetch(array.layout, sampler, taps, stored);
 }
 
@@ -217,24 +252,22 @@ Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at,
             const Gradients& gradients) {
     const GradientFootprint area =
         footprint_of_gradients(array, effective_sampler(array, sampler), at, gradients);
-    at.level = area.level;
-    if (area.stretch <= 1 || !fetches_floats(array.layout, sampler.read_mode))
-        return fetch(array, sampler, at);
-    // Pairs of samples outwards from the middle; the last pair takes what weight is left.
-    float sums[4] = {};
-    for (int pair = 0; static_cast<float>(2 * pair) < area.stretch; ++pair) {
-        const auto inner = static_cast<float>(pair);
-        const float weight = std::min(area.stretch / 2 - inner, 1.0F) / area.stretch;
-        const float offset =
-            (area.stretch < 2 ? 1 - 1 / area.stretch : inner + 0.5F) / area.stretch;
-        for (const float side : {-offset, offset}) {
-            const Words sample = fetch(
-                array, sampler,
-                {at.x + side * area.along_x, at.y + side * area.along_y, at.z, at.layer, at.level});
-            for (int c = 0; c < 4; ++c) sums[c] += weight * bits_as<float>(sample.word[c]);
-        }
+    at.level = static_cast<float>(area.level) / 256;
+    if (area.stretch == 0) return fetch(array, sampler, at);
+    FootprintSum sum(array.layout, sampler.read_mode);
+    for (const FetchTaps& taps : locate_samples(array, sampler, at, area)) {
+        FetchBits stored;
+        load_taps(array, sampler, taps, stored);
+        sum.add(std::span(taps.slices, taps.count), stored, taps.halvings);
     }
-    return bits_as<Words>(std::to_array(sums));
+    return sum.result();
+}
+
+Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at,
+            const FetchForm& form) {
+    if (form.kind == FetchForm::Kind::gather) return gather(array, sampler, at, form.channel);
+    return form.kind == FetchForm::Kind::plain ? fetch(array, sampler, at)
+                                               : fetch(array, sampler, at, gradients_of(form));
 }
 
 Words gather(const TexelArray& array, Sampler sampler, Coordinates at, int channel) {

@@ -1,8 +1,9 @@
-// The texture unit's model for every kind of texture. A fetch is made of up to four 2D footprints:
-// two slices in each of two mipmap levels. docs/texture-unit.md has the rules and their evidence.
+// The texture unit's model for every kind of texture. A fetch is a sum of 2D footprints: slices or
+// anisotropic samples, in one or two levels. docs/texture-unit.md has the rules and their evidence.
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "core/image/array_kind.h"
 #include "core/sampler/texture_address.h"
@@ -25,12 +26,16 @@ struct TexelArray {
         return geometry == Geometry::plane && levels == 1 && pitch == 0;
     }
     std::array<int, 3> size_at(int level) const;
+    int coordinate_bits_at(int level, int axis) const;
     u8* texel(const TexelPlace& place) const;
 };
 
 /// How the coordinates change from one pixel to the next along x, and along y.
 using Gradients = std::array<std::array<float, 3>, 2>;
 
+inline Gradients gradients_of(const FetchForm& form) { return bits_as<Gradients>(form.along); }
+
+struct GradientFootprint;
 struct Shape;
 TexelArray texel_array(const Shape& shape, u8* texels = nullptr);
 
@@ -40,6 +45,8 @@ struct SliceTaps {
     Footprint taps;
     /// x is border_tap for the border colour.
     TexelPlace place[4];
+    /// At a corner of a seamless cubemap, where all three texels take part, whatever the fractions.
+    bool shares_corner = false;
 };
 
 struct FetchTaps {
@@ -50,6 +57,8 @@ struct FetchTaps {
     int taps_in_slice = 1;
     /// Whether even a single texel goes through the filter, which widens it and flushes denormals.
     bool is_filtered = false;
+    /// How often the weights are halved, for anisotropic samples.
+    int halvings = 0;
 };
 
 /// The stored bits of each of those taps.
@@ -64,6 +73,10 @@ int project_on_cube(Coordinates& at);
 
 /// Does not read `array.texels`.
 FetchTaps locate_fetch(const TexelArray& array, const Sampler& given, Coordinates at);
+/// The samples of an anisotropic fetch, in the groups that the unit adds in one go. `area` has a
+/// stretch.
+std::vector<FetchTaps> locate_samples(const TexelArray& array, const Sampler& given, Coordinates at,
+                                      const GradientFootprint& area);
 Words blend_fetch(TexelLayout layout, const Sampler& sampler, const FetchTaps& taps,
                   const FetchBits& stored);
 
@@ -74,5 +87,7 @@ Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at,
             const Gradients& gradients);
 /// As tex2Dgather, in level 0.
 Words gather(const TexelArray& array, Sampler sampler, Coordinates at, int channel);
+/// Whichever of those three the form says.
+Words fetch(const TexelArray& array, const Sampler& sampler, Coordinates at, const FetchForm& form);
 
 }  // namespace texscope

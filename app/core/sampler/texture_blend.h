@@ -26,17 +26,21 @@ TEXSCOPE_SHARED i32 weighted_sum(TexelLayout layout, const Footprint& taps, cons
     return term(0) + term(1) + term(2) + term(3);
 }
 
-/// A weighted sum as a 16-bit normalized number: in 65535ths, or in 32767ths if signed.
-TEXSCOPE_SHARED i32 widen_sum(TexelLayout layout, i32 sum) {
+/// A weighted sum as a 16-bit normalized number: in 65535ths, or in 32767ths if signed. The sum is
+/// in 256ths that are halved `finer` times.
+TEXSCOPE_SHARED i32 widen_sum(TexelLayout layout, i32 sum, int finer = 0) {
     const bool narrow = layout.channel_bytes == 1;
-    if (!layout.is_signed_integer()) return ((narrow ? sum * 257 : sum) + 128) >> 8;
+    if (!layout.is_signed_integer())
+        return ((narrow ? sum * 257 : sum) + (128 << finer)) >> (8 + finer);
     // The unit's approximation of sum * 32767 / (127 * 256).
-    const i32 wide = narrow ? sum + (((sum >> 4) + (sum >> 12) + 4) >> 3) : (sum + 128) >> 8;
+    const i32 wide =
+        narrow ? (sum * (8 >> finer) + (sum >> (4 + finer)) + (sum >> (12 + finer)) + 4) >> 3
+               : (sum + (128 << finer)) >> (8 + finer);
     return wide < -32767 ? -32767 : wide;
 }
 
-TEXSCOPE_SHARED float normalized_sum(TexelLayout layout, i32 sum) {
-    const i32 wide = widen_sum(layout, sum);
+TEXSCOPE_SHARED float normalized_sum(TexelLayout layout, i32 sum, int finer = 0) {
+    const i32 wide = widen_sum(layout, sum, finer);
     return layout.is_signed_integer() ? exact_ratio(wide, 32767) : exact_ratio(wide, 65535);
 }
 
@@ -130,13 +134,14 @@ struct SpecialTaps {
     bool below = false;
     bool negative_zeros = true;
 
-    void add(TexelLayout layout, const Footprint& taps, const TapBits& bits) {
+    void add(TexelLayout layout, const Footprint& taps, const TapBits& bits,
+             bool all_take_part = false) {
         const bool half = layout.channel_bytes == 2;
         const u32 sign = half ? 0x8000U : 0x80000000U;
         const u32 infinity = half ? 0x7c00U : 0x7f800000U;
         const u32 smallest = half ? 1 : 0x00800000U;
         for (int tap = 0; tap < 4; ++tap) {
-            if (!tap_takes_part(taps, tap)) continue;
+            if (!all_take_part && !tap_takes_part(taps, tap)) continue;
             const u32 magnitude = bits[tap] & ~sign;
             above |= magnitude > infinity || bits[tap] == infinity;
             below |= magnitude > infinity || bits[tap] == (sign | infinity);

@@ -16,7 +16,7 @@ std::string index_text(int index) {
 }
 
 /// From the coordinate as given to a position in texels.
-std::string position_text(const Sampler& sampler, int size, int longer_side, float coordinate) {
+std::string position_text(const Sampler& sampler, int size, int bits, float coordinate) {
     std::string text = fmt::format("{}", coordinate);
     if (std::isnan(coordinate) || std::fpclassify(coordinate) == FP_SUBNORMAL) {
         text += " counts as 0";
@@ -24,7 +24,6 @@ std::string position_text(const Sampler& sampler, int size, int longer_side, flo
         text += coordinate < 0 ? " acts as -2^24" : " acts as 2^24";
     }
     if (!sampler.normalized) return text;
-    const int bits = normalized_fraction_bits(longer_side);
     const double cut = Scaled{fixed_coordinate(coordinate, bits), -bits}.value();
     if (std::isnormal(coordinate) && cut != coordinate && std::abs(coordinate) < 0x1p24F) {
         text += fmt::format(", floored to {} fraction bits,", bits);
@@ -128,18 +127,17 @@ std::string explain_aligned(TexelLayout layout, const Footprint& taps, const Tap
 }  // namespace
 
 std::string explain_axis(const Sampler& sampler, Address requested, int size, float coordinate,
-                         int other_size) {
+                         int bits) {
     const Address mode = effective_address(requested, sampler.normalized);
-    const AxisTaps taps = axis_taps(sampler, requested, size, coordinate, other_size);
+    const AxisTaps taps = axis_taps(sampler, requested, size, coordinate, bits);
     const bool linear = sampler.filter == Filter::linear;
     const int first = taps.unwrapped;
-    std::string text = position_text(sampler, size, std::max(size, other_size), coordinate);
+    std::string text = position_text(sampler, size, bits, coordinate);
     if (std::abs(first) == farthest_tap) {
         text += ": far outside";
     } else if (linear) {
         // Use border mode, because clamp mode would zero the fraction at an edge.
-        const int fraction =
-            axis_taps(sampler, Address::border, size, coordinate, other_size).fraction;
+        const int fraction = axis_taps(sampler, Address::border, size, coordinate, bits).fraction;
         text += fmt::format("; less 0.5 is {} + {}/256: texels {} and {}", first, fraction, first,
                             first + 1);
     } else {

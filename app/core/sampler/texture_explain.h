@@ -7,10 +7,9 @@
 
 namespace texscope {
 
-/// One line: from a coordinate to the texels and the fraction along one axis. `other_size` is the
-/// texture's size along the other axis; it matters only beyond 8192.
+/// One line: from a coordinate to the texels and the fraction along one axis.
 std::string explain_axis(const Sampler& sampler, Address requested, int size, float coordinate,
-                         int other_size = 1);
+                         int bits = usual_coordinate_bits);
 
 /// One or two lines, with no final newline: from the taps' stored bits to one channel's result.
 std::string explain_blend(TexelLayout layout, const Sampler& sampler, const Footprint& taps,

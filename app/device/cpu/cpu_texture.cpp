@@ -59,11 +59,12 @@ class CpuTexture final : public Texture {
             table_, object_on(texel_array(shape(), texels_.data()), view, levels));
     }
 
-    std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
+    std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at,
+                              const FetchForm& form) override {
         std::vector<Words> results;
-        if (!shape().is_flat()) {
+        if (!shape().is_flat() || form.kind != FetchForm::Kind::plain || sampler.anisotropy > 1) {
             for (const Coordinates& place : at)
-                results.push_back(fetch(describe(sampler), sampler, place));
+                results.push_back(fetch(describe(sampler), sampler, place, form));
             return results;
         }
         for (std::size_t first = 0; first < at.size(); first += warp_size) {

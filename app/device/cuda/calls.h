@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/log.h"
+#include "instrument/cuda/kernel_call.h"
 #include "platform/cuda_driver.h"
 
 namespace texscope::cuda {
@@ -29,6 +30,12 @@ inline void check(CUresult result, std::string_view call) {
 /// For destructors: logs a failure.
 void check_quietly(cudaError_t result, std::string_view call, Log& log) noexcept;
 
+/// The queue that holds launches back, while one does.
+inline thread_local instrument::LaunchCollector* holder_of_launches = nullptr;
+inline void send_held_launches() {
+    if (holder_of_launches != nullptr) holder_of_launches->flush();
+}
+
 /// Forwards the driver's log (CUDA 12.9 and later) to `log` for this object's lifetime.
 class DriverLog {
   public:
@@ -43,5 +50,7 @@ class DriverLog {
 
 }  // namespace texscope::cuda
 
-/// Checks a call, and names it by its function.
-#define TEXSCOPE_CUDA(function, ...) ::texscope::cuda::check(function(__VA_ARGS__), #function)
+/// Makes a call after all launches so far, checks it, and names it by its function.
+#define TEXSCOPE_CUDA(function, ...)         \
+    (::texscope::cuda::send_held_launches(), \
+     ::texscope::cuda::check(function(__VA_ARGS__), #function))

@@ -125,8 +125,9 @@ class CudaArray final : public Texture {
         return make_cuda_object(device_, kind, resource, layout, view);
     }
 
-    std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
-        return sample_texture(device_, texture_handle(sampler, 0), shape(), sampler, at);
+    std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at,
+                              const FetchForm& form) override {
+        return sample_texture(device_, texture_handle(sampler, 0), shape(), sampler, at, form);
     }
     Statistics measure(const HistogramRange& range) override {
         return measure_rows(download().bytes().data(), shape(), range);

@@ -60,7 +60,7 @@ CudaDevice::CudaDevice(int index, DeviceInfo info, const GlFacts* gl, Log& log)
       log_(log),
       tool_blocks_(start_device(index)),
       driver_log_(log),
-      queue_(log),
+      queue_(journal_, log),
       tools_(compile_tools(info_.target), log) {
     if (gl != nullptr) gl_ = *gl;
 }
@@ -92,7 +92,7 @@ std::unique_ptr<Buffer> CudaDevice::make_buffer(std::size_t bytes) {
 }
 
 std::unique_ptr<Module> CudaDevice::load(std::shared_ptr<const Program> program) {
-    return load_module(*program, queue_, journal_, log_);
+    return load_module(*program, queue_, log_);
 }
 
 void CudaDevice::write(u64 address, std::span<const u8> bytes) {
@@ -148,6 +148,7 @@ void CudaDevice::read_marks(u64 marks, Size size, const Region& region, u8* out)
 
 LaunchSummary CudaDevice::wait() {
     queue_.drain();
+    counters_.graphs = queue_.graphs_launched();
     return {queue_.take_kernel_seconds()};
 }
 
@@ -160,6 +161,7 @@ u64 CudaDevice::tool_memory(std::size_t bytes) {
 }
 
 void CudaDevice::launch_tool(const char* name, void** arguments) {
+    queue_.flush();
     check(TEXSCOPE_DRIVER(cuLaunchKernel, tools_.function(name), tool_blocks_, 1, 1, tool_threads,
                           1, 1, 0, nullptr, arguments, nullptr),
           "cuLaunchKernel");

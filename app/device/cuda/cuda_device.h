@@ -73,10 +73,10 @@ class CudaDevice final : public Device {
     int tool_blocks_;
     std::optional<GlFacts> gl_;
     DriverLog driver_log_;
-    LaunchQueue queue_;
     Journal journal_;
+    LaunchQueue queue_;
     Cubin tools_;
-    instrument::DriverBackend check_backend_{nullptr};
+    instrument::DriverBackend check_backend_{nullptr, true, &queue_};
     std::unique_ptr<Buffer> tool_memory_;
     std::vector<cudaGraphicsResource_t> registered_;
     DeviceCounters counters_;

@@ -161,9 +161,10 @@ class CudaTexture final : public Texture {
                                 view);
     }
 
-    std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at) override {
+    std::vector<Words> sample(const Sampler& sampler, std::span<const Coordinates> at,
+                              const FetchForm& form) override {
         const Device::Access access(device_);
-        return sample_texture(device_, texture_handle(sampler, 0), shape(), sampler, at);
+        return sample_texture(device_, texture_handle(sampler, 0), shape(), sampler, at, form);
     }
 
     Statistics measure(const HistogramRange& range) override {

@@ -11,9 +11,8 @@ namespace {
 
 class CudaModule final : public Module {
   public:
-    CudaModule(const Program& program, LaunchQueue& queue, Journal& journal, Log& log)
+    CudaModule(const Program& program, LaunchQueue& queue, Log& log)
         : queue_(queue),
-          journal_(journal),
           signature_(program.signature),
           checked_(program.checked),
           cubin_(program.binary, log) {
@@ -27,6 +26,10 @@ class CudaModule final : public Module {
                               CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function_),
               "cuFuncGetAttribute");
     }
+
+    CudaModule(const CudaModule&) = delete;
+    CudaModule& operator=(const CudaModule&) = delete;
+    ~CudaModule() override { queue_.forget_graphs(); }
 
     void write_variable(const Symbol& variable, std::span<const u8> bytes) override {
         TEXSCOPE_CUDA(cudaMemcpyAsync, cubin_.variable(variable), bytes.data(), bytes.size(),
@@ -56,25 +59,18 @@ class CudaModule final : public Module {
     void launch(const LaunchShape& shape, std::span<const std::string> arguments,
                 double limit_seconds) override {
         accept(shape);
-        pointers_.clear();
-        for (const std::string& argument : arguments)
-            pointers_.push_back(const_cast<char*>(argument.data()));
+        KernelCall call{function_, shape, {arguments.begin(), arguments.end()}};
+        // A checked kernel stops itself at the limit, and says where it was.
+        const double deadline = checked_ ? 1.25 * limit_seconds + 0.5 : limit_seconds;
+        if (checked_ && launched_shape_ == shape)
+            return queue_.launch_later(std::move(call), deadline, describe_);
         try {
-            // A checked kernel stops itself at the limit, and says where it was.
-            queue_.before_launch(checked_ ? 1.25 * limit_seconds + 0.5 : limit_seconds);
-            const auto launch = [&] {
-                return static_cast<cudaError_t>(
-                    TEXSCOPE_DRIVER(cuLaunchKernel, function_, shape.grid.x, shape.grid.y,
-                                    shape.grid.z, shape.block.x, shape.block.y, shape.block.z,
-                                    shape.shared_bytes, nullptr, pointers_.data(), nullptr));
-            };
-            journal_.make(Journal::Kind::launch, "cuLaunchKernel", nullptr, launch,
-                          [&] { return launch_text(shape, arguments); });
+            queue_.launch(call, deadline, describe_);
         } catch (const CallError& error) {
             queue_.drain();
             throw KernelFault(KernelFault::Kind::refused, error.what());
         }
-        queue_.after_launch();
+        launched_shape_ = shape;
     }
 
   private:
@@ -99,8 +95,8 @@ class CudaModule final : public Module {
         }
     }
 
-    std::string launch_text(const LaunchShape& shape,
-                            std::span<const std::string> arguments) const {
+    std::string launch_text(const KernelCall& call) const {
+        const auto& [function, shape, arguments] = call;
         std::vector<std::string> handles;
         for (const Parameter& parameter : signature_.parameters) {
             const bool is_handle = parameter.kind == Parameter::Kind::texture ||
@@ -116,14 +112,16 @@ class CudaModule final : public Module {
     }
 
     LaunchQueue& queue_;
-    Journal& journal_;
     Signature signature_;
     std::shared_ptr<const instrument::CheckedKernel> checked_;
     Cubin cubin_;
     CUfunction function_ = nullptr;
     int most_threads_ = 0;
     u32 shared_allowed_ = 0;
-    std::vector<void*> pointers_;
+    std::optional<LaunchShape> launched_shape_;
+    LaunchQueue::Description describe_ = [this](const KernelCall& call) {
+        return launch_text(call);
+    };
 };
 
 }  // namespace
@@ -150,9 +148,8 @@ void* Cubin::variable(const Symbol& symbol) const {
     return reinterpret_cast<void*>(address);
 }
 
-std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Journal& journal,
-                                    Log& log) {
-    return std::make_unique<CudaModule>(program, queue, journal, log);
+std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Log& log) {
+    return std::make_unique<CudaModule>(program, queue, log);
 }
 
 }  // namespace texscope::cuda

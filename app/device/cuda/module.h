@@ -1,7 +1,6 @@
 // Compiled code on the GPU.
 #pragma once
 
-#include "device/cuda/journal.h"
 #include "device/cuda/queue.h"
 #include "device/device.h"
 
@@ -24,7 +23,6 @@ class Cubin {
     CUmodule module_ = nullptr;
 };
 
-std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Journal& journal,
-                                    Log& log);
+std::unique_ptr<Module> load_module(const Program& program, LaunchQueue& queue, Log& log);
 
 }  // namespace texscope::cuda

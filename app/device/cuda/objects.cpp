@@ -118,12 +118,13 @@ std::unique_ptr<Object> CudaDevice::make_memory_texture(u64 address, const View&
 }
 
 std::vector<Words> sample_texture(CudaDevice& device, u64 texture, const Shape& shape,
-                                  const Sampler& sampler, std::span<const Coordinates> at) {
+                                  const Sampler& sampler, std::span<const Coordinates> at,
+                                  const FetchForm& form) {
     std::vector<Words> results(at.size());
     const u64 out = device.tool_memory(at.size() * (sizeof(Words) + sizeof(Coordinates)));
     const u64 places = out + at.size() * sizeof(Words);
     device.write(places, {reinterpret_cast<const u8*>(at.data()), at.size_bytes()});
-    device.run_tool("sample", texture, shape.geometry, shape.levels > 1,
+    device.run_tool("sample", texture, shape.geometry, shape.levels > 1, form,
                     fetches_floats(shape.format->layout, sampler.read_mode), places,
                     static_cast<int>(at.size()), out);
     device.read(out, bytes_of(results));

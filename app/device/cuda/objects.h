@@ -15,7 +15,8 @@ std::unique_ptr<Object> make_cuda_object(CudaDevice& device, ResourceKind kind,
                                          const View& view);
 
 std::vector<Words> sample_texture(CudaDevice& device, u64 texture, const Shape& shape,
-                                  const Sampler& sampler, std::span<const Coordinates> at);
+                                  const Sampler& sampler, std::span<const Coordinates> at,
+                                  const FetchForm& form);
 Difference compare_on_host(Texture& a, Texture& b, int channels);
 
 }  // namespace texscope::cuda

@@ -23,8 +23,14 @@ void require_success(CUresult result, std::string_view call) {
                                   name != nullptr ? name : "unknown"));
 }
 
-DriverBackend::DriverBackend(CUstream stream, bool copies_are_slow)
-    : stream_(stream), copies_are_slow_(copies_are_slow) {
+CUresult KernelCall::launch(CUstream stream) const {
+    const auto& [grid, block, shared_bytes] = shape;
+    return TEXSCOPE_DRIVER(cuLaunchKernel, function, grid.x, grid.y, grid.z, block.x, block.y,
+                           block.z, shared_bytes, stream, pointers().data(), nullptr);
+}
+
+DriverBackend::DriverBackend(CUstream stream, bool copies_are_slow, LaunchCollector* collector)
+    : stream_(stream), copies_are_slow_(copies_are_slow), collector_(collector) {
     TEXSCOPE_REQUIRE(cuMemHostAlloc, &staging_, read_staging_bytes, 0U);
 }
 
@@ -47,7 +53,13 @@ bool DriverBackend::owns(u64 address) const {
 }
 
 void DriverBackend::release(u64 address) noexcept {
-    if (allocations_.erase(address) > 0) TEXSCOPE_DRIVER(cuMemFree, address);
+    if (allocations_.erase(address) == 0) return;
+    try {
+        flushed_stream();
+    } catch (const Error&) {
+        // The next wait meets the same failure, and can report it.
+    }
+    TEXSCOPE_DRIVER(cuMemFree, address);
 }
 
 void DriverBackend::abandon() {
@@ -66,20 +78,20 @@ u64 DriverBackend::free_bytes() {
 void DriverBackend::write(u64 address, std::span<const std::byte> bytes) {
     // The driver has copied pageable memory by the time that it returns.
     if (!bytes.empty())
-        TEXSCOPE_REQUIRE(cuMemcpyHtoDAsync, address, bytes.data(), bytes.size(), stream_);
+        TEXSCOPE_REQUIRE(cuMemcpyHtoDAsync, address, bytes.data(), bytes.size(), flushed_stream());
 }
 
 void DriverBackend::read(u64 address, std::span<std::byte> bytes) {
     for (u64 done = 0; done < bytes.size(); done += read_staging_bytes) {
         const u64 piece = std::min<u64>(read_staging_bytes, bytes.size() - done);
-        TEXSCOPE_REQUIRE(cuMemcpyDtoHAsync, staging_, address + done, piece, stream_);
+        TEXSCOPE_REQUIRE(cuMemcpyDtoHAsync, staging_, address + done, piece, flushed_stream());
         wait();
         std::memcpy(&bytes[done], staging_, piece);
     }
 }
 
 void DriverBackend::fill(u64 address, u8 value, u64 bytes) {
-    if (bytes > 0) TEXSCOPE_REQUIRE(cuMemsetD8Async, address, value, bytes, stream_);
+    if (bytes > 0) TEXSCOPE_REQUIRE(cuMemsetD8Async, address, value, bytes, flushed_stream());
 }
 
 /// One kernel with the bytes among its arguments costs less than the first of several copies.
@@ -105,14 +117,20 @@ void DriverBackend::set_up(std::span<const Upload> uploads, std::span<const Addr
     run_tool("texscope_set_up", std::max(used, most_words / 4), all);
 }
 
-void DriverBackend::launch_tool(const char* name, u64 items, void** arguments) {
+void DriverBackend::launch_tool(const char* name, u64 items, std::vector<std::string> arguments) {
     if (tools_ == nullptr)
         TEXSCOPE_REQUIRE(cuModuleLoadData, &tools_, runtime_ptx("bitmap_tools.ptx").c_str());
     CUfunction& tool = tool_functions_[name];
     if (tool == nullptr) TEXSCOPE_REQUIRE(cuModuleGetFunction, &tool, tools_, name);
     const auto blocks = static_cast<u32>(std::min(items / tool_threads + 1, most_tool_blocks));
-    TEXSCOPE_REQUIRE(cuLaunchKernel, tool, blocks, 1, 1, tool_threads, 1, 1, 0, stream_, arguments,
-                     nullptr);
+    KernelCall call{tool, {{blocks, 1, 1}, {tool_threads, 1, 1}}, std::move(arguments)};
+    if (collector_ != nullptr) return collector_->add_tool(std::move(call));
+    require_success(call.launch(stream_), "cuLaunchKernel");
+}
+
+CUstream DriverBackend::flushed_stream() {
+    if (collector_ != nullptr) collector_->flush();
+    return stream_;
 }
 
 void DriverBackend::wait() {

@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 
+#include "instrument/cuda/kernel_call.h"
 #include "instrument/launch/session.h"
 
 namespace texscope::instrument {
@@ -15,8 +16,10 @@ void require_success(CUresult result, std::string_view call);
 
 class DriverBackend final : public Backend {
   public:
-    /// Throws SystemError.
-    explicit DriverBackend(CUstream stream, bool copies_are_slow = true);
+    /// With a collector, which must be that of the stream, tools are launched through it. Throws
+    /// SystemError.
+    explicit DriverBackend(CUstream stream, bool copies_are_slow = true,
+                           LaunchCollector* collector = nullptr);
     ~DriverBackend() override;
 
     u64 allocate(u64 bytes) override;
@@ -26,7 +29,7 @@ class DriverBackend final : public Backend {
     void read(u64 address, std::span<std::byte> bytes) override;
     void fill(u64 address, u8 value, u64 bytes) override;
     void set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared) override;
-    void launch_tool(const char* name, u64 items, void** arguments) override;
+    void launch_tool(const char* name, u64 items, std::vector<std::string> arguments) override;
 
     bool owns(u64 address) const;
     /// For when the context ends: from now on nothing is freed.
@@ -35,8 +38,12 @@ class DriverBackend final : public Backend {
     void wait();
 
   private:
+    /// For a call that is to follow all launches so far.
+    CUstream flushed_stream();
+
     CUstream stream_;
     bool copies_are_slow_;
+    LaunchCollector* collector_;
     std::map<u64, u64> allocations_;  // sizes, by address
     CUmodule tools_ = nullptr;
     std::map<std::string_view, CUfunction> tool_functions_;

@@ -3,7 +3,9 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "instrument/records.h"
 
@@ -37,12 +39,12 @@ class Backend {
         for (const AddressRange& range : cleared) fill(range.start, 0, range.end - range.start);
     }
     /// Launches a kernel of runtime/bitmap_tools.cu, with about a thread for each of `items`.
-    virtual void launch_tool(const char* name, u64 items, void** arguments) = 0;
+    virtual void launch_tool(const char* name, u64 items, std::vector<std::string> arguments) = 0;
 
     template <class... Arguments>
-    void run_tool(const char* name, u64 items, Arguments... arguments) {
-        void* pointers[] = {&arguments...};
-        launch_tool(name, items, pointers);
+    void run_tool(const char* name, u64 items, const Arguments&... arguments) {
+        launch_tool(name, items,
+                    {std::string(reinterpret_cast<const char*>(&arguments), sizeof arguments)...});
     }
     template <class T>
     T read_value(u64 address) {

@@ -56,11 +56,16 @@ TEXSCOPE_RARE void track_taps(u32 site, const ViewRecord& view, bool gathers, u3
                 axis == 0 ? view.sampler.address_x
                           : (axis == 1 ? view.sampler.address_y : view.sampler.address_z);
             const int size = side_at(view, axis, level);
-            const AxisTaps taps = locate_taps(has_faces && blends && view.sampler.seamless_cubemap
-                                                  ? Address::clamp
-                                                  : effective_address(asked, normalized),
-                                              normalized, blends, size, size,
-                                              axis == 0 ? at.x : (axis == 1 ? at.y : at.z));
+            const int bits =
+                coordinate_bits(view.geometry, view.levels > 1, axis, side_at(view, 0, level),
+                                side_at(view, 1, level), side_at(view, 2, level));
+            const AxisTaps taps =
+                locate_taps(has_faces && blends && view.sampler.seamless_cubemap
+                                ? Address::clamp
+                                : effective_address(asked, normalized),
+                            blends, size,
+                            place_on_axis(normalized, size, bits,
+                                          axis == 0 ? at.x : (axis == 1 ? at.y : at.z)));
             const bool is_second = (tap >> axis & 1) != 0;
             const int index = is_second ? taps.index[1] : taps.index[0];
             has_weight =

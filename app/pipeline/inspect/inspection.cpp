@@ -24,7 +24,7 @@ std::optional<Readout> read_out(Texture& texture, const SideInspection& shown,
                     std::nullopt, sampler.read_mode};
     if (!is_accepted(*shape.format, sampler) || tile->is_projection) return readout;
     const Coordinates centre = centre_of(shape, sampler, tile->place_at(*at));
-    readout.fetched = texture.sample(sampler, {&centre, 1})[0];
+    readout.fetched = texture.sample(sampler, {&centre, 1}, {})[0];
     return readout;
 }
 
@@ -159,10 +159,14 @@ void Inspector::inspect(TexelSource& source, const InspectionRequest& request) {
     inspection_.probe.reset();
     if (request.probe_bits && sampled.absence.empty() &&
         is_accepted(*sampled.shape().format, source.sampler())) {
-        const Coordinates at = coordinates_from(
-            fetch_function(sampled.shape()), bits_as<std::array<double, 5>>(*request.probe_bits));
+        const FetchForm form = why_lacks_form(sampled.shape(), request.probe_form.kind).empty()
+                                   ? request.probe_form
+                                   : FetchForm();
+        const Coordinates at =
+            coordinates_from(fetch_function(sampled.shape(), form.kind),
+                             bits_as<std::array<double, 5>>(*request.probe_bits));
         inspection_.probe = probe_texture(*sampled.texture, !source.device().info().target.is_cpu(),
-                                          source.sampler(), {&at, 1})[0];
+                                          source.sampler(), {&at, 1}, form)[0];
     }
     inspection_.history.reset();
     if (!request.pin || !request.wants_history) return;

@@ -22,6 +22,7 @@ struct InspectionRequest {
     std::optional<TexelPlace> cursor;
     /// The arguments of a fetch from the sampled texture, as bits, so that a NaN equals itself.
     std::optional<std::array<u64, 5>> probe_bits;
+    FetchForm probe_form;
     bool wants_statistics = false;
     std::array<std::array<double, 2>, 2> histogram_ranges{{{0, 1}, {0, 1}}};
     bool wants_difference = false;

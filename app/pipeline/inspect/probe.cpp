@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/image/value_text.h"
+#include "core/sampler/gradients/footprint.h"
 #include "core/sampler/texture_explain.h"
-#include "core/sampler/texture_level.h"
+#include "core/sampler/texture_sum.h"
 #include "core/sampler/texture_unit.h"
+#include "pipeline/inspect/probe_steps.h"
 
 namespace texscope {
 namespace {
@@ -17,7 +21,7 @@ std::vector<Tap> read_taps(TexelReader& texels, const Sampler& sampler, const Fe
             Tap& tap = taps.emplace_back();
             if (slice.place[i].x != border_tap) tap.texel = slice.place[i];
             tap.unwrapped = {slice.taps.x.unwrapped + (i & 1), slice.taps.y.unwrapped + (i >> 1)};
-            tap.weight = slice.taps.weight[i];
+            tap.weight = std::ldexp(slice.taps.weight[i], -found.halvings);
             tap.has_depth = texels.shape().depth > 1;
             tap.stored = tap.texel ? texels.stored_at(*tap.texel)
                                    : border_texel(texels.shape().format->layout, sampler);
@@ -26,71 +30,66 @@ std::vector<Tap> read_taps(TexelReader& texels, const Sampler& sampler, const Fe
     return taps;
 }
 
-void explain_place(Probe& probe) {
-    const Shape& shape = probe.shape;
-    Sampler sampler = probe.sampler;
-    Coordinates at = probe.at;
-    const auto say = [&](std::string about, std::string line) {
-        probe.axis_steps.emplace_back(std::move(about), std::move(line));
-    };
-    if (shape.geometry == Geometry::linear_memory)
-        return say("index",
-                   fmt::format("{} of {}{}", at.layer, count_of(shape.size.area(), "texel"),
-                               probe.taps.empty() ? ": outside, which reads as 0" : ""));
-    const int level = shape.levels > 1 ? level_in_256ths(sampler, shape.levels, at.level) : 0;
-    if (shape.levels > 1)
-        say("level", fmt::format("{}{} becomes {}{}", at.level,
-                                 sampler.level_bias != 0
-                                     ? fmt::format(" with a bias of {}", sampler.level_bias)
-                                     : "",
-                                 level >> 8,
-                                 (level & 255) != 0
-                                     ? fmt::format(" + {}/256; the lines below are for level {}",
-                                                   level & 255, level >> 8)
-                                     : ""));
-    if (const int layers = shape.depth / (is_cube(shape.geometry) ? 6 : 1);
-        is_layered(shape.geometry))
-        say("layer",
-            fmt::format("{} of {}{}", at.layer, layers,
-                        at.layer < 0 || at.layer >= layers ? ": outside, so the last" : ""));
-    if (is_cube(shape.geometry)) {
-        say("face",
-            fmt::format("{}, along the direction's longest part", face_name(project_on_cube(at))));
-        if (sampler.seamless_cubemap && sampler.filter == Filter::linear) {
-            sampler.address_x = sampler.address_y = Address::clamp;
-            const int face = probe.taps[0].texel->z;
-            if (std::ranges::any_of(probe.taps,
-                                    [&](const Tap& tap) { return tap.texel->z != face; }))
-                say("seam",
-                    "the footprint crosses an edge, so instead of the clamp below, the taps beyond "
-                    "it "
-                    "come from the next face");
-        }
-    }
-    const Shape own = shape.level(level >> 8);
-    const int longest = std::max(
-        {own.size.width, own.size.height, shape.geometry == Geometry::volume ? own.depth : 1});
-    say("x", explain_axis(sampler, sampler.address_x, own.size.width, at.x, longest));
-    if (coordinates_of(shape.geometry) > 1)
-        say("y", explain_axis(sampler, sampler.address_y, own.size.height, at.y, longest));
-    else if (sampler.address_y == Address::border && sampler.filter == Filter::linear)
-        say("y", "a 1D fetch is made at y = 0, where the border on y takes half of the weight");
-    if (shape.geometry == Geometry::volume)
-        say("z", explain_axis(sampler, sampler.address_z, own.depth, at.z, longest));
+void sort_into_slices(const std::vector<Tap>& taps, int taps_in_slice, FetchBits& stored) {
+    for (int i = 0; i < std::ssize(taps); ++i)
+        stored[i / taps_in_slice][i % taps_in_slice] = taps[i].stored;
 }
 
-/// For a blend of several slices.
-std::string explain_sum(const Probe& probe, int channel) {
+void model_footprints(TexelReader& texels, Probe& probe) {
     const TexelLayout layout = probe.shape.format->layout;
-    std::vector<std::string> terms;
-    for (const Tap& tap : probe.taps) {
-        if (tap.weight > 0)
-            terms.push_back(
-                fmt::format("{}*{}", tap.weight, value_text(layout, tap.stored.word[channel], 6)));
+    const FetchTaps found = locate_fetch(texel_array(probe.shape), probe.sampler, probe.at);
+    probe.taps = read_taps(texels, probe.sampler, found);
+    FetchBits stored{};
+    sort_into_slices(probe.taps, found.taps_in_slice, stored);
+    probe.model = blend_fetch(layout, probe.sampler, found, stored);
+    for (int c = 0; c < layout.channels; ++c)
+        probe.channel_steps.push_back(
+            found.count == 1
+                ? explain_blend(layout, probe.sampler, found.slices[0].taps, stored[0], c)
+                : explain_sum(probe, c));
+}
+
+void model_samples(TexelReader& texels, const GradientFootprint& area, Probe& probe) {
+    const TexelLayout layout = probe.shape.format->layout;
+    FootprintSum sum(layout, probe.sampler.read_mode);
+    for (const FetchTaps& group :
+         locate_samples(texel_array(probe.shape), probe.sampler, probe.at, area)) {
+        const std::vector<Tap> taps = read_taps(texels, probe.sampler, group);
+        FetchBits stored{};
+        sort_into_slices(taps, group.taps_in_slice, stored);
+        sum.add(std::span(group.slices, group.count), stored, group.halvings);
+        for (const Tap& tap : taps) {
+            const auto same = std::ranges::find(probe.taps, tap.texel, &Tap::texel);
+            if (same != probe.taps.end()) {
+                same->weight += tap.weight;
+            } else if (tap.weight > 0) {
+                probe.taps.push_back(tap);
+            }
+        }
     }
-    return fmt::format("({}) / 256 becomes {} (0x{:08x})",
-                       terms.empty() ? "0" : fmt::to_string(fmt::join(terms, " + ")),
-                       bits_as<float>(probe.model.word[channel]), probe.model.word[channel]);
+    probe.model = sum.result();
+    for (int c = 0; c < layout.channels; ++c) probe.channel_steps.push_back(explain_sum(probe, c));
+}
+
+void model_gradients(TexelReader& texels, Probe& probe) {
+    const TexelArray array = texel_array(probe.shape);
+    const GradientFootprint area = footprint_of_gradients(
+        array, effective_sampler(array, probe.sampler), probe.at, gradients_of(probe.form));
+    probe.at.level = static_cast<float>(area.level) / 256;
+    area.stretch == 0 ? model_footprints(texels, probe) : model_samples(texels, area, probe);
+}
+
+void model_gather(TexelReader& texels, Probe& probe) {
+    const TexelLayout layout = probe.shape.format->layout;
+    const int channel = probe.form.channel;
+    const std::vector<Tap> taps = taps_of(texels, probe.sampler, probe.at, true);
+    for (int i = 0; i < 4; ++i) {
+        const Words& stored = probe.taps.emplace_back(taps[gather_order[i]]).stored;
+        if (channel < layout.channels)
+            probe.model.word[i] =
+                gathered_channel(layout, probe.sampler.read_mode, stored.word[channel], channel);
+        probe.channel_steps.push_back(explain_gathered(probe, i));
+    }
 }
 
 }  // namespace
@@ -105,29 +104,27 @@ std::vector<Tap> taps_of(TexelReader& texels, const Sampler& sampler, Coordinate
     return taps;
 }
 
+TexelLayout Probe::result_layout() const {
+    TexelLayout layout = fetched_layout(shape.format->layout, sampler.read_mode);
+    if (form.kind == FetchForm::Kind::gather) layout.channels = 4;
+    return layout;
+}
+
 std::vector<Probe> probe_texture(Texture& texture, bool on_gpu, const Sampler& sampler,
-                                 std::span<const Coordinates> at) {
-    const Shape& shape = texture.shape();
-    const TexelLayout layout = shape.format->layout;
+                                 std::span<const Coordinates> at, const FetchForm& form) {
     const std::vector<Words> hardware =
-        on_gpu && !at.empty() ? texture.sample(sampler, at) : std::vector<Words>();
+        on_gpu && !at.empty() ? texture.sample(sampler, at, form) : std::vector<Words>();
     TexelReader texels(texture);
     std::vector<Probe> probes;
     for (const Coordinates& place : at) {
-        const FetchTaps found = locate_fetch(texel_array(shape), sampler, place);
-        Probe probe{place, shape, sampler, read_taps(texels, sampler, found)};
-        FetchBits stored{};
-        for (int i = 0; i < std::ssize(probe.taps); ++i)
-            stored[i / found.taps_in_slice][i % found.taps_in_slice] = probe.taps[i].stored;
-        probe.model = blend_fetch(layout, sampler, found, stored);
-
+        Probe probe{place, texture.shape(), sampler, form};
+        switch (form.kind) {
+            case FetchForm::Kind::plain: model_footprints(texels, probe); break;
+            case FetchForm::Kind::gradients: model_gradients(texels, probe); break;
+            case FetchForm::Kind::gather: model_gather(texels, probe); break;
+        }
         if (on_gpu) probe.hardware = hardware[probes.size()];
         explain_place(probe);
-        for (int c = 0; c < layout.channels; ++c)
-            probe.channel_steps.push_back(
-                found.count == 1
-                    ? explain_blend(layout, sampler, found.slices[0].taps, stored[0], c)
-                    : explain_sum(probe, c));
         probes.push_back(std::move(probe));
     }
     return probes;

@@ -94,44 +94,57 @@ Json write_address(const SamplerChoice& choice) {
 }  // namespace
 
 std::vector<Key> sampler_keys() {
-    return {sampler_key("filter", SamplerChoice::filter, read_filter,
-                        [](const SamplerChoice& s) {
-                            return Json(s.filter_is_auto ? "auto" : name_of(s.fields.filter));
-                        }),
-            sampler_key(
-                "read_mode", SamplerChoice::read_mode,
-                [](SamplerChoice& s, const Json& json) { read(json, s.fields.read_mode); },
-                [](const SamplerChoice& s) { return written(s.fields.read_mode); }),
-            sampler_key("address", SamplerChoice::address, read_address, write_address),
-            sampler_key(
-                "normalized", SamplerChoice::normalized,
-                [](SamplerChoice& s, const Json& json) { read(json, s.fields.normalized); },
-                [](const SamplerChoice& s) { return Json(s.fields.normalized); }),
-            sampler_key("border", SamplerChoice::border, read_border,
-                        [](const SamplerChoice& s) {
-                            return Json(fmt::format("{}", fmt::join(s.fields.border, ",")));
-                        }),
+    return {
+        sampler_key("filter", SamplerChoice::filter, read_filter,
+                    [](const SamplerChoice& s) {
+                        return Json(s.filter_is_auto ? "auto" : name_of(s.fields.filter));
+                    }),
+        sampler_key(
+            "read_mode", SamplerChoice::read_mode,
+            [](SamplerChoice& s, const Json& json) { read(json, s.fields.read_mode); },
+            [](const SamplerChoice& s) { return written(s.fields.read_mode); }),
+        sampler_key("address", SamplerChoice::address, read_address, write_address),
+        sampler_key(
+            "normalized", SamplerChoice::normalized,
+            [](SamplerChoice& s, const Json& json) { read(json, s.fields.normalized); },
+            [](const SamplerChoice& s) { return Json(s.fields.normalized); }),
+        sampler_key("border", SamplerChoice::border, read_border,
+                    [](const SamplerChoice& s) {
+                        return Json(fmt::format("{}", fmt::join(s.fields.border, ",")));
+                    }),
 
-            sampler_key(
-                "mip_filter", SamplerChoice::mipmap_filter,
-                [](SamplerChoice& s, const Json& json) { read(json, s.fields.mipmap_filter); },
-                [](const SamplerChoice& s) { return written(s.fields.mipmap_filter); }),
-            sampler_key(
-                "level_bias", SamplerChoice::level_bias,
-                [](SamplerChoice& s, const Json& json) {
-                    s.fields.level_bias = static_cast<float>(number_between(json, -16, 16, false));
-                },
-                [](const SamplerChoice& s) { return json_number(s.fields.level_bias); }),
-            sampler_key(
-                "seamless", SamplerChoice::seamless,
-                [](SamplerChoice& s, const Json& json) { read(json, s.fields.seamless_cubemap); },
-                [](const SamplerChoice& s) { return Json(s.fields.seamless_cubemap); }),
-            sampler_key("level_range", SamplerChoice::level_range, read_level_range,
-                        [](const SamplerChoice& s) {
-                            return Json(
-                                fmt::format("{},{}", s.fields.least_level, s.fields.most_level));
-                        }),
-            {"samplers", read_own_samplers, write_own_samplers, Key::Owner::pass}};
+        sampler_key(
+            "mip_filter", SamplerChoice::mipmap_filter,
+            [](SamplerChoice& s, const Json& json) { read(json, s.fields.mipmap_filter); },
+            [](const SamplerChoice& s) { return written(s.fields.mipmap_filter); }),
+        sampler_key(
+            "level_bias", SamplerChoice::level_bias,
+            [](SamplerChoice& s, const Json& json) {
+                s.fields.level_bias = static_cast<float>(number_between(json, -16, 16, false));
+            },
+            [](const SamplerChoice& s) { return json_number(s.fields.level_bias); }),
+        sampler_key(
+            "seamless", SamplerChoice::seamless,
+            [](SamplerChoice& s, const Json& json) { read(json, s.fields.seamless_cubemap); },
+            [](const SamplerChoice& s) { return Json(s.fields.seamless_cubemap); }),
+        sampler_key(
+            "anisotropy", SamplerChoice::anisotropy,
+            [](SamplerChoice& s, const Json& json) {
+                // 0, which is CUDA's default, and 1 are the same.
+                const auto samples = static_cast<u32>(number_between(json, 0, 16, true));
+                s.fields.anisotropy = samples > 1 ? samples : 0;
+            },
+            [](const SamplerChoice& s) { return Json(std::clamp(s.fields.anisotropy, 1U, 16U)); }),
+        sampler_key(
+            "exact_trilinear", SamplerChoice::exact_trilinear,
+            [](SamplerChoice& s, const Json& json) { read(json, s.fields.exact_trilinear); },
+            [](const SamplerChoice& s) { return Json(s.fields.exact_trilinear); }),
+        sampler_key("level_range", SamplerChoice::level_range, read_level_range,
+                    [](const SamplerChoice& s) {
+                        return Json(
+                            fmt::format("{},{}", s.fields.least_level, s.fields.most_level));
+                    }),
+        {"samplers", read_own_samplers, write_own_samplers, Key::Owner::pass}};
 }
 
 }  // namespace texscope::setting_keys

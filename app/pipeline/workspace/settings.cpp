@@ -30,6 +30,8 @@ SamplerChoice with_fields_of(SamplerChoice base, const SamplerChoice& other, u16
     if ((fields & SamplerChoice::mipmap_filter) != 0) to.mipmap_filter = from.mipmap_filter;
     if ((fields & SamplerChoice::level_bias) != 0) to.level_bias = from.level_bias;
     if ((fields & SamplerChoice::seamless) != 0) to.seamless_cubemap = from.seamless_cubemap;
+    if ((fields & SamplerChoice::anisotropy) != 0) to.anisotropy = from.anisotropy;
+    if ((fields & SamplerChoice::exact_trilinear) != 0) to.exact_trilinear = from.exact_trilinear;
     if ((fields & SamplerChoice::level_range) != 0)
         to.least_level = from.least_level, to.most_level = from.most_level;
     return base;

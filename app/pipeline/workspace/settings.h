@@ -22,10 +22,12 @@ struct SamplerChoice {
         mipmap_filter = 32,
         level_bias = 64,
         seamless = 128,
-        level_range = 256
+        level_range = 256,
+        anisotropy = 512,
+        exact_trilinear = 1024
     };
 
-    static constexpr u16 all_fields = 511;
+    static constexpr u16 all_fields = 2047;
     /// Unlike CUDA's, the default lets a fetch reach every level.
     static constexpr float beyond_all_levels = 32;
 

@@ -65,7 +65,7 @@ int least_version(const Json& settings) {
             is_one_of(
                 item.key(),
                 "passes resources enabled reads writes repeat swap kind output_kind output_start "
-                "levels array"))
+                "levels array anisotropy"))
             return workspace_version;
     }
     return 1;

@@ -203,12 +203,7 @@ void Replayer::explain_difference(const Program& program, ReplayResult& result) 
             "capture");
         break;
     }
-    if (!device_.info().target.is_cpu()) return;
-    if (std::ranges::any_of(state_.request().views, [](const instrument::ObjectView& view) {
-            return !view.is_surface && view.record.sampler.anisotropy > 1;
-        }))
-        notes.emplace_back("the CPU only comes near a GPU's anisotropic filtering");
-    if (notes.empty())
+    if (device_.info().target.is_cpu() && notes.empty())
         notes.emplace_back(
             "fast math functions, and floats that are added by atomics, can differ in their last "
             "bits between devices");

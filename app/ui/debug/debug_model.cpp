@@ -201,6 +201,7 @@ void DebugModel::forget_other() { other.reset(), other_step.reset(), parting.res
 InspectionRequest DebugModel::request() const {
     InspectionRequest request = inspection_request(true);
     if (view.probe) request.probe_bits = bits_as<std::array<u64, 5>>(*view.probe);
+    request.probe_form = view.probe_form;
     return request;
 }
 

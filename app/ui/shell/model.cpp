@@ -34,6 +34,7 @@ InspectionRequest Model::inspection_request(bool wants_statistics) const {
     }
     if (view.tab == Tab::sampler && view.probe)
         request.probe_bits = bits_as<std::array<u64, 5>>(*view.probe);
+    request.probe_form = view.probe_form;
     request.wants_statistics =
         view.tab == Tab::histogram || view.follow_range || is_fitting_range_ || wants_statistics;
     for (const Side side : {left, right}) {

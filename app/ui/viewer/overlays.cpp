@@ -111,7 +111,7 @@ void draw_taps(const SideInspection& shown, const Projection& projection,
             outline(taken, shade, px(2));
         }
         if (!with_weights || projection.camera.zoom < px(26)) continue;
-        const std::string weight = std::to_string(tap.weight);
+        const std::string weight = fmt::to_string(tap.weight);
         // In the outer corners, clear of the fetch's own place between the four.
         const ImVec2 size{text_width(weight) + px(5), ImGui::GetTextLineHeight()};
         const bool lower = (tap.unwrapped.y != taps[0].unwrapped.y) != projection.camera.flip_y;

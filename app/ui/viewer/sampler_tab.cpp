@@ -13,7 +13,7 @@ void step_line(std::string_view label, ImU32 shade, std::string_view words) {
 }
 
 void draw_result(const Probe& probe) {
-    const TexelLayout fetched = fetched_layout(probe.shape.format->layout, probe.sampler.read_mode);
+    const TexelLayout fetched = probe.result_layout();
     const auto row = [&](const char* label, const Words& words, ImU32 shade) {
         text(label, color::muted);
         ImGui::SameLine(px(78));
@@ -27,6 +27,51 @@ void draw_result(const Probe& probe) {
     row("hardware", *probe.hardware, same ? color::text : color::error);
     ImGui::SameLine();
     text(same ? "the same bits" : "other bits", same ? color::good : color::error);
+}
+
+void draw_gradient_fields(FetchForm& form, int axes) {
+    for (int i = 0; i < 2; ++i) {
+        const std::string name = i == 0 ? "dPdx" : "dPdy";
+        if (fits_on_line(px(48.0F + 68.0F * static_cast<float>(axes)))) ImGui::SameLine(0, px(10));
+        ImGui::AlignTextToFramePadding();
+        mono(name, color::muted);
+        for (int axis = 0; axis < axes; ++axis) {
+            ImGui::SameLine(0, px(4));
+            ImGui::SetNextItemWidth(px(64));
+            const auto typed = text_field(
+                fmt::format("probe_{}_{}", name, "xyz"[axis]), fmt::to_string(form.along[i][axis]),
+                fmt::format("How {} changes to the next pixel along {}", "xyz"[axis], "xy"[i]));
+            if (const auto number = typed ? parse_number(*typed) : std::nullopt)
+                form.along[i][axis] = static_cast<float>(*number);
+        }
+    }
+}
+
+/// Returns the form that is probed: the chosen one, if the texture has it.
+FetchForm::Kind draw_form(FetchForm& form, const Shape& shape) {
+    using Kind = FetchForm::Kind;
+    const auto choice = [&](Kind kind, const char* tooltip) {
+        return Choice{std::string(name_of(kind)), tooltip,
+                      std::string(why_lacks_form(shape, kind))};
+    };
+    const Choice kinds[] = {
+        choice(Kind::plain, "A fetch at coordinates, and at a level if there are several"),
+        choice(Kind::gradients,
+               "The Grad functions: gradients choose the level and any anisotropy"),
+        choice(Kind::gather, "tex2Dgather: one channel of the four texels around the place")};
+    const Kind shown = why_lacks_form(shape, form.kind).empty() ? form.kind : Kind::plain;
+    ImGui::SetNextItemWidth(px(228));
+    if (const auto picked = segmented("probe_form", kinds, static_cast<std::size_t>(shown)))
+        form.kind = static_cast<Kind>(*picked);
+    if (shown == Kind::gradients) draw_gradient_fields(form, coordinates_of(shape.geometry));
+    if (shown != Kind::gather) return shown;
+    const Choice channels[] = {
+        {"R", "comp = 0"}, {"G", "comp = 1"}, {"B", "comp = 2"}, {"A", "comp = 3"}};
+    ImGui::SameLine(0, px(10));
+    ImGui::SetNextItemWidth(px(120));
+    if (const auto picked = segmented("probe_channel", channels, form.channel))
+        form.channel = static_cast<int>(*picked);
+    return shown;
 }
 
 }  // namespace
@@ -48,12 +93,14 @@ void draw_tap_table(const std::vector<Tap>& taps, TexelLayout layout) {
 void draw_sampler_tab(Model& model) {
     const Inspection& inspection = *model.inspection;
     std::optional<std::array<double, 5>>& at = model.view.probe;
-    const std::string function = fetch_function(inspection.sampled_shape);
+    const FetchForm::Kind form = draw_form(model.view.probe_form, inspection.sampled_shape);
+    const std::string function = fetch_function(inspection.sampled_shape, form);
     const std::vector<std::string_view> names = fetch_parameters(function);
     ImGui::AlignTextToFramePadding();
-    mono(fmt::format("{}<{}>({},", function,
-                     fetch_type(*inspection.sampled_shape.format, inspection.sampler.read_mode),
-                     inspection.sampled_name));
+    mono(fmt::format(
+        "{}<{}>({},", function,
+        fetch_type(*inspection.sampled_shape.format, inspection.sampler.read_mode, form),
+        inspection.sampled_name));
     for (std::size_t i = 0; i < names.size(); ++i) {
         const float width = px(names.size() > 2 ? 72 : 96);
         if (fits_on_line(width + px(16))) ImGui::SameLine(0, px(4));
@@ -71,7 +118,7 @@ void draw_sampler_tab(Model& model) {
         if (number) (*at)[i] = *number;
     }
     ImGui::SameLine(0, px(2));
-    mono(")");
+    mono(form == FetchForm::Kind::plain ? ")" : ", ...)");
     const std::optional<Probe>& probe = inspection.probe;
     if (!probe) {
         if (at && !is_accepted(*inspection.sampled_shape.format, inspection.sampler))
@@ -86,7 +133,7 @@ void draw_sampler_tab(Model& model) {
     ImGui::Separator();
     for (const auto& [about, line] : probe->axis_steps) step_line(about, color::text, line);
     for (std::size_t c = 0; c < probe->channel_steps.size(); ++c)
-        step_line(std::string(1, "RGBA"[c]), color::channels[c], probe->channel_steps[c]);
+        step_line(std::string(1, probe->step_name(c)), color::channels[c], probe->channel_steps[c]);
 }
 
 }  // namespace texscope::ui

@@ -52,6 +52,12 @@ void read_key(const std::string& key, const Json& value, ViewSettings& view) {
         view.probe = {number(0, 1e38), number(1, 1e38)};
         for (std::size_t i = 2; i < std::min(value.size(), view.probe->size()); ++i)
             (*view.probe)[i] = number(i, 1e38);
+    } else if (key == "probe_gather") {
+        view.probe_form = {FetchForm::Kind::gather, std::clamp(value.get<int>(), 0, 3)};
+    } else if (key == "probe_gradients") {
+        view.probe_form = {FetchForm::Kind::gradients};
+        for (std::size_t i = 0; i < 6; ++i)
+            view.probe_form.along[i / 3][i % 3] = static_cast<float>(number(i, 1e38));
     } else if (key == "cursor") {
         const auto whole = [&](std::size_t i) {
             return static_cast<int>(number(i, farthest_centre));
@@ -122,6 +128,12 @@ std::string view_json(const ViewSettings& view) {
         while (json["probe"].size() > 2 && json["probe"].back() == 0)
             json["probe"].erase(json["probe"].size() - 1);
     }
+    if (view.probe_form.kind == FetchForm::Kind::gather)
+        json["probe_gather"] = view.probe_form.channel;
+    if (const auto along = bits_as<std::array<float, 6>>(view.probe_form.along);
+        view.probe_form.kind == FetchForm::Kind::gradients &&
+        std::ranges::all_of(along, [](float number) { return std::isfinite(number); }))
+        json["probe_gradients"] = along;
     if (!view.fit) json["centre"] = {view.camera.x, view.camera.y};
     if (!view.fit) json["zoom"] = view.camera.zoom;
     return dump_json(json);

@@ -74,6 +74,7 @@ struct ViewSettings {
     std::optional<TexelPlace> cursor;
     /// A fetch's arguments after the handle.
     std::optional<std::array<double, 5>> probe;
+    FetchForm probe_form;
     Tab tab = Tab::source;
     bool running = true;
     bool operator==(const ViewSettings&) const = default;

@@ -1,6 +1,7 @@
 // The sidebar's Device, Texture and Sampler sections.
 #include <fmt/format.h>
 
+#include "core/sampler/texture_level.h"
 #include "ui/widgets/format_picker.h"
 #include "ui/workbench/panels.h"
 
@@ -89,6 +90,28 @@ void draw_border(SamplerChoice& choice) {
               changed;
     ImGui::EndDisabled();
     if (changed) choice.chosen |= SamplerChoice::border;
+}
+
+void draw_anisotropy(WorkbenchModel& model, const Sampler& fields) {
+    form_row("Anisotropy");
+    const auto label = [](int samples) {
+        return samples > 1 ? fmt::format("{}x", samples) : "off";
+    };
+    combo("anisotropy", label(most_samples(fields)),
+          "cudaTextureDesc::maxAnisotropy: the most samples that a fetch with gradients takes",
+          [&] {
+              for (const int samples : {1, 2, 4, 6, 8, 10, 12, 16}) {
+                  if (option({label(samples)}, samples == most_samples(fields)))
+                      model.set("anisotropy", samples > 1 ? std::to_string(samples) : "null");
+              }
+          });
+    if (fields.anisotropy < 2) return;
+    form_row("");
+    if (bool is_exact = fields.exact_trilinear; ImGui::Checkbox("exact trilinear", &is_exact))
+        model.set("exact_trilinear", is_exact ? "true" : "null");
+    describe("exact_trilinear",
+             "cudaTextureDesc::disableTrilinearOptimization: without it, levels blend only around "
+             "the middle between them");
 }
 
 void draw_own_samplers(Settings& settings) {
@@ -292,6 +315,7 @@ void draw_sampler_section(WorkbenchModel& model) {
                            "all"))
             model.set("level_range", trim(*typed).empty() ? "null" : dump_json(*typed));
     }
+    if (shape.levels > 1 || choice.fields.anisotropy > 1) draw_anisotropy(model, choice.fields);
     if (is_cube(shape.geometry)) {
         form_row("");
         if (ImGui::Checkbox("seamless", &choice.fields.seamless_cubemap))

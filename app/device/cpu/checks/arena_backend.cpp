@@ -12,11 +12,18 @@
 namespace texscope::cpu {
 namespace {
 
+template <class T>
+T value_in(const std::string& bytes) {
+    T value{};
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+}
+
 /// As a grid of one thread.
 template <class... Parameters>
-void run_as_kernel(void (*kernel)(Parameters...), void** arguments) {
+void run_as_kernel(void (*kernel)(Parameters...), const std::vector<std::string>& arguments) {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-        kernel(*static_cast<Parameters*>(arguments[Index])...);
+        kernel(value_in<Parameters>(arguments[Index])...);
     }
     (std::index_sequence_for<Parameters...>());
 }
@@ -47,7 +54,8 @@ void ArenaBackend::fill(u64 address, u8 value, u64 bytes) {
     std::fill_n(reinterpret_cast<u8*>(address), bytes, value);
 }
 
-void ArenaBackend::launch_tool(const char* name, u64 /*items*/, void** arguments) {
+void ArenaBackend::launch_tool(const char* name, u64 /*items*/,
+                               std::vector<std::string> arguments) {
     const std::string_view tool = name;
     if (tool == "texscope_scan_coverage")
         return run_as_kernel(instrument::texscope_scan_coverage, arguments);

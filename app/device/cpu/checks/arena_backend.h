@@ -16,7 +16,7 @@ class ArenaBackend final : public instrument::Backend {
     void write(u64 address, std::span<const std::byte> bytes) override;
     void read(u64 address, std::span<std::byte> bytes) override;
     void fill(u64 address, u8 value, u64 bytes) override;
-    void launch_tool(const char* name, u64 items, void** arguments) override;
+    void launch_tool(const char* name, u64 items, std::vector<std::string> arguments) override;
 
   private:
     Arena& arena_;

@@ -72,9 +72,9 @@ TEXSCOPE_VECTOR_CODE u32 blend_volume(const TextureObject& texture, const Row& x
     AxisLanes across;
     AxisLanes down;
     AxisLanes deep;
-    locate<true>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
-    locate<true>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
-    locate<true>(texture, texture.sampler.address_z, texture.depth, z, deep, is_rare);
+    locate<true>(texture, 0, x, across, is_rare);
+    locate<true>(texture, 1, y, down, is_rare);
+    locate<true>(texture, 2, z, deep, is_rare);
     Taps<8> taps;
     for (int tap = 0; tap < 8; tap += 2) {
         alignas(64) i32 rows[warp_size];

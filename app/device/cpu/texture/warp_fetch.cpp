@@ -172,8 +172,8 @@ TEXSCOPE_VECTOR_CODE u32 fetch_points(const TextureObject& texture, const Row& x
         Row is_rare{};
         AxisLanes across;
         AxisLanes down;
-        locate<false>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
-        locate<false>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
+        locate<false>(texture, 0, x, across, is_rare);
+        locate<false>(texture, 1, y, down, is_rare);
         if (slice != nullptr) move_to_slice(texture, slice, down.index[0], down.index[0]);
         load_tap_rows(texture, across.index[0], down.index[0], results);
         rare_lanes = lanes_flagged(is_rare);
@@ -199,8 +199,8 @@ TEXSCOPE_VECTOR_CODE u32 fetch_blends(const TextureObject& texture, const Row& x
     Row is_rare{};
     AxisLanes across;
     AxisLanes down;
-    locate<true>(texture, texture.sampler.address_x, texture.width, x, across, is_rare);
-    locate<true>(texture, texture.sampler.address_y, texture.height, y, down, is_rare);
+    locate<true>(texture, 0, x, across, is_rare);
+    locate<true>(texture, 1, y, down, is_rare);
     for (int tap = 0; slice != nullptr && tap < 2; ++tap)
         move_to_slice(texture, slice, down.index[tap], down.index[tap]);
     prefetch_ahead(texture, across.index[1], down.index[1]);
@@ -247,7 +247,7 @@ TEXSCOPE_VECTOR_CODE u32 locate_slices(const TextureObject& texture, const Row& 
                                        AxisLanes& slices) {
     Row is_rare{};
     if (texture.geometry == Geometry::volume) {
-        locate<false>(texture, texture.sampler.address_z, texture.depth, z, slices, is_rare);
+        locate<false>(texture, 2, z, slices, is_rare);
     } else {
         const u32 last = texture.depth - 1;
         TEXSCOPE_EVERY_LANE(lane)

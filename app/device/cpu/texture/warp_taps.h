@@ -27,13 +27,16 @@ struct alignas(64) AxisLanes {
 
 /// axis_taps, in 32 bits.
 template <bool Linear>
-TEXSCOPE_SHARED void locate(const TextureObject& texture, Address requested, int size,
-                            const Row& at, AxisLanes& __restrict taps, Row& __restrict is_rare) {
-    const bool normalized = texture.sampler.normalized;
-    const Address mode = effective_address(requested, normalized);
-    const int bits = normalized ? normalized_fraction_bits(std::max(
-                                      {texture.width, texture.height,
-                                       texture.geometry == Geometry::volume ? texture.depth : 1}))
+TEXSCOPE_SHARED void locate(const TextureObject& texture, int axis, const Row& at,
+                            AxisLanes& __restrict taps, Row& __restrict is_rare) {
+    const Sampler& sampler = texture.sampler;
+    const bool normalized = sampler.normalized;
+    const Address mode = effective_address(
+        axis == 0 ? sampler.address_x : (axis == 1 ? sampler.address_y : sampler.address_z),
+        normalized);
+    const int size = axis == 0 ? texture.width : (axis == 1 ? texture.height : texture.depth);
+    const int bits = normalized ? coordinate_bits(texture.geometry, false, axis, texture.width,
+                                                  texture.height, texture.depth)
                                 : 9;
     const auto scale = static_cast<float>(1 << bits);
     const u32 limit = bits_as<u32>(normalized ? 0x1p7F : 0x1p20F);

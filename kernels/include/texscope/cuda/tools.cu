@@ -1,6 +1,7 @@
 // texscope's own GPU work. Each kernel takes any 1D grid of blocks of tool_threads threads.
 #include "core/image/array_kind.h"
 #include "core/image/statistics.h"
+#include "core/sampler/sampler.h"
 
 using namespace texscope;
 
@@ -95,8 +96,30 @@ extern "C" __global__ void take_marks(const u8* marks, int width, RegionView reg
 }
 
 template <class T>
+__device__ T fetch_with_gradients(cudaTextureObject_t texture, Geometry geometry, Coordinates at,
+                                  const float (&along)[2][3]) {
+    const float4 dx{along[0][0], along[0][1], along[0][2], 0};
+    const float4 dy{along[1][0], along[1][1], along[1][2], 0};
+    switch (geometry) {
+        case Geometry::line: return tex1DGrad<T>(texture, at.x, dx.x, dy.x);
+        case Geometry::volume: return tex3DGrad<T>(texture, at.x, at.y, at.z, dx, dy);
+        case Geometry::lines: return tex1DLayeredGrad<T>(texture, at.x, at.layer, dx.x, dy.x);
+        case Geometry::planes:
+            return tex2DLayeredGrad<T>(texture, at.x, at.y, at.layer, {dx.x, dx.y}, {dy.x, dy.y});
+        case Geometry::cube: return texCubemapGrad<T>(texture, at.x, at.y, at.z, dx, dy);
+        case Geometry::cubes:
+            return texCubemapLayeredGrad<T>(texture, at.x, at.y, at.z, at.layer, dx, dy);
+        default: return tex2DGrad<T>(texture, at.x, at.y, {dx.x, dx.y}, {dy.x, dy.y});
+    }
+}
+
+template <class T>
 __device__ T fetch_at(cudaTextureObject_t texture, Geometry geometry, bool has_levels,
-                      Coordinates at) {
+                      const FetchForm& form, Coordinates at) {
+    if (form.kind == FetchForm::Kind::gather)
+        return tex2Dgather<T>(texture, at.x, at.y, form.channel);
+    if (form.kind == FetchForm::Kind::gradients)
+        return fetch_with_gradients<T>(texture, geometry, at, form.along);
     switch (geometry) {
         case Geometry::line: return tex1DLod<T>(texture, at.x, at.level);
         case Geometry::volume: return tex3DLod<T>(texture, at.x, at.y, at.z, at.level);
@@ -113,11 +136,13 @@ __device__ T fetch_at(cudaTextureObject_t texture, Geometry geometry, bool has_l
 }
 
 extern "C" __global__ void sample(cudaTextureObject_t texture, Geometry geometry, bool has_levels,
-                                  bool floats, const Coordinates* at, int count, Words* out) {
+                                  FetchForm form, bool floats, const Coordinates* at, int count,
+                                  Words* out) {
     for (int i = blockIdx.x * tool_threads + threadIdx.x; i < count;
          i += gridDim.x * tool_threads) {
-        out[i] = floats ? bits_as<Words>(fetch_at<float4>(texture, geometry, has_levels, at[i]))
-                        : bits_as<Words>(fetch_at<uint4>(texture, geometry, has_levels, at[i]));
+        out[i] = floats
+                     ? bits_as<Words>(fetch_at<float4>(texture, geometry, has_levels, form, at[i]))
+                     : bits_as<Words>(fetch_at<uint4>(texture, geometry, has_levels, form, at[i]));
     }
 }
 
