@@ -44,7 +44,7 @@ texscope_layer(compile LINKS texscope_platform texscope_model texscope_instrumen
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
 texscope_embed(texscope_compile kernels FILES ${kernels})
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/include/*)
-foreach(shared portable launch_state image/array_kind image/texel image/statistics)
+foreach(shared portable launch_state image/array_kind image/texel image/statistics sampler/sampler)
     list(APPEND kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}/core/${shared}.h)
 endforeach()
 texscope_embed(texscope_compile headers FILES ${kernel_headers}

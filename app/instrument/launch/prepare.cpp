@@ -29,9 +29,16 @@ bool has_writes(const CheckedKernel& kernel, const StorageUse& use) {
 KernelRecords::KernelRecords(Backend& backend, LoadedKernel kernel)
     : backend_(backend), kernel_(std::move(kernel)) {
     const std::size_t count = code().sites.size();
-    if (!memory_.grow(backend, 16 + count * (sizeof(SiteTraits) + sizeof(SiteRecord) +
-                                             hits::check_count * sizeof(HitRecord))))
-        fail_for_room();
+    // Approvals are read by every thread, so they share no cache line with what is written.
+    const u64 records = round_up(16 + count * (sizeof(SiteTraits) + sizeof(SiteRecord) +
+                                               hits::check_count * sizeof(HitRecord)),
+                                 128);
+    const u64 approvals = round_up(count * sizeof(Approval), 128);
+    if (!memory_.grow(backend, records + approvals_.size() * approvals)) fail_for_room();
+    for (u64 start = memory_.address() + records; KeptApprovals & kept : approvals_) {
+        kept.memory = {start, start + approvals};
+        start += approvals;
+    }
     std::vector<SiteTraits> traits;
     for (const KernelSite& site : code().sites) traits.push_back(site.traits);
     backend.write(memory_.address(), std::as_bytes(std::span(traits)));
@@ -45,6 +52,21 @@ u64 KernelRecords::hit_record(u32 site, Check check) const {
 void KernelRecords::reset() {
     backend_.fill(sites(), 0, memory_.address() + memory_.bytes() - sites());
     launches_ = 0;
+    for (KeptApprovals& kept : approvals_) kept.tables.clear();
+}
+
+u64 KernelRecords::approvals_for(std::span<const std::byte> tables, bool are_kept,
+                                 std::vector<AddressRange>& cleared) {
+    const auto suit = [&](const KeptApprovals& kept) {
+        return are_kept && std::ranges::equal(kept.tables, tables);
+    };
+    if (!suit(approvals_[0])) std::swap(approvals_[0], approvals_[1]);
+    KeptApprovals& kept = approvals_[0];
+    if (!suit(kept)) {
+        cleared.push_back(kept.memory);
+        kept.tables.assign(tables.begin(), are_kept ? tables.end() : tables.begin());
+    }
+    return kept.memory.start;
 }
 
 std::optional<std::vector<u32>> CheckSession::writable_storage(const CheckedKernel& kernel) const {
@@ -178,8 +200,7 @@ std::vector<std::byte> CheckSession::place_tables(const CheckedKernel& kernel,
     } else if (reach_.has_loose_pointers && request.unknown_ranges) {
         ranges = request.unknown_ranges();
     }
-    const u64 approvals = round_up(sizeof(LaunchCounters), 128);
-    const u64 spoken = approvals + kernel.sites.size() * sizeof(Approval);
+    const u64 spoken = round_up(sizeof(LaunchCounters), 128);
     std::vector<std::byte> bytes(spoken + kernel.sites.size() * sizeof(u32));
     const u64 offsets[] = {append<StorageRecord>(bytes, storages),
                            append<ViewRecord>(bytes, reach_.views),
@@ -187,7 +208,6 @@ std::vector<std::byte> CheckSession::place_tables(const CheckedKernel& kernel,
     if (!tables_.grow(backend_, std::bit_ceil(bytes.size()))) fail_for_room();
 
     state_.counters = tables_.address();
-    state_.approvals = tables_.address() + approvals;
     state_.spoken_sites = tables_.address() + spoken;
     state_.storages = tables_.address() + offsets[0];
     state_.views = tables_.address() + offsets[1];
@@ -244,6 +264,10 @@ DroppedRules CheckSession::prepare(KernelRecords& records, const LaunchRequest& 
     const std::vector<std::byte> tables = place_tables(kernel, request, storages);
     if (request.logs_marks && mark_log_.grow(backend_, mark_log_capacity * sizeof(LoggedMark)))
         state_.mark_log = mark_log_.address();
+    std::vector<AddressRange> cleared = request.cleared;
+    // A trial must not let through the writes that a real launch has approved.
+    state_.approvals =
+        records.approvals_for(tables, request.keeps_approvals && !request.is_trial, cleared);
     state_.traits = records.memory_.address();
     state_.sites = records.sites();
     state_.hit_records = records.hit_record(0, Check{});
@@ -265,7 +289,7 @@ DroppedRules CheckSession::prepare(KernelRecords& records, const LaunchRequest& 
     append<CheckState>(constants, {&state_, 1});
     append<RootRecord>(constants, roots);
     const Upload uploads[] = {{tables_.address(), tables}, {loaded.state_address, constants}};
-    backend_.set_up(uploads, request.cleared);
+    backend_.set_up(uploads, cleared);
     return dropped;
 }
 

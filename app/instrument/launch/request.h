@@ -52,6 +52,9 @@ struct LaunchRequest {
     /// See CheckState for these.
     bool stops_faults = false;
     bool is_trial = false;
+    /// Whether it may start with an earlier launch's approvals. Not if hits are collected with
+    /// `forgets`.
+    bool keeps_approvals = false;
     u64 last_words = 0;
     u64 history = 0;
     u64 traced_thread = hits::unknown_thread;

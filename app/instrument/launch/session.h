@@ -35,10 +35,24 @@ class KernelRecords {
     friend class CheckSession;
     u64 sites() const { return memory_.address() + code().sites.size() * sizeof(SiteTraits); }
     u64 hit_record(u32 site, Check check) const;
+    /// With `are_kept`, the approvals that an earlier launch with the same tables has left.
+    /// Otherwise ones that are added to `cleared`.
+    u64 approvals_for(std::span<const std::byte> tables, bool are_kept,
+                      std::vector<AddressRange>& cleared);
+
+    /// Without approvals, a launch's first threads all take the slow way, which is most of a small
+    /// launch's time. Two sets are kept, as textures swap.
+    struct KeptApprovals {
+        AddressRange memory;
+        /// Empty if no launch can use them again.
+        std::vector<std::byte> tables;
+    };
 
     Backend& backend_;
     LoadedKernel kernel_;
     Allocation memory_;
+    /// The one that was used last comes first.
+    std::array<KeptApprovals, 2> approvals_;
     u64 launches_ = 0;
 };
 

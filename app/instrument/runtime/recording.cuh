@@ -48,6 +48,10 @@ struct Rival {
     u32 site;
 };
 
+TEXSCOPE_INLINE bool is_first_active_lane() {
+    return thread_in_block() % 32 == __ffs(__activemask()) - 1;
+}
+
 TEXSCOPE_INLINE void count_hit(HitRecord& record) {
     const u32 lanes = __activemask();
     const int leader = __ffs(lanes) - 1;
@@ -126,6 +130,8 @@ TEXSCOPE_RARE void leave_last_words(u32 site, Check check) {
 
 /// The first approval of a launch stands, so that a site with several subjects causes no traffic.
 TEXSCOPE_INLINE void approve(u32 site, u64 subject, u64 limits) {
+    // All threads that start together come here, and their atomics would queue up at one address.
+    if (!is_first_active_lane()) return;
     Approval& approval = at<Approval>(state().approvals)[site];
     u64 holder = cached(approval.subject);
     if (holder == 0) holder = atomicCAS(&approval.subject, u64{0}, subject);

@@ -73,6 +73,10 @@ void PtxChecks::before_launch(const LaunchShape& shape, std::span<const std::str
     request.time_limit_seconds = limit_seconds_;
     request.stops_faults = true;
     request.is_trial = is_trial;
+    // A kept approval is a loss if its site now takes another handle. So that is risked only where
+    // a GPU starts about all threads at once, and none could wait for a new one anyway.
+    request.keeps_approvals =
+        !device_.info().target.is_cpu() && shape.grid.volume() * shape.block.volume() <= 1 << 19;
     request.history = history_->address();
     if (watch) backend_.fill(request.history, 0, offsetof(HistoryRecord, writer_threads));
     if (watch && watch->traced_thread != no_thread) request.traced_thread = watch->traced_thread;
