@@ -216,6 +216,17 @@ struct Box {
     u64 slice_pitch = 0;
 };
 
+/// Adds a launch's writes of a picture to a Coverage, and clears its bitmap for the next launch.
+struct CoverageScan {
+    u64 bitmap, total;
+    u64 marks;  // for the texels that it left; may be 0
+    int width, height;
+    u32 texel_bytes;
+
+    /// Thirty-two texels always fill whole words, so a thread takes so many.
+    TEXSCOPE_SHARED u64 threads() const { return u64{1} * width * height / 32; }
+};
+
 /// What texscope_set_up writes. It fits among any kernel's arguments.
 struct SetUp {
     struct Piece {
@@ -224,7 +235,9 @@ struct SetUp {
         u32 first_word;  // `none` for zeros
     } pieces[8];
     u32 count;
-    u32 words[960];
+    u32 scan_count;
+    CoverageScan scans[2];
+    u32 words[944];
 };
 
 }  // namespace texscope::instrument

@@ -66,6 +66,10 @@ void add_seamless_face(FetchTaps& found, const TexelArray& array, const Sampler&
         across = on_edge(across, side);
         down = on_edge(down, side);
     }
+    // Beyond the next face too, both taps are its last texel, which counts as one.
+    for (AxisTaps* taps : {&across, &down}) {
+        if (taps->unwrapped < -side || taps->unwrapped >= 2 * side - 1) taps->fraction = 0;
+    }
     add_slice(found, split_weight(weight, across, down), at.layer, level);
     auto& [taps, places, shares_corner] = found.slices[found.count - 1];
     int corner = -1;

@@ -11,7 +11,7 @@ namespace {
 
 /// The GPU runs one graph while the next is put together. The number is even, so that a pair of
 /// textures that swaps is back where the graph has it.
-constexpr std::size_t most_launches_in_graph = 16;
+constexpr std::size_t most_launches_in_graph = 8;
 /// Fewer are quicker one by one.
 constexpr std::size_t least_launches_in_graph = 4;
 

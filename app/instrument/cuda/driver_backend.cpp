@@ -95,14 +95,16 @@ void DriverBackend::fill(u64 address, u8 value, u64 bytes) {
 }
 
 /// One kernel with the bytes among its arguments costs less than the first of several copies.
-void DriverBackend::set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared) {
+void DriverBackend::set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared,
+                           std::span<const CoverageScan> scans) {
     SetUp all{};
     u64 used = 0;
     u64 most_words = 0;
     for (const Upload& upload : uploads) used += round_up(upload.bytes.size(), 4);
     if (!copies_are_slow_ || used > sizeof all.words ||
-        uploads.size() + cleared.size() > std::size(all.pieces))
-        return Backend::set_up(uploads, cleared);
+        uploads.size() + cleared.size() > std::size(all.pieces) ||
+        scans.size() > std::size(all.scans))
+        return Backend::set_up(uploads, cleared, scans);
     used = 0;
     for (const Upload& upload : uploads) {
         std::memcpy(&all.words[used], upload.bytes.data(), upload.bytes.size());
@@ -114,7 +116,10 @@ void DriverBackend::set_up(std::span<const Upload> uploads, std::span<const Addr
         most_words = std::max(
             most_words,
             (all.pieces[all.count++] = {range.start, (range.end - range.start) / 4, none}).words);
-    run_tool("texscope_set_up", std::max(used, most_words / 4), all);
+    u64 threads = std::max(used, most_words / 4);
+    for (const CoverageScan& scan : scans)
+        threads = std::max(threads, (all.scans[all.scan_count++] = scan).threads());
+    run_tool("texscope_set_up", threads, all);
 }
 
 void DriverBackend::launch_tool(const char* name, u64 items, std::vector<std::string> arguments) {

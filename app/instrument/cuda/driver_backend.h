@@ -28,7 +28,8 @@ class DriverBackend final : public Backend {
     void write(u64 address, std::span<const std::byte> bytes) override;
     void read(u64 address, std::span<std::byte> bytes) override;
     void fill(u64 address, u8 value, u64 bytes) override;
-    void set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared) override;
+    void set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared,
+                std::span<const CoverageScan> scans) override;
     void launch_tool(const char* name, u64 items, std::vector<std::string> arguments) override;
 
     bool owns(u64 address) const;

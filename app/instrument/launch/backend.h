@@ -33,8 +33,11 @@ class Backend {
     /// Waits for all that came before.
     virtual void read(u64 address, std::span<std::byte> bytes) = 0;
     virtual void fill(u64 address, u8 value, u64 bytes) = 0;
-    /// The writes and zeros that a launch needs, in any order. Addresses are multiples of 16.
-    virtual void set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared) {
+    /// The writes and zeros that a launch needs, and scans that are left from the launch before, in
+    /// any order. Addresses are multiples of 16.
+    virtual void set_up(std::span<const Upload> uploads, std::span<const AddressRange> cleared,
+                        std::span<const CoverageScan> scans) {
+        for (const CoverageScan& scan : scans) run_scan(scan);
         for (const Upload& upload : uploads) write(upload.address, upload.bytes);
         for (const AddressRange& range : cleared) fill(range.start, 0, range.end - range.start);
     }
@@ -45,6 +48,9 @@ class Backend {
     void run_tool(const char* name, u64 items, const Arguments&... arguments) {
         launch_tool(name, items,
                     {std::string(reinterpret_cast<const char*>(&arguments), sizeof arguments)...});
+    }
+    void run_scan(const CoverageScan& scan) {
+        run_tool("texscope_scan_coverage", scan.threads(), scan);
     }
     template <class T>
     T read_value(u64 address) {

@@ -289,7 +289,7 @@ DroppedRules CheckSession::prepare(KernelRecords& records, const LaunchRequest& 
     append<CheckState>(constants, {&state_, 1});
     append<RootRecord>(constants, roots);
     const Upload uploads[] = {{tables_.address(), tables}, {loaded.state_address, constants}};
-    backend_.set_up(uploads, cleared);
+    backend_.set_up(uploads, cleared, request.scans);
     return dropped;
 }
 

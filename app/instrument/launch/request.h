@@ -47,6 +47,8 @@ struct LaunchRequest {
 
     /// Set to zeros before the launch.
     std::vector<AddressRange> cleared;
+    /// Of the launch before. They must not mark what is cleared.
+    std::vector<CoverageScan> scans;
     double time_limit_seconds = 0;
     bool logs_marks = false;
     /// See CheckState for these.

@@ -29,15 +29,6 @@ TEXSCOPE_INLINE void for_each_word(const Box& box, u64 bytes, Visit visit) {
     }
 }
 
-extern "C" __global__ void texscope_set_up(const SetUp all) {
-    for (u32 i = 0; i < all.count; ++i) {
-        const SetUp::Piece& piece = all.pieces[i];
-        for (u64 word = first_item(); word < piece.words; word += item_step())
-            reinterpret_cast<u32*>(piece.address)[word] =
-                piece.first_word == none ? 0 : all.words[piece.first_word + word];
-    }
-}
-
 extern "C" __global__ void texscope_mark_box(u32* bitmap, u64 bytes, Box box) {
     for_each_word(box, bytes, [&](u64 word, u32 bits) { atomicOr(bitmap + word, bits); });
 }
@@ -53,14 +44,14 @@ extern "C" __global__ void texscope_find_unwritten(const u32* bitmap, u64 bytes,
     if (lowest < fresh(*first)) atomicMin(first, lowest);
 }
 
-/// Adds a launch's writes of a picture to `total`, marks the texels that it left, and clears the
-/// bitmap for the next launch. Thirty-two texels always fill whole words.
-extern "C" __global__ void texscope_scan_coverage(u32* bitmap, int width, int height,
-                                                  u32 texel_bytes, u8* marks, Coverage* total) {
-    const u32 texels = width * height;
+TEXSCOPE_INLINE void scan_coverage(const CoverageScan& scan) {
+    const int width = scan.width;
+    const u32 texel_bytes = scan.texel_bytes;
+    Coverage* const total = at<Coverage>(scan.total);
+    const u32 texels = width * scan.height;
     Coverage mine;
     for (u32 first = first_item() * 32; first < texels; first += item_step() * 32) {
-        u32* const words = bitmap + u64{first} / 32 * texel_bytes;
+        u32* const words = at<u32>(scan.bitmap) + u64{first} / 32 * texel_bytes;
         const u32 count = min(32U, texels - first);
         u32 common = ~0U;
         for (u32 i = 0; i < (count * texel_bytes + 31) / 32; ++i) common &= words[i];
@@ -75,7 +66,7 @@ extern "C" __global__ void texscope_scan_coverage(u32* bitmap, int width, int he
                 ((words[start / 32] & bits_between(start / 32, start, end)) |
                  (words[(end - 1) / 32] & bits_between((end - 1) / 32, start, end))) != 0;
             mine.add((first + i) % width, (first + i) / width, width, is_written);
-            if (!is_written) marks[first + i] |= mark_unwritten;
+            if (!is_written && scan.marks != 0) at<u8>(scan.marks)[first + i] |= mark_unwritten;
         }
         for (u32 i = 0; i < (count * texel_bytes + 31) / 32; ++i) words[i] = 0;
     }
@@ -86,6 +77,18 @@ extern "C" __global__ void texscope_scan_coverage(u32* bitmap, int width, int he
     if (mine.top < cached(total->top)) atomicMin(&total->top, mine.top);
     if (mine.right > cached(total->right)) atomicMax(&total->right, mine.right);
     if (mine.bottom > cached(total->bottom)) atomicMax(&total->bottom, mine.bottom);
+}
+
+extern "C" __global__ void texscope_scan_coverage(const CoverageScan scan) { scan_coverage(scan); }
+
+extern "C" __global__ void texscope_set_up(const SetUp all) {
+    for (u32 i = 0; i < all.count; ++i) {
+        const SetUp::Piece& piece = all.pieces[i];
+        for (u64 word = first_item(); word < piece.words; word += item_step())
+            reinterpret_cast<u32*>(piece.address)[word] =
+                piece.first_word == none ? 0 : all.words[piece.first_word + word];
+    }
+    for (u32 i = 0; i < all.scan_count; ++i) scan_coverage(CoverageScan(all.scans[i]));
 }
 
 }  // namespace texscope::instrument

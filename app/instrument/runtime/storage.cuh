@@ -23,11 +23,28 @@ TEXSCOPE_INLINE bool is_written(const StorageRecord& storage, i64 offset, u32 by
            (mask >> 32 != 0 && (fresh(words[1]) & mask >> 32) != 0);
 }
 
+/// Neighbours in a warp mostly share a word, where their atomics would be made one by one.
+TEXSCOPE_INLINE void merged_atomic_or(u32* word, u32 bits) {
+#ifdef __CUDACC__
+    if (__activemask() == ~0U) {
+        const u64 address = reinterpret_cast<u64>(word);
+        // Of two lanes with one word, the lower takes the other's bits.
+#pragma unroll
+        for (int distance = 1; distance < 8; distance *= 2) {
+            const bool shares = __shfl_xor_sync(~0U, address, distance) == address;
+            const u32 other = __shfl_xor_sync(~0U, bits, distance);
+            if (shares) bits = (thread_in_block() & distance) == 0 ? bits | other : 0;
+        }
+    }
+#endif
+    if (bits != 0) atomicOr(word, bits);
+}
+
 TEXSCOPE_INLINE void set_written(const StorageRecord& storage, i64 offset, u32 bytes) {
     if (storage.written == 0 || state().is_trial) return;
     u32* const words = at<u32>(storage.written) + (offset >> 5);
     const u64 mask = bitmap_mask(offset, bytes);
-    atomicOr(words, static_cast<u32>(mask));
+    merged_atomic_or(words, static_cast<u32>(mask));
     if (mask >> 32 != 0) atomicOr(words + 1, static_cast<u32>(mask >> 32));
 }
 

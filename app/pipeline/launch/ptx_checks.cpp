@@ -32,6 +32,7 @@ void PtxChecks::prepare(const std::vector<WatchedView>& watched,
     limit_seconds_ = limit_seconds;
     has_dropped_rules_ = false;
     records_.reset();
+    scans_.clear();
     pictures_.resize(watched.size() + pointers.size());
     auto picture = pictures_.begin();
     for (const WatchedView& view : watched) {
@@ -73,6 +74,9 @@ void PtxChecks::before_launch(const LaunchShape& shape, std::span<const std::str
     request.time_limit_seconds = limit_seconds_;
     request.stops_faults = true;
     request.is_trial = is_trial;
+    if (is_trial) run_scans();
+    request.scans = std::exchange(scans_, {});
+    for (instrument::CoverageScan& scan : request.scans) scan.marks = 0;
     // A kept approval is a loss if its site now takes another handle. So that is risked only where
     // a GPU starts about all threads at once, and none could wait for a new one anyway.
     request.keeps_approvals =
@@ -119,10 +123,19 @@ void PtxChecks::before_launch(const LaunchShape& shape, std::span<const std::str
 void PtxChecks::after_launch() {
     for (const Picture& picture : pictures_) {
         if (picture.coverage.address() == 0) continue;
-        backend_.run_tool("texscope_scan_coverage", picture.size.area() / 32,
-                          picture.written.address(), picture.size.width, picture.size.height,
-                          picture.texel_bytes, picture.marks.address(), picture.coverage.address());
+        scans_.push_back({picture.written.address(), picture.coverage.address(),
+                          picture.marks.address(), picture.size.width, picture.size.height,
+                          picture.texel_bytes});
     }
+}
+
+void PtxChecks::run_scans() {
+    for (const instrument::CoverageScan& scan : std::exchange(scans_, {})) backend_.run_scan(scan);
+}
+
+u64 PtxChecks::marks_of(std::size_t storage) {
+    run_scans();
+    return pictures_[storage].marks.address();
 }
 
 std::unique_ptr<HistoryRecord> PtxChecks::read_history() {
@@ -132,6 +145,7 @@ std::unique_ptr<HistoryRecord> PtxChecks::read_history() {
 }
 
 Coverage PtxChecks::read_coverage(std::size_t storage) {
+    run_scans();
     // What an unknown instruction writes is not seen.
     const u64 address =
         records_.code().traits.has_unknown_writes ? 0 : pictures_[storage].coverage.address();

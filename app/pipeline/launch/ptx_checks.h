@@ -41,7 +41,7 @@ class PtxChecks {
     /// Summed over all launches.
     Coverage read_coverage(std::size_t storage);
     /// 0 if it has no marks.
-    u64 marks_of(std::size_t storage) const { return pictures_[storage].marks.address(); }
+    u64 marks_of(std::size_t storage);
     /// Whether some launch had to go without a rule for lack of memory.
     bool has_dropped_rules() const { return has_dropped_rules_; }
 
@@ -52,6 +52,7 @@ class PtxChecks {
         instrument::Allocation marks, written, coverage;
     };
 
+    void run_scans();
     void provide(Picture& picture, bool may_be_written, bool is_result);
     instrument::Storage storage_of(std::size_t index, const std::string& key,
                                    const std::optional<Watch>& watch,
@@ -68,6 +69,8 @@ class PtxChecks {
     const std::vector<WatchedView>* watched_ = nullptr;
     const std::vector<PointerTarget>* pointers_ = nullptr;
     std::vector<Picture> pictures_;
+    /// Of the last launch. They wait to share a kernel with the next one's set-up.
+    std::vector<instrument::CoverageScan> scans_;
     double limit_seconds_ = 0;
     bool has_dropped_rules_ = false;
 };

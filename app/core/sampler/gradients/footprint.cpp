@@ -39,20 +39,29 @@ CubePoint onto_cube(std::array<float, 3> direction) {
     return {face, direction};
 }
 
-/// The way from `at` to its neighbour along the cube's faces, in texels. Returns whether it crosses
-/// an edge.
+/// The way from `at` to its neighbour along the cube's faces, in texels along the x and y of its
+/// own face. Returns whether it crosses an edge.
 bool unfold(const std::array<float, 3>& at, const std::array<float, 3>& gradient, int side,
             Vector& way) {
-    const auto [face, from] = onto_cube(at);
-    const auto [next_face, to] =
-        onto_cube({at[0] + gradient[0], at[1] + gradient[1], at[2] + gradient[2]});
+    const CubePoint from = onto_cube(at);
+    const CubePoint to = onto_cube({at[0] + gradient[0], at[1] + gradient[1], at[2] + gradient[2]});
+    const int face = from.face;
+    const Short half_side = shortened(static_cast<float>(side)) / 2;
+    const auto seen_from_face = [face](const std::array<float, 3>& place) {
+        return std::array{across_face(face, place[0], place[2]),
+                          down_face(face, place[1], place[2]), place[face / 2]};
+    };
     for (int axis = 0; axis < 3; ++axis)
-        way[axis] = in_texels(difference(to[axis], from[axis]) / 2, side);
-    if (face / 2 != next_face / 2)
-        way[next_face / 2] = add(std::abs(way[next_face / 2]), std::abs(way[face / 2]));
+        way[axis] =
+            multiply(difference(seen_from_face(to.place)[axis], seen_from_face(from.place)[axis]),
+                     half_side);
+    if (face / 2 != to.face / 2) {
+        Short& crossing = way[to.face / 2 == (face < 2 ? 2 : 0) ? 0 : 1];
+        crossing = add(std::abs(crossing), std::abs(way[2]));
+    }
     // The opposite face is a whole turn away.
-    way[face / 2] = next_face == (face ^ 1) ? in_texels(1, side) : 0;
-    return face != next_face;
+    way[2] = to.face == (face ^ 1) ? in_texels(1, side) : 0;
+    return face != to.face;
 }
 
 /// From a table of the parts' first four bits, each entry taken at its middle.
@@ -110,8 +119,8 @@ Ways ways_to_neighbours(const TexelArray& array, bool normalized, const std::arr
 
 GradientFootprint footprint_of_gradients(const TexelArray& array, const Sampler& sampler,
                                          const Coordinates& at, const Gradients& gradients) {
-    const std::array<float, 3> place{at.x, at.y, at.z};
-    auto [ways, cross_edge] = ways_to_neighbours(array, sampler.normalized, place, gradients);
+    const auto [ways, cross_edge] =
+        ways_to_neighbours(array, sampler.normalized, {at.x, at.y, at.z}, gradients);
     // A diagonal counts at 11/16, in place of the square root of a half.
     const auto factor = [](int way) { return way < 2 ? 1 : 11.0 / 16; };
     int longest = 0;
@@ -125,11 +134,6 @@ GradientFootprint footprint_of_gradients(const TexelArray& array, const Sampler&
         array.geometry == Geometry::volume || array.geometry == Geometry::lines)
         return {long_side};
 
-    if (is_cube(array.geometry)) {
-        const int face = onto_cube(place).face;
-        for (Vector& way : ways)
-            way = {across_face(face, way[0], way[2]), down_face(face, way[1], way[2]), 0};
-    }
     const Short area = add(multiply(ways[0][0], ways[1][1]), -multiply(ways[0][1], ways[1][0]));
     const int stretch =
         std::clamp(2 * long_side - logarithm(std::abs(area)), 0, most_stretch(sampler));

@@ -30,7 +30,8 @@ Short shortened(float value) {
 }
 
 Short difference(float to, float from) {
-    if (counts_as_infinite(to) || counts_as_infinite(from)) return infinite;
+    if (counts_as_infinite(to) || counts_as_infinite(from))
+        return without_nan(to) >= without_nan(from) ? infinite : -infinite;
     return aligned_sum(without_nan(to), -without_nan(from), 0x1p-15);
 }
 
@@ -40,6 +41,7 @@ Short add(Short a, Short b) { return aligned_sum(a, b, 0.5); }
 
 Short multiply(Short a, Short b) {
     if (a == 0 || b == 0) return 0;
+    if (std::max(std::abs(a), std::abs(b)) == infinite) return std::copysign(infinite, a * b);
     // The multiplier leaves out the products of bits below an eighth of the last place, and adds
     // seven eighths for them.
     int eighths = 7;
