@@ -49,8 +49,11 @@ TEXSCOPE_INLINE void scan_coverage(const CoverageScan& scan) {
     const u32 texel_bytes = scan.texel_bytes;
     Coverage* const total = at<Coverage>(scan.total);
     const u32 texels = width * scan.height;
+    const Coverage before = *total;
     Coverage mine;
-    for (u32 first = first_item() * 32; first < texels; first += item_step() * 32) {
+    // From the last block on, as the first has the uploads of a set-up to make.
+    const u32 thread = (gridDim.x - 1 - blockIdx.x) * blockDim.x + threadIdx.x;
+    for (u32 first = thread * 32; first < texels; first += item_step() * 32) {
         u32* const words = at<u32>(scan.bitmap) + u64{first} / 32 * texel_bytes;
         const u32 count = min(32U, texels - first);
         u32 common = ~0U;
@@ -71,12 +74,12 @@ TEXSCOPE_INLINE void scan_coverage(const CoverageScan& scan) {
         for (u32 i = 0; i < (count * texel_bytes + 31) / 32; ++i) words[i] = 0;
     }
     if (mine.unwritten > 0) atomicAdd(&total->unwritten, mine.unwritten);
-    if (mine.first_unwritten < cached(total->first_unwritten))
+    if (mine.first_unwritten < before.first_unwritten)
         atomicMin(&total->first_unwritten, mine.first_unwritten);
-    if (mine.left < cached(total->left)) atomicMin(&total->left, mine.left);
-    if (mine.top < cached(total->top)) atomicMin(&total->top, mine.top);
-    if (mine.right > cached(total->right)) atomicMax(&total->right, mine.right);
-    if (mine.bottom > cached(total->bottom)) atomicMax(&total->bottom, mine.bottom);
+    if (mine.left < before.left) atomicMin(&total->left, mine.left);
+    if (mine.top < before.top) atomicMin(&total->top, mine.top);
+    if (mine.right > before.right) atomicMax(&total->right, mine.right);
+    if (mine.bottom > before.bottom) atomicMax(&total->bottom, mine.bottom);
 }
 
 extern "C" __global__ void texscope_scan_coverage(const CoverageScan scan) { scan_coverage(scan); }
