@@ -47,7 +47,7 @@ std::vector<Coordinates> places_in(const Shape& shape, const Options& options) {
 int sample_command(const Options& options, Log& log) {
     Settings settings = options.workspace.settings;
     // Nothing is shown and nothing is written, so there is no need of GL or of a real output.
-    settings.transport = Transport::staged;
+    settings.transport = Transport::automatic;
     settings.output_size = Size{1, 1};
     settings.output_kind = {};
     settings.passes = {Pass()};

@@ -11,10 +11,14 @@ std::string indented(std::string_view text, std::string_view indent) {
     return fmt::format("{}", fmt::join(split(text, '\n'), "\n" + std::string(indent)));
 }
 
-std::string tap_text(const Tap& tap, TexelLayout layout) {
-    return fmt::format("{:<14} weight {:>3}/256   bits {}   value {}", tap_place_text(tap),
-                       tap.weight, texel_bits_text(layout, tap.stored),
-                       texel_value_text(layout, tap.stored));
+void print_taps(std::string_view indent, std::span<const Tap> taps, TexelLayout layout) {
+    const std::vector<std::string> weights = tap_weight_texts(taps);
+    std::size_t width = 14;
+    for (const Tap& tap : taps) width = std::max(width, tap_place_text(tap).size());
+    for (auto weight = weights.begin(); const Tap& tap : taps)
+        fmt::print("{}{:<{}} weight {}   bits {}   value {}\n", indent, tap_place_text(tap), width,
+                   *weight++, texel_bits_text(layout, tap.stored),
+                   texel_value_text(layout, tap.stored));
 }
 
 void print_probe(const Probe& probe) {
@@ -27,7 +31,7 @@ void print_probe(const Probe& probe) {
                form_arguments_text(probe.shape, probe.form),
                texel_value_text(fetched, probe.result()));
     for (const auto& [about, line] : probe.axis_steps) fmt::print("  {}: {}\n", about, line);
-    for (const Tap& tap : probe.taps) fmt::print("  {}\n", tap_text(tap, layout));
+    print_taps("  ", probe.taps, layout);
     for (std::size_t c = 0; c < probe.channel_steps.size(); ++c)
         fmt::print("  {}: {}\n", probe.step_name(c), indented(probe.channel_steps[c], "     "));
     fmt::print("  model     {}\n", texel_bits_text(fetched, probe.model));
@@ -60,8 +64,7 @@ void print_history(const TexelHistory& history, const Shape& shape) {
         fmt::print("  line {}: {} {} {}\n", access.site.where.line, call_text(access),
                    access.writes() ? "<-" : "->", texel_value_text(access.type, access.value));
         if (access.writes()) continue;
-        for (const Tap& tap : access.taps)
-            fmt::print("      {}\n", tap_text(tap, access.format->layout));
+        print_taps("      ", access.taps, access.format->layout);
     }
     if (history.access_count > history.accesses.size())
         fmt::print("  and {} more\n", with_commas(history.access_count - history.accesses.size()));

@@ -1,4 +1,4 @@
-"""The list of passes and the volume viewer, in the real window."""
+"""The list of passes, the volume viewer and the Sampler tab, in the real window."""
 import json
 
 import numpy as np
@@ -54,3 +54,17 @@ class VolumeViewer(WindowCase):
         self.open(self.write("v.npy", np.full((8, 8, 8), 200, np.uint8)))
         state = self.until(lambda state: state.get("kernel") == "raycast" and state["steps"] > 0, settled=False)
         self.assertEqual((state["input"]["depth"], state["findings"]), (8, []))
+
+
+class SamplerTab(WindowCase):
+    def test_gradients_anisotropy_and_gathers(self):
+        texels = self.write("in.npy", np.arange(256, dtype=np.float32).reshape(16, 16))
+        self.open(texels, "--kernel", "invert", "--normalized", "--view", '{"tab": "sampler", "probe": [0.53125, 0.53125]}')
+        sample, = self.click("probe_form.gather")["samples"]
+        self.assertEqual((sample["function"], sample["value"]), ("tex2Dgather", [152, 153, 137, 136]))
+        self.click("probe_form.gradients")
+        self.assertEqual(len(self.enter("probe_dPdx_x", "0.25")["samples"][0]["taps"]), 1)
+        self.click("anisotropy")
+        sample, = self.click("anisotropy.4x")["samples"]
+        self.assertEqual([(tap["value"][0], tap["weight_256"]) for tap in sample["taps"]], [(value, 64) for value in (135, 136, 137, 138)])
+        self.assertEqual(self.state["settings"]["anisotropy"], 4)

@@ -130,6 +130,16 @@ std::vector<Probe> probe_texture(Texture& texture, bool on_gpu, const Sampler& s
     return probes;
 }
 
+std::vector<std::string> tap_weight_texts(std::span<const Tap> taps) {
+    const bool are_whole = std::ranges::all_of(
+        taps, [](const Tap& tap) { return tap.weight == std::floor(tap.weight); });
+    std::vector<std::string> texts;
+    for (const Tap& tap : taps)
+        texts.push_back(
+            fmt::format("{:>{}.{}f}/256", tap.weight, are_whole ? 3 : 6, are_whole ? 0 : 2));
+    return texts;
+}
+
 std::string tap_place_text(const Tap& tap) {
     if (!tap.texel) return "border";
     const TexelPlace& place = *tap.texel;

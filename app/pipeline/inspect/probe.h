@@ -35,9 +35,10 @@ struct Probe {
     std::string function() const { return fetch_function(shape, form.kind); }
     /// Of the result; a gather has four channels.
     TexelLayout result_layout() const;
-    /// "R" to "A", or "x" to "w".
-    char step_name(std::size_t index) const {
-        return (form.kind == FetchForm::Kind::gather ? "xyzw" : "RGBA")[index];
+    /// "R" to "A", or ".x" to ".w".
+    std::string step_name(std::size_t index) const {
+        return form.kind == FetchForm::Kind::gather ? std::string{'.', "xyzw"[index]}
+                                                    : std::string{"RGBA"[index]};
     }
     const Words& result() const { return hardware ? *hardware : model; }
 };
@@ -49,6 +50,8 @@ std::vector<Probe> probe_texture(Texture& texture, bool on_gpu, const Sampler& s
 /// The texels that a fetch, or with `gathers` a tex2Dgather, touches.
 std::vector<Tap> taps_of(TexelReader& texels, const Sampler& sampler, Coordinates at, bool gathers);
 
+/// Of each tap, padded to one width.
+std::vector<std::string> tap_weight_texts(std::span<const Tap> taps);
 /// "(3, 4)", "(3, 4, 5) of level 1" or "border".
 std::string tap_place_text(const Tap& tap);
 

@@ -67,6 +67,11 @@ void explain_place(Probe& probe) {
                    fmt::format("{} of {}{}", at.layer, count_of(shape.size.area(), "texel"),
                                probe.taps.empty() ? ": outside, which reads as 0" : ""));
     const int level = shape.levels > 1 ? level_in_256ths(sampler, shape.levels, at.level) : 0;
+    if (shape.levels > 1 && most_samples(sampler) > 1 && !sampler.exact_trilinear &&
+        sampler.mipmap_filter == Filter::linear)
+        say("trilinear",
+            "with anisotropy, levels blend only around the middle between them, unless "
+            "disableTrilinearOptimization is set");
     if (shape.levels > 1)
         say("level", fmt::format("{}{} becomes {}{}", at.level,
                                  sampler.level_bias != 0

@@ -111,13 +111,16 @@ void draw_taps(const SideInspection& shown, const Projection& projection,
             outline(taken, shade, px(2));
         }
         if (!with_weights || projection.camera.zoom < px(26)) continue;
-        const std::string weight = fmt::to_string(tap.weight);
-        // In the outer corners, clear of the fetch's own place between the four.
+        // Quarters would not fit into a texel.
+        const std::string weight =
+            fmt::format("{:.{}g}", tap.weight, tap.weight < 1 ? 1 : (tap.weight < 99.5 ? 2 : 3));
+        // In the outer corners, clear of the fetch's own place between the four. More taps than
+        // that all have it in one corner.
+        const Point first = taps.size() > 4 ? tap.unwrapped : taps[0].unwrapped;
         const ImVec2 size{text_width(weight) + px(5), ImGui::GetTextLineHeight()};
-        const bool lower = (tap.unwrapped.y != taps[0].unwrapped.y) != projection.camera.flip_y;
-        const ImVec2 corner{
-            tap.unwrapped.x != taps[0].unwrapped.x ? asked.max.x - size.x : asked.min.x,
-            lower ? asked.max.y - size.y : asked.min.y};
+        const bool lower = (tap.unwrapped.y != first.y) != projection.camera.flip_y;
+        const ImVec2 corner{tap.unwrapped.x != first.x ? asked.max.x - size.x : asked.min.x,
+                            lower ? asked.max.y - size.y : asked.min.y};
         ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color);
         draw_text(corner + ImVec2(px(2), 0), weight, color::backdrop);
     }
@@ -289,7 +292,8 @@ void draw_overlays(const Model& model, Side side, const Projection& projection) 
         }
     }
     if (inspection.probe && shown.texture == inspection.sampled) {
-        draw_taps(shown, projection, inspection.probe->taps, color::warning, true);
+        draw_taps(shown, projection, inspection.probe->taps, color::warning,
+                  inspection.probe->form.kind != FetchForm::Kind::gather);
         if (!shown.composed)
             draw_point(projection, sampler, shown.shape.size, inspection.probe->at, color::warning);
     }

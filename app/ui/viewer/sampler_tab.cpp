@@ -32,7 +32,9 @@ void draw_result(const Probe& probe) {
 void draw_gradient_fields(FetchForm& form, int axes) {
     for (int i = 0; i < 2; ++i) {
         const std::string name = i == 0 ? "dPdx" : "dPdy";
-        if (fits_on_line(px(48.0F + 68.0F * static_cast<float>(axes)))) ImGui::SameLine(0, px(10));
+        // The first goes on a new line unless both fit.
+        const float width = px(48.0F + 68.0F * static_cast<float>(axes));
+        if (fits_on_line(i == 0 ? 2 * width : width)) ImGui::SameLine(0, px(10));
         ImGui::AlignTextToFramePadding();
         mono(name, color::muted);
         for (int axis = 0; axis < axes; ++axis) {
@@ -78,10 +80,11 @@ FetchForm::Kind draw_form(FetchForm& form, const Shape& shape) {
 
 void draw_tap_table(const std::vector<Tap>& taps, TexelLayout layout) {
     if (!ImGui::BeginTable("taps", 3, ImGuiTableFlags_SizingFixedFit)) return;
-    for (const Tap& tap : taps) {
+    const std::vector<std::string> weights = tap_weight_texts(taps);
+    for (auto weight = weights.begin(); const Tap& tap : taps) {
         const ImU32 shade = tap.weight > 0 ? color::muted : color::faint;
         ImGui::TableNextColumn();
-        mono(fmt::format("{:>3}/256", tap.weight), tap.weight > 0 ? color::warning : color::faint);
+        mono(*weight++, tap.weight > 0 ? color::warning : color::faint);
         ImGui::TableNextColumn();
         mono(tap_place_text(tap), shade);
         ImGui::TableNextColumn();
@@ -133,7 +136,7 @@ void draw_sampler_tab(Model& model) {
     ImGui::Separator();
     for (const auto& [about, line] : probe->axis_steps) step_line(about, color::text, line);
     for (std::size_t c = 0; c < probe->channel_steps.size(); ++c)
-        step_line(std::string(1, probe->step_name(c)), color::channels[c], probe->channel_steps[c]);
+        step_line(probe->step_name(c), color::channels[c], probe->channel_steps[c]);
 }
 
 }  // namespace texscope::ui

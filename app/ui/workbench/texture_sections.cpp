@@ -315,7 +315,9 @@ void draw_sampler_section(WorkbenchModel& model) {
                            "all"))
             model.set("level_range", trim(*typed).empty() ? "null" : dump_json(*typed));
     }
-    if (shape.levels > 1 || choice.fields.anisotropy > 1) draw_anisotropy(model, choice.fields);
+    if (shape.levels > 1 || choice.fields.anisotropy > 1 ||
+        model.view.probe_form.kind == FetchForm::Kind::gradients)
+        draw_anisotropy(model, choice.fields);
     if (is_cube(shape.geometry)) {
         form_row("");
         if (ImGui::Checkbox("seamless", &choice.fields.seamless_cubemap))
