@@ -102,7 +102,7 @@ void add_texture_options(CLI::App& app, SceneOptions& scene, Options& options) {
     add_setting(app, scene, "Sampler", "level-range", "MIN,MAX",
                 "Clamps the level of detail; by default all levels");
     add_setting(app, scene, "Sampler", "anisotropy", "N",
-                "Most samples that a fetch with gradients takes, 1 to 16; default 1");
+                "Most samples that a fetch with gradients takes, 0 to 16; default 1");
     add_switch(app, scene, "Sampler", "--exact-trilinear", "exact_trilinear", true,
                "With anisotropy, blend levels all the way between them");
     add_switch(app, scene, "Sampler", "--seamless", "seamless", true,
@@ -425,6 +425,8 @@ std::optional<Options> parse_options(int argc, char** argv, Log& log) {
     add_into(sample, "--dpdx", "X[,Y[,Z]]", "The gradient along x, as tex2DGrad gets it",
              typed.dpdx);
     add_into(sample, "--dpdy", "X[,Y[,Z]]", "The gradient along y", typed.dpdy);
+    add_into(sample, "--sampler", "NAME", "Use the workspace's own sampler for this parameter",
+             options.sampler_of);
     add_into(sample, "--gather", "r|g|b|a", "Gather this channel, as tex2Dgather does",
              typed.gather);
     window.footer(

@@ -50,6 +50,8 @@ struct Options {
     /// dPdx and dPdy; empty if not given.
     std::array<std::vector<double>, 2> gradients;
     std::optional<int> gathered_channel;
+    /// The parameter whose own sampler is used; empty for the common one.
+    std::string sampler_of;
     bool json = false;
     std::string sarif;
 

@@ -27,7 +27,10 @@ FetchForm form_for(const Shape& shape, const Options& options) {
 
 std::vector<Coordinates> places_in(const Shape& shape, const Options& options) {
     if (options.level && shape.levels == 1)
-        throw UsageError("--level needs a texture with mipmap levels; --levels all makes them");
+        throw UsageError(fmt::format("--level needs a texture with mipmap levels; {}",
+                                     shape.geometry == Geometry::linear_memory
+                                         ? "linear memory has none"
+                                         : "--levels all makes them"));
     const std::string function = fetch_function(shape.level(0));
     const std::vector<std::string_view> names = fetch_parameters(function);
     std::vector<Coordinates> places;
@@ -42,12 +45,31 @@ std::vector<Coordinates> places_in(const Shape& shape, const Options& options) {
     return places;
 }
 
+SamplerChoice sampler_for(const Settings& settings, const Options& options, Log& log) {
+    std::set<std::string> names;
+    for (const Pass& pass : settings.passes) {
+        for (const auto& [name, own] : pass.own_samplers) {
+            if (name == options.sampler_of) return own;
+            names.insert(name);
+        }
+    }
+    const std::string others = fmt::to_string(fmt::join(names, ", "));
+    if (!options.sampler_of.empty())
+        throw UsageError(fmt::format("'{}' has no sampler of its own{}", options.sampler_of,
+                                     names.empty() ? "" : "; these do: " + others));
+    if (!names.empty())
+        log.warning("sampler",
+                    "this is the common sampler; --sampler takes the own one of " + others);
+    return settings.sampler;
+}
+
 }  // namespace
 
 int sample_command(const Options& options, Log& log) {
     Settings settings = options.workspace.settings;
     // Nothing is shown and nothing is written, so there is no need of GL or of a real output.
     settings.transport = Transport::automatic;
+    settings.sampler = sampler_for(settings, options, log);
     settings.output_size = Size{1, 1};
     settings.output_kind = {};
     settings.passes = {Pass()};

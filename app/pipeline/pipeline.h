@@ -120,7 +120,9 @@ class Pipeline final : public TexelSource {
     /// Empty without a kernel.
     const Setup& setup() const { return runs_[settings_.selected_pass].setup; }
     const std::string& sampled_key() const override { return plan().reads; }
-    const Sampler& sampler() const override { return plan().sampler; }
+    const Sampler& sampler() const override {
+        return plan().own_input_sampler ? *plan().own_input_sampler : plan().sampler;
+    }
     const std::shared_ptr<const Program>& program() const { return selected().program; }
     const std::shared_ptr<const Compilation>& compilation() const { return selected().compilation; }
     /// The launches that findings() covers: those since the kernel or a setting changed.

@@ -79,7 +79,7 @@ void Pipeline::launch(std::size_t pass, const Moment& moment) {
     for (const auto& [key, held] : textures_) {
         // A kernel reaches only level 0, so the others follow it as after glGenerateMipmap.
         if (held.shape().levels == 1 || !launcher.may_write(key)) continue;
-        log_printed(device_->wait(), log_);
+        log_printed(launcher.wait(), log_);
         Image image = held.texture->download();
         fill_levels(image, 1);
         held.texture->upload(image);

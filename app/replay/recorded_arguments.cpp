@@ -123,7 +123,8 @@ std::vector<std::string> RecordedArguments::apply(const Signature& signature,
         settings.pass().bindings[parameter.name] = only_writes ? "output" : binding;
         const Sampler& sampler = setup.resources[reference->resource].view.sampler;
         if (parameter.kind == Kind::texture && !(sampler == settings.sampler.fields))
-            settings.pass().own_samplers[parameter.name] = sampler;
+            settings.pass().own_samplers[parameter.name] = {.fields = sampler,
+                                                            .chosen = SamplerChoice::read_mode};
     }
     return losses;
 }

@@ -131,6 +131,16 @@ class OtherForms(Kinds):
         self.assertEqual((by_gradients["bits"], by_gradients["taps"]), (by_level["bits"], by_level["taps"]))
         self.assertIn("covers 4 texels", by_gradients["addressing"][0])
 
+    def test_the_words_name_anisotropy_and_clamps_where_they_act(self):
+        def words(*options):
+            return " ".join(self.sampled(whole_numbers(16, 16), "--levels", 4, "--at=0.3,0.3", *options)[0]["addressing"])
+        self.assertIn("0.25 texels wide, and log2 of that is -2; one sample", words("--dpdx=0.0625,0", "--anisotropy", 4))
+        self.assertIn("9 with a bias of -1, clamped to between 0 and 3, becomes 3", words("--level", 9, "--level-bias", -1))
+
+    def test_a_kernel_that_writes_mipmaps_is_timed(self):
+        path = self.write("w.texscope", '{"texscope_workspace": 2, "input": "noise", "size": "8x8", "resources": {"a": {"levels": "all"}}, "kernel": "copy", "writes": "a"}')
+        self.assertGreater(self.report("run", path)["kernel_ms"], 0)
+
     def test_a_gather_has_the_four_texels_in_cudas_order(self):
         texels = self.random.integers(0, 255, (4, 4, 2), np.uint8)
         sample, = self.sampled(texels, "--format", "rg8ui", "--at=2,3", "--gather", "g")

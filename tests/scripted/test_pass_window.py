@@ -38,7 +38,17 @@ class PassList(WindowCase):
         self.assertEqual(self.pinned(), [55, 200])
 
 
+class LongPassList(WindowCase):
+    def test_it_scrolls_to_the_selected_pass(self):
+        self.open(self.write("w.texscope", json.dumps(dict(texscope_workspace=2, size="8x8", passes=[dict(kernel="copy")] * 14))), "--pass", 13)
+        self.assertEqual(self.click("pass.12")["settings"]["pass"], 12)
+
+
 class VolumeViewer(WindowCase):
+    def test_a_volume_of_floats_starts_with_its_own_range(self):
+        self.open(self.write("v.npy", np.linspace(0, 1000, 125, dtype=np.float32).reshape(5, 5, 5)), "--kernel", "copy")
+        self.assertEqual(self.until(lambda state: "range" in state["view"])["view"]["range"], [0, 1000])
+
     def test_a_click_in_one_slice_moves_the_others(self):
         z, y, x = np.indices((8, 8, 8))
         self.open(self.write("v.npy", (x + 10 * y + 100 * z).astype(np.float32)), "--kernel", "copy", "--steps", 1)
@@ -57,6 +67,12 @@ class VolumeViewer(WindowCase):
 
 
 class SamplerTab(WindowCase):
+    def test_it_reads_through_the_input_s_own_sampler(self):
+        self.write("in.npy", np.full((4, 4), 8, np.float32))
+        keys = dict(texscope_workspace=2, input="in.npy", kernel="invert", samplers={"in": dict(filter="linear", address="border")})
+        self.open(self.write("w.texscope", json.dumps(dict(keys, view=dict(tab="sampler", probe=[0, 0])))))
+        self.assertEqual(self.until(lambda state: state.get("samples"))["samples"][0]["value"][0], 2)
+
     def test_gradients_anisotropy_and_gathers(self):
         texels = self.write("in.npy", np.arange(256, dtype=np.float32).reshape(16, 16))
         self.open(texels, "--kernel", "invert", "--normalized", "--view", '{"tab": "sampler", "probe": [0.53125, 0.53125]}')

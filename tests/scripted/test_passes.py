@@ -73,6 +73,18 @@ class Passes(Case):
         assert_array_equal(self.output(path, "--save", "half=half.npy")[..., 0], 100 * self.texels + expected)
         assert_array_equal(self.saved("half.npy"), self.texels[:2, :3] + 1)
 
+    def test_an_own_sampler_follows_the_fetch_type_and_can_be_sampled(self):
+        self.write("bytes.npy", np.full((4, 4, 4), 255, np.uint8))
+        self.write("corner.cu", """__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out) { surf2Dwrite(tex2D<float4>(in, 0, 0).x, out, 0, 0); }""")
+        keys = dict(texscope_workspace=2, input="bytes.npy", kernel="corner.cu", output_size="1x1", output_format="r32f", block="1x1")
+        path = self.write("own.texscope", json.dumps(dict(keys, samplers={"in": dict(filter="linear", address="border")})))
+        self.assertAlmostEqual(self.output(path).item(), 0.25, 4)
+        self.assertEqual(np.float32(self.report("sample", path, "--at=0,0", "--sampler", "in")["samples"][0]["value"][0]), self.output(path).item())
+        self.assertIn("--sampler takes the own one of in", self.call("sample", path, "--at=0,0").stderr)
+        self.assertIn("these do: in", self.report("sample", path, "--at=0,0", "--sampler", "out", status=2)["error"])
+        refused = self.write("own.texscope", json.dumps(dict(keys, samplers={"in": dict(filter="linear", read_mode="element")})))
+        self.assertIn("the sampler of in: ", self.report("run", refused, status=1)["findings"][0]["message"])
+
     def test_passes_of_one_file_share_its_variables(self):
         path = self.workspace(step("count", repeat=2), step("add", writes="a"), step("count", reads="a"), step("recall"))
         assert_array_equal(self.output(path, "--steps", 2), 2 * (3 * self.texels[0, 0] + 1))

@@ -23,24 +23,42 @@ std::string describe_row(std::span<const RowSample> row) {
                        row[0].level, step(0), step(1), fmt::join(weights, ", "));
 }
 
+/// `chosen` is in 256ths.
+std::string explain_level(const Sampler& sampler, float asked, int chosen) {
+    std::string text = asked <= -128 ? "the finest" : fmt::to_string(asked);
+    if (sampler.level_bias != 0) text += fmt::format(" with a bias of {}", sampler.level_bias);
+    if (const float biased = asked + sampler.level_bias;
+        biased < sampler.least_level || biased > sampler.most_level)
+        text +=
+            fmt::format(", clamped to between {} and {},", sampler.least_level, sampler.most_level);
+    text += fmt::format(" becomes {}", chosen >> 8);
+    if ((chosen & 255) != 0)
+        text +=
+            fmt::format(" + {}/256; the lines below are for level {}", chosen & 255, chosen >> 8);
+    return text;
+}
+
 void explain_gradients(Probe& probe) {
     const TexelArray array = texel_array(probe.shape);
     const Sampler sampler = effective_sampler(array, probe.sampler);
     const GradientFootprint area =
         footprint_of_gradients(array, sampler, probe.at, gradients_of(probe.form));
+    const auto say = [&](std::string line) {
+        probe.axis_steps.emplace_back("gradients", std::move(line));
+    };
     const double width = std::exp2(area.level / 256.0);
-    if (area.stretch == 0) {
-        probe.axis_steps.emplace_back(
-            "gradients", width < 0x1p-100
-                             ? "none, which asks for the finest level"
-                             : fmt::format("a pixel covers {:.4g} texels, and log2 of that is {}",
-                                           width, probe.at.level));
-        return;
-    }
-    probe.axis_steps.emplace_back(
-        "gradients", fmt::format("with anisotropy, a pixel is {:.4g} texels wide, and log2 of that "
-                                 "is {}; its length takes {:.4g} samples",
-                                 width, probe.at.level, std::exp2(area.stretch / 256.0)));
+    if (width < 0x1p-100) return say("none, which asks for the finest level");
+    if (area.direction == std::array{0, 0})
+        return say(fmt::format("a pixel covers {:.4g} texels, and log2 of that is {}", width,
+                               probe.at.level));
+    say(fmt::format(
+        "with anisotropy, a pixel is {:.4g} texels wide, and log2 of that is {}; {}", width,
+        probe.at.level,
+        area.stretch == 0
+            ? "one sample covers its length"
+            : fmt::format("its length is worth {:.4g} samples, which are taken in pairs",
+                          std::exp2(area.stretch / 256.0))));
+    if (area.stretch == 0) return;
     const std::vector<RowSample> samples = samples_along(area, sampler, array.levels);
     const auto coarser = std::ranges::find(samples, samples[0].level + 1, &RowSample::level);
     probe.axis_steps.emplace_back(
@@ -72,16 +90,7 @@ void explain_place(Probe& probe) {
         say("trilinear",
             "with anisotropy, levels blend only around the middle between them, unless "
             "disableTrilinearOptimization is set");
-    if (shape.levels > 1)
-        say("level", fmt::format("{}{} becomes {}{}", at.level,
-                                 sampler.level_bias != 0
-                                     ? fmt::format(" with a bias of {}", sampler.level_bias)
-                                     : "",
-                                 level >> 8,
-                                 (level & 255) != 0
-                                     ? fmt::format(" + {}/256; the lines below are for level {}",
-                                                   level & 255, level >> 8)
-                                     : ""));
+    if (shape.levels > 1) say("level", explain_level(sampler, at.level, level));
     if (const int layers = shape.depth / (is_cube(shape.geometry) ? 6 : 1);
         is_layered(shape.geometry))
         say("layer",

@@ -23,6 +23,8 @@ class Launcher {
     void prepare(const Setup& setup, const Plan& plan, HeldTextures& textures,
                  double limit_seconds);
     void launch(const Moment& moment);
+    /// As Device::wait, and keeps the kernel's time.
+    LaunchSummary wait();
     /// Waits for the launches, logs what they printed, and returns all findings since prepare.
     std::vector<Finding> collect(Log& log);
     double kernel_seconds() const { return kernel_seconds_; }

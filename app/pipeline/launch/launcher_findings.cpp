@@ -36,9 +36,14 @@ void Launcher::add_check_findings(std::vector<Finding>& findings) {
     add_unset_causes(context(), coverages, findings);
 }
 
-std::vector<Finding> Launcher::collect(Log& log) {
+LaunchSummary Launcher::wait() {
     LaunchSummary summary = device_.wait();
-    kernel_seconds_ = summary.kernel_seconds;
+    if (summary.kernel_seconds > 0) kernel_seconds_ = summary.kernel_seconds;
+    return summary;
+}
+
+std::vector<Finding> Launcher::collect(Log& log) {
+    LaunchSummary summary = wait();
     calls_.take_printed(summary);
     log_printed(std::move(summary), log);
     std::vector<Finding> findings =

@@ -33,7 +33,10 @@ struct Plan {
     std::string writes = output_key;
     Shape input;
     Shape output;
+    /// The common one.
     Sampler sampler;
+    /// That of the first texture parameter on the input, if it has its own.
+    std::optional<Sampler> own_input_sampler;
     std::vector<Binding> bindings;  // one for each of the signature's parameters
     LaunchShape launch;
     std::vector<Finding> findings;
@@ -80,6 +83,9 @@ std::optional<TexelLayout> type_for(const std::map<std::string, TexelLayout>& ty
 /// `wanted`, changed as far as CUDA needs for a further input of this format.
 Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
                     const std::string& parameter);
+/// With what the choice leaves open settled for this format and fetch type.
+Sampler sampler_from(const SamplerChoice& choice, const Format& format,
+                     const std::optional<TexelLayout>& fetched);
 /// With what this kind of texture fixes: mipmaps and cubemaps are normalized, linear memory is not
 /// filtered.
 Sampler sampler_on(const Shape& shape, Sampler wanted);

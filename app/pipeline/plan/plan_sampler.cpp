@@ -23,6 +23,16 @@ Sampler sampler_for(const Format& format, Sampler wanted, const Usage& usage,
     return wanted;
 }
 
+Sampler sampler_from(const SamplerChoice& choice, const Format& format,
+                     const std::optional<TexelLayout>& fetched) {
+    Sampler sampler = choice.fields;
+    if (!choice.has_chosen(SamplerChoice::read_mode))
+        sampler.read_mode = read_mode_for(format, fetched);
+    if (choice.filter_is_auto && !why_refused(format, sampler.read_mode, sampler.filter).empty())
+        sampler.filter = Filter::point;
+    return sampler;
+}
+
 std::string_view why_always_normalized(const Shape& shape) {
     if (is_cube(shape.geometry)) return "a cubemap is read by direction";
     return shape.levels > 1 ? "a mipmapped texture always has normalized coordinates" : "";
@@ -41,12 +51,7 @@ Sampler sampler_on(const Shape& shape, Sampler wanted) {
 
 void plan_sampler(const SamplerChoice& choice, const std::optional<TexelLayout>& fetched,
                   Plan& plan) {
-    const Format& format = *plan.input.format;
-    Sampler& sampler = plan.sampler = choice.fields;
-    if (!choice.has_chosen(SamplerChoice::read_mode))
-        sampler.read_mode = read_mode_for(format, fetched);
-    if (choice.filter_is_auto && !why_refused(format, sampler.read_mode, sampler.filter).empty())
-        sampler.filter = Filter::point;
+    Sampler& sampler = plan.sampler = sampler_from(choice, *plan.input.format, fetched);
     if (!sampler.normalized && choice.has_chosen(SamplerChoice::normalized) &&
         plan.input.levels > 1 && !is_cube(plan.input.geometry))
         plan.findings.emplace_back(Rule::binding_guessed,

@@ -1,5 +1,9 @@
 #include "pipeline/plan/plan_setup.h"
 
+#include <fmt/format.h>
+
+#include <utility>
+
 #include "check/setup_rules.h"
 
 namespace texscope {
@@ -9,7 +13,9 @@ Sampler sampler_of(const Settings& settings, const Pass& pass, const Plan& plan,
                    const Signature& signature, const Parameter& parameter, const std::string& key,
                    const Shape& shape) {
     if (const auto own = pass.own_samplers.find(parameter.name); own != pass.own_samplers.end())
-        return sampler_on(shape, own->second);
+        return sampler_on(shape,
+                          sampler_from(own->second, *shape.format,
+                                       type_for(signature.usage.fetch_types, parameter.name)));
     if (key == plan.reads || (key == plan.writes && plan.can_swap())) return plan.sampler;
     return sampler_on(shape, sampler_for(*shape.format, settings.sampler.fields, signature.usage,
                                          parameter.name));
@@ -27,6 +33,7 @@ Setup make_setup(const Settings& settings, const Pass& pass, const Signature& si
     for (const auto& [key, held] : textures)
         arrays[key] = setup.add(array_resource(key, held.shape()));
 
+    bool input_is_fetched = false;
     for (std::size_t i = 0; i < plan.bindings.size(); ++i) {
         const Parameter& parameter = signature.parameters[i];
         const Binding& binding = plan.bindings[i];
@@ -50,9 +57,14 @@ Setup make_setup(const Settings& settings, const Pass& pass, const Signature& si
         object.view.target = reference.resource;
         // plan_sampler has already checked the shared sampler.
         plan.bindings[i].has_own_sampler = is_texture && pass.own_samplers.contains(parameter.name);
+        if (is_texture && binding.texture == plan.reads && !std::exchange(input_is_fetched, true) &&
+            binding.has_own_sampler)
+            plan.own_input_sampler = object.view.sampler;
         if (binding.has_own_sampler) {
             for (Finding& finding : check_texture(object, &setup.resources[reference.resource])) {
                 finding.where = parameter.where;
+                finding.message =
+                    fmt::format("the sampler of {}: {}", parameter.name, finding.message);
                 finding.fix = SettingFix{"Share one sampler", R"({"samplers": null})"};
                 plan.findings.push_back(std::move(finding));
             }

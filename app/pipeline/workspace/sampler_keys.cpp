@@ -36,7 +36,7 @@ void read_own_samplers(Settings& settings, const Json& json) {
     for (const auto& item : json.items()) {
         Settings own;
         apply_settings_json(own, dump_json(item.value()));
-        settings.pass().own_samplers[item.key()] = own.sampler.fields;
+        settings.pass().own_samplers[item.key()] = own.sampler;
     }
 }
 
@@ -44,7 +44,7 @@ Json write_own_samplers(const Settings& settings) {
     Json all = Json::object();
     for (const auto& [name, sampler] : settings.pass().own_samplers) {
         Settings own;
-        own.sampler.fields = sampler;
+        own.sampler = sampler;
         all[name] = parse_json(settings_json(own));
         all[name].erase("kernel");
     }

@@ -93,7 +93,7 @@ struct Pass {
     /// By parameter name: the name of a Role or of a texture, or a path.
     std::map<std::string, std::string> bindings;
     /// By parameter name: the samplers of textures that do not use Settings::sampler.
-    std::map<std::string, Sampler> own_samplers;
+    std::map<std::string, SamplerChoice> own_samplers;
 
     std::string name;  // empty to go by the kernel's
     bool enabled = true;

@@ -93,7 +93,10 @@ std::string call_summary(const Capture& capture, CallIndex call) {
     }
     if (it.copy) {
         const auto name = [&](const CopyEnd& end) {
-            return end.resource ? resource_name(capture, *end.resource) : "host";
+            if (end.resource) return resource_name(capture, *end.resource);
+            const bool is_variable =
+                contains(it.name, &end == &it.copy->to ? "ToSymbol" : "FromSymbol");
+            return std::string(is_variable ? "variable" : "host");
         };
         if (it.operation == Operation::fill) return name(it.copy->to);
         return fmt::format("{} → {}", name(it.copy->from), name(it.copy->to));

@@ -3,6 +3,7 @@
 
 #include "core/sampler/sampler_rules.h"
 #include "core/sampler/texture_address.h"
+#include "core/sampler/texture_level.h"
 #include "trace/capture/describe.h"
 #include "trace/capture/gl_formats.h"
 #include "trace/capture/vulkan_formats.h"
@@ -93,8 +94,12 @@ void add_sampler(const Capture& capture, const RecordedResource& texture, Settin
         rows.push_back({"mipmapLevelBias", fmt::format("{}", sampler.level_bias)});
         add("level clamp", fmt::format("{} to {}", sampler.least_level, sampler.most_level),
             sampler.most_level == 0, "level 0 only", "maxMipmapLevelClamp is 0");
-        rows.push_back({"maxAnisotropy", std::to_string(sampler.anisotropy)});
         rows.push_back({"exact trilinear", yes_or_no(sampler.exact_trilinear)});
+    }
+    if (array.levels > 1 || sampler.anisotropy > 1) {
+        const auto samples = static_cast<u32>(most_samples(sampler));
+        add("maxAnisotropy", std::to_string(sampler.anisotropy), sampler.anisotropy > samples,
+            std::to_string(samples).c_str(), "it is rounded down to 2, 4, 6, 8, 10, 12 or 16");
     }
     if (array.cubemap) rows.push_back({"seamlessCubemap", yes_or_no(sampler.seamless_cubemap)});
 }

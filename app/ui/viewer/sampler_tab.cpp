@@ -132,9 +132,12 @@ void draw_sampler_tab(Model& model) {
     }
     draw_result(*probe);
 
-    draw_tap_table(probe->taps, probe->shape.format->layout);
+    // The dozens of taps that anisotropy can have would push the reasons for them out of sight.
+    const bool has_many_taps = probe->taps.size() > 8;
+    if (!has_many_taps) draw_tap_table(probe->taps, probe->shape.format->layout);
     ImGui::Separator();
     for (const auto& [about, line] : probe->axis_steps) step_line(about, color::text, line);
+    if (has_many_taps) draw_tap_table(probe->taps, probe->shape.format->layout);
     for (std::size_t c = 0; c < probe->channel_steps.size(); ++c)
         step_line(probe->step_name(c), color::channels[c], probe->channel_steps[c]);
 }

@@ -113,9 +113,10 @@ void handle_pointer(Model& model, Side side, const Projection& projection) {
 /// A first line, and below it any detail.
 void draw_status(std::string_view status, const Rect& picture) {
     if (status.empty()) return;
-    const std::string_view title = status.substr(0, status.find('\n'));
-    const std::string detail(status.substr(std::min(title.size() + 1, status.size())));
+    const std::size_t title_end = std::min(status.find('\n'), status.size());
+    const std::string detail(status.substr(std::min(title_end + 1, status.size())));
     const float wrap = std::max(px(60), picture.size().x - px(56));
+    const std::string title = fitted(status.substr(0, title_end), wrap + px(28));
     const ImVec2 below =
         detail.empty()
             ? ImVec2()

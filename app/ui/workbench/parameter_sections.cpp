@@ -141,21 +141,21 @@ void draw_binding(WorkbenchModel& model, const Parameter& parameter, const Bindi
 
 void draw_sampler_choice(WorkbenchModel& model, const Parameter& parameter,
                          const Binding& binding) {
-    std::map<std::string, Sampler>& own = model.settings.pass().own_samplers;
+    std::map<std::string, SamplerChoice>& own = model.settings.pass().own_samplers;
     bool has_own = own.contains(parameter.name);
     form_row("");
     if (ImGui::Checkbox(("own sampler##" + parameter.name).c_str(), &has_own)) {
         own.erase(parameter.name);
         const TextureSummary* const texture = model.snapshot->texture(binding.texture);
         if (has_own && texture != nullptr)
-            own[parameter.name] =
+            own[parameter.name].fields =
                 sampler_for(*texture->shape.format, model.settings.sampler.fields,
                             model.pass_status()->program->signature.usage, parameter.name);
     }
     describe("has_own_sampler." + parameter.name,
              "A cudaTextureDesc for this parameter alone, in place of the one under Sampler");
     if (own.contains(parameter.name))
-        draw_own_sampler("own_sampler." + parameter.name, own[parameter.name]);
+        draw_own_sampler("own_sampler." + parameter.name, own[parameter.name].fields);
 }
 
 }  // namespace

@@ -126,6 +126,9 @@ void PassList::draw_card(WorkbenchModel& model, std::size_t index, ImVec2 size) 
     const float room = area.max.x - corner.x - px(4);
     draw_text(corner, fitted(printable(pass.title()), room), is_idle ? color::faint : color::text);
     const FontScope font(fonts().small);
+    const std::string number = std::to_string(index + 1);
+    draw_text(area.max - ImVec2(text_width(number) + px(6), ImGui::GetTextLineHeight() + px(5)),
+              number, color::faint);
     draw_text(corner + ImVec2(0, side * 0.38F), fitted(pass.writes, room),
               is_idle ? color::faint : color::muted);
     const ImVec2 last_line = corner + ImVec2(0, side - ImGui::GetTextLineHeight());
@@ -152,6 +155,10 @@ void PassList::draw(WorkbenchModel& model) {
                       room.y};
     for (std::size_t index = 0; index < count; ++index) {
         draw_card(model, index, size);
+        // The scroll range is known only once the list has been laid out.
+        if (index == model.settings.selected_pass && ImGui::GetScrollMaxX() > 0 &&
+            std::exchange(scrolled_to_, index) != index)
+            ImGui::SetScrollHereX();
         const ImVec2 end = ImGui::GetItemRectMax();
         draw_text({end.x + (gap - text_width(icon::closed)) / 2,
                    end.y - (size.y + ImGui::GetTextLineHeight()) / 2},

@@ -22,6 +22,8 @@ class PassList {
     void draw_card(WorkbenchModel& model, std::size_t index, ImVec2 size);
 
     std::vector<Thumbnail> thumbnails_;
+    /// The pass that the list has last been scrolled to.
+    std::size_t scrolled_to_ = 0;
 };
 
 }  // namespace texscope::ui

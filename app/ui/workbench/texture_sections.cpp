@@ -115,7 +115,8 @@ void draw_anisotropy(WorkbenchModel& model, const Sampler& fields) {
 }
 
 void draw_own_samplers(Settings& settings) {
-    for (const auto& [name, own] : std::map(settings.pass().own_samplers)) {
+    for (const auto& [name, choice] : std::map(settings.pass().own_samplers)) {
+        const Sampler& own = choice.fields;
         const std::string words =
             fmt::format("{}: {}, {}{}", printable(name), name_of(own.filter),
                         name_of(own.address_x), own.normalized ? ", normalized" : "");
@@ -314,6 +315,11 @@ void draw_sampler_section(WorkbenchModel& model) {
                            "MIN,MAX. CUDA's own default is 0,0.",
                            "all"))
             model.set("level_range", trim(*typed).empty() ? "null" : dump_json(*typed));
+        form_row("Level bias");
+        if (const auto typed = text_field(
+                "level_bias", fields.level_bias == 0 ? "" : fmt::to_string(fields.level_bias),
+                "cudaTextureDesc::mipmapLevelBias: added to the level of detail", "0"))
+            model.set("level_bias", trim(*typed).empty() ? "null" : dump_json(*typed));
     }
     if (shape.levels > 1 || choice.fields.anisotropy > 1 ||
         model.view.probe_form.kind == FetchForm::Kind::gradients)

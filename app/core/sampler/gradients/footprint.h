@@ -11,7 +11,7 @@ struct GradientFootprint {
     int level = 0;
     /// Its length over its width; 0 without anisotropy.
     int stretch = 0;
-    /// Of its long side along x and y, in 64ths.
+    /// Of its long side along x and y, in 64ths; zeros without anisotropy.
     std::array<int, 2> direction{};
 };
 
