@@ -126,21 +126,24 @@ void PassList::draw_card(WorkbenchModel& model, std::size_t index, ImVec2 size) 
     const float room = area.max.x - corner.x - px(4);
     draw_text(corner, fitted(printable(pass.title()), room), is_idle ? color::faint : color::text);
     const FontScope font(fonts().small);
-    const std::string number = std::to_string(index + 1);
-    draw_text(area.max - ImVec2(text_width(number) + px(6), ImGui::GetTextLineHeight() + px(5)),
-              number, color::faint);
     draw_text(corner + ImVec2(0, side * 0.38F), fitted(pass.writes, room),
               is_idle ? color::faint : color::muted);
     const ImVec2 last_line = corner + ImVec2(0, side - ImGui::GetTextLineHeight());
     if (const std::optional<Severity> worst = worst_in(*model.snapshot, index)) {
         draw_text(last_line, fitted(fmt::format("{} {}", icon_of(*worst), name_of(*worst)), room),
                   color_of(*worst));
-    } else if (!pass.enabled) {
+        return;
+    }
+    const std::string number = std::to_string(index + 1);
+    draw_text(last_line + ImVec2(room - text_width(number) - px(2), 0), number, color::faint);
+    if (!pass.enabled) {
         draw_text(last_line, "disabled", color::faint);
     } else {
         const std::string repeats = pass.repeat > 1 ? fmt::format("× {}  ", pass.repeat) : "";
-        draw_text(last_line, fitted(repeats + (pass.swap.empty() ? "" : icon::swap), room),
-                  color::faint);
+        draw_text(
+            last_line,
+            fitted(repeats + (pass.swap.empty() ? "" : icon::swap), room - text_width(number)),
+            color::faint);
     }
 }
 
