@@ -118,8 +118,9 @@ class SlotWriter {
     void write_bytes(std::set<std::string>& locals) {
         slot_.lines = {definition(plain_byte, slot_.name, initial_, true)};
         // Where members overlap, a run lets a handle or a pointer win over a number.
-        std::ranges::stable_partition(
-            bound_, [&](std::size_t index) { return parameters_[index].kind == Kind::value; });
+        std::stable_partition(bound_.begin(), bound_.end(), [&](std::size_t index) {
+            return parameters_[index].kind == Kind::value;
+        });
         for (const std::size_t index : bound_) {
             const std::string name = fresh_identifier(parameters_[index].name, locals);
             slot_.lines.push_back(declaration(index, name));

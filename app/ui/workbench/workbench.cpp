@@ -94,12 +94,11 @@ void Workbench::follow_input_kind() {
 void Workbench::follow_range() {
     const Snapshot& snapshot = *model_.snapshot;
     // A file of plain numbers can hold any range, and would show as all black or all white.
-    // A photo in floats is meant to be brighter than white in places.
+    // A picture in floats may be meant to be brighter than white in places.
     const Shape& shape = snapshot.texture(input_key)->shape;
     const Format& format = *shape.format;
     const bool holds_numbers =
-        format.is_integer() ||
-        (format.is_float() && (format.channels() < 3 || shape.geometry == Geometry::volume));
+        format.is_integer() || (format.is_float() && shape.geometry == Geometry::volume);
     if (std::exchange(shown_input_, snapshot.settings.input.name) != snapshot.settings.input.name) {
         checks_new_range_ =
             !find_pattern(shown_input_) && !model_.view.shading.range && holds_numbers;
