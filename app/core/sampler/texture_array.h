@@ -49,6 +49,8 @@ struct SliceTaps {
     bool shares_corner = false;
 };
 
+SliceTaps slice_of(const Footprint& taps, int z, int level);
+
 struct FetchTaps {
     SliceTaps slices[4];
     /// 0 beyond the end of linear memory.
